@@ -1,0 +1,1 @@
+"""The algorithms. They share no code with `spec`, which judges them."""

@@ -1,0 +1,32 @@
+"""Compiled loops. Importing numba is slow, so callers import these modules only when they need them."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+def kernel(loop: Loop) -> Loop:
+    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
+    return cast(Loop, numba.njit(cache=True, nogil=True, error_model="numpy")(loop))
+
+
+def inlined(loop: Loop) -> Loop:
+    """A step of a kernel, which LLVM merges into its callers."""
+    return cast(Loop, numba.njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy")(loop))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(__name__):
+            logging.getLogger("lemmacheck").info("Compiling kernels for this machine; later runs reuse them.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,1 @@
+"""Lemmas as executable claims."""

@@ -1,0 +1,58 @@
+"""The `lemmacheck` command: finds the subcommands, and turns what they raise into an exit status."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+
+import typer
+
+from lemmacheck import commands
+from lemmacheck.errors import InputError
+from lemmacheck.terminal import printable
+
+app = typer.Typer(
+    help="Check lemmas of learning theory against code: ours or yours.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(lambda: None)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+
+
+def _show_each_notice_once() -> None:
+    shown: dict[str, logging.LogRecord] = {}
+    handler = logging.StreamHandler()
+    handler.addFilter(lambda record: shown.setdefault(record.getMessage(), record) is record)
+    logger = logging.getLogger("lemmacheck")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+
+
+def main() -> None:
+    _show_each_notice_once()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            app(prog_name="lemmacheck")
+        finally:
+            sys.stdout.flush()
+    except (InputError, OSError) as error:
+        # Output that could not be written would fail again when Python flushes it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(128 + signal.SIGPIPE)
+        print(f"lemmacheck: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except Exception:
+        traceback.print_exc()
+        print("lemmacheck: this is a fault in lemmacheck itself; please report it.", file=sys.stderr)
+        sys.exit(4)

@@ -1,0 +1,1 @@
+"""Claims, roles and the five kinds of evidence. Nothing here knows any learning theory."""

@@ -1,0 +1,11 @@
+"""The error that is the user's to mend."""
+
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """Bad input, or work past a stated limit. The command prints it and ends with status 2."""
+
+    def __init__(self, cause: str, path: Path | str | None = None, line: int | None = None) -> None:
+        place = "".join(f"{part}:" for part in (path, line) if part is not None)
+        super().__init__(f"{place} {cause}".lstrip())

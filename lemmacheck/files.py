@@ -1,0 +1,59 @@
+"""Reading and writing whole files."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lemmacheck.errors import InputError
+
+MAX_BYTES = 256 << 20
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def format_of(path: Path) -> str:
+    """The suffix under any compression, in lower case: ".cnf" for `a.CNF.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """The file, unpacked, with every kind of line end as a newline."""
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            content: bytes = file.read(max_bytes + 1)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", path) from None
+    if len(content) > max_bytes:
+        raise InputError(f"holds more than the limit of {max_bytes >> 20} MiB", path)
+    text = content.decode(json.detect_encoding(content), "backslashreplace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def require_writable(path: Path) -> None:
+    """Refuse before the work starts what could not be saved after it."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError("cannot be written: it is a folder, or its folder is not writable", path)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace the file whole, or leave it as it was."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", path) from None
+    finally:
+        if draft.exists():
+            draft.unlink()

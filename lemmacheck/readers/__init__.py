@@ -1,0 +1,1 @@
+"""Readers of formulas, graphs, classes and functions."""

@@ -1,0 +1,1 @@
+"""Runs claims in worker processes, on this machine or on a cluster."""

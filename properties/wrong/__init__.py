@@ -1,0 +1,1 @@
+"""Known-wrong implementations, each tied to the claim that must refute it."""

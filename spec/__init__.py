@@ -1,0 +1,1 @@
+"""Definitions and lemmas as pure predicates: slow, exact, and readable beside their source."""

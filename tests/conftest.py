@@ -1,0 +1,56 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+class PublicData:
+    """A folder of public files with known answers, which is not part of the project."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def answers(self, kind):
+        """The rows of `kind`/answers.tsv, each with the `path` of its file."""
+        with (self.folder / kind / "answers.tsv").open(newline="") as table:
+            rows = csv.DictReader(table, delimiter="\t")
+            return [row | {"path": self.folder / kind / row["file"]} for row in rows]
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public test files are not beside this checkout")
+    return PublicData(folder)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def lemmacheck(tmp_path):
+    """Runs the command in `tmp_path`, and demands its exit status. With --json it gives the object."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "lemmacheck", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout) if "--json" in arguments and status != 2 else done
+
+    return run
