@@ -1,0 +1,153 @@
+"""The two DIMACS formats: formulas (`p cnf`) and graphs (`p edge`). docs/languages.md gives the rules."""
+
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lemmacheck.errors import InputError
+from lemmacheck.files import format_of, read_text
+from lemmacheck.impl.colouring import Graph, colouring_instance
+from lemmacheck.impl.language import Instance
+from lemmacheck.impl.sat import Formula, sat_instance
+
+MAX_BYTES = 64 << 20
+MAX_VARIABLES = 100_000
+MAX_CLAUSES = 1_000_000
+MAX_LITERALS = 2_000_000
+MAX_VERTICES = 10_000
+MAX_EDGES = 500_000
+MAX_COLOURS = 1024
+
+_LINE = re.compile(r"^[^\S\n]*([^\scC#].*)", re.MULTILINE)
+_WORD = re.compile(r"\S+")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_NOT_CNF = {
+    "x": "XOR lines are not supported: expand them into clauses",
+    "a": "quantifier lines (QDIMACS) are not supported",
+    "e": "quantifier lines (QDIMACS) are not supported",
+    "h": "hard clauses belong to weighted CNF (wcnf), which is not supported",
+    "p": "a second header: a file holds one formula",
+}
+
+
+class _Line(NamedTuple):
+    path: Path
+    number: int
+    text: str
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.path, self.number)
+
+    def integer(self, word: str) -> int:
+        if not _INTEGER.fullmatch(word):
+            raise self.error(f"expected a whole number of at most 18 digits, found {word[:30]!r}")
+        return int(word)
+
+    def count(self, word: str, things: str, limit: int) -> int:
+        if not 0 <= (count := self.integer(word)) <= limit:
+            raise self.error(f"the header declares {count} {things}; the limit is 0 to {limit:,}")
+        return count
+
+
+def _lines(path: Path) -> Iterator[_Line]:
+    """The lines that say something, up to a `%` or the end-of-file mark of DOS."""
+    text = read_text(path, MAX_BYTES).partition("\x1a")[0]
+    number, position = 1, 0
+    for match in _LINE.finditer(text):
+        number, position = number + text.count("\n", position, match.start()), match.start()
+        if match[1].startswith("%"):
+            return
+        yield _Line(path, number, match[1])
+
+
+def _header(path: Path, lines: Iterator[_Line], form: str, *kinds: str) -> tuple[_Line, str, str]:
+    line = next(lines, None)
+    if line is None:
+        raise InputError(f"has no header `{form}`", path)
+    match line.text.lower().split(maxsplit=4):
+        case ["p", kind, first, second] if kind in kinds:
+            return line, first, second
+        case ["p", "wcnf", *_] | ["h", *_]:
+            raise line.error("weighted CNF (wcnf) is not supported")
+    raise line.error(
+        f"expected the header `{form}` or a comment that starts with c, found {line.text[:40]!r}"
+    )
+
+
+def read_formula(path: Path) -> Formula:
+    lines = _lines(path)
+    header, first, second = _header(path, lines, "p cnf VARIABLES CLAUSES", "cnf")
+    variables = header.count(first, "variables", MAX_VARIABLES)
+    declared = header.count(second, "clauses", MAX_CLAUSES)
+    clauses: list[list[int]] = []
+    clause: list[int] = []
+    literals = 0
+    for line in lines:
+        if cause := _NOT_CNF.get(line.text[0].lower()):
+            raise line.error(cause)
+        for word in _WORD.finditer(line.text):
+            literal = line.integer(word[0])
+            if abs(literal) > variables:
+                raise line.error(f"variable {abs(literal)} is above the {variables} that the header declares")
+            if literal:
+                clause.append(literal)
+                literals += 1
+            else:
+                clauses.append(clause)
+                clause = []
+            if literals > MAX_LITERALS or len(clauses) > MAX_CLAUSES + 1:
+                raise line.error(f"past the limit of {MAX_LITERALS:,} literals in {MAX_CLAUSES:,} clauses")
+    closed = len(clauses)
+    if clause:
+        clauses.append(clause)
+    elif clauses[declared:] == [[]]:
+        clauses.pop()
+    if len(clauses) != declared:
+        rest = " and leaves one more open" if clause else ""
+        raise header.error(
+            f"the header declares {declared} clauses, but the file closes {closed} with a 0{rest}"
+        )
+    return Formula(variables, clauses)
+
+
+def read_graph(path: Path) -> Graph:
+    lines = _lines(path)
+    header, first, second = _header(path, lines, "p edge VERTICES EDGES", "edge", "edges", "col")
+    vertices = header.count(first, "vertices", MAX_VERTICES)
+    declared = header.count(second, "edges", MAX_EDGES)
+    listed: list[tuple[int, int]] = []
+    for line in lines:
+        match line.text.lower().split(maxsplit=3):
+            case ["e", *words] if len(words) == 2:
+                low, high = sorted(map(line.integer, words))
+            case ["n", _, _]:  # a vertex's weight, which has no bearing on colourings
+                continue
+            case _:
+                raise line.error(f"expected an edge `e VERTEX VERTEX`, found {line.text[:40]!r}")
+        if low < 1 or high > vertices:
+            raise line.error(f"vertex {low if low < 1 else high} is outside the header's 1 to {vertices}")
+        if len(listed) == MAX_EDGES:
+            raise line.error(f"past the limit of {MAX_EDGES:,} edges")
+        listed.append((low - 1, high - 1))
+    edges = list(dict.fromkeys(listed))
+    # Published files count each edge once or in both directions, whichever way they list it.
+    if declared not in (len(listed), len(edges), 2 * len(edges)):
+        raise header.error(f"the header declares {declared} edges, but the file lists {len(listed)}")
+    if loop := next((low + 1 for low, high in edges if low == high), None):
+        logging.getLogger(__name__).warning("%s: vertex %d has a loop, so no colouring is proper", path, loop)
+    return Graph(vertices, edges)
+
+
+def read_instance(path: Path, colours: int | None) -> Instance:
+    """A formula, or with `colours` a graph, as an instance of its language."""
+    if colours is None:
+        if format_of(path) == ".col":
+            raise InputError("is a graph: give the number of colours with --colours K", path)
+        return sat_instance(read_formula(path))
+    if format_of(path) == ".cnf":
+        raise InputError("is a formula, and --colours applies only to a graph", path)
+    if not 1 <= colours <= MAX_COLOURS:
+        raise InputError(f"--colours is {colours}; the limit is 1 to {MAX_COLOURS:,}")
+    return colouring_instance(read_graph(path), colours)

@@ -1,0 +1,36 @@
+"""The concepts Cert_z and what §6 says of them. `codeword` is Enc(w*), or None if z is not a member."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from lemmacheck.spec.language import String, rank
+
+
+def cert(z: String, codeword: String | None, x: String) -> int:
+    """Def 6.1: Cert_z(x) is Enc(w*)_i if z is a member and x = (z, i), and 0 otherwise."""
+    return codeword[rank(x[len(z) :])] if codeword is not None and x[: len(z)] == z else 0
+
+
+def class_dimension(codewords: Iterable[String | None]) -> int:
+    """Claims 6.2 and 9.4: VCdim and Ldim are 1 if some member has a nonzero codeword, and else 0."""
+    return int(any(codeword is not None and any(codeword) for codeword in codewords))
+
+
+def sparsity(codeword: String | None) -> int:
+    """Cor 6.8: Cert_z has as many ones as its codeword."""
+    return 0 if codeword is None else sum(codeword)
+
+
+def tree_size(z: String, codeword: String | None) -> int:
+    """Prop 6.4: the tree of Cert_z has n + N leaves, or one for a non-member."""
+    return 1 if codeword is None else len(z) + len(codeword)
+
+
+def circuit_is_small(gates: int, n: int, code_length: int) -> bool:
+    """Thm 2: O(p) gates suffice for Cert_z, namely 3(n + N)."""
+    return gates <= 3 * (n + code_length)
+
+
+def zero_hypothesis_is_close(uniform_error: Fraction, n: int) -> bool:
+    """§9.1: under the uniform distribution, the constant 0 errs on Cert_z with probability at most 2^-n."""
+    return uniform_error <= Fraction(1, 2**n)

@@ -1,0 +1,28 @@
+"""Languages with verifiers (Def 5.6), at one length n of instance and one length p of certificate."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import TypeAlias
+
+String: TypeAlias = tuple[int, ...]  # of 0 and 1
+Verifier: TypeAlias = Callable[[String, String], bool]  # V(z, w)
+
+
+def strings(length: int) -> Iterator[String]:
+    """{0, 1}^length in lexicographic order."""
+    return product((0, 1), repeat=length)
+
+
+def rank(w: String) -> int:
+    """Def 6.5: the place of w in lexicographic order, from 0."""
+    return sum(bit << place for place, bit in enumerate(reversed(w)))
+
+
+def is_member(verifier: Verifier, z: String, p: int) -> bool:
+    """Def 5.6: z is in the language iff the verifier accepts some certificate."""
+    return any(verifier(z, w) for w in strings(p))
+
+
+def first_certificate(verifier: Verifier, z: String, p: int) -> String | None:
+    """Def 6.1: w*, the lexicographically first certificate that is accepted, or None for a non-member."""
+    return next((w for w in strings(p) if verifier(z, w)), None)
