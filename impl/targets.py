@@ -1,0 +1,124 @@
+"""Boolean functions given as data: trees, tables, covers, and signs of Fourier expansions."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lemmacheck.errors import InputError
+from lemmacheck.impl.bits import Bits, Points
+
+Nested: TypeAlias = int | Sequence[Any]  # a leaf, 0 or 1, or [column, if_zero, if_one]
+FREE = 2  # in a cube: the column may hold either bit
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A decision tree, as arrays with a row for each node.
+
+    Nodes 0 and 1 stand for all the leaves with that value, and lead to themselves. The others are in
+    post-order, so children come before their parent.
+    """
+
+    inputs: int
+    columns: NDArray[np.int64]
+    children: NDArray[np.int64]  # [node, the bit in its column]
+    root: int
+
+    @classmethod
+    def from_nested(cls, inputs: int, node: Nested) -> Self:
+        """The tree of a leaf, 0 or 1, or of `[column, if_zero, if_one]`, to any depth."""
+        visited, pending = [], [node]
+        while pending:
+            visited.append(node := pending.pop())
+            if isinstance(node, list | tuple) and len(node) == 3:
+                if isinstance(node[0], bool) or node[0] not in range(inputs):
+                    raise InputError(f"a node tests column {node[0]!r:.40}, but there are {inputs} inputs")
+                pending += node[1:]
+            elif node not in (0, 1):
+                raise InputError("a node is a leaf, 0 or 1, or [column, if_zero, if_one]")
+        rows: list[tuple[int, int, int]] = [(0, 0, 0), (0, 1, 1)]
+        finished: list[int] = []
+        for node in reversed(visited):
+            if isinstance(node, Sequence):
+                if_one, if_zero = finished.pop(), finished.pop()
+                finished.append(len(rows))
+                rows.append((node[0], if_zero, if_one))
+            else:
+                finished.append(int(node))
+        table = np.array(rows, np.int64)
+        return cls(inputs, table[:, 0].copy(), table[:, 1:].copy(), finished.pop())
+
+    @property
+    def leaves(self) -> int:
+        return len(self.columns) - 1
+
+    def __call__(self, points: Points) -> Bits:
+        nodes = np.full(len(points), self.root)
+        walking = np.flatnonzero(nodes > 1)
+        while len(walking):
+            here = nodes[walking]
+            nodes[walking] = there = self.children[here, points[walking, self.columns[here]]]
+            walking = walking[there > 1]
+        return nodes.astype(np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A truth table: bit j of an index into `values` is column j."""
+
+    inputs: int
+    values: Bits
+
+    def __call__(self, points: Points) -> Bits:
+        return self.values[points @ (1 << np.arange(self.inputs))]
+
+
+@dataclass(frozen=True, eq=False)
+class Cover:
+    """The function that is 1 on a union of cubes. A cube is a row with 0, 1 or `FREE` for each column."""
+
+    inputs: int
+    cubes: NDArray[np.uint8]
+
+    def __call__(self, points: Points) -> Bits:
+        ones = np.packbits(points.T, axis=1)
+        literals = np.stack([~ones, ones])
+        covered = np.zeros(ones.shape[1], np.uint8)
+        for cube in self.cubes:
+            fixed = np.flatnonzero(cube != FREE)
+            covered |= np.bitwise_and.reduce(literals[cube[fixed], fixed])
+        return np.unpackbits(covered, count=len(points))
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """The sign of Σ coefficient · χ_set, with sign(0) = +1, which is bit 0.
+
+    The sign is that of the exact sum. Where the coefficients are rounded quotients, `denominator` is their
+    common divisor, and the sum is that of the quotients themselves.
+    """
+
+    coefficients: dict[frozenset[int], float]
+    denominator: int | None = None
+
+    def __call__(self, points: Points) -> Bits:
+        weights = list(self.coefficients.values())
+        if self.denominator:
+            weights = [round(Fraction(weight) * self.denominator) for weight in weights]
+        ones = np.packbits(points.T, axis=1)
+        parities = [np.bitwise_xor.reduce(ones[list(columns)]) for columns in self.coefficients]
+        sums = np.zeros(len(points))
+        for weight, parity in zip(weights, parities, strict=True):
+            sums += np.array([weight, -weight]).take(np.unpackbits(parity, count=len(points)))
+        rounding = len(weights) * np.finfo(float).eps * sum(map(abs, weights))
+        for row in np.flatnonzero(abs(sums) < rounding):
+            odd = (parity[row >> 3] << (row & 7) & 128 for parity in parities)
+            sums[row] = math.fsum(
+                -weight if bit else weight for weight, bit in zip(weights, odd, strict=True)
+            )
+        return (sums < 0).astype(np.uint8)
