@@ -78,7 +78,7 @@ class ConcatenatedCode:
         values = np.zeros((len(words), self.blocks), np.int32)
         decoded = np.zeros(len(words), np.bool_)
         correct_words(
-            np.require(words, np.uint8, "CW"),
+            np.require(words, np.uint8, ["C", "W"]),
             (inner.length, inner.check_bits, inner.checks, inner.errors, inner.repairs),
             (symbols.logs.view(np.uint32), symbols.powers.view(np.uint32)),
             self.terms,
