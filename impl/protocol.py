@@ -1,0 +1,85 @@
+"""Arthur's side of the protocol of Lemma 7.2."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import partial
+from types import FrameType
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from lemmacheck.impl.bits import Bits, Code, Function, Points
+from lemmacheck.impl.cert import useful_points
+from lemmacheck.impl.pac import Learner
+
+Verifier: TypeAlias = Callable[[Bits], bool]  # V(z, ·)
+T = TypeVar("T")
+
+# The N queries of a real formula would fill gigabytes, so they are made this many bits at a time.
+_BATCH_BITS = 1 << 20
+
+
+def tolerated_error(code: Code) -> Fraction:
+    """An ε just under (t + 1)/N. On N equally likely points, an error up to it is at most t wrong bits."""
+    return Fraction(1024 * code.radius + 1023, 1024 * code.length)
+
+
+def draw_indices(samples: int, code: Code, rng: np.random.Generator) -> list[int]:
+    """Step 1: Arthur's coins."""
+    indices: list[int] = rng.integers(code.length, size=samples).tolist()
+    return indices
+
+
+def arthur(
+    z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
+) -> bool:
+    """Steps 3 to 6: learn from Merlin's labels, read a word off the hypothesis, decode it, and verify."""
+    batch, everywhere = max(1, _BATCH_BITS // len(z)), np.arange(code.length)
+    queries = (useful_points(z, everywhere[start : start + batch], code) for start in everywhere[::batch])
+    return verdict(verifier, code, learnt_word(learner, useful_points(z, indices, code), proof, queries))
+
+
+def learnt_word(learner: Learner, examples: Points, proof: Bits, queries: Iterable[Points]) -> Bits | None:
+    """Steps 3 and 4. Merlin's labels may fit no concept, and the learner then owes nothing: that is None."""
+    try:
+        hypothesis = learner(examples, proof.copy())
+        return np.concatenate([_one_bit_a_point(hypothesis, points) for points in queries])
+    except Exception:
+        return None
+
+
+def _one_bit_a_point(hypothesis: Function, points: Points) -> Bits:
+    answers = np.asarray(hypothesis(points))
+    ones = answers == 1
+    if answers.shape != (len(points),) or not (ones | (answers == 0)).all():
+        raise ValueError("the hypothesis does not give one bit a point")
+    bits: Bits = ones.view(np.uint8)
+    return bits
+
+
+def verdict(verifier: Verifier, code: Code, word: Bits | None) -> bool:
+    """Steps 5 and 6. Only the verifier can say yes, which is why soundness is perfect."""
+    certificate = None if word is None else code.decode(word)
+    return certificate is not None and verifier(certificate)
+
+
+def clocked(learner: Learner, steps: int) -> Learner:
+    """The learner under a budget: past so many lines of Python it raises, as does its hypothesis."""
+    return lambda points, labels: partial(_run_for, steps, _run_for(steps, learner, points, labels))
+
+
+def _run_for(steps: int, function: Callable[..., T], *arguments: Any) -> T:
+    def tick(frame: FrameType, event: str, argument: object) -> Any:
+        nonlocal steps
+        steps -= event == "line"
+        if steps < 0:
+            raise TimeoutError("the learner is past its step budget")
+        return tick
+
+    outer = sys.gettrace()
+    sys.settrace(tick)
+    try:
+        return function(*arguments)
+    finally:
+        sys.settrace(outer)
