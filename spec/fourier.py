@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from itertools import combinations, product
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Point: TypeAlias = tuple[int, ...]
 Columns: TypeAlias = frozenset[int]
 BooleanFunction: TypeAlias = Callable[[Point], int]
 Coefficients: TypeAlias = Mapping[Columns, Fraction]
+DecisionTree: TypeAlias = Any  # a leaf, 0 or 1, or [column, if_zero, if_one]
 
 
 def cube(n: int) -> list[Point]:
@@ -71,3 +72,33 @@ def expansion(coefficients: Coefficients, x: Point) -> Fraction:
 def uniform_error(h: BooleanFunction, f: BooleanFunction, n: int) -> Fraction:
     """`uniformError`: the share of the points on which h and f differ."""
     return mean(h(x) != f(x) for x in cube(n))
+
+
+def tree_value(tree: DecisionTree, x: Point) -> int:
+    """The leaf that x reaches."""
+    return tree if isinstance(tree, int) else tree_value(tree[1 + x[tree[0]]], x)
+
+
+def leaf_count(tree: DecisionTree) -> int:
+    """`DecisionTree.leafCount`."""
+    return 1 if isinstance(tree, int) else leaf_count(tree[1]) + leaf_count(tree[2])
+
+
+def squares_sum_to_one(coefficients: Coefficients) -> bool:
+    """Parseval's identity for a Boolean function: Σ_S f̂(S)² = 1."""
+    return sum(c**2 for c in coefficients.values()) == 1
+
+
+def norm_at_most_leaves(coefficients: Coefficients, leaves: int) -> bool:
+    """`sum_abs_fourierCoeff_signVal_le_leafCount`: a tree's spectral norm is at most its number of leaves."""
+    return spectral_norm(coefficients) <= leaves
+
+
+def norm_at_least_one(coefficients: Coefficients) -> bool:
+    """`one_le_sum_abs_fourierCoeff_signVal`: a Boolean function has spectral norm at least 1."""
+    return spectral_norm(coefficients) >= 1
+
+
+def error_at_most_squared_distance(h: BooleanFunction, f: BooleanFunction, g: Coefficients, n: int) -> bool:
+    """In `uniformError_kmHypothesis_le`: the error of h = sign(g) is at most E[(f − g)²]."""
+    return uniform_error(h, f, n) <= mean((sign_value(f(x)) - expansion(g, x)) ** 2 for x in cube(n))

@@ -1,0 +1,141 @@
+"""Target functions as JSON data, with their exact spectra, and strategies that draw them.
+
+A target is one of
+
+    {"inputs": n, "tree": node}
+    {"inputs": n, "columns": [...], "table": "0110...", "parity": [...]}
+
+The second is a table on a few columns (bit j of an index is `columns[j]`), xor the parity of any others. It
+has the table's coefficients, moved to sets of any degree.
+"""
+
+from fractions import Fraction
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lemmacheck.impl.targets import Nested, Tree
+from lemmacheck.spec import fourier
+from lemmacheck.spec.fourier import BooleanFunction, Coefficients, Columns, Point
+
+Target: TypeAlias = dict[str, Any]
+
+
+def table_target(
+    inputs: int, table: str, columns: list[int] | None = None, parity: list[int] | None = None
+) -> Target:
+    """The table, on the first columns unless others are named."""
+    columns = list(range(len(table).bit_length() - 1)) if columns is None else columns
+    return {"inputs": inputs, "columns": columns, "table": table, "parity": parity or []}
+
+
+def build(target: Target) -> Tree:
+    """The target as a function of `Points`, which takes the compiled path."""
+    if "tree" in target:
+        return Tree.from_nested(target["inputs"], target["tree"])
+    rows = [(0, 0, 0), (0, 1, 1)]
+
+    @cache
+    def node(column: int, if_zero: int, if_one: int) -> int:
+        if if_zero == if_one:
+            return if_zero
+        rows.append((column, if_zero, if_one))
+        return len(rows) - 1
+
+    # Subtrees are shared, so a parity takes two nodes a column and not 2ⁿ.
+    ends = 0, 1
+    for column in target["parity"]:
+        ends = node(column, *ends), node(column, *reversed(ends))
+    layer = [ends[int(bit)] for bit in target["table"]]
+    for column in target["columns"]:
+        layer = [node(column, *pair) for pair in zip(layer[::2], layer[1::2], strict=True)]
+    nodes = np.array(rows, np.int64)
+    return Tree(target["inputs"], nodes[:, 0].copy(), nodes[:, 1:].copy(), layer[0])
+
+
+def definition(target: Target) -> BooleanFunction:
+    """The target as a function of one point, for `spec`."""
+
+    def value(x: Point) -> int:
+        if "tree" in target:
+            return fourier.tree_value(target["tree"], x)
+        index = sum(x[column] << j for j, column in enumerate(target["columns"]))
+        return (int(target["table"][index]) + sum(x[column] for column in target["parity"])) % 2
+
+    return value
+
+
+def coefficients(target: Target) -> Coefficients:
+    """The nonzero coefficients, exactly, for any number of inputs."""
+    if "tree" in target:
+        return _of_tree(target["tree"])
+    columns, parity = target["columns"], frozenset(target["parity"])
+    return {frozenset(columns[j] for j in s) ^ parity: c for s, c in _of_table(target["table"]).items() if c}
+
+
+@cache
+def _of_table(table: str) -> Coefficients:
+    n = len(table).bit_length() - 1
+    return fourier.spectrum(definition(table_target(n, table)), n)
+
+
+def _of_tree(node: Any) -> dict[Columns, Fraction]:
+    """A node on column i is (f₀ + f₁)/2 + χ_i (f₀ − f₁)/2."""
+    if isinstance(node, int):
+        return {frozenset(): Fraction(fourier.sign_value(node))}
+    terms: dict[Columns, Fraction] = {}
+    for sign, child in (1, node[1]), (-1, node[2]):
+        for s, c in _of_tree(child).items():
+            for where, share in (s, c / 2), (s ^ {node[0]}, sign * c / 2):
+                terms[where] = terms.get(where, 0) + share
+    return {s: c for s, c in terms.items() if c}
+
+
+def random_tree(rng: np.random.Generator, columns: list[int], leaves: int, balanced: bool = False) -> Nested:
+    """A tree that tests no column twice on a path, and in which two sibling leaves differ."""
+    if leaves == 1:
+        return int(rng.integers(2))
+    column = int(rng.choice(columns))
+    if leaves == 2:
+        return [column, (bit := int(rng.integers(2))), 1 - bit]
+    rest, room = [other for other in columns if other != column], 1 << len(columns) - 1
+    left = leaves // 2 if balanced else int(rng.integers(max(1, leaves - room), min(leaves - 1, room) + 1))
+    return [column, random_tree(rng, rest, left, balanced), random_tree(rng, rest, leaves - left, balanced)]
+
+
+def tables(max_inputs: int, min_inputs: int = 1) -> st.SearchStrategy[Target]:
+    """Any function of so many inputs."""
+
+    def on(n: int) -> st.SearchStrategy[Target]:
+        size = 1 << n
+        return st.binary(min_size=-(-size // 8), max_size=-(-size // 8)).map(
+            lambda octets: table_target(n, "".join(f"{octet:08b}" for octet in octets)[-size:])
+        )
+
+    return st.integers(min_inputs, max_inputs).flatmap(on)
+
+
+def trees(max_inputs: int, max_leaves: int, min_inputs: int = 1) -> st.SearchStrategy[Target]:
+    """Decision trees, which may test a column again."""
+    return st.integers(min_inputs, max_inputs).flatmap(lambda n: _trees(n, max_leaves))
+
+
+@cache
+def _trees(n: int, max_leaves: int) -> st.SearchStrategy[Target]:
+    def nodes(children: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
+        return st.tuples(st.integers(0, n - 1), children, children).map(list)
+
+    nested = st.recursive(st.integers(0, 1), nodes, max_leaves=max_leaves)
+    return nested.map(lambda tree: {"inputs": n, "tree": tree})
+
+
+@st.composite
+def twisted_juntas(draw: st.DrawFn, max_inputs: int, max_columns: int = 3, min_inputs: int = 1) -> Target:
+    """A table on a few of many columns, xor a parity: few coefficients, on sets of any degree."""
+    n = draw(st.integers(min_inputs, max_inputs))
+    columns = draw(st.lists(st.integers(0, n - 1), max_size=max_columns, unique=True))
+    size = 1 << len(columns)
+    table, parity = draw(st.integers(0, (1 << size) - 1)), draw(st.integers(0, (1 << n) - 1))
+    return table_target(n, f"{table:0{size}b}", columns, [i for i in range(n) if parity >> i & 1])
