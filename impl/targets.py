@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.errors import InputError
-from lemmacheck.impl.bits import Bits, Points
+from lemmacheck.impl.bits import Bits, Function, Points
 
 Nested: TypeAlias = int | Sequence[Any]  # a leaf, 0 or 1, or [column, if_zero, if_one]
 FREE = 2  # in a cube: the column may hold either bit
+_FEW_LEAVES = 64  # up to here it is quicker to evaluate every node at every point than to walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,17 @@ class Tree:
         return len(self.columns) - 1
 
     def __call__(self, points: Points) -> Bits:
+        return self._by_node(points) if 1 < self.leaves <= _FEW_LEAVES else self._by_depth(points)
+
+    def _by_node(self, points: Points) -> Bits:
+        values: list[Any] = [0, 1]
+        for column, (if_zero, if_one) in zip(self.columns[2:], self.children[2:].tolist(), strict=True):
+            values.append((values[if_zero] ^ values[if_one]) & points[:, column] ^ values[if_zero])
+            for child in {if_zero, if_one} - {0, 1}:
+                values[child] = None
+        return np.asarray(values[-1], np.uint8)
+
+    def _by_depth(self, points: Points) -> Bits:
         nodes = np.full(len(points), self.root)
         walking = np.flatnonzero(nodes > 1)
         while len(walking):
@@ -75,7 +87,10 @@ class Table:
     values: Bits
 
     def __call__(self, points: Points) -> Bits:
-        return self.values[points @ (1 << np.arange(self.inputs))]
+        indices = np.zeros(len(points), np.min_scalar_type(len(self.values) - 1))
+        for column in points.T[::-1]:
+            indices += indices + column
+        return self.values.take(indices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,3 +137,14 @@ class Expansion:
                 -weight if bit else weight for weight, bit in zip(weights, odd, strict=True)
             )
         return (sums < 0).astype(np.uint8)
+
+
+def ask(f: Function, points: Points) -> Bits:
+    """The answers of a function that may be anyone's, as `Bits`."""
+    answers = np.asarray(f(points))
+    if answers.shape != (len(points),):
+        raise InputError(f"the function gave shape {answers.shape} for {len(points)} points, not a bit each")
+    if (answers > 1 if answers.dtype == np.uint8 else (answers != 0) & (answers != 1)).any():
+        stray = next(answer for answer in answers.tolist() if answer not in (0, 1))
+        raise InputError(f"the function gave the value {stray!r:.40}, not 0 or 1")
+    return answers.astype(np.uint8, copy=False)

@@ -1,0 +1,179 @@
+"""The estimates of Kushilevitz–Mansour, from samples that are regenerated at each level and never stored."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lemmacheck.impl.bits import Function, Points
+from lemmacheck.impl.km_diagrams import diagram_of
+from lemmacheck.impl.targets import ask
+
+if TYPE_CHECKING:
+    from lemmacheck.impl.kernels.km import Indices, Key, Words
+
+X, Y, Z = range(3)  # column c of point p, over all the samples, is the generator's stream 3c + p
+BATCH_BYTES = 1 << 20  # of points, for one call of a Python function
+ROUND_SECONDS = 0.1  # between reports of progress, and chances to interrupt
+PARTS_A_JOB = 8
+BLOCKS_A_PART = 64  # fewer are not worth handing to a thread
+
+
+@dataclass(frozen=True)
+class Samples:
+    """`count` samples (x, y, z) of `inputs` columns: a fixed function of the key."""
+
+    inputs: int
+    count: int
+    key: "Key"
+
+    @classmethod
+    def drawn(cls, inputs: int, count: int, rng: np.random.Generator) -> "Samples":
+        first, second = rng.integers(1 << 64, size=2, dtype=np.uint64)
+        return cls(inputs, count, (first, second))
+
+    def points(self, streams: "Indices", start: int, stop: int) -> Points:
+        """A column for each stream, from `start`, the first sample of a block, to `stop`."""
+        from lemmacheck.impl.kernels.km import BLOCK, WORDS, draw
+
+        words = np.empty((len(streams), -(-(stop - start) // BLOCK) * WORDS), np.uint64)
+        draw(self.key, streams, start // BLOCK, words)
+        return np.unpackbits(words.view(np.uint8), axis=1, count=stop - start, bitorder="little").T
+
+    def listed(self) -> NDArray[np.uint8]:
+        """All of them, with shape (count, 3, inputs)."""
+        points = self.points(np.arange(3 * self.inputs), 0, self.count)
+        return points.reshape(self.count, self.inputs, 3).transpose(0, 2, 1)
+
+
+class _Plan(NamedTuple):
+    """One pass over the samples, as `count_odd` takes it."""
+
+    asked: list["Indices"]  # for each query to a Python function, the stream of each column
+    streams: "Indices"
+    gates: "Indices"
+    steps: "Indices"
+    rows: int
+    tallies: int
+
+
+class Estimator:
+    """Estimates for one function from one draw of samples. Each call asks its own queries, once."""
+
+    def __init__(
+        self,
+        f: Function,
+        samples: Samples,
+        pool: Executor | None = None,
+        jobs: int = 1,
+        report: Callable[[int], None] = lambda queries: None,
+    ) -> None:
+        self.f, self.samples, self.diagram, self.queries = f, samples, diagram_of(f), 0
+        self._pool, self._jobs, self._report = pool, jobs, report
+        self._blocks_a_round = 1
+
+    def bucket_weights(self, level: frozenset[int], buckets: Sequence[frozenset[int]]) -> list[Fraction]:
+        """`bucketEstimate` for each bucket, from the queries (x, z) and (y, z)."""
+        return self._means((X, Y), level, buckets)
+
+    def coefficients(self, sets: Sequence[frozenset[int]]) -> list[Fraction]:
+        """`sampleCoeff` for each set, from the queries x."""
+        return self._means((X,), frozenset(range(self.samples.inputs)), sets)
+
+    def _means(
+        self, sides: Sequence[int], level: frozenset[int], sets: Sequence[frozenset[int]]
+    ) -> list[Fraction]:
+        """For each set S, the mean of the product of f(p, z) χ_S(p) over the points p in `sides`."""
+        from lemmacheck.impl.kernels.km import BLOCK
+
+        plan, count = self._plan(sides, level, sets), self.samples.count
+        odd, start = np.zeros(plan.tallies, np.uint64), 0
+        while start < count:
+            began, stop = time.monotonic(), min(count, start + self._blocks_a_round * BLOCK)
+            odd += sum(self._count_in_parts(plan, start, stop))
+            blocks_a_second = (stop - start) / BLOCK / (time.monotonic() - began + 1e-6)
+            self._blocks_a_round = 1 + int(blocks_a_second * ROUND_SECONDS)
+            self.queries += len(sides) * (stop - start)
+            self._report(self.queries)
+            start = stop
+        return [Fraction(count - 2 * ones, count) for ones in odd[: len(sets)].tolist()]
+
+    def _count_in_parts(self, plan: _Plan, start: int, stop: int) -> Iterable["Words"]:
+        from lemmacheck.impl.kernels.km import BLOCK
+
+        if plan.asked:
+            size = BLOCK * max(1, BATCH_BYTES // BLOCK // (self.samples.inputs + 1))
+        else:
+            size = BLOCK * max(BLOCKS_A_PART, 1 + (stop - start) // BLOCK // (PARTS_A_JOB * self._jobs))
+        starts = range(start, stop, size)
+        # A Python function need not be safe to call from several threads.
+        each = self._pool.map if self._pool and not plan.asked and len(starts) > 1 else map
+        return each(lambda first: self._count(plan, first, min(stop, first + size)), starts)
+
+    def _count(self, plan: _Plan, start: int, stop: int) -> "Words":
+        from lemmacheck.impl.kernels.km import BLOCK, WORDS, count_odd
+        from lemmacheck.impl.kernels.km_lanes import LANES
+
+        answers = np.zeros((len(plan.asked), -(-(stop - start) // BLOCK) * WORDS), np.uint64)
+        for line, streams in zip(answers.view(np.uint8), plan.asked, strict=True):
+            packed = np.packbits(ask(self.f, self.samples.points(streams, start, stop)), bitorder="little")
+            line[: len(packed)] = packed
+        rows, counts = _aligned_zeros(plan.rows, WORDS), _aligned_zeros(plan.tallies, LANES)
+        count_odd(self.samples.key, start, stop, plan.streams, answers, plan.gates, plan.steps, rows, counts)
+        return np.asarray(counts.sum(axis=1))
+
+    def _plan(self, sides: Sequence[int], level: frozenset[int], sets: Sequence[frozenset[int]]) -> _Plan:
+        in_level = np.zeros(self.samples.inputs, bool)
+        in_level[list(level)] = True
+        queries = [3 * np.arange(self.samples.inputs) + np.where(in_level, side, Z) for side in sides]
+        used = sorted(frozenset().union(*sets))
+        wanted = [3 * np.array(used, np.int64) + side for side in sides]
+        read = [query[self.diagram.gates[:, 0]] for query in queries] if self.diagram else []
+        streams = np.unique(np.concatenate(wanted + read))
+
+        free = 2 + len(streams)
+        gates, answers = [np.empty((0, 3), np.int64)], []
+        for query in range(len(sides)):
+            if self.diagram:
+                node_rows = np.concatenate([[0, 1], free + np.arange(len(self.diagram.gates))])
+                choices = 2 + np.searchsorted(streams, read[query])
+                gates.append(np.column_stack([choices, node_rows[self.diagram.gates[:, 1:]]]))
+                answers.append(node_rows[self.diagram.root])
+                free += len(self.diagram.gates)
+            else:
+                answers.append(free)
+                free += 1
+        column_rows = 2 + np.searchsorted(streams, wanted).T
+        steps = _steps(sets, answers, dict(zip(used, column_rows.tolist(), strict=True)), free)
+        asked = [] if self.diagram else queries
+        return _Plan(asked, streams, np.vstack(gates), steps, steps[:, 0].max() + 1, len(sets) + 1)
+
+
+def _steps(
+    sets: Sequence[frozenset[int]], answers: list[int], column_rows: dict[int, list[int]], top: int
+) -> "Indices":
+    """A walk over the trie of the sets, so that a parity costs one XOR more than its parent's.
+
+    Row top + k holds the parity of the answers and of the first k columns on the path. Step by step the
+    count of set i goes to tally i, and that of any other node to the last tally.
+    """
+    steps = [[top, 0, *[*answers, 0][:2], len(sets)]]
+    before: list[int] = []
+    for path, tally in sorted((sorted(columns, reverse=True), i) for i, columns in enumerate(sets)):
+        shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, path, strict=False))))
+        for depth in range(shared, len(path)):
+            steps.append([top + depth + 1, top + depth, *[*column_rows[path[depth]], 0][:2], len(sets)])
+        steps[-1][-1], before = tally, path
+    return np.array(steps, np.int64)
+
+
+def _aligned_zeros(rows: int, words: int) -> "Words":
+    """An array that starts on a cache line, so that no vector straddles two."""
+    room = np.zeros(rows * words + 8, np.uint64)
+    return room[-room.ctypes.data % 64 // 8 :][: rows * words].reshape(rows, words)

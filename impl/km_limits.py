@@ -1,0 +1,91 @@
+"""What the Kushilevitz–Mansour learner refuses: bad parameters, and work that would take too long."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+
+from lemmacheck.errors import InputError
+from lemmacheck.impl.bits import Function
+from lemmacheck.impl.km_estimates import Estimator, Samples
+
+Progress: TypeAlias = Callable[[float | None, str], None]
+
+MAX_INPUTS = 4096
+MAX_BUCKETS = 1 << 14  # that survive one level
+MAX_HOURS = 12
+TRIAL_SECONDS = 1  # after which the measured pace is judged, once
+
+
+def require_parameters(
+    inputs: int, delta: float, *, norm: float = 1, epsilon: float = 0.5, theta: float = 1
+) -> None:
+    """Refuses values for which the theorem promises nothing. Every comparison fails on a NaN."""
+    if not 0 <= inputs <= MAX_INPUTS:
+        raise InputError(f"the km method takes 0 to {MAX_INPUTS:,} inputs, not {inputs:,}")
+    for name, value in ("epsilon", epsilon), ("delta", delta):
+        if not 0 < value < 1:
+            raise InputError(f"{name} must be between 0 and 1, not {value}")
+    if not 1 <= norm < math.inf:
+        raise InputError(f"the norm must be finite and at least 1, as every spectral norm is, not {norm}")
+    if not 0 < theta < math.inf:
+        raise InputError(f"theta must be positive and finite, not {theta}")
+
+
+def query_count(samples: Samples) -> int:
+    return samples.count * (2 * samples.inputs + 3)
+
+
+def estimated_seconds(estimator: Estimator, jobs: int) -> Fraction:
+    """The time that the whole run takes on 3 GHz cores with AVX-512, if few buckets survive."""
+    if estimator.diagram:
+        columns = estimator.diagram.gates[:, 0]
+        picoseconds = Fraction(12 + 10 * len(np.unique(columns)) + len(columns), jobs)
+    else:
+        picoseconds = Fraction(500 + 50 * estimator.samples.inputs)
+    return query_count(estimator.samples) * picoseconds / 10**12
+
+
+def require_feasible(samples: Samples, seconds: Fraction | float) -> None:
+    if seconds > MAX_HOURS * 3600:
+        hours = Decimal(round(seconds / 3600))  # these numbers may be too large for a float
+        days = hours / 24
+        estimate = (
+            f"{hours} hours" if days < 2 else f"{days:.0f} days" if days < 730 else f"{days / 365:.2g} years"
+        )
+        raise InputError(
+            f"the km method needs {Decimal(samples.count):.2g} samples and "
+            f"{Decimal(query_count(samples)):.2g} queries: an estimated {estimate}, "
+            f"over the limit of {MAX_HOURS} hours. "
+            "Raise epsilon, lower the norm, or use the adaptive method"
+        )
+
+
+@contextmanager
+def budgeted(
+    f: Function, samples: Samples, jobs: int = 1, progress: Progress | None = None
+) -> Iterator[Estimator]:
+    """An estimator that refuses a run of days: before any query, or else once the first second shows it."""
+    total = query_count(samples)
+    first: tuple[float, int] | None = None  # the clock starts at the first report, after any compiling
+    judged = False
+
+    def report(queries: int) -> None:
+        nonlocal first, judged
+        first = first or (time.monotonic(), queries)
+        if not judged and (seconds := time.monotonic() - first[0]) > TRIAL_SECONDS:
+            judged = True
+            require_feasible(samples, seconds * total / (queries - first[1]))
+        if progress:
+            progress(queries / total, f"{queries:.3g} of {total:.3g} queries")
+
+    with ThreadPoolExecutor(jobs) as pool:
+        estimator = Estimator(f, samples, pool if jobs > 1 else None, jobs, report)
+        require_feasible(samples, estimated_seconds(estimator, jobs))
+        yield estimator
