@@ -68,7 +68,7 @@ class LexOracle:
     def __call__(self, k: int) -> bool:
         k = min(k, (1 << self._p) - 1)
         while self._lowest <= k < self._highest:
-            # The longest run of ranks from the lowest on, and not past k, that is all strings with some prefix.
+            # The longest run of ranks, from the lowest to at most k, that is all strings with some prefix.
             longest = 1 << (k - self._lowest + 1).bit_length() - 1
             run = min(longest, self._lowest & -self._lowest or longest)
             if self._solve(self._literals(self._p + 1 - run.bit_length())):

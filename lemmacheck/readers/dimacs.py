@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +20,11 @@ MAX_LITERALS = 2_000_000
 MAX_VERTICES = 10_000
 MAX_EDGES = 500_000
 MAX_COLOURS = 1024
+MAX_TITLE_LINES = 100
 
 _LINE = re.compile(r"^[^\S\n]*([^\scC#].*)", re.MULTILINE)
+_REMARK = re.compile(r"\s(?:#|[cC]\s)")
+_DATA = re.compile(r"p\s|(?:[eh]\s)?[-+0-9\s]+$", re.IGNORECASE)
 _WORD = re.compile(r"\S+")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _NOT_CNF = {
@@ -52,33 +56,30 @@ class _Line(NamedTuple):
 
 
 def _lines(path: Path) -> Iterator[_Line]:
-    """The lines that say something, up to a `%` or the end-of-file mark of DOS."""
+    """The lines that say something, up to the end-of-file mark of DOS."""
     text = read_text(path, MAX_BYTES).partition("\x1a")[0]
     number, position = 1, 0
     for match in _LINE.finditer(text):
         number, position = number + text.count("\n", position, match.start()), match.start()
-        if match[1].startswith("%"):
-            return
-        yield _Line(path, number, match[1])
+        yield _Line(path, number, _REMARK.split(match[1], maxsplit=1)[0])
 
 
-def _header(path: Path, lines: Iterator[_Line], form: str, *kinds: str) -> tuple[_Line, str, str]:
-    line = next(lines, None)
-    if line is None:
-        raise InputError(f"has no header `{form}`", path)
-    match line.text.lower().split(maxsplit=4):
-        case ["p", kind, first, second] if kind in kinds:
-            return line, first, second
-        case ["p", "wcnf", *_] | ["h", *_]:
-            raise line.error("weighted CNF (wcnf) is not supported")
-    raise line.error(
-        f"expected the header `{form}` or a comment that starts with c, found {line.text[:40]!r}"
-    )
+def _parts(path: Path, form: str, *kinds: str) -> tuple[_Line, str, str, Iterator[_Line]]:
+    """The header, its two counts, and the lines from there to a `%`. Text above the header is a title."""
+    lines = _lines(path)
+    for line in islice(lines, MAX_TITLE_LINES):
+        match line.text.lower().split(maxsplit=4):
+            case ["p", kind, first, second] if kind in kinds:
+                return line, first, second, takewhile(lambda line: line.text[0] != "%", lines)
+            case ["p", "wcnf", *_] | ["h", _, *_] if _DATA.match(line.text):
+                raise line.error("weighted CNF (wcnf) is not supported")
+        if _DATA.match(line.text):
+            raise line.error(f"expected the header `{form}`, found {line.text[:40]!r}")
+    raise InputError(f"has no header `{form}`", path)
 
 
 def read_formula(path: Path) -> Formula:
-    lines = _lines(path)
-    header, first, second = _header(path, lines, "p cnf VARIABLES CLAUSES", "cnf")
+    header, first, second, lines = _parts(path, "p cnf VARIABLES CLAUSES", "cnf")
     variables = header.count(first, "variables", MAX_VARIABLES)
     declared = header.count(second, "clauses", MAX_CLAUSES)
     clauses: list[list[int]] = []
@@ -113,8 +114,7 @@ def read_formula(path: Path) -> Formula:
 
 
 def read_graph(path: Path) -> Graph:
-    lines = _lines(path)
-    header, first, second = _header(path, lines, "p edge VERTICES EDGES", "edge", "edges", "col")
+    header, first, second, lines = _parts(path, "p edge VERTICES EDGES", "edge", "edges", "col")
     vertices = header.count(first, "vertices", MAX_VERTICES)
     declared = header.count(second, "edges", MAX_EDGES)
     listed: list[tuple[int, int]] = []
