@@ -14,15 +14,15 @@ from lemmacheck.impl.bits import Bits, Function, Points
 
 Nested: TypeAlias = int | Sequence[Any]  # a leaf, 0 or 1, or [column, if_zero, if_one]
 FREE = 2  # in a cube: the column may hold either bit
-_FEW_LEAVES = 64  # up to here it is quicker to evaluate every node at every point than to walk
+_FEW_LEAVES = 256  # up to here it is quicker to evaluate every node at every point than to walk
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
     """A decision tree, as arrays with a row for each node.
 
-    Nodes 0 and 1 stand for all the leaves with that value, and lead to themselves. The others are in
-    post-order, so children come before their parent.
+    Nodes 0 and 1 stand for all the leaves with that value, and lead to themselves. Among the others,
+    children come before their parents. Two parents may share a child, which `leaves` then counts once.
     """
 
     inputs: int
@@ -59,15 +59,14 @@ class Tree:
         return len(self.columns) - 1
 
     def __call__(self, points: Points) -> Bits:
-        return self._by_node(points) if 1 < self.leaves <= _FEW_LEAVES else self._by_depth(points)
+        return self._by_node(points) if self.leaves <= _FEW_LEAVES else self._by_depth(points)
 
     def _by_node(self, points: Points) -> Bits:
-        values: list[Any] = [0, 1]
-        for column, (if_zero, if_one) in zip(self.columns[2:], self.children[2:].tolist(), strict=True):
-            values.append((values[if_zero] ^ values[if_one]) & points[:, column] ^ values[if_zero])
-            for child in {if_zero, if_one} - {0, 1}:
-                values[child] = None
-        return np.asarray(values[-1], np.uint8)
+        choices = np.packbits(points.T[self.columns[2:]], axis=1)
+        values = [zeros := np.zeros(choices.shape[1], np.uint8), ~zeros]
+        for choice, (if_zero, if_one) in zip(choices, self.children[2:].tolist(), strict=True):
+            values.append((values[if_zero] ^ values[if_one]) & choice ^ values[if_zero])
+        return np.unpackbits(values[self.root], count=len(points))
 
     def _by_depth(self, points: Points) -> Bits:
         nodes = np.full(len(points), self.root)
