@@ -1,1 +1,42 @@
-"""Lemmas as executable claims."""
+"""Lemmas as executable claims. These names are the public API."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lemmacheck.engine import plain as plain
+    from lemmacheck.engine.assertions import by_profile as by_profile
+    from lemmacheck.engine.assertions import count as count
+    from lemmacheck.engine.assertions import expect as expect
+    from lemmacheck.engine.assertions import observe as observe
+    from lemmacheck.engine.assertions import premise as premise
+    from lemmacheck.engine.assertions import require as require
+    from lemmacheck.engine.assertions import tally as tally
+    from lemmacheck.engine.claims import Claim as Claim
+    from lemmacheck.engine.roles import Implementation as Implementation
+    from lemmacheck.engine.roles import alternative as alternative
+    from lemmacheck.engine.roles import mistake as mistake
+    from lemmacheck.engine.roles import part as part
+    from lemmacheck.engine.roles import role as role
+    from lemmacheck.engine.statistics import Trials as Trials
+    from lemmacheck.engine.unknowns import Unknowns as Unknowns
+    from lemmacheck.errors import InputError as InputError
+else:
+    # Each name loads on first use, so that the command starts without numpy.
+    _HOMES = {
+        "engine.assertions": "by_profile count expect observe premise require tally",
+        "engine.claims": "Claim",
+        "engine.roles": "Implementation alternative mistake part role",
+        "engine.statistics": "Trials",
+        "engine.unknowns": "Unknowns",
+        "errors": "InputError",
+    }
+    __all__ = ["plain", *" ".join(_HOMES.values()).split()]
+
+    def __getattr__(name):
+        if name == "plain":
+            return importlib.import_module("lemmacheck.engine.plain")
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"lemmacheck.{home}"), name)
+        raise AttributeError(f"module 'lemmacheck' has no attribute {name!r}")

@@ -12,6 +12,12 @@ import typer
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
+ClaimFiles = Annotated[list[str] | None, typer.Option(metavar="FILE", help="Add your own claims.")]
+Implementations = Annotated[
+    list[str] | None, typer.Option(metavar="ROLE=TARGET", help="Check module:name or file.py:name in a role.")
+]
+Reports = Annotated[list[str] | None, typer.Option(metavar="FILE", help="Write .json, .xml, .md or .html.")]
+Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The limit for one claim.")]
 
 
 def cores(jobs: int | None) -> int:

@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lemmacheck.terminal import AsJson, ClaimFiles, Implementations, Jobs, Reports, Timeout, cores
+
+
+def check(
+    patterns: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATTERN]...", help="Globs over claim ids.  [default: all]")
+    ] = None,
+    profile: Annotated[
+        str | None, typer.Option(metavar="quick|ci|deep", help="Effort.  [default: ci]")
+    ] = None,
+    instance: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Run the claims on this formula, graph or function."),
+    ] = None,
+    impl: Implementations = None,
+    claims: ClaimFiles = None,
+    report: Reports = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Fail only on what is worse than in this JSON report.")
+    ] = None,
+    timeout: Timeout = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/K", help="Run part I of K, counted from 1.")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Chooses the cases.  [default: 0]")] = None,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check claims, and show the evidence for each verdict.
+
+    Exit status: 0 passed, 1 refuted, 2 bad input, 3 inconclusive, 4 a fault in lemmacheck.
+    [tool.lemmacheck] in pyproject.toml takes the same options.
+    """
+    from lemmacheck.reports.publishing import publish, report_paths
+    from lemmacheck.reports.report import exit_status
+    from lemmacheck.running.pool import Pool
+    from lemmacheck.running.session import Session
+    from lemmacheck.running.settings import stored_settings
+
+    settings = stored_settings(Path.cwd()).overridden(
+        patterns=patterns,
+        profile=profile,
+        instance=instance,
+        impl=impl,
+        claims=claims,
+        report=report,
+        baseline=baseline,
+        timeout=timeout,
+        shard=shard,
+        cluster=cluster,
+        seed=seed,
+        jobs=jobs,
+        json=as_json or None,
+    )
+    paths = report_paths(settings.report)
+    session = None
+    try:
+        with Pool(1 if settings.cluster else cores(settings.jobs)) as pool:
+            session = Session(settings, pool)
+            session.run()
+    finally:
+        # Whatever cut the run short, the verdicts reached are kept.
+        if session:
+            publish(session.report(), paths, as_json=settings.json)
+    raise typer.Exit(exit_status(session.report()))

@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lemmacheck.terminal import AsJson, Reports
+
+
+def merge(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The JSON reports of the shards.")],
+    report: Reports = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Compare with this JSON report.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Join the reports of shards into the report of the whole run."""
+    from lemmacheck.reports.baseline import compared, read_baseline
+    from lemmacheck.reports.merging import merged
+    from lemmacheck.reports.publishing import publish, report_paths
+    from lemmacheck.reports.reading import read_report
+    from lemmacheck.reports.report import exit_status
+
+    paths = report_paths(report or [])
+    whole = merged({file: read_report(file) for file in files})
+    if baseline:
+        whole = compared(whole, read_baseline(baseline))
+    publish(whole, paths, as_json=as_json)
+    raise typer.Exit(exit_status(whole))

@@ -1,0 +1,88 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lemmacheck.errors import InputError
+from lemmacheck.terminal import (
+    AsJson,
+    ClaimFiles,
+    Jobs,
+    Seed,
+    Timeout,
+    cores,
+    print_json,
+    print_table,
+    progress,
+)
+
+
+def mutants(
+    patterns: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATTERN]...", help="Globs over claim ids.  [default: all]")
+    ] = None,
+    profile: Annotated[str, typer.Option(metavar="quick|ci|deep", help="Effort.")] = "ci",
+    claims: ClaimFiles = None,
+    timeout: Timeout = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test the gate: show which claim catches which known-wrong code.
+
+    The exit status is 1 if any of it goes uncaught.
+    """
+    from lemmacheck.catalogue import claims_for_display, load_stand_ins, unknown
+    from lemmacheck.running.plan import Task
+    from lemmacheck.running.pool import Pool
+    from lemmacheck.running.selection import matches
+    from lemmacheck.running.settings import Settings, stored_settings
+
+    stored = stored_settings(Path.cwd())
+    own = Settings(claims=claims or stored.claims, seed=seed, timeout=timeout, project=stored.project)
+    plan = own.overridden(profile=profile).plan()
+    with Pool(cores(jobs)) as pool, progress("checking") as show:
+        known = claims_for_display(Path.cwd(), claims)
+        wrong = [(it, it.caught_by) for it in load_stand_ins() if it.caught_by]
+        for pattern in patterns or []:
+            if not any(matches(claim_id, [pattern]) for _, claim_id in wrong):
+                raise InputError(f"no claim with known-wrong code matches {pattern}")
+        wrong = sorted((pair for pair in wrong if matches(pair[1], patterns or [])), key=lambda pair: pair[1])
+        tasks = []
+        for mistake, claim_id in wrong:
+            if claim_id not in known:
+                raise unknown("claim", claim_id, known)
+            tasks.append(
+                Task(replace(plan, implementations={mistake.role: mistake.target}), known[claim_id].heading())
+            )
+        results = {}
+        for task, result in pool.results(tasks):
+            results[id(task)] = result
+            show(len(results) / len(tasks), f"{len(results)} of {len(tasks)} implementations")
+    rows = [
+        {
+            "claim": claim_id,
+            "role": mistake.role,
+            "target": mistake.target,
+            "mistake": mistake.description,
+            "caught": (result := results[id(task)])["verdict"] == "refuted",
+            "kind": next((it["kind"] for it in reversed(result["evidence"]) if it["kind"] != "count"), None),
+            "counterexample": result["counterexample"],
+            "seconds": result["seconds"],
+        }
+        for (mistake, claim_id), task in zip(wrong, tasks, strict=True)
+    ]
+    caught = sum(bool(row["caught"]) for row in rows)
+    if as_json:
+        print_json({"seed": seed, "profile": profile, "total": len(rows), "caught": caught, "mutants": rows})
+    else:
+        lines = [
+            (row["claim"], row["kind"] if row["caught"] else "MISSED", row["role"], row["mistake"])
+            for row in rows
+        ]
+        print_table([("claim", "caught by", "role", "mistake"), *lines])
+        print(
+            f"\n{caught} of {len(rows)} known-wrong implementations caught. Profile {profile}, seed {seed}."
+        )
+    raise typer.Exit(int(caught < len(rows)))

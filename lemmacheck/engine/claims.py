@@ -1,0 +1,115 @@
+"""A claim, and the checks that gather its evidence."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from types import UnionType
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+
+from lemmacheck.engine.results import Case, Heading, Kind
+from lemmacheck.engine.roles import Role
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+F = TypeVar("F", bound=Callable[..., Any])
+Listed: TypeAlias = Iterable[Case]
+Drawn: TypeAlias = "SearchStrategy[Any] | Mapping[str, SearchStrategy[Any]]"
+# A function is called when the check starts, with the `--instance` if the check takes one.
+Cases: TypeAlias = "Listed | Drawn | Callable[..., Listed | Drawn]"
+
+
+class Options(TypedDict, total=False):
+    scope: str | Callable[[], str]
+    roles: Sequence[Role[Any, Any]]
+    instance: type | UnionType
+    draws: int | tuple[int, int, int]
+    examples: Listed | Callable[[], Listed]
+
+
+@dataclass(eq=False)
+class Check:
+    """One function, run on one family of cases."""
+
+    kind: Kind
+    cases: Cases
+    roles: Sequence[Role[Any, Any]]
+    scope: str | Callable[[], str] = "the cases given"
+    instance: type | UnionType | None = None
+    draws: int | tuple[int, int, int] = (20, 200, 2000)
+    examples: Listed | Callable[[], Listed] = ()
+    function: Callable[..., Any] = field(init=False)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def scope_text(self) -> str:
+        return self.scope() if callable(self.scope) else self.scope
+
+    def concerns(self, replaced: Collection[str]) -> bool:
+        """Whether it belongs in a run that tests these roles. With none, the run tests everything."""
+        return not replaced or any(role.name in replaced for role in self.roles)
+
+
+@dataclass(eq=False)
+class Claim:
+    """A statement, with the checks that try to refute it. They run in the order written."""
+
+    id: str
+    statement: str
+    _: KW_ONLY
+    source: str = "ours"
+    lemmas: Sequence[Callable[..., Any]] = ()
+    roles: Sequence[Role[Any, Any]] = ()
+    premise: str | None = None  # what cannot be tested; with it, the verdict is `conditional`
+    rests_on: Sequence[str] = ()
+    checks: list[Check] = field(default_factory=list, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", self.id):
+            raise ValueError(f"a claim's id is letters, digits, dots and dashes, not {self.id!r}")
+
+    def proof(self, shapes: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+        """`check(unknown, **shape)` returns what z3 must prove for all values of its unknowns."""
+        return self._add("proof", shapes, options)
+
+    def exhaustive(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+        """`check(**case)` runs on every case of the scope."""
+        return self._add("exhaustive", cases, options)
+
+    def search(self, cases: Cases, **options: Unpack[Options]) -> Callable[[F], F]:
+        """`check(**case)` runs on cases that Hypothesis draws, and shrinks if one fails."""
+        return self._add("search", cases, options)
+
+    def statistical(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+        """`check(**case)` returns the `Trials` whose failure rate the claim bounds."""
+        return self._add("statistical", cases, {"draws": (3, 10, 40), **options})
+
+    def _add(self, kind: Kind, cases: Cases, options: Options) -> Callable[[F], F]:
+        settings: dict[str, Any] = {"roles": self.roles, **options}
+        # A generator can be read only once, and a check may run many times.
+        check = Check(kind, list(cases) if hasattr(cases, "__next__") else cases, **settings)  # type: ignore[arg-type]
+        # Stacked decorators are called top down but applied bottom up, so the place is taken here.
+        self.checks.append(check)
+
+        def attach(function: F) -> F:
+            others = (other for other in self.checks if hasattr(other, "function"))
+            if any(other.name == function.__name__ and other.function is not function for other in others):
+                raise ValueError(f"{self.id} has two checks named {function.__name__}")
+            check.function = function
+            return function
+
+        return attach
+
+    @property
+    def roles_used(self) -> list[Role[Any, Any]]:
+        return list({role.name: role for check in self.checks for role in check.roles}.values())
+
+    def heading(self) -> Heading:
+        roles = [role.name for role in self.roles_used if role.is_public]
+        heading = Heading(id=self.id, source=self.source, statement=self.statement, roles=roles)
+        if self.premise:
+            heading |= {"premise": self.premise, "rests_on": list(self.rests_on)}
+        return heading

@@ -1,0 +1,103 @@
+"""Roles: the places in a claim where one implementation can stand in for another."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
+
+from lemmacheck.engine.assertions import MisusedClaim, running
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+Implementation: TypeAlias = Callable[..., Any]
+
+
+def copied(value: Any) -> Any:
+    """A copy of the arrays and containers in a value, which outside code is then free to change."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if type(value) in (list, tuple, set):
+        return type(value)([item if type(item) is int else copied(item) for item in value])
+    if type(value) is dict:
+        return {key: copied(item) for key, item in value.items()}
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class Role(Generic[P, R]):
+    """Calls whichever implementation is under test: the built-in one unless the run names another."""
+
+    name: str
+    builtin: Implementation
+    adapter: Callable[Concatenate[Implementation, P], R] | None  # None for a part
+
+    @property
+    def is_public(self) -> bool:
+        return self.adapter is not None
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
+        if running.implementations is None:
+            implementation = self.builtin
+        elif self.name in running.implementations:
+            implementation = running.implementations[self.name]
+        else:
+            raise MisusedClaim(f"it calls {self.name}, which is not among its roles")
+        if self.adapter is None:
+            result: R = implementation(*arguments, **keywords)
+            return result
+
+        def on_copies(*given: Any, **named: Any) -> Any:
+            return implementation(*copied(given), **copied(named))
+
+        return self.adapter(on_copies, *arguments, **keywords)
+
+
+def role(builtin: Implementation) -> Callable[[Callable[Concatenate[Implementation, P], R]], Role[P, R]]:
+    """Make a role for `--impl` from its adapter, which calls an implementation and tidies the result."""
+    return lambda adapter: Role(adapter.__name__, builtin, adapter)
+
+
+def part(builtin: Callable[P, R]) -> Role[P, R]:
+    """A role with no public promise. It lets a known-wrong twin stand in for a built-in function."""
+    return Role(
+        f"{Path(inspect.getfile(inspect.unwrap(builtin))).stem}.{builtin.__qualname__}", builtin, None
+    )
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """Another implementation of a role: right, or wrong in a way that the claim `caught_by` refutes."""
+
+    role: str
+    target: str
+    description: str
+    caught_by: str | None
+
+
+stand_ins: list[StandIn] = []
+
+
+def mistake(of: Role[Any, Any], *, caught_by: str) -> Callable[[F], F]:
+    """Register a known-wrong implementation. Its docstring says what the mistake is."""
+    return _registering(of, caught_by)
+
+
+def alternative(to: Role[Any, Any]) -> Callable[[F], F]:
+    """Register a right implementation that works differently from the built-in one."""
+    return _registering(to, None)
+
+
+def _registering(replaced: Role[Any, Any], caught_by: str | None) -> Callable[[F], F]:
+    def register(function: F) -> F:
+        home = sys.modules[function.__module__]
+        target = f"{home.__name__ if home.__package__ else home.__file__}:{function.__qualname__}"
+        description = " ".join((function.__doc__ or "").split("\n\n")[0].split())
+        stand_ins.append(StandIn(replaced.name, target, description, caught_by))
+        return function
+
+    return register

@@ -1,0 +1,34 @@
+"""Joining the reports of shards."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from lemmacheck.engine.results import Result
+from lemmacheck.errors import InputError
+from lemmacheck.reports.report import Change, Report
+
+_SHARED = ("seed", "profile", "implementations", "claim_files", "instances", "planned")
+
+
+def merged(shards: Mapping[Path, Report]) -> Report:
+    """The report that one run would have given. It is partial if a shard is missing or was cut short."""
+    first_path, first = next(iter(shards.items()))
+    results: dict[str, Result] = {}
+    changes: dict[str, Change] = {}
+    for path, shard in shards.items():
+        differing = [key for key in _SHARED if shard.get(key) != first.get(key)]
+        if differing or ("changes" in shard) != ("changes" in first) or shard.get("replayed"):
+            what = differing[0] if differing else "baseline or command"
+            raise InputError(f"is not from the same run as {first_path}: they differ in {what}", path)
+        for result in shard["claims"]:
+            if results.setdefault(result["id"], result) is not result:
+                raise InputError(f"has {result['id']}, which another of the reports has too", path)
+        changes |= {change["id"]: change for change in shard.get("changes", [])}
+    report = first.copy()
+    report.pop("shard", None)
+    order = {name: place for place, name in enumerate(first["planned"])}
+    report["claims"] = sorted(results.values(), key=lambda result: order.get(result["id"], len(order)))
+    report["partial"] = not order.keys() <= results.keys()
+    if "changes" in first:
+        report["changes"] = sorted(changes.values(), key=lambda change: order.get(change["id"], len(order)))
+    return report

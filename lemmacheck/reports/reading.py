@@ -1,0 +1,39 @@
+"""Reading a stored JSON report."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lemmacheck.errors import InputError
+from lemmacheck.files import read_text
+from lemmacheck.reports.report import FORMAT, Report
+
+SCHEMA = Path(__file__).with_name("report.schema.json")
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
+
+
+def read_report(path: Path) -> Report:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    text = read_text(path)
+    try:
+        stored: Any = json.loads(text, parse_constant=_refuse_constant)
+    except json.JSONDecodeError as error:
+        raise InputError(f"is not a JSON report: {error.msg}", path, error.lineno) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"is not a JSON report: {error}", path) from None
+    if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
+        raise InputError(f"has format {stored['format']}, which needs a newer lemmacheck", path)
+    if fault := best_match(Draft202012Validator(json.loads(SCHEMA.read_bytes())).iter_errors(stored)):
+        raise InputError(f"is not a valid report: at {fault.json_path}, {fault.message[-200:]}", path)
+    ids = [result["id"] for result in stored["claims"]]
+    if repeated := [name for name, times in Counter(ids).items() if times > 1]:
+        raise InputError(f"is not a valid report: it has {repeated[0]} twice", path)
+    defaults = {"implementations": {}, "claim_files": [], "instances": [], "planned": ids, "partial": False}
+    report: Report = defaults | stored
+    return report
