@@ -118,7 +118,9 @@ def read_graph(path: Path) -> Graph:
     vertices = header.count(first, "vertices", MAX_VERTICES)
     declared = header.count(second, "edges", MAX_EDGES)
     listed: list[tuple[int, int]] = []
-    for line in lines:
+    for seen, line in enumerate(lines):
+        if seen == MAX_EDGES + vertices:
+            raise line.error(f"past the limit of {MAX_EDGES:,} edges")
         match line.text.lower().split(maxsplit=3):
             case ["e", *words] if len(words) == 2:
                 low, high = sorted(map(line.integer, words))
@@ -128,8 +130,6 @@ def read_graph(path: Path) -> Graph:
                 raise line.error(f"expected an edge `e VERTEX VERTEX`, found {line.text[:40]!r}")
         if low < 1 or high > vertices:
             raise line.error(f"vertex {low if low < 1 else high} is outside the header's 1 to {vertices}")
-        if len(listed) == MAX_EDGES:
-            raise line.error(f"past the limit of {MAX_EDGES:,} edges")
         listed.append((low - 1, high - 1))
     edges = list(dict.fromkeys(listed))
     # Published files count each edge once or in both directions, whichever way they list it.
