@@ -1,9 +1,9 @@
 """Trees, covers and tables in the one form that is evaluated on 64 points a word."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Function
 from lemmacheck.impl.targets import FREE, Cover, Table, Tree
@@ -14,14 +14,14 @@ MAX_GATES = 8192  # past this the rows leave the cache, and asking point by poin
 class Diagram(NamedTuple):
     """A decision diagram. Nodes 0 and 1 are the constants, and gate k is node k + 2."""
 
-    gates: NDArray[np.int64]  # rows of (column, node if 0, node if 1), children first
+    gates: Sequence[Sequence[int]]  # (column, node if 0, node if 1), children first
     root: int
 
 
 def diagram_of(f: Function) -> Diagram | None:
     """The diagram of a tree, cover or table, if it has at most `MAX_GATES` gates."""
     if type(f) is Tree and f.leaves - 1 <= MAX_GATES:
-        return Diagram(np.column_stack([f.columns, f.children])[2:], f.root)
+        return Diagram(np.column_stack([f.columns, f.children])[2:].tolist(), f.root)
     if type(f) is Cover and np.count_nonzero(f.cubes != FREE) <= MAX_GATES:
         return _of_cover(f)
     return _of_table(f) if type(f) is Table else None
@@ -36,7 +36,7 @@ def _of_cover(cover: Cover) -> Diagram:
         for column in np.flatnonzero(cube != FREE).tolist():
             gates.append((column, failed, root) if cube[column] else (column, root, failed))
             root = len(gates) + 1
-    return Diagram(np.array(gates, np.int64).reshape(-1, 3), root)
+    return Diagram(gates, root)
 
 
 def _of_table(table: Table) -> Diagram | None:
@@ -52,4 +52,4 @@ def _of_table(table: Table) -> Diagram | None:
         gates = np.vstack([gates, np.column_stack([np.full(len(pairs), column), *divmod(pairs, known)])])
         nodes = if_zero.astype(np.int16)
         nodes[differ] = known + np.searchsorted(pairs, keys)
-    return Diagram(gates, int(nodes[0]))
+    return Diagram(gates.tolist(), int(nodes[0]))

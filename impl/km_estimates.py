@@ -5,20 +5,19 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Function, Points
 from lemmacheck.impl.km_diagrams import diagram_of
+from lemmacheck.impl.km_plans import Plan, X, Y, plan_of
 from lemmacheck.impl.targets import ask
 
 if TYPE_CHECKING:
     from lemmacheck.impl.kernels.km import Indices, Key, Words
 
-X, Y, Z = range(3)  # column c of point p, over all the samples, is the generator's stream 3c + p
 BATCH_BYTES = 1 << 20  # of points, for one call of a Python function
 ROUND_SECONDS = 0.1  # between reports of progress, and chances to interrupt
 PARTS_A_JOB = 8
@@ -40,27 +39,16 @@ class Samples:
 
     def points(self, streams: "Indices", start: int, stop: int) -> Points:
         """A column for each stream, from `start`, the first sample of a block, to `stop`."""
-        from lemmacheck.impl.kernels.km import BLOCK, WORDS, draw
+        from lemmacheck.impl.kernels.km import WORDS, draw
 
-        words = np.empty((len(streams), -(-(stop - start) // BLOCK) * WORDS), np.uint64)
-        draw(self.key, streams, start // BLOCK, words)
-        return np.unpackbits(words.view(np.uint8), axis=1, count=stop - start, bitorder="little").T
+        columns = _aligned(len(streams), -(-(stop - start) // 64) * 8)
+        draw(self.key, streams, start, np.empty(WORDS, np.uint64), columns)
+        return columns.view(np.uint8)[:, : stop - start].T
 
     def listed(self) -> NDArray[np.uint8]:
         """All of them, with shape (count, 3, inputs)."""
         points = self.points(np.arange(3 * self.inputs), 0, self.count)
         return points.reshape(self.count, self.inputs, 3).transpose(0, 2, 1)
-
-
-class _Plan(NamedTuple):
-    """One pass over the samples, as `count_odd` takes it."""
-
-    asked: list["Indices"]  # for each query to a Python function, the stream of each column
-    streams: "Indices"
-    gates: "Indices"
-    steps: "Indices"
-    rows: int
-    tallies: int
 
 
 class Estimator:
@@ -92,7 +80,7 @@ class Estimator:
         """For each set S, the mean of the product of f(p, z) χ_S(p) over the points p in `sides`."""
         from lemmacheck.impl.kernels.km import BLOCK
 
-        plan, count = self._plan(sides, level, sets), self.samples.count
+        plan, count = plan_of(self.diagram, self.samples.inputs, sides, level, sets), self.samples.count
         odd, start = np.zeros(plan.tallies, np.uint64), 0
         while start < count:
             began, stop = time.monotonic(), min(count, start + self._blocks_a_round * BLOCK)
@@ -104,7 +92,7 @@ class Estimator:
             start = stop
         return [Fraction(count - 2 * ones, count) for ones in odd[: len(sets)].tolist()]
 
-    def _count_in_parts(self, plan: _Plan, start: int, stop: int) -> Iterable["Words"]:
+    def _count_in_parts(self, plan: Plan, start: int, stop: int) -> Iterable["Words"]:
         from lemmacheck.impl.kernels.km import BLOCK
 
         if plan.asked:
@@ -116,7 +104,7 @@ class Estimator:
         each = self._pool.map if self._pool and not plan.asked and len(starts) > 1 else map
         return each(lambda first: self._count(plan, first, min(stop, first + size)), starts)
 
-    def _count(self, plan: _Plan, start: int, stop: int) -> "Words":
+    def _count(self, plan: Plan, start: int, stop: int) -> "Words":
         from lemmacheck.impl.kernels.km import BLOCK, WORDS, count_odd
         from lemmacheck.impl.kernels.km_lanes import LANES
 
@@ -124,56 +112,13 @@ class Estimator:
         for line, streams in zip(answers.view(np.uint8), plan.asked, strict=True):
             packed = np.packbits(ask(self.f, self.samples.points(streams, start, stop)), bitorder="little")
             line[: len(packed)] = packed
-        rows, counts = _aligned_zeros(plan.rows, WORDS), _aligned_zeros(plan.tallies, LANES)
+        rows, counts = _aligned(plan.rows, WORDS), _aligned(plan.tallies, LANES)
+        counts.fill(0)
         count_odd(self.samples.key, start, stop, plan.streams, answers, plan.gates, plan.steps, rows, counts)
         return np.asarray(counts.sum(axis=1))
 
-    def _plan(self, sides: Sequence[int], level: frozenset[int], sets: Sequence[frozenset[int]]) -> _Plan:
-        in_level = np.zeros(self.samples.inputs, bool)
-        in_level[list(level)] = True
-        queries = [3 * np.arange(self.samples.inputs) + np.where(in_level, side, Z) for side in sides]
-        used = sorted(frozenset().union(*sets))
-        wanted = [3 * np.array(used, np.int64) + side for side in sides]
-        read = [query[self.diagram.gates[:, 0]] for query in queries] if self.diagram else []
-        streams = np.unique(np.concatenate(wanted + read))
 
-        free = 2 + len(streams)
-        gates, answers = [np.empty((0, 3), np.int64)], []
-        for query in range(len(sides)):
-            if self.diagram:
-                node_rows = np.concatenate([[0, 1], free + np.arange(len(self.diagram.gates))])
-                choices = 2 + np.searchsorted(streams, read[query])
-                gates.append(np.column_stack([choices, node_rows[self.diagram.gates[:, 1:]]]))
-                answers.append(node_rows[self.diagram.root])
-                free += len(self.diagram.gates)
-            else:
-                answers.append(free)
-                free += 1
-        column_rows = 2 + np.searchsorted(streams, wanted).T
-        steps = _steps(sets, answers, dict(zip(used, column_rows.tolist(), strict=True)), free)
-        asked = [] if self.diagram else queries
-        return _Plan(asked, streams, np.vstack(gates), steps, steps[:, 0].max() + 1, len(sets) + 1)
-
-
-def _steps(
-    sets: Sequence[frozenset[int]], answers: list[int], column_rows: dict[int, list[int]], top: int
-) -> "Indices":
-    """A walk over the trie of the sets, so that a parity costs one XOR more than its parent's.
-
-    Row top + k holds the parity of the answers and of the first k columns on the path. Step by step the
-    count of set i goes to tally i, and that of any other node to the last tally.
-    """
-    steps = [[top, 0, *[*answers, 0][:2], len(sets)]]
-    before: list[int] = []
-    for path, tally in sorted((sorted(columns, reverse=True), i) for i, columns in enumerate(sets)):
-        shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, path, strict=False))))
-        for depth in range(shared, len(path)):
-            steps.append([top + depth + 1, top + depth, *[*column_rows[path[depth]], 0][:2], len(sets)])
-        steps[-1][-1], before = tally, path
-    return np.array(steps, np.int64)
-
-
-def _aligned_zeros(rows: int, words: int) -> "Words":
-    """An array that starts on a cache line, so that no vector straddles two."""
-    room = np.zeros(rows * words + 8, np.uint64)
+def _aligned(rows: int, words: int) -> "Words":
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(rows * words + 8, np.uint64)
     return room[-room.ctypes.data % 64 // 8 :][: rows * words].reshape(rows, words)

@@ -9,8 +9,6 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-import numpy as np
-
 from lemmacheck.errors import InputError
 from lemmacheck.impl.bits import Function
 from lemmacheck.impl.km_estimates import Estimator, Samples
@@ -45,8 +43,8 @@ def query_count(samples: Samples) -> int:
 def estimated_seconds(estimator: Estimator, jobs: int) -> Fraction:
     """The time that the whole run takes on 3 GHz cores with AVX-512, if few buckets survive."""
     if estimator.diagram:
-        columns = estimator.diagram.gates[:, 0]
-        picoseconds = Fraction(12 + 10 * len(np.unique(columns)) + len(columns), jobs)
+        columns = [gate[0] for gate in estimator.diagram.gates]
+        picoseconds = Fraction(12 + 10 * len(set(columns)) + len(columns), jobs)
     else:
         picoseconds = Fraction(500 + 50 * estimator.samples.inputs)
     return query_count(estimator.samples) * picoseconds / 10**12

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.impl.kernels import inlined, kernel
-from lemmacheck.impl.kernels.km_lanes import LANES, count_ones, lane_numbers, load, spread, store
+from lemmacheck.impl.kernels.km_lanes import LANES, as_bytes, count_ones, lane_numbers, load, spread, store
 from lemmacheck.impl.kernels.km_threefry import threefry
 
 Key: TypeAlias = tuple[np.uint64, np.uint64]
@@ -28,11 +28,13 @@ def _draw_row(key: Key, stream: int, block: int, words: Words, at: int) -> None:
 
 
 @kernel
-def draw(key: Key, streams: Indices, first_block: int, words: Words) -> None:
-    """Fills each line of `words` with consecutive blocks of its stream."""
+def draw(key: Key, streams: Indices, start: int, row: Words, columns: Words) -> None:
+    """Fills each line of `columns` with its stream, a byte for each sample from `start`, a block's first."""
     for line in range(len(streams)):
-        for block in range(words.shape[1] // WORDS):
-            _draw_row(key, streams[line], first_block + block, words, line * words.shape[1] + block * WORDS)
+        for word in range(0, columns.shape[1] // LANES, WORDS):
+            _draw_row(key, streams[line], start // BLOCK + word // WORDS, row, 0)
+            for j in range(min(WORDS, columns.shape[1] // LANES - word)):
+                store(columns, line * columns.shape[1] + (word + j) * LANES, as_bytes(row[np.uint64(j)]))
 
 
 @kernel

@@ -46,7 +46,7 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
 
 
 def _load(typing: Any, words: Any, at: Any) -> Any:
-    """The words of a contiguous array from the flat index `at` on. No bounds are checked."""
+    """The 64 bytes of a contiguous array from the flat index `at` on. No bounds are checked."""
     return _lanes(words, types.intp), lambda *call: call[1].load(_place(*call), align=8)
 
 
@@ -79,5 +79,15 @@ def _count_ones(typing: Any, value: Any) -> Any:
     return _lanes(_lanes), lambda _, builder, __, arguments: _call(builder, "llvm.ctpop", *arguments)
 
 
-load, store, spread = intrinsic(_load), intrinsic(_store), intrinsic(_spread)
+def _as_bytes(typing: Any, word: Any) -> Any:
+    """A byte for each bit of the word, from the lowest."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), 64))
+        return builder.bitcast(builder.zext(bits, ir.VectorType(ir.IntType(8), 64)), _VECTOR)
+
+    return _lanes(types.uint64), emit
+
+
+load, store, spread, as_bytes = map(intrinsic, (_load, _store, _spread, _as_bytes))
 lane_numbers, rotate_left, count_ones = map(intrinsic, (_lane_numbers, _rotate_left, _count_ones))
