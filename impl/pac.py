@@ -18,6 +18,7 @@ from lemmacheck.impl.cert import cert_concept, index_bits
 from lemmacheck.impl.language import Language
 
 Learner: TypeAlias = Callable[[Points, Bits], Function]
+CertLearner: TypeAlias = Callable[[Language, Code, Points, Bits], Function]
 Search: TypeAlias = Callable[[Bits], Bits | None]  # from z to its first certificate
 
 
@@ -87,6 +88,11 @@ def few_sample_learner(language: Language, code: Code, points: Points, labels: B
 def sparse_learner(points: Points, labels: Bits) -> Function:
     """Claim 6.7: 1 on the examples that are labelled 1, and 0 everywhere else."""
     return partial(_is_among, frozenset(_keys(points[labels == 1])))
+
+
+def many_sample_learner(language: Language, code: Code, points: Points, labels: Bits) -> Function:
+    """Cor 6.8: Cert_z is sparse, so with enough examples neither the verifier nor the code is needed."""
+    return sparse_learner(points, labels)
 
 
 def _is_among(ones: frozenset[bytes], points: Points) -> Bits:
