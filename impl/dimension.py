@@ -1,34 +1,83 @@
-"""VC and Littlestone dimension of a 0/1 matrix with a row for each concept."""
+"""VC and Littlestone dimension of a 0/1 matrix, dense or sparse, with a row for each concept."""
 
-from functools import cache
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
-from lemmacheck.impl.bits import Points, to_number
+from lemmacheck.impl.bits import Points
+from lemmacheck.impl.dimension_classes import ConceptClass, Search
+from lemmacheck.impl.dimension_littlestone import MistakeTree, TreeFinder
+from lemmacheck.impl.dimension_vc import SetFinder
+
+Witness = TypeVar("Witness")
+
+# How long the search for the next lower bound, and then that for the next upper bound, runs at a time.
+TURN_SECONDS = (0.08, 0.02)
 
 
-def _columns(matrix: Points) -> set[int]:
-    return {to_number(column) for column in matrix.T}
+@dataclass(frozen=True)
+class Bounds(Generic[Witness]):
+    """What is known of a dimension so far. The witness shows the lower bound."""
+
+    lower: int
+    upper: int
+    witness: Witness
+    searched: float = 0.0  # roughly, the share of the search for a larger witness that is done
+
+    @property
+    def exact(self) -> int | None:
+        return self.lower if self.lower == self.upper else None
 
 
 def vc_dimension(matrix: Points) -> int:
-    def grow(cells: list[int], points: list[int]) -> int:
-        points = [x for x in points if all(0 != cell & x != cell for cell in cells)]
-        halves = ([half for cell in cells for half in (cell & x, cell & ~x)] for x in points)
-        return max((1 + grow(split, points[:i]) for i, split in enumerate(halves)), default=0)
-
-    return grow([(1 << len(matrix)) - 1], list(_columns(matrix)))
+    """Def 5.2: the size of the largest shattered set of columns."""
+    return final(vc_bounds(ConceptClass.of(matrix))).lower
 
 
 def littlestone_dimension(matrix: Points) -> int:
-    points = _columns(matrix)
+    """Def 9.3: the depth of the deepest shattered tree, which is the optimal mistake bound."""
+    return final(littlestone_bounds(ConceptClass.of(matrix))).lower
 
-    @cache
-    def reaches(concepts: int, depth: int) -> bool:
-        return concepts.bit_count() >> depth > 0 and (
-            depth == 0
-            or any(reaches(concepts & x, depth - 1) and reaches(concepts & ~x, depth - 1) for x in points)
-        )
 
-    depth = 0
-    while reaches((1 << len(matrix)) - 1, depth + 1):
-        depth += 1
-    return depth
+def vc_bounds(concepts: ConceptClass) -> Iterator[Bounds[list[int]]]:
+    """Ever closer bounds, several a second, until they meet. The witness is a shattered set of columns."""
+    return narrow(SetFinder(concepts).search, Bounds(0, concepts.dimension_limit(), []))
+
+
+def littlestone_bounds(concepts: ConceptClass) -> Iterator[Bounds[MistakeTree]]:
+    """Likewise. The witness is a shattered tree."""
+    return narrow(TreeFinder(concepts).search, Bounds(0, concepts.dimension_limit(), 0))
+
+
+def final(bounds: Iterator[Bounds[Witness]]) -> Bounds[Witness]:
+    return deque(bounds, maxlen=1).pop()
+
+
+def narrow(search: Callable[[int], Search[Witness]], known: Bounds[Witness]) -> Iterator[Bounds[Witness]]:
+    """Looks by turns for a witness just above the lower bound and for one at the upper bound.
+
+    The first search alone would settle the dimension. The second makes the bounds worth having before that.
+    """
+    running: dict[int, Search[Witness]] = {}
+    yield known
+    while True:
+        for from_above, seconds in enumerate(TURN_SECONDS):
+            deadline = time.monotonic() + seconds
+            while known.exact is None and time.monotonic() < deadline:
+                size = known.upper if from_above else known.lower + 1
+                if size not in running:
+                    running[size] = search(size)
+                try:
+                    searched = next(running[size])
+                except StopIteration as ended:
+                    if ended.value is None:
+                        known = replace(known, upper=size - 1)
+                    else:
+                        known = Bounds(size, known.upper, ended.value)
+                else:
+                    known = known if from_above else Bounds(known.lower, known.upper, known.witness, searched)
+            yield known
+            if known.exact is not None:
+                return
