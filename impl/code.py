@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lemmacheck.errors import InputError
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.impl.code_field import PRIMITIVE_TAILS, field
-from lemmacheck.impl.code_inner import INNER_DISTANCE, lexicode
+from lemmacheck.impl.code_inner import INNER_DISTANCE, Lexicode, lexicode
 
 MAX_MESSAGE_BITS = 1 << 22
 
@@ -27,6 +27,10 @@ class ConcatenatedCode:
     symbol_bits: int
 
     @cached_property
+    def inner(self) -> Lexicode:
+        return lexicode(self.symbol_bits)
+
+    @cached_property
     def terms(self) -> int:
         """The dimension of the outer code."""
         return max(1, -(-self.message_bits // self.symbol_bits))
@@ -34,7 +38,7 @@ class ConcatenatedCode:
     @cached_property
     def blocks(self) -> int:
         """The length of the outer code."""
-        return min(self.length // lexicode(self.symbol_bits).length, 1 << self.symbol_bits)
+        return min(self.length // self.inner.length, 1 << self.symbol_bits)
 
     @cached_property
     def radius(self) -> int:
@@ -59,7 +63,7 @@ class ConcatenatedCode:
 
     def encode_many(self, messages: Points) -> Points:
         _require_rows(messages, self.message_bits, "message")
-        inner, count = lexicode(self.symbol_bits), len(messages)
+        inner, count = self.inner, len(messages)
         spelt = np.zeros((count, self._padded_terms * self.symbol_bits), np.uint8)
         spelt[:, : self.message_bits] = messages
         coefficients = spelt.reshape(count, self._padded_terms, self.symbol_bits) @ self._place_values
@@ -74,7 +78,7 @@ class ConcatenatedCode:
         from lemmacheck.impl.kernels.code import correct_words
 
         _require_rows(words, self.length, "word")
-        inner, symbols = lexicode(self.symbol_bits), field(self.symbol_bits)
+        inner, symbols = self.inner, field(self.symbol_bits)
         values = np.zeros((len(words), self.blocks), np.int32)
         decoded = np.zeros(len(words), np.bool_)
         correct_words(

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from lemmacheck.impl.bits import Bits, Code, Function, Points
-from lemmacheck.impl.cert import cert_concept
+from lemmacheck.impl.cert import cert_concept, index_bits
 from lemmacheck.impl.language import Language
 
 
@@ -50,6 +50,11 @@ class SparseOnlineLearner:
     def update(self, point: Bits, label: int) -> None:
         if label:
             self.ones.add(point.tobytes())
+
+
+def many_mistakes_learner(language: Language, code: Code) -> OnlineLearner:
+    """Cor 9.6: Cert_z has at most N ones, so the sparse learner learns it, and the verifier is not needed."""
+    return SparseOnlineLearner(language.instance_bits + index_bits(code))
 
 
 def predictions(learner: OnlineLearner, points: Points) -> Bits:

@@ -1,0 +1,28 @@
+"""A right online learner with no hash table."""
+
+from typing import Any
+
+from lemmacheck import alternative
+from lemmacheck.impl.bits import Bits
+from lemmacheck.properties.online import online_learner
+
+
+@alternative(online_learner)
+class Trie:
+    """Keeps the ones in a binary trie, and predicts with booleans."""
+
+    def __init__(self, inputs: int) -> None:
+        self.root: dict[int, Any] = {}
+
+    def predict(self, point: Bits) -> bool:
+        node = self.root
+        for bit in point.tolist():
+            if bit not in node:
+                return False
+            node = node[bit]
+        return True
+
+    def update(self, point: Bits, label: int) -> None:
+        node = self.root
+        for bit in point.tolist() if label else ():
+            node = node.setdefault(bit, {})
