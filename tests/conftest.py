@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -54,3 +55,10 @@ def lemmacheck(tmp_path):
         return json.loads(done.stdout) if "--json" in arguments and status != 2 else done
 
     return run
+
+
+@pytest.fixture
+def subjects(tmp_path):
+    """Puts subjects.py in `tmp_path`, and gives the arguments that check one of its functions."""
+    shutil.copy(ROOT / "tests" / "subjects.py", tmp_path)
+    return lambda name: ["check", "--claims", "subjects.py", "--impl", f"double=subjects.py:{name}"]

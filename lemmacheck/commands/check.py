@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from lemmacheck.terminal import AsJson, ClaimFiles, Implementations, Jobs, Reports, Timeout, cores
+from lemmacheck.terminal import AsJson, ClaimFiles, Implementations, Jobs, Reports, Timeout, cores, progress
 
 
 def check(
@@ -61,9 +61,10 @@ def check(
     paths = report_paths(settings.report)
     session = None
     try:
-        with Pool(1 if settings.cluster else cores(settings.jobs)) as pool:
+        with Pool(1 if settings.cluster else cores(settings.jobs)) as pool, progress("checking") as show:
             session = Session(settings, pool)
-            session.run()
+            for done, _ in enumerate(session.results(session.tasks), 1):
+                show(done / len(session.tasks), f"{done} of {len(session.tasks)} claims")
     finally:
         # Whatever cut the run short, the verdicts reached are kept.
         if session:

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 
 from lemmacheck.engine.results import Result
@@ -20,7 +20,7 @@ _lock = threading.Lock()
 
 def results_on_cluster(
     address: str, tasks: Sequence[Task], fingerprint: str
-) -> Iterator[tuple[Task, Result]]:
+) -> Generator[tuple[Task, Result], None, None]:
     try:
         import distributed
     except ImportError:

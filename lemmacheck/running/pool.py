@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from typing import Any, Self
@@ -44,7 +44,7 @@ class Pool:
         listing: Listing = self._ask(plan)
         return listing
 
-    def results(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Result]]:
+    def results(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Result], None, None]:
         """Each task with its result, as they finish."""
         threads = ThreadPoolExecutor(max(self._jobs, 1))
         try:

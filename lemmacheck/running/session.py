@@ -1,10 +1,10 @@
 """A whole run of `check`: from its settings to its report."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
-from lemmacheck.engine.results import Heading, Result
+from lemmacheck.engine.results import Result
 from lemmacheck.reports.baseline import compared, read_baseline
 from lemmacheck.reports.report import Report, new_report
 from lemmacheck.running.cluster import results_on_cluster
@@ -12,43 +12,40 @@ from lemmacheck.running.plan import Task
 from lemmacheck.running.pool import Pool
 from lemmacheck.running.selection import in_shard, select
 from lemmacheck.running.settings import Settings
-from lemmacheck.terminal import progress
 
 
 class Session:
     """Making one refuses all bad input, before any claim runs."""
 
     def __init__(self, settings: Settings, pool: Pool) -> None:
-        self.settings, self.plan, self._pool = settings, settings.plan(), pool
-        self.baseline = read_baseline(Path(settings.baseline)) if settings.baseline else None
-        self._listing = pool.listing(self.plan)
-        self._selected = select(self._listing, settings.patterns)
-        ours = in_shard([claim["id"] for claim in self._selected], settings.shard)
-        self.tasks = [self._task(claim) for claim in self._selected if claim["id"] in ours]
+        self._settings, self._plan, self._pool = settings, settings.plan(), pool
+        self._baseline = read_baseline(Path(settings.baseline)) if settings.baseline else None
+        self._listing = pool.listing(self._plan)
+        self._selected = {claim["id"]: claim for claim in select(self._listing, settings.patterns)}
+        stored = {it["id"]: it["counterexample"] for it in self._baseline["claims"]} if self._baseline else {}
+        self.tasks = {
+            name: Task(self._plan, self._selected[name], stored.get(name))
+            for name in in_shard(list(self._selected), settings.shard)
+        }
         self.finished: dict[str, Result] = {}
 
-    def _task(self, claim: Heading) -> Task:
-        earlier = self.baseline["claims"] if self.baseline else []
-        stored = next((result["counterexample"] for result in earlier if result["id"] == claim["id"]), None)
-        return Task(self.plan, claim, stored)
-
-    def run(self) -> None:
-        results: Any = self._pool.results(self.tasks)
-        if self.settings.cluster:
-            results = results_on_cluster(self.settings.cluster, self.tasks, self._listing["fingerprint"])
-        with progress("checking") as show, closing(results):
-            for _, result in results:
+    def results(self, claim_ids: Iterable[str]) -> Iterator[Result]:
+        """Checks these claims, and gives their results as they finish."""
+        tasks = [self.tasks[name] for name in claim_ids if name in self.tasks]
+        if address := self._settings.cluster:
+            outcomes = results_on_cluster(address, tasks, self._listing["fingerprint"])
+        else:
+            outcomes = self._pool.results(tasks)
+        with closing(outcomes):
+            for _, result in outcomes:
                 self.finished[result["id"]] = result
-                show(
-                    len(self.finished) / len(self.tasks), f"{len(self.finished)} of {len(self.tasks)} claims"
-                )
+                yield result
 
     def report(self) -> Report:
         """Of the claims finished so far. It is marked as partial unless that is all of them."""
-        ids = [task.claim["id"] for task in self.tasks]
-        report = new_report(self.plan, [self.finished[name] for name in ids if name in self.finished])
-        report["planned"] = [claim["id"] for claim in self._selected]
-        report["partial"] = len(self.finished) < len(ids)
-        if self.settings.shard:
-            report["shard"] = self.settings.shard
-        return compared(report, self.baseline) if self.baseline else report
+        report = new_report(self._plan, [self.finished[name] for name in self.tasks if name in self.finished])
+        report["planned"] = list(self._selected)
+        report["partial"] = len(self.finished) < len(self.tasks)
+        if self._settings.shard:
+            report["shard"] = self._settings.shard
+        return compared(report, self._baseline) if self._baseline else report

@@ -1,0 +1,73 @@
+"""`[tool.lemmacheck]`, under pytest and under `check`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from lemmacheck import InputError
+from lemmacheck.running.settings import stored_settings
+
+
+@pytest.fixture
+def project(tmp_path, subjects):
+    """A user's project with one test of its own. Gives a function that runs pytest in it."""
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests" / "test_own.py").write_text("def test_own():\n    assert True\n")
+
+    def run(name, *arguments, options=""):
+        table = f'[tool.lemmacheck]\nclaims = ["subjects.py"]\nimpl.double = "subjects.py:{name}"\n{options}'
+        (tmp_path / "pyproject.toml").write_text(table)
+        command = [sys.executable, "-m", "pytest", "-q", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "outcome"),
+    [
+        ([], "1 failed, 3 passed"),
+        (["tests"], "1 failed, 3 passed"),
+        (["tests/test_own.py"], "\n1 passed"),
+        (["pyproject.toml::double.zero"], "\n1 passed"),
+        (["-m", "not lemmacheck"], "1 passed, 3 deselected"),
+    ],
+)
+def test_each_claim_is_a_test(project, arguments, outcome):
+    shown = project("wrong", *arguments)
+    assert outcome in shown
+    assert ('{"x": 1000}' in shown) == ("failed" in outcome)
+
+
+def test_inconclusive_is_no_pass_and_a_bad_target_is_an_error(project):
+    assert "3 failed, 1 passed" in project("declines")
+    assert "has nothing named absent" in project("absent")
+
+
+def test_a_baseline_applies_under_pytest(project, tmp_path):
+    project("wrong", options='report = "base.json"')
+    assert not json.loads((tmp_path / "base.json").read_text())["partial"]
+    shown = project("wrong", options='baseline = "base.json"\npatterns = ["*.value", "*.zero"]')
+    assert "1 failed, 2 passed, 1 xfailed" in shown
+    assert "double.even is gone" in shown
+
+
+def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(tmp_path, subjects):
+    table = '[tool.lemmacheck]\nclaims = "subjects.py"\nimpl = ["double=subjects:right"]\nseed = 5\nprofile = "deep"'
+    (tmp_path / "pyproject.toml").write_text(table)
+    (tmp_path / "inner").mkdir()
+    command = [sys.executable, "-m", "lemmacheck", "check", "--profile", "quick", "--json"]
+    report = json.loads(subprocess.run(command, cwd=tmp_path / "inner", capture_output=True, check=True).stdout)
+    assert (report["seed"], report["profile"], len(report["claims"])) == (5, "quick", 3)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("sede = 1", "no option sede"), ('seed = "1"', "seed takes int"), ("jobs = 0", "at least 1"), ("=", "line 2")],
+)
+def test_a_wrong_table_is_refused(tmp_path, line, cause):
+    (tmp_path / "pyproject.toml").write_text(f"[tool.lemmacheck]\n{line}\n")
+    with pytest.raises(InputError, match=rf"pyproject\.toml: .*{cause}"):
+        stored_settings(tmp_path)
