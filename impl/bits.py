@@ -48,7 +48,7 @@ def to_numbers(rows: Points) -> NDArray[np.int64]:
 
 def from_text(text: str) -> Bits:
     """The bits of a string such as "0110"."""
-    return np.frombuffer(text.encode("ascii"), np.uint8) & 1
+    return np.frombuffer(text.encode("ascii"), np.uint8) & np.uint8(1)
 
 
 def to_text(bits: Bits) -> str:

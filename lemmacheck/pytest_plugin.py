@@ -12,11 +12,11 @@ from lemmacheck.errors import InputError
 from lemmacheck.running.settings import Settings, stored_settings
 
 if TYPE_CHECKING:
-    from lemmacheck.running.session import Session
+    pass
 
 _SETTINGS = pytest.StashKey[Settings]()
 _PROJECT_FILE = pytest.StashKey[Path]()
-_SESSION = pytest.StashKey["Session"]()
+_SESSION: "pytest.StashKey[Session]" = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,7 +34,9 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(str(error)) from None
     if settings.project is None:
         return
-    config.stash[_SETTINGS] = replace(settings, report=[str(Path(name).resolve()) for name in settings.report])
+    config.stash[_SETTINGS] = replace(
+        settings, report=[str(Path(name).resolve()) for name in settings.report]
+    )
     config.stash[_PROJECT_FILE] = file = Path(settings.project, "pyproject.toml").resolve()
     # `pytest` and `pytest tests` take the claims; `pytest tests/test_one.py` asks for less.
     named = [Path(argument).resolve() for argument in config.args]
@@ -43,7 +45,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    if file_path.name == "pyproject.toml" and file_path.resolve() == parent.config.stash.get(_PROJECT_FILE, None):
+    if file_path.name == "pyproject.toml" and file_path.resolve() == parent.config.stash.get(
+        _PROJECT_FILE, None
+    ):
         return Claims.from_parent(parent, path=file_path)
     return None
 

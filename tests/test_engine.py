@@ -50,7 +50,9 @@ def test_a_counterexample_is_shrunk_and_replays(claim):
 
     result = checked(claim)
     assert result["verdict"] == "refuted"
-    assert result["counterexample"].items() >= {"input": {"items": [101]}, "expected": 100, "got": 101}.items()
+    assert (
+        result["counterexample"].items() >= {"input": {"items": [101]}, "expected": 100, "got": 101}.items()
+    )
     assert replayed(claim, result)["counterexample"] == result["counterexample"]
 
 

@@ -37,7 +37,9 @@ def hung(tmp_path):
 
     def start(*arguments):
         command = [sys.executable, "-m", "lemmacheck", *arguments]
-        run = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        run = subprocess.Popen(
+            command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
         wait_until((tmp_path / "pids").exists)
         return run, [int(pid) for pid in (tmp_path / "pids").read_text().split()]
 
@@ -64,7 +66,9 @@ def test_a_failure_is_refuted_with_the_smallest_input_and_replays(lemmacheck, su
     found = results["double.value"]["counterexample"]
     assert found["input"] == {"x": 1000}
     assert fault in found["message"]
-    assert by_id(lemmacheck("replay", "r.json", "--json", status=1))["double.value"]["counterexample"] == found
+    assert (
+        by_id(lemmacheck("replay", "r.json", "--json", status=1))["double.value"]["counterexample"] == found
+    )
 
 
 def test_a_refutation_explains_itself_and_its_replay_command_works(lemmacheck, subjects, tmp_path):
@@ -73,7 +77,10 @@ def test_a_refutation_explains_itself_and_its_replay_command_works(lemmacheck, s
         assert words in shown
     command = shown.partition("  replay   ")[2].splitlines()[0]
     again = subprocess.run(
-        command.replace("lemmacheck ", f"{sys.executable} -m lemmacheck "), shell=True, cwd=tmp_path, capture_output=True
+        command.replace("lemmacheck ", f"{sys.executable} -m lemmacheck "),
+        shell=True,
+        cwd=tmp_path,
+        capture_output=True,
     )
     assert again.returncode == 1
     assert b"Only the stored counterexamples ran" in again.stdout

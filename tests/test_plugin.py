@@ -55,17 +55,25 @@ def test_a_baseline_applies_under_pytest(project, tmp_path):
 
 
 def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(tmp_path, subjects):
-    table = '[tool.lemmacheck]\nclaims = "subjects.py"\nimpl = ["double=subjects:right"]\nseed = 5\nprofile = "deep"'
+    lines = 'claims = "subjects.py"', 'impl = ["double=subjects:right"]', 'seed = 5', 'profile = "deep"'
+    table = "\n".join(["[tool.lemmacheck]", *lines])
     (tmp_path / "pyproject.toml").write_text(table)
     (tmp_path / "inner").mkdir()
     command = [sys.executable, "-m", "lemmacheck", "check", "--profile", "quick", "--json"]
-    report = json.loads(subprocess.run(command, cwd=tmp_path / "inner", capture_output=True, check=True).stdout)
+    report = json.loads(
+        subprocess.run(command, cwd=tmp_path / "inner", capture_output=True, check=True).stdout
+    )
     assert (report["seed"], report["profile"], len(report["claims"])) == (5, "quick", 3)
 
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("sede = 1", "no option sede"), ('seed = "1"', "seed takes int"), ("jobs = 0", "at least 1"), ("=", "line 2")],
+    [
+        ("sede = 1", "no option sede"),
+        ('seed = "1"', "seed takes int"),
+        ("jobs = 0", "at least 1"),
+        ("=", "line 2"),
+    ],
 )
 def test_a_wrong_table_is_refused(tmp_path, line, cause):
     (tmp_path / "pyproject.toml").write_text(f"[tool.lemmacheck]\n{line}\n")

@@ -33,8 +33,17 @@ def written(tmp_path_factory):
     """A folder with the report, in every format, of code whose error message is full of markup."""
     folder = tmp_path_factory.mktemp("reports")
     shutil.copy(TESTS / "subjects.py", folder)
-    command = [sys.executable, "-m", "lemmacheck", "check", "--claims=subjects.py", "--impl=double=subjects.py:raises"]
-    done = subprocess.run([*command, *(f"--report=r{suffix}" for suffix in FORMATS)], cwd=folder, capture_output=True)
+    command = [
+        sys.executable,
+        "-m",
+        "lemmacheck",
+        "check",
+        "--claims=subjects.py",
+        "--impl=double=subjects.py:raises",
+    ]
+    done = subprocess.run(
+        [*command, *(f"--report=r{suffix}" for suffix in FORMATS)], cwd=folder, capture_output=True
+    )
     assert done.returncode == 1
     assert b"\x1b" not in done.stdout
     return folder

@@ -1,0 +1,190 @@
+"""Mutates `impl` with Cosmic Ray's operators, and counts the mutants that the claims alone refute.
+
+    ./run --group mutation python tools/mutate.py --mutants 200 --seed 1
+
+It samples places in the source uniformly, and one of each place's mutations. Cosmic Ray has eleven for every
+arithmetic operator, so a uniform sample of mutations would be mostly those, which are the easiest to catch.
+"""
+
+import argparse
+import ast
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def annotation_spans(source):
+    """Annotations, and type aliases, never run."""
+    for node in ast.walk(ast.parse(source)):
+        is_alias = isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) == "TypeAlias"
+        for part in (node if is_alias else getattr(node, "annotation", None), getattr(node, "returns", None)):
+            if part:
+                yield (part.lineno, part.col_offset), (part.end_lineno, part.end_col_offset)
+
+
+def sample(size, seed, files):
+    from cosmic_ray import plugins
+    from cosmic_ray.ast import ast_nodes, get_ast
+    from cosmic_ray.mutating import mutate_code
+
+    kinds = {name: plugins.get_operator(name) for name in plugins.operator_names()}
+    operators = {name: kind() for name, kind in kinds.items() if not kind.arguments()}
+    places = defaultdict(list)
+    for file in sorted(ROOT.glob(f"impl/{files}")):
+        source = file.read_text()
+        nodes, inert = list(ast_nodes(get_ast(source))), list(annotation_spans(source))
+        for name, operator in operators.items():
+            spans = (span for node in nodes for span in operator.mutation_positions(node))
+            for occurrence, span in enumerate(spans):
+                if not any(start <= span[0] < end for start, end in inert):
+                    places[file, span].append((name, occurrence))
+    rng = random.Random(seed)
+    for file, span in rng.sample(sorted(places), min(size, len(places))):
+        name, occurrence = rng.choice(places[file, span])
+        before = file.read_text()
+        after = mutate_code(before, operators[name], occurrence)
+        old, new = next(
+            pair for pair in zip(before.split("\n"), after.split("\n"), strict=False) if len(set(pair)) > 1
+        )
+        mutant = {
+            "file": str(file.relative_to(ROOT)),
+            "line": span[0][0],
+            "old": old.strip(),
+            "new": new.strip(),
+        }
+        yield mutant, after
+
+
+def lines_run_by_claims():
+    """For each claim, the lines of `impl` that it runs under `quick`. It only orders the claims to try."""
+    from lemmacheck.engine.checking import check_claim
+    from lemmacheck.running.loading import load
+    from lemmacheck.running.plan import Plan
+
+    class Unwatched:
+        def watch(self, attempt, so_far):
+            return attempt.judge()
+
+        found = gathered = staticmethod(lambda news: None)
+
+    def trace(frame, event, argument):
+        folder, _, name = frame.f_code.co_filename.rpartition("/impl/")
+        if folder:
+            lines[claim.id][f"impl/{name}"].add(frame.f_lineno)
+        return trace if folder else None
+
+    loaded, lines, seconds = load(Plan(profile="quick")), defaultdict(lambda: defaultdict(set)), {}
+    for claim in loaded.claims.values():
+        sys.settrace(trace)
+        check_claim(claim, loaded.run, Unwatched())
+        sys.settrace(None)
+        seconds[claim.id] = check_claim(claim, loaded.run, Unwatched())["seconds"]
+    return {name: lines[name] for name in sorted(seconds, key=seconds.get)}
+
+
+def importers(file):
+    """The file, and those in `impl` that import it directly or through a kernel."""
+    folder, name = Path(file).parent.as_posix().replace("/", "."), Path(file).stem
+    found = {file}
+    for other in ROOT.glob("impl/**/*.py"):
+        for node in ast.walk(ast.parse(other.read_text())):
+            names = (
+                {f"{node.module}.{alias.name}" for alias in node.names} | {node.module}
+                if isinstance(node, ast.ImportFrom)
+                else ()
+            )
+            if f"lemmacheck.{folder}.{name}" in names:
+                relative = str(other.relative_to(ROOT))
+                found |= importers(relative) if "kernels" in relative and relative != file else {relative}
+    return found
+
+
+def claims_to_try(mutant, lines):
+    """Those that run the line, or failing that the file or its importers; cheap ones first."""
+    file, line = mutant["file"], mutant["line"]
+    near = [name for name in lines if line in lines[name].get(file, ())]
+    in_file = [name for name in lines if file in lines[name]]
+    users = importers(file)
+    return near or list(dict.fromkeys(in_file + [name for name in lines if users & lines[name].keys()]))
+
+
+def first_failure(claim_ids, timeout):
+    """Runs in the mutated copy, and prints how the mutant ends."""
+    from lemmacheck.running.plan import Plan, Task
+    from lemmacheck.running.pool import Pool
+    from lemmacheck.running.process import WorkerFault
+
+    ending = "survived", None
+    with Pool() as pool:
+        for profile in ("quick", "ci"):
+            plan = Plan(profile=profile, timeout=timeout)
+            try:
+                headings = {claim["id"]: claim for claim in pool.listing(plan)["claims"]}
+                for name in claim_ids:
+                    result = pool.result(Task(plan, headings[name]))
+                    if result["verdict"] == "refuted":
+                        return "refuted", name
+                    if result["verdict"] == "inconclusive":
+                        if "time limit" in result["reason"] and ending[0] == "timed out":
+                            return ending
+                        ending = "timed out" if "time limit" in result["reason"] else "inconclusive", name
+            except (WorkerFault, ValueError):
+                return "broke the run", None
+    return ending
+
+
+def outcome(mutant, source, lines, timeout):
+    with tempfile.TemporaryDirectory() as copy:
+        for folder in ("lemmacheck", "spec", "impl", "properties"):
+            shutil.copytree(ROOT / folder, Path(copy, folder), symlinks=True)
+        Path(copy, mutant["file"]).write_text(source)
+        if "kernels" in mutant["file"]:
+            # numba's cache notices an edit only in the kernel's own file.
+            for user in importers(mutant["file"]):
+                Path(copy, user).touch()
+        command = [
+            sys.executable,
+            __file__,
+            "--timeout",
+            str(timeout),
+            "--judge",
+            *claims_to_try(mutant, lines),
+        ]
+        done = subprocess.run(
+            command, cwd=copy, env=os.environ | {"PYTHONPATH": copy}, capture_output=True, check=True
+        )
+    ending, claim = json.loads(done.stdout)
+    print(json.dumps(mutant | {"outcome": ending, "claim": claim}, ensure_ascii=False), flush=True)
+    return ending
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--mutants", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--files", default="**/*.py", help="a glob under impl/")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--timeout", type=float, default=30, help="seconds for one claim, compiling included")
+    parser.add_argument("--judge", nargs="*", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.judge is not None:
+        print(json.dumps(first_failure(options.judge, options.timeout)))
+        return
+    lines = lines_run_by_claims()
+    mutants = sample(options.mutants, options.seed, options.files)
+    with ThreadPoolExecutor(options.jobs) as threads:
+        endings = threads.map(lambda mutant: outcome(*mutant, lines, options.timeout), mutants)
+        print(json.dumps(Counter(endings)))
+
+
+if __name__ == "__main__":
+    main()
