@@ -12,7 +12,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.running.settings import Settings, stored_settings
 
 if TYPE_CHECKING:
-    pass
+    from lemmacheck.running.session import Session
 
 _SETTINGS = pytest.StashKey[Settings]()
 _PROJECT_FILE = pytest.StashKey[Path]()
