@@ -5,19 +5,29 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.errors import InputError
-from lemmacheck.impl.bits import Function
-from lemmacheck.impl.km_estimates import Estimator, Samples
+from lemmacheck.impl.bits import Bits, Function
+from lemmacheck.impl.km_estimates import Samples
 from lemmacheck.impl.km_limits import MAX_BUCKETS, Progress, budgeted, require_parameters
 from lemmacheck.impl.targets import Expansion
 
 Columns: TypeAlias = frozenset[int]
 Real: TypeAlias = Any  # a Fraction or a z3 term, so that proofs are about this very arithmetic
+
+
+class Estimates(Protocol):
+    """All that the learner knows of its target."""
+
+    inputs: int
+
+    def bucket_weights(self, level: Columns, buckets: Sequence[Columns]) -> list[Fraction]: ...
+
+    def coefficients(self, sets: Sequence[Columns]) -> list[Fraction]: ...
 
 
 @dataclass(frozen=True)
@@ -73,29 +83,38 @@ def search(
     kept = heavy(level, [level])
     for column in reversed(columns):
         level |= {column}
-        kept = heavy(level, list(dict.fromkeys(kept + [bucket | {column} for bucket in kept])))
+        kept = heavy(level, kept + [bucket | {column} for bucket in kept])
     return kept
 
 
-def found_sets(estimator: Estimator, theta: Fraction) -> list[Columns]:
+def found_sets(estimates: Estimates, theta: Fraction) -> list[Columns]:
     """`kmCandidates`. Past the budget of buckets it stops with an error, and never trims."""
 
     def weigh(level: Columns, buckets: list[Columns]) -> list[Fraction]:
-        if len(buckets) > 2 * MAX_BUCKETS:
+        if len(buckets) > MAX_BUCKETS:
             raise InputError(
-                f"{len(buckets) // 2:,} buckets survive level {len(level) - 1}, over the budget of "
+                f"level {len(level)} has {len(buckets):,} buckets to weigh, over the budget of "
                 f"{MAX_BUCKETS:,}: the spectrum is too spread out for this threshold, or the samples too few"
             )
-        return estimator.bucket_weights(level, buckets)
+        return estimates.bucket_weights(level, buckets)
 
-    return search(range(estimator.samples.inputs), weigh, threshold_for(theta))
+    return search(range(estimates.inputs), weigh, threshold_for(theta))
 
 
-def hypothesis(estimator: Estimator, theta: Fraction) -> Expansion:
+def hypothesis(estimates: Estimates, theta: Fraction) -> Expansion:
     """`kmHypothesis`: the sign of the expansion on the sets found, with their sample coefficients."""
-    sets = found_sets(estimator, theta)
-    coefficients = dict(zip(sets, map(float, estimator.coefficients(sets)), strict=True))
-    return Expansion(coefficients, denominator=estimator.samples.count)
+    sets = found_sets(estimates, theta)
+    coefficients = estimates.coefficients(sets)
+    denominator = math.lcm(*(coefficient.denominator for coefficient in coefficients))
+    return Expansion(dict(zip(sets, map(float, coefficients), strict=True)), denominator)
+
+
+def run(
+    f: Function, samples: Samples, theta: Fraction, jobs: int = 1, progress: Progress | None = None
+) -> Learned:
+    """`kmLearner`: the algorithm with this θ on these samples."""
+    with budgeted(f, samples, jobs, progress) as estimator:
+        return Learned(hypothesis(estimator, theta), samples.count, estimator.queries)
 
 
 def learn(
@@ -115,9 +134,7 @@ def learn(
     is called about ten times a second. Bad parameters, and work past the limits, raise `InputError`.
     """
     samples = Samples.drawn(inputs, sample_size(inputs, norm, epsilon, delta), rng)
-    with budgeted(f, samples, jobs, progress) as estimator:
-        result = hypothesis(estimator, theta_for(Fraction(norm), Fraction(epsilon)))
-    return Learned(result, samples.count, estimator.queries)
+    return run(f, samples, theta_for(Fraction(norm), Fraction(epsilon)), jobs, progress)
 
 
 def fourier_learner(
@@ -143,10 +160,14 @@ def bucket_search(
     return search(columns, lambda level, buckets: [estimate(level, bucket) for bucket in buckets], threshold)
 
 
+def odd_terms(f: Function, samples: NDArray[np.uint8], level: Columns, bucket: Columns) -> Bits:
+    """For each sample, the bit that reads as f(x, z) χ(x) f(y, z) χ(y)."""
+    x, y, z = samples.transpose(1, 0, 2)
+    in_level = np.array([column in level for column in range(x.shape[1])], bool)
+    characters: Bits = np.bitwise_xor.reduce((x ^ y)[:, list(bucket)], axis=1)
+    return f(np.where(in_level, x, z)) ^ f(np.where(in_level, y, z)) ^ characters
+
+
 def bucket_estimate(f: Function, samples: NDArray[np.uint8], level: Columns, bucket: Columns) -> float:
     """`bucketEstimate` on samples that are given, not drawn. The role `bucket_estimate`."""
-    x, y, z = samples.transpose(1, 0, 2)
-    in_level = np.isin(range(x.shape[1]), list(level))
-    odd = f(np.where(in_level, x, z)) ^ f(np.where(in_level, y, z))
-    odd ^= np.bitwise_xor.reduce((x ^ y)[:, list(bucket)], axis=1)
-    return 1 - 2 * int(np.count_nonzero(odd)) / len(samples)
+    return 1 - 2 * int(np.count_nonzero(odd_terms(f, samples, level, bucket))) / len(samples)

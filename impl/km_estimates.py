@@ -18,7 +18,7 @@ from lemmacheck.impl.targets import ask
 if TYPE_CHECKING:
     from lemmacheck.impl.kernels.km import Indices, Key, Words
 
-BATCH_BYTES = 1 << 20  # of points, for one call of a Python function
+BATCH_BYTES = 1 << 21  # of points, for one call of a Python function
 ROUND_SECONDS = 0.1  # between reports of progress, and chances to interrupt
 PARTS_A_JOB = 8
 BLOCKS_A_PART = 64  # fewer are not worth handing to a thread
@@ -62,7 +62,8 @@ class Estimator:
         jobs: int = 1,
         report: Callable[[int], None] = lambda queries: None,
     ) -> None:
-        self.f, self.samples, self.diagram, self.queries = f, samples, diagram_of(f), 0
+        self.f, self.samples, self.inputs = f, samples, samples.inputs
+        self.diagram, self.queries = diagram_of(f), 0
         self._pool, self._jobs, self._report = pool, jobs, report
         self._blocks_a_round = 1
 
@@ -72,7 +73,7 @@ class Estimator:
 
     def coefficients(self, sets: Sequence[frozenset[int]]) -> list[Fraction]:
         """`sampleCoeff` for each set, from the queries x."""
-        return self._means((X,), frozenset(range(self.samples.inputs)), sets)
+        return self._means((X,), frozenset(range(self.inputs)), sets)
 
     def _means(
         self, sides: Sequence[int], level: frozenset[int], sets: Sequence[frozenset[int]]
@@ -80,7 +81,7 @@ class Estimator:
         """For each set S, the mean of the product of f(p, z) χ_S(p) over the points p in `sides`."""
         from lemmacheck.impl.kernels.km import BLOCK
 
-        plan, count = plan_of(self.diagram, self.samples.inputs, sides, level, sets), self.samples.count
+        plan, count = plan_of(self.diagram, self.inputs, sides, level, sets), self.samples.count
         odd, start = np.zeros(plan.tallies, np.uint64), 0
         while start < count:
             began, stop = time.monotonic(), min(count, start + self._blocks_a_round * BLOCK)
@@ -96,7 +97,7 @@ class Estimator:
         from lemmacheck.impl.kernels.km import BLOCK
 
         if plan.asked:
-            size = BLOCK * max(1, BATCH_BYTES // BLOCK // (self.samples.inputs + 1))
+            size = BLOCK * max(1, BATCH_BYTES // BLOCK // (self.inputs + 1))
         else:
             size = BLOCK * max(BLOCKS_A_PART, 1 + (stop - start) // BLOCK // (PARTS_A_JOB * self._jobs))
         starts = range(start, stop, size)

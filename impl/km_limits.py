@@ -16,7 +16,7 @@ from lemmacheck.impl.km_estimates import Estimator, Samples
 Progress: TypeAlias = Callable[[float | None, str], None]
 
 MAX_INPUTS = 4096
-MAX_BUCKETS = 1 << 14  # that survive one level
+MAX_BUCKETS = 1 << 15  # weighed at one level
 MAX_HOURS = 12
 TRIAL_SECONDS = 1  # after which the measured pace is judged, once
 
@@ -46,7 +46,7 @@ def estimated_seconds(estimator: Estimator, jobs: int) -> Fraction:
         columns = [gate[0] for gate in estimator.diagram.gates]
         picoseconds = Fraction(12 + 10 * len(set(columns)) + len(columns), jobs)
     else:
-        picoseconds = Fraction(500 + 50 * estimator.samples.inputs)
+        picoseconds = Fraction(500 + 50 * estimator.inputs)
     return query_count(estimator.samples) * picoseconds / 10**12
 
 

@@ -1,9 +1,10 @@
 """Boolean functions given as data: trees, tables, covers, and signs of Fourier expansions."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from itertools import compress
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from lemmacheck.impl.bits import Bits, Function, Points
 
 Nested: TypeAlias = int | Sequence[Any]  # a leaf, 0 or 1, or [column, if_zero, if_one]
 FREE = 2  # in a cube: the column may hold either bit
+_TERMS_A_BATCH = 1 << 18  # of an expansion, over all the points
 _FEW_LEAVES = 256  # up to here it is quicker to evaluate every node at every point than to walk
 
 
@@ -121,21 +123,39 @@ class Expansion:
     denominator: int | None = None
 
     def __call__(self, points: Points) -> Bits:
-        weights = list(self.coefficients.values())
-        if self.denominator:
-            weights = [round(Fraction(weight) * self.denominator) for weight in weights]
-        ones = np.packbits(points.T, axis=1)
-        parities = [np.bitwise_xor.reduce(ones[list(columns)]) for columns in self.coefficients]
-        sums = np.zeros(len(points))
-        for weight, parity in zip(weights, parities, strict=True):
-            sums += np.array([weight, -weight]).take(np.unpackbits(parity, count=len(points)))
-        rounding = len(weights) * np.finfo(float).eps * sum(map(abs, weights))
+        size = max(64, _TERMS_A_BATCH // (len(self.coefficients) + 1))
+        return np.concatenate(
+            [self._signs(points[at : at + size]) for at in range(0, len(points) or 1, size)]
+        )
+
+    def _signs(self, points: Points) -> Bits:
+        # Each set starts with an extra column of zeros, since `reduceat` has no empty slices.
+        columns = np.zeros((points.shape[1] + 1, -(-len(points) // 64) * 8), np.uint8)
+        columns[:-1, : -(-len(points) // 8)] = np.packbits(points.T, axis=1)
+        members, starts = self._sets
+        parities = np.bitwise_xor.reduceat(columns.view(np.uint64)[members], starts)
+        odd = np.unpackbits(parities.view(np.uint8), axis=1, count=len(points))
+        numerators, weights, rounding = self._weights
+        sums = weights.sum() - 2 * (weights @ odd)
         for row in np.flatnonzero(abs(sums) < rounding):
-            odd = (parity[row >> 3] << (row & 7) & 128 for parity in parities)
-            sums[row] = math.fsum(
-                -weight if bit else weight for weight, bit in zip(weights, odd, strict=True)
-            )
-        return (sums < 0).astype(np.uint8)
+            sums[row] = -(sum(numerators) < 2 * sum(compress(numerators, odd[:, row])))
+        return np.asarray(sums < 0, np.uint8)
+
+    @cached_property
+    def _sets(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        members = np.array([column for columns in self.coefficients for column in (-1, *columns)], np.int64)
+        return members, np.flatnonzero(members < 0)
+
+    @cached_property
+    def _weights(self) -> tuple[list[int], NDArray[np.float64], float]:
+        """The coefficients as whole numerators, as floats, and how far rounding can move a sum of those."""
+        exact = list(map(Fraction, self.coefficients.values()))
+        scale = self.denominator or max((value.denominator for value in exact), default=1)
+        numerators = [round(value * scale) for value in exact]
+        if sum(map(abs, numerators)) < 2**53:
+            return numerators, np.array(numerators, np.float64), 0
+        weights = np.array(exact, np.float64)
+        return numerators, weights, 4 * len(weights) * float(np.spacing(abs(weights).sum()))
 
 
 def ask(f: Function, points: Points) -> Bits:
