@@ -4,6 +4,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle
 from typing import Generic, TypeVar
 
 from lemmacheck.impl.bits import Points
@@ -13,8 +15,8 @@ from lemmacheck.impl.dimension_vc import SetFinder
 
 Witness = TypeVar("Witness")
 
-# How long the search for the next lower bound, and then that for the next upper bound, runs at a time.
-TURN_SECONDS = (0.08, 0.02)
+TURN_SECONDS = 0.02
+TURNS = ("below", "below", "below", "above")
 
 
 @dataclass(frozen=True)
@@ -41,43 +43,42 @@ def littlestone_dimension(matrix: Points) -> int:
     return final(littlestone_bounds(ConceptClass.of(matrix))).lower
 
 
-def vc_bounds(concepts: ConceptClass) -> Iterator[Bounds[list[int]]]:
-    """Ever closer bounds, several a second, until they meet. The witness is a shattered set of columns."""
-    return narrow(SetFinder(concepts).search, Bounds(0, concepts.dimension_limit(), []))
+def vc_bounds(concepts: ConceptClass, turn: float = TURN_SECONDS) -> Iterator[Bounds[list[int]]]:
+    """Ever closer bounds, every `turn` seconds or so, until they meet. The witness is a set of columns."""
+    return narrow(SetFinder(concepts).search, Bounds(0, concepts.dimension_limit(), []), turn)
 
 
-def littlestone_bounds(concepts: ConceptClass) -> Iterator[Bounds[MistakeTree]]:
+def littlestone_bounds(concepts: ConceptClass, turn: float = TURN_SECONDS) -> Iterator[Bounds[MistakeTree]]:
     """Likewise. The witness is a shattered tree."""
-    return narrow(TreeFinder(concepts).search, Bounds(0, concepts.dimension_limit(), 0))
+    return narrow(TreeFinder(concepts).search, Bounds(0, concepts.dimension_limit(), 0), turn)
 
 
 def final(bounds: Iterator[Bounds[Witness]]) -> Bounds[Witness]:
     return deque(bounds, maxlen=1).pop()
 
 
-def narrow(search: Callable[[int], Search[Witness]], known: Bounds[Witness]) -> Iterator[Bounds[Witness]]:
+def narrow(
+    search: Callable[[int], Search[Witness]], known: Bounds[Witness], turn: float
+) -> Iterator[Bounds[Witness]]:
     """Looks by turns for a witness just above the lower bound and for one at the upper bound.
 
     The first search alone would settle the dimension. The second makes the bounds worth having before that.
     """
-    running: dict[int, Search[Witness]] = {}
+    running, sides = cache(search), cycle(TURNS)
     yield known
-    while True:
-        for from_above, seconds in enumerate(TURN_SECONDS):
-            deadline = time.monotonic() + seconds
-            while known.exact is None and time.monotonic() < deadline:
-                size = known.upper if from_above else known.lower + 1
-                if size not in running:
-                    running[size] = search(size)
-                try:
-                    searched = next(running[size])
-                except StopIteration as ended:
-                    if ended.value is None:
-                        known = replace(known, upper=size - 1)
-                    else:
-                        known = Bounds(size, known.upper, ended.value)
-                else:
-                    known = known if from_above else Bounds(known.lower, known.upper, known.witness, searched)
-            yield known
-            if known.exact is not None:
-                return
+    while known.exact is None:
+        from_below = next(sides) == "below"
+        size = known.lower + 1 if from_below else known.upper
+        deadline = time.monotonic() + turn
+        try:
+            searched = next(running(size))
+            while time.monotonic() < deadline:
+                searched = next(running(size))
+        except StopIteration as ended:
+            if ended.value is None:
+                known = replace(known, upper=size - 1)
+            else:
+                known = Bounds(size, known.upper, ended.value)
+        else:
+            known = replace(known, searched=searched) if from_below else known
+        yield known

@@ -43,13 +43,14 @@ class ConceptClass:
 
         return csc_array(self.matrix)
 
+    @cached_property
     def balance(self) -> Indices:
         """For each point, the number of concepts that give it its rarer label."""
         return rarer(self.matrix.sum(axis=0, dtype=np.intp), len(self.rows))
 
     def dimension_limit(self) -> int:
         """A dimension of d takes a point that gets each label from 2^(d − 1) concepts."""
-        return int(self.balance().max(initial=0)).bit_length()
+        return int(self.balance.max(initial=0)).bit_length()
 
     def subclass(self, concepts: Indices) -> "ConceptClass":
         """These concepts, on the points that any of them labels 1."""
@@ -57,6 +58,7 @@ class ConceptClass:
         points = np.flatnonzero(matrix.sum(axis=0))
         return ConceptClass(matrix[:, points], self.rows[concepts], self.columns[points])
 
+    @cached_property
     def points_as_sets(self) -> dict[int, int]:
         """The column of each point, keyed by its set of concepts: bit i stands for concept i."""
         dense: Points = self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.toarray()

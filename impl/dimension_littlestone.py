@@ -4,7 +4,6 @@ A tree of depth d needs a point that gets each label from 2^(d − 1) distinct c
 are tried first, and of each split the smaller side, which fails sooner.
 """
 
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -28,15 +27,17 @@ class TreeFinder:
         self.room = MAX_REMEMBERED_BYTES // (256 + len(concepts.rows) // 8)
 
     def search(self, depth: int) -> Search[MistakeTree]:
-        """Looks for a shattered tree of a depth of at least 1."""
-        size = len(self.concepts.rows)
-        if size <= SMALL_CLASS_CONCEPTS and self.concepts.cells <= SMALL_CLASS_CELLS:
-            return self._split_set((1 << size) - 1, self._points, depth, 0.0, 1.0)
-        return self._split_matrix(np.ones(size, bool), depth, 0.0, 1.0)
+        """Looks for a shattered tree of a depth from 1 to log₂ of the number of concepts."""
+        small = len(self.concepts.rows) <= SMALL_CLASS_CONCEPTS and self.concepts.cells <= SMALL_CLASS_CELLS
+        return self.search_small(depth) if small else self.search_large(depth)
 
-    @cached_property
-    def _points(self) -> dict[int, int]:
-        return self.concepts.points_as_sets()
+    def search_small(self, depth: int) -> Search[MistakeTree]:
+        return self._split_set(
+            (1 << len(self.concepts.rows)) - 1, self.concepts.points_as_sets, depth, 0.0, 1.0
+        )
+
+    def search_large(self, depth: int) -> Search[MistakeTree]:
+        return self._split_matrix(np.ones(len(self.concepts.rows), bool), depth, 0.0, 1.0)
 
     def _split_matrix(
         self, left: NDArray[np.bool], depth: int, done: float, share: float

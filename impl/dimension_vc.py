@@ -16,44 +16,46 @@ from lemmacheck.impl.dimension_classes import ConceptClass, Indices, Matrix, Sea
 SMALL_CLASS_CELLS = 1 << 12  # such a class is done before the compiled search could be loaded
 DENSE_SHARE = 1 / 8
 MAX_NEIGHBOURHOOD_CELLS = 1 << 32
-STEPS_BETWEEN_PAUSES = 1 << 23
 
 
 class SetFinder:
-    def __init__(self, concepts: ConceptClass) -> None:
-        self.concepts = concepts
-        self._balance = concepts.balance()
-        self._order = most_even_first(self._balance, 1)  # the compiled search numbers the points so
+    """Three searches for `size` shattered columns, which suit small, dense and sparse classes."""
+
+    def __init__(self, concepts: ConceptClass, steps_between_pauses: int = 1 << 23) -> None:
+        self.concepts, self._steps = concepts, steps_between_pauses
 
     def search(self, size: int) -> Search[list[int]]:
-        """Looks for `size` shattered columns."""
         if self.concepts.cells <= SMALL_CLASS_CELLS:
-            column_of = self.concepts.points_as_sets()
-            found = _extend([(1 << len(self.concepts.rows)) - 1], list(column_of), size)
-            return None if found is None else sorted(column_of[point] for point in found)
-        candidates = int(np.count_nonzero(self._balance >= 1 << size - 1))
-        if candidates < size:
-            return None
-        dense = self.concepts.by_point.nnz >= DENSE_SHARE * self.concepts.cells
-        points = yield from (self._search_whole if dense else self._search_point_by_point)(size, candidates)
-        return None if points is None else sorted(self.concepts.columns[self._order[points]].tolist())
+            return self.search_small(size)
+        if self.concepts.by_point.nnz >= DENSE_SHARE * self.concepts.cells:
+            return self.search_dense(size)
+        return self.search_sparse(size)
 
-    def _search_whole(self, size: int, candidates: int) -> Search[Indices]:
+    def search_small(self, size: int) -> Search[list[int]]:
+        yield 0.0
+        column_of = self.concepts.points_as_sets
+        found = _extend([(1 << len(self.concepts.rows)) - 1], list(column_of), size)
+        return None if found is None else [column_of[point] for point in found]
+
+    def search_dense(self, size: int) -> Search[list[int]]:
         from lemmacheck.impl.kernels import dimension as kernels
 
-        by_point, concepts = self._by_point, len(self.concepts.rows)
-        sets = kernels.pack(by_point, np.arange(candidates), by_point[1], concepts)
-        path, chosen = np.zeros(size, np.intp), np.zeros(size, np.intp)
+        candidates, concepts = self._candidates(size), len(self.concepts.rows)
+        if candidates < size:
+            return None
+        sets = kernels.pack(self._by_point, np.arange(candidates), self._by_point[1], concepts)
+        path, chosen = np.zeros((2, size), np.intp)
         while path[0] < candidates:
-            if kernels.extend(sets, concepts, candidates, path, chosen, STEPS_BETWEEN_PAUSES):
-                return chosen
-            yield _share_done(path, candidates)
+            yield _share_done(path.tolist(), candidates)
+            if kernels.extend(sets, concepts, candidates, path, chosen, self._steps):
+                return self._columns(chosen)
         return None
 
-    def _search_point_by_point(self, size: int, candidates: int) -> Search[Indices]:
+    def search_sparse(self, size: int) -> Search[list[int]]:
         """Tries each point as the least evenly split of the set, on the part of the class that is near it."""
         from lemmacheck.impl.kernels import dimension as kernels
 
+        candidates = self._candidates(size)
         shared, kinds = np.zeros(candidates, np.intp), np.zeros(len(self.concepts.rows), np.intp)
         for root in range(candidates):
             yield root / candidates
@@ -67,12 +69,23 @@ class SetFinder:
                     f"past the limit of {MAX_NEIGHBOURHOOD_CELLS:,} for their product"
                 )
             sets = kernels.pack(self._by_point, points, places, concepts)
-            path, chosen = np.zeros(size, np.intp), np.zeros(size, np.intp)
+            path, chosen = np.zeros((2, size), np.intp)
             while not path[0]:
-                if kernels.extend(sets, concepts, 1, path, chosen, STEPS_BETWEEN_PAUSES):
-                    return points[chosen]
+                if kernels.extend(sets, concepts, 1, path, chosen, self._steps):
+                    return self._columns(points[chosen])
                 yield root / candidates
         return None
+
+    def _candidates(self, size: int) -> int:
+        return int(np.count_nonzero(self.concepts.balance >= 1 << size - 1))
+
+    def _columns(self, points: Indices) -> list[int]:
+        return list(map(int, self.concepts.columns[self._order[points]]))
+
+    @cached_property
+    def _order(self) -> Indices:
+        """The compiled searches number the points in this order."""
+        return most_even_first(self.concepts.balance, 1)
 
     @cached_property
     def _by_point(self) -> tuple[Indices, Indices]:
@@ -87,14 +100,10 @@ def _as_lists(compressed: Matrix) -> tuple[Indices, Indices]:
     return compressed.indptr.astype(np.intp), compressed.indices.astype(np.int32)
 
 
-def _share_done(path: Indices, candidates: int) -> float:
-    """The share of all sets that the first branch (point 0 and any others) and the next few cover."""
+def _share_done(path: list[int], candidates: int) -> float:
+    """The share of all sets that the branches before the path cover. Branch 0 has those with point 0."""
     size = len(path)
-    covered = (
-        comb(candidates - 1, size - 1) + comb(int(path[0]) - 1, size)
-        if path[0]
-        else comb(int(path[1]), size - 1)
-    )
+    covered = comb(candidates - 1, size - 1) + comb(path[0] - 1, size) if path[0] else 0
     return covered / comb(candidates, size)
 
 
