@@ -9,17 +9,21 @@ Data is one of these, and stands for an instance and for the language of its sha
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations, count
 from typing import Any, TypeAlias
 
 import numpy as np
 from hypothesis import strategies as st
 
+from lemmacheck import Unknowns
 from lemmacheck.impl.bits import Bits, to_bits
 from lemmacheck.impl.colouring import Graph, colouring_instance
 from lemmacheck.impl.language import Instance, Language, table_language
+from lemmacheck.impl.lex import first_certificate
 from lemmacheck.impl.sat import Formula, sat_instance
 from lemmacheck.impl.universal import RULES_PER_STATE, Machine, universal_instance
+from lemmacheck.impl.wires import Wire, Wires, constant
 from lemmacheck.spec.language import String, Verifier
 
 Data: TypeAlias = dict[str, Any]
@@ -53,6 +57,21 @@ def instance_data(source: Formula | Graph) -> list[Data]:
     ]
 
 
+def real_cases(source: Formula | Graph) -> list[Data]:
+    """The cases of a check that takes one argument, `instance`."""
+    return [{"instance": data} for data in instance_data(source)]
+
+
+def first_of(instance: Instance) -> Bits | None:
+    """w* by the oracle, which `lex.first-certificate` checks. A real instance is solved once per process."""
+    return _first_of(instance.language, instance.z.tobytes())
+
+
+@lru_cache(maxsize=64)
+def _first_of(language: Language, z: bytes) -> Bits | None:
+    return first_certificate(language, np.frombuffer(z, np.uint8))
+
+
 def _easy_numbers_of_colours(graph: Graph) -> list[int]:
     """As many as the greedy colouring takes, and one fewer than the vertices of a clique of at most four.
 
@@ -75,6 +94,10 @@ def as_string(bits: Bits) -> String:
     return tuple(bits.tolist())
 
 
+def as_string_or_none(bits: Bits | None) -> String | None:
+    return None if bits is None else as_string(bits)
+
+
 def as_bits(string: String | list[int]) -> Bits:
     return np.array(string, np.uint8)
 
@@ -82,6 +105,11 @@ def as_bits(string: String | list[int]) -> Bits:
 def spec_verifier(language: Language) -> Verifier:
     """V as `spec` calls it. It runs the verifier itself, with no circuit in between."""
     return lambda z, w: bool(language.verifier(z, w) & 1)
+
+
+def is_below(unknown: Unknowns, number: Wires, bound: int) -> Wire:
+    """For proofs: whether the bits spell one of the numbers from 0 to bound - 1."""
+    return unknown.any(unknown.same(number, constant(value, len(number))) for value in range(bound))
 
 
 def all_tables(n: int, p: int) -> Iterator[Data]:

@@ -15,7 +15,7 @@ def strings(length: int) -> Iterator[String]:
 
 def rank(w: String) -> int:
     """Def 6.5: the place of w in lexicographic order, from 0."""
-    return sum(bit << place for place, bit in enumerate(reversed(w)))
+    return sum(bit * (1 << place) for place, bit in enumerate(reversed(w)))
 
 
 def is_member(verifier: Verifier, z: String, p: int) -> bool:

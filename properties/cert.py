@@ -1,0 +1,202 @@
+"""The claims about one concept Cert_z: its definition, its ones, and their weight."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lemmacheck import Claim, Unknowns, by_profile, count, expect, observe, require
+from lemmacheck.impl.bits import Function, Points, to_text
+from lemmacheck.impl.cert import useful_points
+from lemmacheck.impl.colouring import Graph
+from lemmacheck.impl.sat import Formula
+from lemmacheck.impl.wires import Wire
+from lemmacheck.properties.cert_cases import (
+    Concept,
+    build_code,
+    build_concept,
+    cert_concept,
+    concept_on_wires,
+    concepts,
+    labels_on_wires,
+    probes,
+    real_concepts,
+    shapes,
+    whole_domain,
+)
+from lemmacheck.properties.language import Data, as_bits
+from lemmacheck.spec import cert as spec
+from lemmacheck.spec.language import strings
+
+_MAX_BITS_COUNTED = 1 << 35
+
+
+def _shapes() -> list[Data]:
+    return shapes(*by_profile([(4, 2)], [(1, 1), (16, 4)], [(1, 1), (70, 6)]))
+
+
+def _scope() -> str:
+    return f"every z, codeword and point, at n = {_shapes()[-1]['n']}, N = {1 << _shapes()[-1]['index_bits']}"
+
+
+def compare_labels(function: Function, concept: Concept, points: Points, order: Any = slice(None)) -> None:
+    """Refute with the first point that has the wrong label. `order` may repeat and rearrange the points."""
+    points, expected = points[order], as_bits(concept.labels(points))[order]
+    for row in np.flatnonzero(function(points) != expected)[:1]:
+        parts = (to_text(part) for part in np.split(points[row], [len(concept.z)]))
+        prefix, index = (text if len(text) < 80 else f"{text[:36]}…{text[-36:]}" for text in parts)
+        what = f"label of ({prefix}, {index}), row {row} of {len(points)}"
+        expect(what, got=1 - expected[row], expected=expected[row])
+
+
+definition = Claim(
+    "cert.definition",
+    "Cert_z(z′, i) is bit i of Enc(w*) if z′ = z and z is in the language, and 0 otherwise",
+    source="Def 6.1",
+    lemmas=[spec.cert],
+    roles=[cert_concept],
+)
+
+
+@definition.proof(_shapes, scope=_scope, roles=[concept_on_wires])
+def every_concept_of_a_shape(unknown: Unknowns, n: int, index_bits: int) -> Wire:
+    z, codeword, prefix = (
+        unknown.bits("z", n),
+        unknown.bits("codeword", 1 << index_bits),
+        unknown.bits("x", n),
+    )
+    is_useful = unknown.same(prefix, z)
+    return unknown.same(labels_on_wires(z, codeword, prefix), [is_useful & bit for bit in codeword])
+
+
+def _tiny_concepts() -> Iterator[Data]:
+    size = by_profile(1, 2, 3)
+    texts = [to_text(as_bits(bits)) for length in range(1, size + 1) for bits in strings(length)]
+    for z, index_bits in product(texts, (None, 1)):
+        for certificate, p in [*((text, len(text)) for text in texts), (None, size)]:
+            yield {"concept": {"z": z, "certificate": certificate, "p": p, "index_bits": index_bits}}
+
+
+def _tiny_scope() -> str:
+    return f"every z and certificate of up to {by_profile('1 bit', '2 bits', '3 bits')}, on two codes"
+
+
+@definition.exhaustive(_tiny_concepts, scope=_tiny_scope)
+@definition.search({"concept": concepts(5, 6)}, scope="n ≤ 5, p ≤ 6, every point", draws=(12, 120, 1200))
+def every_point(concept: Data) -> None:
+    """A concept keeps its labels when another is made, and when it is asked again in another order."""
+    built = build_concept(concept)
+    function, points = cert_concept(*built), whole_domain(built.inputs)
+    compare_labels(function, built, points)
+    other = built._replace(
+        certificate=np.ones(concept["p"], np.uint8) if built.certificate is None else 1 - built.certificate
+    )
+    compare_labels(cert_concept(*other), other, points[::3])
+    compare_labels(function, built, points[::-3])
+
+
+def _large_shapes() -> Iterator[Data]:
+    sizes = [9, 17, 33, 54, 64, 65, 257, *by_profile([], *[[8, 16, 32, 63, 128, 256, 1025, 4097]] * 2)]
+    cases: list[tuple[int, int, int | None, int | None]] = [(n, 5, None, None) for n in sorted(sizes)]
+    cases += [(3, p, index_bits, None) for p in (20, 65, 257) for index_bits in (None, 1)]
+    cases += [(2, 3, index_bits, None) for index_bits in by_profile([9, 17], *[[7, 8, 9, 15, 16, 17]] * 2)]
+    batches = [0, 1, 2, 63, 64, 65, 257, 1025, 4097, *by_profile([], *[[256, 1024, 4096, 65_537]] * 2)]
+    cases += [(4, 3, 3, batch) for batch in sorted(batches)]
+    cases += by_profile([], *[[(65_600, 4, 3, None)]] * 2)
+    return (dict(zip(("n", "p", "index_bits", "batch"), case, strict=True)) for case in cases)
+
+
+@definition.search(
+    _large_shapes, scope=lambda: f"N up to 2^17; n and batches past {by_profile('256', '65,536', '65,536')}"
+)
+def large_concept(n: int, p: int, index_bits: int | None, batch: int | None) -> None:
+    rng = np.random.default_rng([n, p])
+    z, certificate = (rng.integers(2, size=size, dtype=np.uint8) for size in (n, p))
+    code = build_code(p, index_bits)
+    variants = [(z, certificate), (z, None), (0 * z, 0 * certificate), (z | 1, certificate | 1)]
+    for concept in (Concept(*pair, code) for pair in variants[: 4 if n + code.length < 10_000 else 1]):
+        points = probes(concept, by_profile(1 << 13, 1 << 16, 1 << 18) + 40 * n)
+        if batch is None:
+            compare_labels(cert_concept(*concept), concept, points)
+        else:
+            # The last rows of a batch are the likeliest to be lost, so they are ones.
+            order = rng.integers(len(points), size=batch)
+            order[-2:] = np.argmax(concept.labels(points))
+            compare_labels(cert_concept(*concept), concept, points, order)
+
+
+@definition.search(
+    real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses"
+)
+def near_the_instance(concept: Data) -> None:
+    built = build_concept(concept)
+    points = probes(built, by_profile(1 << 20, 1 << 23, 1 << 26))
+    compare_labels(cert_concept(*built), built, points)
+    observe(n=len(built.z), N=built.code.length, points=len(points))
+
+
+sparse = Claim(
+    "cert.sparse",
+    "Cert_z has exactly as many ones as its codeword, so at most N",
+    source="Cor 6.8",
+    lemmas=[spec.sparsity],
+    roles=[cert_concept],
+)
+
+
+@sparse.proof(_shapes, scope=_scope, roles=[concept_on_wires])
+def ones_match_the_codeword(unknown: Unknowns, n: int, index_bits: int) -> Wire:
+    """No two ones share an index, and an index has a one just where the codeword has."""
+    z, codeword = unknown.bits("z", n), unknown.bits("codeword", 1 << index_bits)
+    x, y = unknown.bits("x", n), unknown.bits("y", n)
+    at_x, at_y, at_z = (labels_on_wires(z, codeword, prefix) for prefix in (x, y, z))
+    distinct = unknown.same(x, y) | ~unknown.any(a & b for a, b in zip(at_x, at_y, strict=True))
+    covered = unknown.all(~a | bit for a, bit in zip(at_x, codeword, strict=True))
+    return distinct & covered & unknown.same(at_z, codeword)
+
+
+def _count_ones(concept: Concept, batches: Iterable[Points]) -> None:
+    function = cert_concept(*concept)
+    ones = sum(np.count_nonzero(function(points)) for points in batches)
+    expect("number of ones", got=ones, expected=spec.sparsity(concept.codeword))
+    count("ones", int(ones), at_most=concept.code.length)
+
+
+@sparse.search({"concept": concepts(6, 6)}, scope="n ≤ 6, p ≤ 6, every point", draws=(10, 80, 800))
+def ones_in_the_domain(concept: Data) -> None:
+    built = build_concept(concept)
+    _count_ones(built, [whole_domain(built.inputs)])
+
+
+@sparse.exhaustive(real_concepts, instance=Formula | Graph, scope="this instance: all N points (z, i)")
+def ones_among_the_useful_points(concept: Data) -> None:
+    built = build_concept(concept)
+    bits = built.inputs * built.code.length
+    if bits > _MAX_BITS_COUNTED:
+        raise NotImplementedError
+    batches = np.array_split(np.arange(built.code.length), 1 + (bits >> 22))
+    _count_ones(built, (useful_points(built.z, indices, built.code) for indices in batches))
+
+
+trivial = Claim(
+    "cert.uniform-trivial",
+    "Under the uniform distribution, the constant 0 has error at most 2^-n on Cert_z",
+    source="§9.1",
+    lemmas=[spec.zero_hypothesis_is_close],
+    roles=[cert_concept],
+)
+
+
+@trivial.exhaustive(_tiny_concepts, scope=_tiny_scope)
+def error_of_zero(concept: Data) -> None:
+    built = build_concept(concept)
+    labels, n = cert_concept(*built)(whole_domain(built.inputs)), len(built.z)
+    error = Fraction(int(labels.sum()), len(labels))
+    require(
+        spec.zero_hypothesis_is_close(error, n),
+        "the error is too large",
+        expected=f"at most 1/{2**n}",
+        got=error,
+    )

@@ -1,0 +1,21 @@
+"""Another right search for the first satisfying assignment."""
+
+from lemmacheck import alternative
+from lemmacheck.properties.lex_first import first_certificate
+from lemmacheck.properties.sat import Clauses
+
+
+@alternative(first_certificate)
+def backtracking(clauses: Clauses, variables: int) -> list[bool] | None:
+    """Sets the variables in order, 0 first, and tests each clause when its last variable is set."""
+    ending_at: list[Clauses] = [[] for _ in range(variables + 1)]
+    for clause in clauses:
+        ending_at[max(map(abs, clause), default=0)].append(clause)
+    pending: list[list[int]] = [[]]
+    while pending:
+        true = pending.pop()
+        if not any(map(set(true).isdisjoint, ending_at[len(true)])):
+            if len(true) == variables:
+                return [literal > 0 for literal in true]
+            pending += [*true, len(true) + 1], [*true, -len(true) - 1]
+    return None

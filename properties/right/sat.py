@@ -1,0 +1,15 @@
+"""Another right verifier of CNF-SAT."""
+
+from lemmacheck import alternative
+from lemmacheck.impl.bits import Bits
+from lemmacheck.properties.sat import Clauses, sat_verifier
+
+
+@alternative(sat_verifier)
+def by_sets(clauses: Clauses, assignment: Bits) -> int:
+    """Uses up the list of clauses, meeting each with the set of true literals, and answers 0 or 1."""
+    true = {variable if bit else -variable for variable, bit in enumerate(assignment.tolist(), 1)}
+    while clauses:
+        if true.isdisjoint(clauses.pop()):
+            return 0
+    return 1

@@ -1,0 +1,181 @@
+"""The role `sat_verifier`, and the claim that the verifier of CNF-SAT is right."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part, plain, role
+from lemmacheck.impl import sat
+from lemmacheck.impl.bits import Bits
+from lemmacheck.impl.sat import Formula, SatLanguage
+from lemmacheck.impl.wires import Wire, constant, width_for
+from lemmacheck.properties.language import (
+    Data,
+    as_bits,
+    as_string,
+    build_instance,
+    first_of,
+    is_below,
+    real_cases,
+)
+from lemmacheck.spec.language import strings
+from lemmacheck.spec.sat import satisfies
+
+Clauses = list[list[int]]
+
+
+@role(builtin=sat.sat_verifier)
+def sat_verifier(implementation: Implementation, clauses: Clauses, assignment: Bits) -> bool:
+    """`(clauses, assignment) -> bool`: whether the assignment, variable 1 first, satisfies every clause.
+
+    Clauses are lists of DIMACS literals. There may be none, and one may be empty, repeat a literal or hold
+    both x and ¬x.
+    """
+    return plain.boolean(implementation(clauses, assignment))
+
+
+verifier_on_wires = part(SatLanguage.verifier)
+
+claim = Claim(
+    "verifier.sat",
+    "The verifier of CNF-SAT accepts exactly the satisfying assignments",
+    source="§3.1",
+    lemmas=[satisfies],
+    roles=[sat_verifier],
+)
+
+
+def _shapes() -> list[Data]:
+    shapes = [(1, [1]), (2, [0]), (3, [2, 1, 3]), (5, [3, 3]), (8, [3] * 5), (20, [3] * 8)]
+    return [{"variables": v, "widths": widths} for v, widths in shapes[: by_profile(3, 5, 6)]]
+
+
+@claim.proof(
+    _shapes,
+    scope=lambda: (
+        f"all formulas and assignments of {len(_shapes())} shapes, up to {by_profile(3, 8, 20)} variables"
+    ),
+    roles=[verifier_on_wires],
+)
+def every_formula_of_a_shape(unknown: Unknowns, variables: int, widths: list[int]) -> Wire:
+    width, value = width_for(variables), unknown.function("assignment", 1)
+    w = [value(constant(variable, width))[0] for variable in range(variables)]
+    clauses = [
+        [unknown.bits(f"clause {c}, literal {j}", 1 + width) for j in range(k)] for c, k in enumerate(widths)
+    ]
+    z = [bit for clause in clauses for literal in clause for bit in literal]
+    satisfied = unknown.all(
+        unknown.any(negated ^ (value(v)[0] & is_below(unknown, v, variables)) for negated, *v in clause)
+        for clause in clauses
+    )
+    return ~(verifier_on_wires(SatLanguage(variables, tuple(widths)), z, w) ^ satisfied)
+
+
+def _judge(clauses: Clauses, assignment: Bits) -> None:
+    expect(
+        "verdict", got=sat_verifier(clauses, assignment), expected=satisfies(clauses, as_string(assignment))
+    )
+
+
+def tiny_formulas() -> Iterator[Clauses]:
+    """On two variables: up to two clauses, or one in `quick`, of up to two literals."""
+    clauses = [list(clause) for width in range(3) for clause in product((1, -1, 2, -2), repeat=width)]
+    return (list(formula) for size in range(by_profile(2, 3, 3)) for formula in product(clauses, repeat=size))
+
+
+@claim.exhaustive(
+    lambda: ({"clauses": clauses} for clauses in tiny_formulas()),
+    scope=lambda: (
+        f"2 variables, up to {by_profile('1 clause', '2 clauses', '2 clauses')} of up to 2 literals"
+    ),
+)
+def every_assignment(clauses: Clauses) -> None:
+    for assignment in strings(2):
+        _judge(clauses, as_bits(assignment))
+
+
+@st.composite
+def formulas_on_few_variables(draw: st.DrawFn) -> Data:
+    """A few variables out of many, often a word or a byte apart, and an assignment that sets some of them."""
+    first = draw(st.integers(1, 4))
+    steps = draw(st.lists(st.sampled_from([1, 1, 1, 2, 7, 8, 16, 32, 64, 128, 256]), max_size=5))
+    used = np.cumsum([first, *steps]).tolist()
+    literals = st.sampled_from([sign * variable for variable in used for sign in (1, -1)])
+    return {
+        "clauses": draw(st.lists(st.lists(literals, min_size=1, max_size=6), max_size=5)),
+        "variables": used[-1] + draw(st.integers(0, 2)),
+        "ones": draw(st.lists(st.sampled_from(used), unique=True)),
+    }
+
+
+@claim.search(
+    formulas_on_few_variables(), scope="up to 5 clauses on 6 of up to 1,286 variables", draws=(25, 300, 3000)
+)
+def drawn_assignment(clauses: Clauses, variables: int, ones: list[int]) -> None:
+    """Each clause is judged alone too, or one false clause would hide how the others are read."""
+    assignment = np.isin(np.arange(1, variables + 1), ones).astype(np.uint8)
+    for formula in (clauses, *([clause] for clause in clauses)):
+        _judge(formula, assignment)
+
+
+def _large_shapes() -> Iterator[Data]:
+    sizes = [9, 17, 33, 54, 64, 65, 129, 256, 257, *by_profile([], [1025, 4097], [1025, 4097, 32769])]
+    shapes = [(size, min(size, 100), 3, 1) for size in sizes]
+    shapes += [(20, size, 2, 1) for size in sizes]
+    shapes += [(size, 2, size, true) for size in sizes for true in (1, size - 1, size)]
+    shapes += [(65_600, 30, 2, 1), *by_profile([], *[[(9, 65_537, 1, 1), (9, 1, 65_537, 65_536)]] * 2)]
+    names = "variables", "clauses", "width", "true_literals"
+    return (dict(zip(names, shape, strict=True)) for shape in shapes)
+
+
+@claim.search(
+    _large_shapes,
+    scope=lambda: (
+        f"past 65,536 variables, and past {by_profile('256', '65,536', '65,536')} clauses and literals a clause"
+    ),
+)
+def barely_satisfied(variables: int, clauses: int, width: int, true_literals: int) -> None:
+    """Each clause has just so many true literals. Then one clause, or a byte's count of them, has none."""
+    rng = np.random.default_rng([variables, clauses, width, true_literals])
+    assignment = rng.integers(2, size=variables, dtype=np.uint8)
+    chosen = rng.integers(variables, size=(clauses, width))
+    chosen[::2] = variables - 1 - chosen[::2] % 4
+    false = (chosen + 1) * (1 - 2 * assignment[chosen].astype(np.int64))
+    is_true = rng.permuted(np.tile(np.arange(width) < true_literals, (clauses, 1)), axis=1)
+    is_true[-1].sort()
+    formula = np.where(is_true, -false, false)
+    _judge(formula.tolist(), assignment)
+    spoilt: list[Any] = [-1] if formula.size > 5000 else [0, clauses // 2, -1, slice(256)]
+    for rows in spoilt:
+        unsatisfied = formula.copy()
+        unsatisfied[rows] = false[rows]
+        _judge(unsatisfied.tolist(), assignment)
+    if formula.size <= 5000:
+        _judge([*formula.tolist(), []], assignment)
+
+
+@claim.proof(real_cases, instance=Formula, scope="this formula, all assignments", roles=[verifier_on_wires])
+def every_assignment_of_the_formula(unknown: Unknowns, instance: Data) -> Wire:
+    built = build_instance(instance)
+    w = unknown.bits("w", built.language.certificate_bits)
+    satisfied = unknown.all(
+        unknown.any(w[literal - 1] if literal > 0 else ~w[-literal - 1] for literal in clause)
+        for clause in instance["clauses"]
+    )
+    assert isinstance(built.language, SatLanguage)
+    return ~(verifier_on_wires(built.language, built.z.tolist(), w) ^ satisfied)
+
+
+@claim.search(
+    real_cases, instance=Formula, scope="this formula: its first certificate, or zeros, and neighbours"
+)
+def assignments_near_the_first(instance: Data) -> None:
+    built = build_instance(instance)
+    first, p = first_of(built), built.language.certificate_bits
+    centre = np.zeros(p, np.uint8) if first is None else first
+    _judge(instance["clauses"], centre)
+    for flipped in range(0, p, -(-p // 20)):
+        _judge(instance["clauses"], centre ^ (np.arange(p) == flipped))
