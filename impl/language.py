@@ -74,12 +74,18 @@ class Language(ABC):
             for column in basis[high:].T.tolist()
         ]
         for block in range(1 << high):
-            first = origin ^ (to_bits(block, high) @ basis[:high] & 1)
+            first = _combination(origin, basis[:high], block)
             words = [word ^ lanes if bit else word for word, bit in zip(varying, first.tolist(), strict=True)]
             if accepted := circuit(words) & lanes:
                 lane = (accepted & -accepted).bit_length() - 1
-                return Scan(first ^ (to_bits(lane, low) @ basis[high:] & 1), (block << low) + lane + 1)
+                return Scan(_combination(origin, basis, block << low | lane), (block << low | lane) + 1)
         return Scan(None, 1 << len(basis))
+
+
+def _combination(origin: Bits, basis: Points, number: int) -> Bits:
+    """origin + c · basis over GF(2), where c is the bits of the number."""
+    point: Bits = origin ^ np.bitwise_xor.reduce(basis[to_bits(number, len(basis)) == 1])
+    return point
 
 
 @lru_cache(maxsize=32)

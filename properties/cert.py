@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck import Claim, Unknowns, by_profile, count, expect, observe, require
-from lemmacheck.impl.bits import Function, Points, to_text
+from lemmacheck.impl.bits import Bits, Function, Points, to_text
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.colouring import Graph
 from lemmacheck.impl.sat import Formula
@@ -115,7 +115,8 @@ def large_concept(n: int, p: int, index_bits: int | None, batch: int | None) -> 
     rng = np.random.default_rng([n, p])
     z, certificate = (rng.integers(2, size=size, dtype=np.uint8) for size in (n, p))
     code = build_code(p, index_bits)
-    variants = [(z, certificate), (z, None), (0 * z, 0 * certificate), (z | 1, certificate | 1)]
+    variants: list[tuple[Bits, Bits | None]] = [(z, certificate), (z, None)]
+    variants += [(np.full(n, bit, np.uint8), np.full(p, bit, np.uint8)) for bit in (0, 1)]
     for concept in (Concept(*pair, code) for pair in variants[: 4 if n + code.length < 10_000 else 1]):
         points = probes(concept, by_profile(1 << 13, 1 << 16, 1 << 18) + 40 * n)
         if batch is None:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part, plain, role
 from lemmacheck.impl import lex
-from lemmacheck.impl.bits import Bits, to_text
+from lemmacheck.impl.bits import Bits, from_text, to_text
 from lemmacheck.impl.colouring import Graph
 from lemmacheck.impl.sat import Formula, sat_instance
 from lemmacheck.impl.wires import Wire, at_most
@@ -112,8 +112,8 @@ def small_formulas(draw: st.DrawFn) -> Data:
     variables = draw(st.integers(1, 8))
     used = draw(st.lists(st.integers(1, variables), min_size=1, max_size=8))
     literals = st.sampled_from([sign * variable for variable in used for sign in (1, -1)])
-    clauses = st.lists(literals, min_size=2, max_size=3) | st.lists(literals, min_size=1, max_size=6)
-    return {"clauses": draw(st.lists(clauses, max_size=12)), "variables": variables}
+    short, long = st.lists(literals, min_size=2, max_size=3), st.lists(literals, min_size=1, max_size=6)
+    return {"clauses": draw(st.lists(st.one_of(short, long), max_size=12)), "variables": variables}
 
 
 @claim.exhaustive(
@@ -135,62 +135,73 @@ def small_formula(clauses: Clauses, variables: int) -> None:
     _judge(clauses, variables, None if first is None else as_bits(first))
 
 
-def _near_the_threshold() -> Iterator[Data]:
+def _hard_formulas() -> Iterator[Data]:
     for variables, seeds in [(5, 60), (7, 60), (9, 40), (12, 20), (17, 3)]:
         for seed in range(by_profile(seeds // 6, seeds, 10 * seeds)):
-            yield {"variables": variables, "clauses": variables * (3 + seed % 3), "seed": seed}
+            yield {
+                "clauses": _random_clauses(variables, variables * (3 + seed % 3), seed),
+                "variables": variables,
+            }
+    for last in by_profile([13], [13, 18], [13, 18]):
+        # Only the last two variables show that the first must be 1.
+        yield {"clauses": [[1, a, b] for a in (last - 1, 1 - last) for b in (last, -last)], "variables": last}
 
 
 @claim.search(
-    _near_the_threshold,
-    scope=lambda: f"random 3-SAT that needs backtracking, up to {by_profile(12, 17, 17)} variables",
+    _hard_formulas, scope=lambda: f"3-SAT that needs backtracking, up to {by_profile(13, 18, 18)} variables"
 )
-def hard_formula(variables: int, clauses: int, seed: int) -> None:
+def hard_formula(clauses: Clauses, variables: int) -> None:
     """The answer comes from running the verifier on all assignments, which `verifier.batches` checks."""
-    formula = _random_clauses(variables, clauses, seed)
-    instance = sat_instance(Formula(variables, formula))
-    _judge(formula, variables, instance.language.scan(instance.z).certificate)
+    instance = sat_instance(Formula(variables, clauses))
+    _judge(clauses, variables, instance.language.scan(instance.z).certificate)
 
 
-def _planted_shapes() -> Iterator[Data]:
-    for variables in by_profile([9, 33, 66], *[[9, 17, 31, 32, 33, 54, 63, 64, 65, 70, 130]] * 2):
-        yield from (
-            {"variables": variables, "kind": kind} for kind in ("mixed", "ones", "last", "wide", "none")
+def _forcing(first: str, reasons: int, looks_ahead: bool = False, forces_zeros: bool = False) -> Clauses:
+    """Each 1 of the string is forced by so many bits before it, so even plain backtracking ends at once."""
+    rng = np.random.default_rng(len(first))
+    true = [variable if bit == "1" else -variable for variable, bit in enumerate(first, 1)]
+    clauses = []
+    for place, literal in enumerate(true):
+        clause = [*(-true[earlier] for earlier in rng.permutation(place)[:reasons]), literal]
+        if looks_ahead and 0 < literal < len(first):
+            clauses += [[*clause, literal + 1], [-literal - 1, *clause]]
+        elif literal > 0 or forces_zeros:
+            clauses.append(clause)
+    return clauses
+
+
+def _planted_formulas() -> Iterator[Data]:
+    def case(first: str, clauses: Clauses, copies: int = 1) -> Data:
+        return {"clauses": clauses, "first": first, "copies": copies}
+
+    sizes = [9, 17, 31, 32, 33, 54, 63, 64, 65, 70, 130]
+    for variables in [*by_profile([9, 66], sizes, sizes), 260]:
+        mixed = (
+            f"1{to_text(np.random.default_rng(variables).integers(2, size=variables - 2, dtype=np.uint8))}1"
         )
-    yield from (
-        {"variables": 9, "kind": "mixed", "copies": copies}
-        for copies in by_profile([40], *[[40, 600, 9000]] * 2)
-    )
-    yield from (
-        {"variables": 260, "kind": kind} for kind in by_profile(["mixed"], *[["mixed", "wide", "none"]] * 2)
-    )
+        lowest = "1".zfill(variables)
+        yield case(mixed, _forcing(mixed, 2, looks_ahead=True))
+        yield case(lowest, _forcing(lowest, variables))
+        if variables < 260 or by_profile(False, True, True):
+            yield {"clauses": [*_forcing(mixed, 2, forces_zeros=True), [-1, -variables]], "first": None}
+        if variables < 100:
+            yield from (
+                case(first, _forcing(first, 1)) for first in ("1" * variables, lowest[::-1], "0" * variables)
+            )
+    for copies in by_profile([40], [40, 600, 9400], [40, 600, 9400]):
+        yield case("101111111", _forcing("101111111", 2), copies)
 
 
 @claim.search(
-    _planted_shapes,
+    _planted_formulas,
     scope=lambda: (
         f"planted answers, up to 260 variables and past {by_profile('256', '65,536', '65,536')} clauses"
     ),
 )
-def planted_formula(variables: int, kind: str, copies: int = 1) -> None:
-    """Each 1 of the answer is forced by the bits before it, so even plain backtracking ends at once."""
-    rng = np.random.default_rng([variables, *kind.encode()])
-    first = rng.integers(2, size=variables, dtype=np.uint8) | np.uint8(kind == "ones")
-    first[:-1] &= kind not in ("last", "wide")
-    first[0] |= kind != "last" and kind != "wide"
-    first[-1] = 1
-    true = (np.arange(1, variables + 1) * (2 * first.astype(np.int64) - 1)).tolist()
-    clauses: Clauses = []
-    for place, literal in enumerate(true):
-        earlier = range(place) if kind == "wide" else rng.integers(place, size=2) if place else []
-        forcing = [*(-true[other] for other in earlier), literal]
-        if literal > 0 and literal < variables and kind == "mixed":
-            clauses += [[*forcing, literal + 1], [-literal - 1, *forcing]]
-        elif literal > 0 or kind == "none":
-            clauses.append(forcing)
-    # The copies come first, so that only the very last clause forces the last bit.
-    clauses = clauses[:-1] * copies + clauses[-1:] + [[-true[0], -true[-1]]] * (kind == "none")
-    _judge(clauses, variables, None if kind == "none" else first)
+def planted_formula(clauses: Clauses, first: str | None, copies: int = 1) -> None:
+    """All clauses but the last stand `copies` times."""
+    variables = len(first) if first else max(abs(literal) for clause in clauses for literal in clause)
+    _judge(clauses[:-1] * copies + clauses[-1:], variables, from_text(first) if first else None)
 
 
 @claim.search(real_cases, instance=Formula, scope="this formula")

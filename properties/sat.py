@@ -1,5 +1,6 @@
 """The role `sat_verifier`, and the claim that the verifier of CNF-SAT is right."""
 
+import reprlib
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part, plain, role
 from lemmacheck.impl import sat
-from lemmacheck.impl.bits import Bits
+from lemmacheck.impl.bits import Bits, to_text
 from lemmacheck.impl.sat import Formula, SatLanguage
 from lemmacheck.impl.wires import Wire, constant, width_for
 from lemmacheck.properties.language import (
@@ -75,9 +76,11 @@ def every_formula_of_a_shape(unknown: Unknowns, variables: int, widths: list[int
 
 
 def _judge(clauses: Clauses, assignment: Bits) -> None:
-    expect(
-        "verdict", got=sat_verifier(clauses, assignment), expected=satisfies(clauses, as_string(assignment))
-    )
+    got, expected = sat_verifier(clauses, assignment), satisfies(clauses, as_string(assignment))
+    if got != expected:
+        expect(
+            f"verdict on {reprlib.repr(clauses)} under {to_text(assignment):.80}", got=got, expected=expected
+        )
 
 
 def tiny_formulas() -> Iterator[Clauses]:
@@ -133,9 +136,7 @@ def _large_shapes() -> Iterator[Data]:
 
 @claim.search(
     _large_shapes,
-    scope=lambda: (
-        f"past 65,536 variables, and past {by_profile('256', '65,536', '65,536')} clauses and literals a clause"
-    ),
+    scope=lambda: f"past 65,536 variables, and {by_profile('256', '65,536', '65,536')} clauses or literals",
 )
 def barely_satisfied(variables: int, clauses: int, width: int, true_literals: int) -> None:
     """Each clause has just so many true literals. Then one clause, or a byte's count of them, has none."""

@@ -80,7 +80,9 @@ def planted_in_a_space(dimension: int, places: list[int], seed: int) -> None:
         rng.integers(2, size=(dimension, p), dtype=np.uint8),
     )
     basis[:, :dimension] = np.eye(dimension)
-    planted = [as_string(origin ^ (to_bits(place, dimension) @ basis & 1)) for place in sorted(places)]
+    planted = [
+        as_string((origin + to_bits(place, dimension) @ basis) % np.uint8(2)) for place in sorted(places)
+    ]
     language = table_language(1, p, [(0, rank(w)) for w in planted])
     found = scan(language, as_bits([0]), origin, basis)
     expect("first certificate", got=as_string_or_none(found.certificate), expected=next(iter(planted), None))

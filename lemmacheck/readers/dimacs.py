@@ -49,7 +49,7 @@ class _Line(NamedTuple):
             raise self.error(f"expected a whole number of at most 18 digits, found {word[:30]!r}")
         return int(word)
 
-    def count(self, word: str, things: str, limit: int) -> int:
+    def declared(self, word: str, things: str, limit: int) -> int:
         if not 0 <= (count := self.integer(word)) <= limit:
             raise self.error(f"the header declares {count} {things}; the limit is 0 to {limit:,}")
         return count
@@ -80,8 +80,8 @@ def _parts(path: Path, form: str, *kinds: str) -> tuple[_Line, str, str, Iterato
 
 def read_formula(path: Path) -> Formula:
     header, first, second, lines = _parts(path, "p cnf VARIABLES CLAUSES", "cnf")
-    variables = header.count(first, "variables", MAX_VARIABLES)
-    declared = header.count(second, "clauses", MAX_CLAUSES)
+    variables = header.declared(first, "variables", MAX_VARIABLES)
+    declared = header.declared(second, "clauses", MAX_CLAUSES)
     clauses: list[list[int]] = []
     clause: list[int] = []
     literals = 0
@@ -115,8 +115,8 @@ def read_formula(path: Path) -> Formula:
 
 def read_graph(path: Path) -> Graph:
     header, first, second, lines = _parts(path, "p edge VERTICES EDGES", "edge", "edges", "col")
-    vertices = header.count(first, "vertices", MAX_VERTICES)
-    declared = header.count(second, "edges", MAX_EDGES)
+    vertices = header.declared(first, "vertices", MAX_VERTICES)
+    declared = header.declared(second, "edges", MAX_EDGES)
     listed: list[tuple[int, int]] = []
     for seen, line in enumerate(lines):
         if seen == MAX_EDGES + vertices:
