@@ -4,6 +4,9 @@ from functools import cache
 from types import SimpleNamespace
 
 import galois
+import numba
+
+numba.set_num_threads(1)  # on single words galois's threads only wait for each other
 
 # galois compiles for seconds for each field, so messages share two codes, which it shortens to fit.
 LENGTHS = {16: 63, 131: 255}

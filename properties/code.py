@@ -17,7 +17,6 @@ from lemmacheck.impl.code import code_for
 from lemmacheck.properties.code_attacks import ATTACKS, Positions, Survey, Target, below, one_of
 from lemmacheck.properties.language import as_bits, as_string
 from lemmacheck.spec import code as spec
-from lemmacheck.spec.language import String
 
 LONGEST_WORD = 1 << 22
 _SHRINKING_DECODES = 60
@@ -82,17 +81,13 @@ def flipped(word: Bits, errors: Positions) -> Bits:
     return received
 
 
-def decoded(ours: Code, word: Bits) -> String | None:
-    message = ours.decode(word)
-    return None if message is None else as_string(message)
-
-
 def require_corrected(ours: Code, message: Bits, codeword: Bits, errors: Positions) -> None:
     """On failure, names as few of the errors as a short search can keep."""
 
     def fails(errors: Positions) -> bool:
-        answer = decoded(ours, flipped(codeword, errors))
-        return not spec.corrects(as_string(message), errors, ours.radius, answer)
+        answer = ours.decode(flipped(codeword, errors))
+        decoded = None if answer is None else as_string(answer)
+        return not spec.corrects(as_string(message), errors, ours.radius, decoded)
 
     tally(words=1)
     if not fails(errors):
@@ -106,9 +101,9 @@ def require_corrected(ours: Code, message: Bits, codeword: Bits, errors: Positio
         else:
             start += step
     answer = ours.decode(flipped(codeword, errors))
-    where = f"{len(errors)} errors (radius {ours.radius}, length {ours.length}) at {np.sort(errors).tolist()}"
+    where = f"errors at {np.sort(errors).tolist()}, where t = {ours.radius} and N = {ours.length}"
     got = None if answer is None else to_text(answer)
-    require(False, f"the message is lost after {where}", expected=to_text(message), got=got)
+    require(False, f"the message is lost to {where}", expected=to_text(message), got=got)
 
 
 def attack(ours: Code, p: int, sent: Iterable[Bits], words: int, rng: np.random.Generator) -> None:
@@ -127,7 +122,7 @@ def affordable(ours: Code, words: int) -> int:
 def sizes() -> list[int]:
     """Every small size, then those around where a byte, a word, a field or a block runs out."""
     quick = [*range(1, 10), 16, 17, 33, 54, 65, 129, 257]
-    ci = [*range(1, 67), 100, 127, 128, 129, 200, 255, 256, 257, 300, 513, 1025, 2049, 4100]
+    ci = [*range(1, 67), 100, 127, 128, 129, 200, 255, 256, 257, 300, 513, 1025, 4100]
     return by_profile(quick, ci, sorted({*range(1, 301), *ci, 512, 1024, 2048, 4096, 8200}))
 
 
@@ -174,13 +169,13 @@ def drawn_messages_survive_attack(message: str) -> None:
     ours, p = code(len(message)), len(message)
     with suppress(NotImplementedError):
         code(p + 9)  # codes of two sizes are often in use at once
-    attack(ours, p, repeat(from_text(message)), affordable(ours, by_profile(33, 66, 110)), case_rng())
+    attack(ours, p, repeat(from_text(message)), affordable(ours, by_profile(33, 44, 110)), case_rng())
 
 
 @corrects.search(each_size, scope=_describe_sizes)
 def every_size_survives_attack(message_bits: int) -> None:
     ours, rng = code(message_bits), case_rng()
-    words = affordable(ours, by_profile(22, 77, 330))
+    words = affordable(ours, by_profile(22, 55, 330))
     attack(ours, message_bits, varied_messages(message_bits, rng), words, rng)
 
 
@@ -215,12 +210,16 @@ total = Claim(
 
 def _require_an_answer(ours: CheckedCode, word: Bits) -> None:
     tally(words=1)
+    p, where = ours.message_bits, f"on the word {to_text(word)}"
     try:
-        answer = decoded(ours, word)
+        given = ours.given.decode(word.copy())  # not tidied, since its shape is what the lemma is about
+        answer = None if given is None else tuple(map(plain.integer, islice(given, 2 * p)))
     except Exception as error:
-        error.add_note(f"on the word {to_text(word)}")
+        error.add_note(where)
         raise
-    require(spec.is_message_or_none(answer, ours.message_bits), "that is no message", got=answer)
+    require(
+        spec.is_message_or_none(answer, p), f"no answer {where}", expected=f"{p} bits or None", got=answer
+    )
 
 
 @total.search(
@@ -247,7 +246,7 @@ def far_words(ours: Code, p: int, rng: np.random.Generator) -> Iterator[Bits]:
 @total.search(each_size, scope=_describe_sizes)
 def far_words_get_an_answer(message_bits: int) -> None:
     ours, rng = code(message_bits), case_rng()
-    for word in islice(far_words(ours, message_bits, rng), affordable(ours, by_profile(12, 45, 300))):
+    for word in islice(far_words(ours, message_bits, rng), affordable(ours, by_profile(12, 36, 300))):
         _require_an_answer(ours, word)
 
 

@@ -98,7 +98,7 @@ class Survey:
             sums = [0]
             for row in _independent(rows)[:8]:
                 sums += [row ^ other for other in sums]
-            candidates |= {((row >> p).bit_count(), row % (1 << p)) for row in rows + sums[1:]}
+            candidates |= {((row >> p).bit_count(), row & (1 << p) - 1) for row in rows + sums[1:]}
         return [to_bits(change, p) for _, change in sorted(candidates)[:8]]
 
 

@@ -1,13 +1,15 @@
 """What the built-in code promises beyond its role."""
 
+from collections.abc import Callable
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, by_profile, expect, observe, part, require, tally
+from lemmacheck import Claim, InputError, by_profile, expect, observe, part, require, tally
 from lemmacheck.impl.bits import Points, to_rows
-from lemmacheck.impl.code import ConcatenatedCode, code_for
+from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode, code_for
 from lemmacheck.properties.code import attack, case_rng, far_words, varied_messages
 from lemmacheck.properties.language import as_bits, as_string
 from lemmacheck.spec import code as spec
@@ -106,6 +108,24 @@ def batches_agree_with_single_words(p: int) -> None:
     expect("batch of codewords", got=ours.encode_many(messages), expected=codewords)
     expect("product with the generator", got=messages @ ours.generator & 1, expected=codewords)
     expect("batch of messages", got=ours.decode_many(codewords)[0], expected=messages)
+
+
+def _is_refused(call: Callable[[Any], object], argument: object) -> bool:
+    try:
+        call(argument)
+    except InputError:
+        return True
+    return False
+
+
+@bounded_distance.search([{"p": 3}], scope="sizes out of range, wrong lengths and values that are not bits")
+def anything_else_is_refused(p: int) -> None:
+    for size in (-1, 0, MAX_MESSAGE_BITS, MAX_MESSAGE_BITS + 1):
+        expect(f"refusal of p = {size}", got=_is_refused(builtin_code, size), expected=not 0 <= size <= 2**22)
+    ours = builtin_code(p)
+    for call, width in ((ours.encode, p), (ours.decode, ours.length)):
+        for given in ([0] * (width - 1), [0] * (width + 1), [2] * width, [-1] * width):
+            require(_is_refused(call, np.array(given)), f"{call.__name__} takes {given}")
 
 
 @bounded_distance.search(

@@ -118,9 +118,16 @@ def scans_a_list(language: Language, code: Code) -> OnlineLearner:
 
 
 @mistake(many_mistakes_learner, caught_by="online.many-mistakes")
-def asks_the_verifier(language: Language, code: Code) -> OnlineLearner:
-    """Saves mistakes by searching for the certificate."""
-    return OneMistakeLearner(language, code)
+class AsksTheVerifier(SparseOnlineLearner):
+    """Believes a label 1 only after it has found that z is a member."""
+
+    def __init__(self, language: Language, code: Code) -> None:
+        super().__init__(language.instance_bits)
+        self.language = language
+
+    def update(self, point: Bits, label: int) -> None:
+        z = np.asarray(point[: self.language.instance_bits])
+        super().update(point, label and self.language.scan(z).certificate is not None)
 
 
 @mistake(one_mistake_learner, caught_by="online.one-mistake")

@@ -6,7 +6,7 @@ import pytest
 from lemmacheck.impl.code import code_for
 
 WORDS = 2000
-SLOW_PEER_WORDS = 100
+GALOIS_WORDS, KOMM_WORDS = 100, 10
 # For p: the BCH code of length N − 1 with the largest radius among those that hold p bits, as (m, t).
 BCH = {20: (8, 55), 64: (9, 87), 256: (11, 247)}
 BCHLIB_LARGEST_RADIUS = 64
@@ -42,7 +42,7 @@ def test_ours(timed, p):
 def test_galois(timed, p):
     galois = pytest.importorskip("galois")
     m, t = BCH[p]
-    bch, messages = galois.BCH(2**m - 1, d=2 * t + 1), random_bits(SLOW_PEER_WORDS, p)
+    bch, messages = galois.BCH(2**m - 1, d=2 * t + 1), random_bits(GALOIS_WORDS, p)
     words = bch.encode(messages)
     words += galois.GF2(errors(*words.shape, t))
     options = {"scale": WORDS / len(words), "rounds": 3, "remark": remark(words.shape[1], t)}
@@ -55,7 +55,7 @@ def test_komm(timed, p):
     komm = pytest.importorskip("komm")
     m, t = BCH[p]
     bch = komm.BCHCode(m, 2 * t + 1)
-    decoder, messages = komm.BerlekampDecoder(bch), random_bits(SLOW_PEER_WORDS, bch.dimension)
+    decoder, messages = komm.BerlekampDecoder(bch), random_bits(KOMM_WORDS, bch.dimension)
     words = bch.encode(messages) ^ errors(len(messages), bch.length, t)
     options = {"scale": WORDS / len(words), "rounds": 3, "remark": remark(bch.length, t)}
     decoded = timed(work(p), lambda: decoder.decode(words), by="komm", **options)
