@@ -14,7 +14,7 @@ from lemmacheck.impl import km
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties import targets
-from lemmacheck.properties.km_samples import Case, drawn_samples, for_spec, hidden, seeds
+from lemmacheck.properties.km_samples import Case, drawn_samples, for_spec, hidden, past_quick, seeds
 from lemmacheck.properties.targets import Target, table_target
 from lemmacheck.spec import fourier
 from lemmacheck.spec import km as spec
@@ -76,7 +76,7 @@ def asks_the_defined_points(target: Target, theta: str, m: int, seed: int) -> No
         for n, norm, epsilon in [
             (2, 1, 0.9),
             (3, 1.5, 0.75),
-            *by_profile([], *[[(5, 2, 0.5), (70, 1, 0.9)]] * 2),
+            *past_quick((5, 2, 0.5), (70, 1, 0.9)),
         ]
     ],
     roles=[learn],

@@ -18,7 +18,7 @@ from lemmacheck.impl.km_diagrams import MAX_GATES
 from lemmacheck.impl.km_estimates import Estimator, Samples
 from lemmacheck.impl.targets import Cover, Table
 from lemmacheck.properties import targets
-from lemmacheck.properties.km_samples import Case, drawn_samples, for_spec, hidden, seeds
+from lemmacheck.properties.km_samples import Case, drawn_samples, for_spec, hidden, past_quick, seeds
 from lemmacheck.properties.targets import Target, table_target
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import BooleanFunction, Columns, Point, subsets
@@ -75,7 +75,7 @@ def _some_of(columns: Iterable[int], share: float, rng: np.random.Generator) -> 
 
 def _larger_cases() -> Iterator[Case]:
     widths = [1, 3, 5, 9, 16, 17, 32, 33, 54, 64, 65, 70, *by_profile([], [130, 260], [130, 260, 1030])]
-    shares = [(0.5, 0.5), (0.8, 1), (1, 0.5), *by_profile([], *[[(1, 1), (0, 0), (0.1, 1), (0.9, 0.1)]] * 2)]
+    shares = [(0.5, 0.5), (0.8, 1), (1, 0.5), *past_quick((1, 1), (0, 0), (0.1, 1), (0.9, 0.1))]
     for n, (m, (level, bucket)) in product(
         widths, zip(cycle([11, 21, 13, 3, 1, 40]), shares * by_profile(1, 2, 9))
     ):
@@ -94,7 +94,7 @@ def _larger_cases() -> Iterator[Case]:
     ):
         yield {"n": 6, "m": m, "lean": lean}
     for n, m, lean in (
-        *by_profile([], *[[(70, 20_011, 0), (5, 65_536, 0), (5, 70_001, 1)]] * 2),
+        *past_quick((70, 20_011, 0), (5, 65_536, 0), (5, 70_001, 1)),
         (5, 70_001, -1),
     ):
         yield {"n": n, "m": m, "lean": lean}
@@ -160,7 +160,7 @@ def _covers(n: int) -> st.SearchStrategy[Target]:
 
 
 def _block_edges() -> Iterator[Case]:
-    for m in 63, 64, 4095, 4096, 4097, 8257, *by_profile([], [600_001], [600_001, 3_000_001]):
+    for m in 63, 64, 4095, 4096, 4097, 8257, *past_quick(600_001):
         yield {"target": table_target(2, "1000"), "m": m, "seed": m, "jobs": 2}
     yield {"target": table_target(1, "11"), "m": 800_001, "seed": 0, "jobs": 3}
     yield {"target": table_target(0, "1"), "m": 2, "seed": 0}
@@ -202,7 +202,7 @@ def _large_targets() -> Iterator[Case]:
     for kind, size in (
         ("table", 9),
         ("tree", 300),
-        *by_profile([], *[[("table", 17), ("tree", MAX_GATES + 2)]] * 2),
+        *past_quick(("table", 17), ("tree", MAX_GATES + 2)),
     ):
         yield {"kind": kind, "size": size}
 

@@ -1,21 +1,27 @@
 """The samples of Kushilevitz–Mansour, and what the claims about them share."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import NDArray
 
-from lemmacheck import Claim, expect, part
+from lemmacheck import Claim, by_profile, expect, part
 from lemmacheck.impl.bits import Function
 from lemmacheck.impl.km_estimates import Samples
 from lemmacheck.spec import km as spec
 from lemmacheck.spec import km_samples
 
+T = TypeVar("T")
 Case: TypeAlias = dict[str, Any]
 
 seeds = st.integers(0, 9999)
 sample_points = part(Samples.points)
+
+
+def past_quick(*items: T) -> tuple[T, ...]:
+    """The items that are too dear for the profile `quick`."""
+    return by_profile((), items, items)
 
 
 def drawn_samples(inputs: int, m: int, seed: int) -> Samples:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Implementation, by_profile, expect, plain, require, role
 from lemmacheck.impl import km
-from lemmacheck.properties.km_samples import Case
+from lemmacheck.properties.km_samples import Case, past_quick
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Columns, subsets
 
@@ -142,7 +142,7 @@ def follows_planted_sets(length: int, threshold: float, seed: int) -> None:
 
 
 def _wide_searches() -> list[Case]:
-    sizes = [(3, 3), (8, 7), (11, 11), (12, 11), *by_profile([], *[[(14, 14), (18, 17)]] * 2)]
+    sizes = [(3, 3), (8, 7), (11, 11), (12, 11), *past_quick((14, 14), (18, 17))]
     return [{"length": length, "wide_levels": wide_levels} for length, wide_levels in sizes]
 
 

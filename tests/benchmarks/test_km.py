@@ -1,13 +1,21 @@
 """Kushilevitz–Mansour as formalised, beside the same algorithm in numpy and the machine's own limit."""
 
+import json
 from fractions import Fraction
+from functools import partial
 
+import numba
 import numpy as np
+import pytest
 
-from lemmacheck.impl import km
+from lemmacheck.impl import km, km_estimates
+from lemmacheck.impl.kernels.km_lanes import LANES, lane_numbers, load, rotate_left, spread, store
+from lemmacheck.impl.km_estimates import Samples
+from lemmacheck.impl.km_plans import plan_of
 from lemmacheck.impl.targets import Tree
+from lemmacheck.properties.targets import coefficients, random_tree
 
-NUMPY_BLOCK = 1 << 15
+NUMPY_BLOCK = 1 << 16  # the quickest power of two
 
 
 def branchless(node, points):
@@ -18,7 +26,7 @@ def branchless(node, points):
 
 
 def numpy_km(node, inputs, theta, samples):
-    """The same search and queries. A point is one integer, as narrow as it can be, and blocks fit the cache."""
+    """The same search and queries. A point is one integer of the narrowest type; blocks fit the cache."""
     kind = np.min_scalar_type(2**inputs - 1)
 
     def means(sets, points_and_answers):
@@ -42,3 +50,111 @@ def numpy_km(node, inputs, theta, samples):
 
     sets = km.search(range(inputs), weigh, theta**2 / 2)
     return dict(zip(sets, means(sets, lambda x, y, z: (x, branchless(node, x))), strict=True))
+
+
+def drawn_tree(inputs, leaves, seed, balanced=False):
+    node = random_tree(np.random.default_rng(seed), list(range(inputs)), leaves, balanced)
+    return node, Tree.from_nested(inputs, node)
+
+
+def at_full_size(tree, jobs=1):
+    return km.learn(tree, tree.inputs, tree.leaves, 0.25, 0.01, np.random.default_rng(0), jobs=jobs)
+
+
+def sizes(learned):
+    return f"m = {learned.samples:.3g}, {learned.queries:.3g} queries"
+
+
+@pytest.mark.parametrize("by", ["lemmacheck", "numpy"])
+@pytest.mark.parametrize(
+    ("inputs", "leaves", "seed"), [(16, 4, 101), (16, 4, 102), (16, 4, 103), (32, 16, 104)]
+)
+def test_one_core(timed, inputs, leaves, seed, by):
+    node, tree = drawn_tree(inputs, leaves, seed, balanced=leaves > 4)
+    work = f"KM, {leaves} leaves, n = {inputs}, one core, tree {seed}"
+    # On a share of the theorem's m, this θ finds the same sets as the theorem's does on all of it.
+    theta, m = Fraction(1, 8), km.sample_size(16, 4, 0.25, 0.01) if leaves == 4 else 50_000_000
+    if by == "numpy":
+        share = 32_000_000 // inputs
+        found = timed(
+            work,
+            lambda: numpy_km(node, inputs, theta, share),
+            by=by,
+            rounds=3,
+            warm_up=False,
+            target=100,
+            scale=m / share,
+            remark=lambda _: f"scaled from m = {share:.3g}",
+        )
+    else:
+        samples = Samples.drawn(inputs, m, np.random.default_rng(0))
+        learn = partial(at_full_size, tree) if leaves == 4 else partial(km.run, tree, samples, theta)
+        found = timed(work, learn, rounds=3, remark=sizes).hypothesis.coefficients
+    assert found == pytest.approx(coefficients({"inputs": inputs, "tree": node}), abs=0.01)
+
+
+@pytest.mark.parametrize(("by", "jobs"), [("lemmacheck", 2), ("one core", 1)])
+def test_two_cores(timed, by, jobs):
+    _, tree = drawn_tree(16, 4, 101)
+    timed(
+        "KM, 4 leaves, n = 16, two cores", lambda: at_full_size(tree, jobs), by=by, target=1.8, remark=sizes
+    )
+
+
+@numba.njit
+def arithmetic_alone(rounds, words):
+    """Twelve vector operations a round, in four independent chains that never leave the registers."""
+    a, b, c, d = load(words, 0), lane_numbers(), spread(3), spread(5)
+    e, f, g, h = a + b, a + c, a + d, b + d
+    for _ in range(rounds):
+        a, c, e, g = a + b, c + d, e + f, g + h
+        b, d = rotate_left(b, spread(7)) ^ a, rotate_left(d, spread(7)) ^ c
+        f, h = rotate_left(f, spread(7)) ^ e, rotate_left(h, spread(7)) ^ g
+    store(words, 0, b ^ d ^ f ^ h)
+
+
+@pytest.mark.parametrize("by", ["lemmacheck", "arithmetic alone"])
+def test_distance_from_the_machines_limit(timed, monkeypatch, by):
+    """The limit is the time of the run's vector arithmetic, with no load, store, branch or Python."""
+    _, tree = drawn_tree(16, 4, 101)
+    work, plans = "KM, 4 leaves, n = 16, against the machine's limit", []
+    if by == "lemmacheck":
+        timed(work, lambda: at_full_size(tree), rounds=3)
+        return
+    monkeypatch.setattr(km_estimates, "plan_of", lambda *what: plans.append(plan_of(*what)) or plans[-1])
+    vectors = at_full_size(tree).samples / (64 * LANES)
+    # Threefry takes 45 operations for two vectors. A gate is one, and a step is XOR, popcount and add.
+    operations = vectors * sum(22.5 * len(p.streams) + len(p.gates) + 3 * len(p.steps) for p in plans)
+    rounds, words = 50_000_000, np.arange(LANES, dtype=np.uint64)
+    timed(
+        work,
+        lambda: arithmetic_alone(rounds, words),
+        by=by,
+        scale=operations / (12 * rounds),
+        remark=lambda _: f"{operations:.3g} vector operations; the ratio is the share of the limit reached",
+    )
+
+
+@pytest.mark.parametrize(("inputs", "samples"), [(12, 4_000_000), (256, 40_000)])
+def test_a_python_function(timed, inputs, samples):
+    def f(points):
+        return points[:, 0] & points[:, 5] ^ points[:, -1]
+
+    drawn = Samples.drawn(inputs, samples, np.random.default_rng(0))
+    work = f"KM, a Python function, n = {inputs}"
+    learned = timed(work, lambda: km.run(f, drawn, Fraction(1, 2)), rounds=3, remark=sizes)
+    assert len(learned.hypothesis.coefficients) == 4
+
+
+@pytest.mark.parametrize(("inputs", "leaves", "epsilon"), [(6, 3, 0.5), (32, 6, 0.4)])
+def test_the_slack_command(timed, lemmacheck, tmp_path, inputs, leaves, epsilon):
+    (tmp_path / "tree.json").write_text(
+        json.dumps({"inputs": inputs, "tree": drawn_tree(inputs, leaves, 105)[0]})
+    )
+    answer = timed(
+        f"`slack`, {leaves} leaves, n = {inputs}",
+        lambda: lemmacheck("slack", "tree.json", "--epsilon", epsilon, "--plot", "slack.png", "--json"),
+        rounds=1,
+        warm_up=False,
+    )
+    assert answer["points"][-1]["worst_error"] <= epsilon
