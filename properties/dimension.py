@@ -26,22 +26,23 @@ def littlestone_dimension(implementation: Implementation, matrix: Points) -> int
 
 
 def every_small_class() -> Iterator[Case]:
-    return classes.every_class(by_profile(2, 3, 4))
+    return classes.every_class(by_profile(3, 3, 4))
 
 
 def small_scope() -> str:
-    return f"matrices of ≤ 6 cells, and classes on ≤ {by_profile(2, 3, 4)} points"
+    return f"matrices of ≤ 6 cells, and classes on ≤ {by_profile(3, 3, 4)} points"
 
 
 def large_classes() -> Iterator[Case]:
     """Those whose VC and Littlestone dimension are equal."""
-    yield from classes.stretched(by_profile(4096, 65536, 65536))
+    yield from (recipe(classes.misleading, dimension=dimension) for dimension in (3, 4))
+    yield from classes.stretched()
     yield from (
         recipe(classes.few_ones, points=points, most=most) for points, most in [(6, 1), (7, 2), (8, 3)]
     )
     for dimension, decoys in [(3, 14), (4, 20), (5, 11)]:
         yield from (recipe(classes.hidden_set, dimension=dimension, decoys=decoys, seed=s) for s in (0, 1))
-    for dimension in range(4, by_profile(8, 8, 9)):
+    for dimension in range(4, 8):
         yield from (recipe(classes.cube, dimension=dimension, missing=missing) for missing in (1, 0))
 
 
@@ -80,7 +81,7 @@ def large_for_vc() -> Iterator[Case]:
     hidden("hidden_set"),
     draws=(5, 60, 600),
     examples=large_for_vc,
-    scope=lambda: f"built classes, up to {by_profile('4,099', '65,539', '65,539')} rows or 257 columns",
+    scope="built classes, up to 65,539 rows or 257 columns",
 )
 def is_vc_dimension_by_construction(family: str, **arguments: Any) -> None:
     matrix, dimension = classes.FAMILIES[family](**arguments)
@@ -107,9 +108,9 @@ def is_optimal_mistake_bound(matrix: Rows) -> None:
 
 
 @littlestone.search(
-    {"matrix": classes.random_matrices(range(6, 25), range(4, 9))},
-    draws=(10, 150, 1500),
-    scope="random classes, ≤ 24 concepts, ≤ 8 points",
+    {"matrix": classes.random_matrices(range(6, 41), range(4, 11))},
+    draws=(10, 250, 2500),
+    scope="random classes, ≤ 40 concepts, ≤ 10 points",
 )
 def is_depth_of_deepest_shattered_tree(matrix: Rows) -> None:
     expected = spec.littlestone_dimension(as_class(matrix))
@@ -128,7 +129,7 @@ def large_for_littlestone() -> Iterator[Case]:
     hidden("hidden_tree"),
     draws=(5, 60, 600),
     examples=large_for_littlestone,
-    scope=lambda: f"built classes, up to {by_profile('4,099', '65,539', '65,539')} rows or 261 columns",
+    scope="built classes, up to 65,539 rows or 261 columns",
 )
 def is_littlestone_dimension_by_construction(family: str, **arguments: Any) -> None:
     matrix, dimension = classes.FAMILIES[family](**arguments)

@@ -49,9 +49,10 @@ def matrices(most_rows: int, most_columns: int) -> st.SearchStrategy[Rows]:
 
 
 def random_matrix(rows: int, columns: int, seed: int) -> Rows:
-    """Sparse, even or dense, with some columns more so than others."""
+    """Sparse, even or dense, with some columns more so than others; with an odd seed, some rows too."""
     rng = np.random.default_rng([rows, columns, seed])
-    densities = rng.choice([0.2, 0.3, 0.5, 0.5, 0.75]) + rng.uniform(-0.15, 0.15, columns)
+    densities = rng.choice([0.15, 0.25, 0.35, 0.5, 0.75]) + rng.uniform(-0.15, 0.15, columns)
+    densities = densities * rng.choice([1, 0.3] if seed % 2 else [1], (rows, 1))
     matrix: Rows = (rng.random((rows, columns)) < densities).astype(int).tolist()
     return matrix
 
@@ -108,6 +109,17 @@ def _decoys(rows: int, columns: int, rng: np.random.Generator) -> Points:
     return as_array(rng.permuted(np.arange(rows)[:, None] < ones, axis=0))
 
 
+def misleading(dimension: int) -> Built:
+    """A 3-cube and 8 singletons, where the 9 most even splits cut off the singletons and so lead nowhere.
+
+    For a dimension above 3 the class is copied under further points, so that the trap lies below the root.
+    """
+    matrix = np.zeros((16, 20), int)
+    matrix[:8, :8] = matrix[8:, 9:17] = np.eye(8)
+    matrix[8:, :9], matrix[:8, 17:] = 1, cube(3)[0]
+    return [[*above, *row] for above in product((0, 1), repeat=dimension - 3) for row in matrix], dimension
+
+
 def thresholds(points: int) -> Built:
     """Littlestone dimension: binary search is the best that learner and adversary can do."""
     return np.tri(points + 1, points, -1), (points + 1).bit_length() - 1
@@ -128,7 +140,18 @@ def lopsided(concepts: int, even: int) -> Built:
 
 FAMILIES: dict[str, Callable[..., Built]] = {
     family.__name__: family
-    for family in (cube, tall, wide, few_ones, hidden_set, hidden_tree, thresholds, chain, lopsided)
+    for family in (
+        cube,
+        tall,
+        wide,
+        few_ones,
+        hidden_set,
+        hidden_tree,
+        misleading,
+        thresholds,
+        chain,
+        lopsided,
+    )
 }
 
 
@@ -136,15 +159,14 @@ def recipe(family: Callable[..., Built], **arguments: Any) -> Case:
     return {"family": family.__name__, **arguments}
 
 
-def stretched(most_copies: int) -> Iterator[Case]:
+def stretched() -> Iterator[Case]:
     """Classes of one dimension in both senses, decided just where a word, a float or a batch runs out."""
     for edge, label in product((8, 16, 24, 32, 53, 64), (0, 1)):
         for places in ([0, 1], [0, edge], [edge - 1, edge]):
             yield recipe(wide, columns=edge + 1, places=places, label=label)
     for edge, label in product((64, 100, 128, 256), (0, 1)):
         yield from (recipe(wide, columns=edge + 1, places=[x], label=label) for x in (0, edge - 1, edge))
-    for edge in (8, 16, 32, 53, 64, 128, 256, 1000, 1024, 4096, 32768, 65536):
-        if edge <= most_copies:
-            yield recipe(tall, dimension=1, copies=edge, label=1)
-            yield recipe(tall, dimension=2, copies=edge, label=0)
-            yield recipe(tall, dimension=2, copies=edge - 1, label=1)
+    for edge in (8, 16, 32, 53, 64, 128, 256, 1000, 1024, 4096, 65536):
+        yield recipe(tall, dimension=1, copies=edge, label=1)
+        yield recipe(tall, dimension=2, copies=edge, label=0)
+        yield recipe(tall, dimension=2, copies=edge - 1, label=1)
