@@ -44,7 +44,7 @@ class HashedCode:
     def encode(self, message: Bits) -> Bits:
         bits = np.asarray(message, np.uint8)
         filler = shake_128(bits.tobytes()).digest(self.length - self.message_bits)
-        return np.append(~bits, np.frombuffer(filler, np.uint8)) & np.uint8(1)
+        return np.frombuffer((~bits).tobytes() + filler, np.uint8) & 1
 
     def decode(self, word: Bits) -> Bits:
         return np.asarray(word[: self.message_bits], np.uint8) ^ 1

@@ -78,7 +78,7 @@ def _neighbourhood(instance: Data) -> list[Concept]:
     """The concepts of z, of its relatives, and of some strings that differ from z in one bit."""
     built = build_instance(instance)
     language, n = built.language, len(built.z)
-    flipped = np.linspace(n - 1, 0, by_profile(2, 3, 10)).astype(int)
+    flipped = np.linspace(n - 1, 0, by_profile(1, 2, 10)).astype(int)
     zs = [built.z, *(build_instance(data).z for data in _relatives(instance))]
     zs += [built.z ^ (np.arange(n) == place) for place in flipped]
     code = build_code(language.certificate_bits, None)

@@ -12,12 +12,11 @@ from lemmacheck.impl.circuit import Circuit, record
 from lemmacheck.impl.colouring import Graph
 from lemmacheck.impl.sat import Formula
 from lemmacheck.impl.targets import Tree
-from lemmacheck.impl.wires import FALSE, TRUE, Wire, Wires, choose
+from lemmacheck.impl.wires import FALSE, TRUE, Wire, Wires, choose, select
 from lemmacheck.properties.cert import compare_labels
 from lemmacheck.properties.cert_cases import Concept, build_concept, concepts, probes, real_concepts
 from lemmacheck.properties.language import Data, as_string
 from lemmacheck.spec import cert as spec
-from lemmacheck.spec.language import strings
 
 cert_tree = part(impl.cert_tree)
 cert_circuit = part(impl.cert_circuit)
@@ -66,13 +65,9 @@ def _computes(unknown: Unknowns, function: Callable[[Wires], Wire], concept: Con
 
     # Recording folds the known bits away, which saves building most of the terms.
     value = record(on_free_bits, len(prefix) + len(index))(prefix + index)
-    negated = [~bit for bit in index]
-    at_a_one = unknown.any(
-        unknown.all(index[place] if bit else negated[place] for place, bit in enumerate(i))
-        for i, label in zip(strings(len(index)), concept.codeword or (), strict=False)
-        if label
-    )
-    return ~(value ^ (unknown.same(prefix, concept.z[free].tolist()) & at_a_one))
+    # `verifier.sat` proves that `select` looks a bit up.
+    bit = record(lambda i: select(i, concept.codeword or ()), len(index))(index)
+    return ~(value ^ (unknown.same(prefix, concept.z[free].tolist()) & bit))
 
 
 tree = Claim(

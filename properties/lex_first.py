@@ -56,6 +56,11 @@ def _random_clauses(variables: int, clauses: int, seed: int) -> Clauses:
     return drawn
 
 
+def _free_bits() -> int:
+    """z3 takes minutes on a random formula of 250 variables that CaDiCaL settles in a second."""
+    return by_profile(100, 150, 200)
+
+
 def _too_long_to_scan() -> Iterator[Data]:
     for variables, clauses in by_profile(
         [(24, 50)], [(24, 50), (30, 120), (30, 200)], [(24, 50), (100, 400), (100, 480)]
@@ -77,12 +82,19 @@ def _too_long_to_scan() -> Iterator[Data]:
     scope=lambda: f"the solver's answers against all certificates, p up to {by_profile(24, 30, 124)}",
     roles=[search],
 )
-@claim.proof(real_cases, instance=Formula | Graph, scope="this instance, all certificates", roles=[search])
+@claim.proof(
+    real_cases,
+    instance=Formula | Graph,
+    scope=lambda: f"this instance: all certificates, with at most their last {_free_bits()} bits left free",
+    roles=[search],
+)
 def no_earlier_certificate(unknown: Unknowns, instance: Data) -> Wire:
     """z3 confirms what CaDiCaL found. `lex.verifier` proves that `at_most` compares ranks."""
     built = build_instance(instance)
     first, verifier = search(built.language, built.z), built.language.circuit(built.z)
-    w = unknown.bits("w", built.language.certificate_bits)
+    fixed = max(built.language.certificate_bits - _free_bits(), 0)
+    w = [0] * fixed if first is None else first[:fixed].tolist()
+    w += unknown.bits("w", built.language.certificate_bits - fixed)
     if first is None:
         return ~verifier(w)
     return verifier(first.tolist()) & (~verifier(w) | at_most(first.tolist(), w))
@@ -113,7 +125,8 @@ def small_formulas(draw: st.DrawFn) -> Data:
     used = draw(st.lists(st.integers(1, variables), min_size=1, max_size=8))
     literals = st.sampled_from([sign * variable for variable in used for sign in (1, -1)])
     short, long = st.lists(literals, min_size=2, max_size=3), st.lists(literals, min_size=1, max_size=6)
-    return {"clauses": draw(st.lists(st.one_of(short, long), max_size=12)), "variables": variables}
+    clauses: Clauses = draw(st.lists(short | long, max_size=12))
+    return {"clauses": clauses, "variables": variables}
 
 
 @claim.exhaustive(

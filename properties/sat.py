@@ -12,7 +12,7 @@ from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part
 from lemmacheck.impl import sat
 from lemmacheck.impl.bits import Bits, to_text
 from lemmacheck.impl.sat import Formula, SatLanguage
-from lemmacheck.impl.wires import Wire, constant, width_for
+from lemmacheck.impl.wires import Wire, all_of, any_of, constant, width_for
 from lemmacheck.properties.language import (
     Data,
     as_bits,
@@ -162,8 +162,9 @@ def barely_satisfied(variables: int, clauses: int, width: int, true_literals: in
 def every_assignment_of_the_formula(unknown: Unknowns, instance: Data) -> Wire:
     built = build_instance(instance)
     w = unknown.bits("w", built.language.certificate_bits)
-    satisfied = unknown.all(
-        unknown.any(w[literal - 1] if literal > 0 else ~w[-literal - 1] for literal in clause)
+    # With & and |, z3 matches the two sides clause by clause, and need not solve the formula.
+    satisfied = all_of(
+        any_of(w[literal - 1] if literal > 0 else ~w[-literal - 1] for literal in clause)
         for clause in instance["clauses"]
     )
     assert isinstance(built.language, SatLanguage)
