@@ -18,7 +18,8 @@ from lemmacheck.properties.code_attacks import ATTACKS, Positions, Survey, Targe
 from lemmacheck.properties.language import as_bits, as_string
 from lemmacheck.spec import code as spec
 
-LONGEST_WORD = 1 << 22
+_LONGEST_WORD = 1 << 22
+_MOST_BURSTS = 1000
 _SHRINKING_DECODES = 60
 
 
@@ -45,10 +46,10 @@ def code(implementation: Implementation, message_bits: int) -> CheckedCode:
     on any word gives a message or None. It need not be linear, short or of power-of-two length."""
     given = implementation(message_bits)
     length, radius = plain.integer(given.length), plain.integer(given.radius)
+    if length > _LONGEST_WORD:
+        raise NotImplementedError
     require(length >= message_bits, "the code is too short", expected=f"≥ {message_bits}", got=length)
     require(0 <= 2 * radius < length, "no code has that radius", expected=f"0 ≤ 2t < {length}", got=radius)
-    if length > LONGEST_WORD:
-        raise NotImplementedError
     return CheckedCode(given, message_bits, length, radius)
 
 
@@ -186,6 +187,18 @@ def every_size_survives_attack(message_bits: int) -> None:
 def every_message_survives_attack(message_bits: int) -> None:
     ours, sent = code(message_bits), map(as_bits, product((0, 1), repeat=message_bits))
     attack(ours, message_bits, sent, 2**message_bits, case_rng())
+
+
+@corrects.search(
+    lambda: [{"message_bits": p} for p in by_profile([12], [12, 35, 70, 300], [12, 35, 70, 300, 1100])],
+    scope="a few sizes: bursts of t errors, end to end along the word",
+)
+def every_position_survives_a_burst(message_bits: int) -> None:
+    ours = code(message_bits)
+    starts = range(0, ours.length, max(1, ours.radius))[:_MOST_BURSTS]
+    for start, message in zip(starts, varied_messages(message_bits, case_rng()), strict=False):
+        errors = np.arange(start, min(start + ours.radius, ours.length))
+        require_corrected(ours, message, ours.encode(message), errors)
 
 
 @corrects.search(
