@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from lemmacheck.impl.bits import Bits, Code, Function, Points
 from lemmacheck.impl.cert import cert_concept, index_bits
 from lemmacheck.impl.language import Language
+from lemmacheck.impl.lex import Oracle, binary_search
 
 Learner: TypeAlias = Callable[[Points, Bits], Function]
-CertLearner: TypeAlias = Callable[[Language, Code, Points, Bits], Function]
 Search: TypeAlias = Callable[[Bits], Bits | None]  # from z to its first certificate
 
 
@@ -83,6 +83,13 @@ def searching_learner(search: Search, code: Code, points: Points, labels: Bits) 
 def few_sample_learner(language: Language, code: Code, points: Points, labels: Bits) -> Function:
     """Claim 6.2: the search runs the verifier on every certificate in turn."""
     return searching_learner(lambda z: language.scan(z).certificate, code, points, labels)
+
+
+def oracle_learner(
+    oracle_for: Callable[[Bits], Oracle], certificate_bits: int, code: Code, points: Points, labels: Bits
+) -> Function:
+    """Fact 2.1: with an oracle for Lex(V), binary search finds the consistent concept."""
+    return searching_learner(lambda z: binary_search(oracle_for(z), certificate_bits), code, points, labels)
 
 
 def sparse_learner(points: Points, labels: Bits) -> Function:

@@ -3,7 +3,6 @@
 A point is an index into the codeword, then n bits that do not matter.
 """
 
-from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
@@ -43,17 +42,17 @@ def junta_learner(code: Code, points: Points, labels: Bits) -> Function:
     return lambda queries: junta(queries[:, :width])
 
 
-def points_at(x: Bits, code: Code) -> Points:
-    """The N points (i, x)."""
+def points_at(xs: Points, code: Code) -> Points:
+    """The N points (i, x) of each row x in turn."""
     indices = to_rows(np.arange(code.length), index_bits(code))
-    return np.hstack([indices, np.broadcast_to(x, (code.length, len(x)))])
+    return np.hstack([np.tile(indices, (len(xs), 1)), xs.repeat(code.length, axis=0)])
 
 
-def decodable_share(hypothesis: Function, target: Function, xs: Iterable[Bits], code: Code) -> Fraction:
+def decodable_share(hypothesis: Function, target: Function, xs: Points, code: Code) -> Fraction:
     """Claim 9.2: the share of these x at which the hypothesis spells a word with at most t errors."""
-    words = (points_at(x, code) for x in xs)
-    decodable = [np.count_nonzero(hypothesis(points) != target(points)) <= code.radius for points in words]
-    return Fraction(int(sum(decodable)), len(decodable))
+    points = points_at(xs, code)
+    errors = (hypothesis(points) != target(points)).reshape(len(xs), code.length).sum(axis=1)
+    return Fraction(int(np.count_nonzero(errors <= code.radius)), len(xs))
 
 
 class Coins(NamedTuple):
@@ -68,7 +67,7 @@ def draw_coins(instance_bits: int, samples: int, code: Code, rng: np.random.Gene
 
 def uniform_arthur(verifier: Verifier, code: Code, learner: Learner, coins: Coins, proof: Bits) -> bool:
     """Steps 3 to 6 of Claim 9.2. Of z, Arthur needs only its verifier."""
-    word = learnt_word(learner, coins.examples.copy(), proof, [points_at(coins.x, code)])
+    word = learnt_word(learner, coins.examples.copy(), proof, [points_at(coins.x[None], code)])
     return verdict(verifier, code, word)
 
 

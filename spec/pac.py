@@ -1,12 +1,13 @@
 """PAC learning (Def 5.1), and how many examples each learner of §5 and §6 needs."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Context
 from fractions import Fraction
 from math import ceil
+from operator import mul
 from typing import TypeAlias
 
-from lemmacheck.spec.language import String, rank
+from lemmacheck.spec.language import String, rank, strings
 
 Concept: TypeAlias = Callable[[String], int]
 Distribution: TypeAlias = Mapping[String, Fraction]  # the probability of each point
@@ -47,6 +48,11 @@ def few_sample_failure(mass_on_ones: Fraction, epsilon: Fraction, m: int) -> Fra
 def sparse_sample_size(sparsity: int, epsilon: Fraction, delta: Fraction) -> int:
     """Claim 6.7: ⌈(s ln 2 + ln 1/δ)/ε⌉ examples learn a function with at most s ones."""
     return ceil((sparsity * ln(2) + ln(1 / delta)) / epsilon)
+
+
+def solutions(p: int, equations: Collection[tuple[String, int]]) -> list[String]:
+    """The w with a · w = b over GF(2) for each equation (a, b), in lexicographic order."""
+    return [w for w in strings(p) if all(sum(map(mul, a, w)) % 2 == b for a, b in equations)]
 
 
 def linear_rank(rows: Iterable[String]) -> int:

@@ -1,0 +1,301 @@
+"""Claims about Arthur: his six steps, his completeness and his cost."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lemmacheck import Claim, Trials, by_profile, count, expect, part, premise, require, tally
+from lemmacheck.impl import protocol as impl
+from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_text
+from lemmacheck.impl.code import code_for
+from lemmacheck.impl.pac import Learner, few_sample_learner, sparse_learner
+from lemmacheck.properties.language import Data, as_string
+from lemmacheck.properties.pac_cases import (
+    FILE,
+    FILE_SCOPE,
+    MEMBERS,
+    Setting,
+    file_cases,
+    members,
+    non_members,
+    runs_for,
+    setting_of,
+    table,
+)
+from lemmacheck.properties.protocol_cases import (
+    FAULTS,
+    RepetitionCode,
+    Spy,
+    arthur,
+    builtin_arthur,
+    faulty,
+    flipped,
+    giving,
+    spelling,
+)
+from lemmacheck.spec import pac as pac_spec
+from lemmacheck.spec import protocol as spec
+
+clocked = part(impl.clocked)
+draw_indices = part(impl.draw_indices)
+
+definition = Claim(
+    "protocol.definition",
+    "On any coins and proof, Arthur shows the learner Merlin's sample, and gives the verifier's answer on "
+    "the decoded word. He rejects if the learner breaks, or if the word does not decode.",
+    source="Lemma 7.2",
+    lemmas=[spec.merlins_sample, spec.arthur_accepts],
+    roles=[arthur],
+)
+
+
+@st.composite
+def _runs(draw: st.DrawFn) -> dict[str, Any]:
+    length = 1 << draw(st.integers(1, 5))
+    return {
+        "z": draw(st.text("01", min_size=1, max_size=10)),
+        "word": f"{draw(st.integers(0, (1 << length) - 1)):0{length}b}",
+        "message_bits": draw(st.just(length) | st.integers(1, length)),
+        "strict": draw(st.booleans()),
+        "sample": draw(st.lists(st.tuples(st.integers(0, length - 1), st.integers(0, 1)), max_size=6)),
+    }
+
+
+def _plain_runs() -> Iterator[dict[str, Any]]:
+    """The words that decode to all zeros or all ones, the constant words, and the plainest samples."""
+    for word in "0100", "1011", "0000", "1111":
+        for message_bits, sample in (
+            (1, []),
+            (2, [[0, 0]]),
+            (4, [[3, 1], [3, 1]]),
+            (4, [[2, 0], [2, 1], [0, 0]]),
+        ):
+            yield {"z": word[0], "word": word, "message_bits": message_bits, "strict": True, "sample": sample}
+
+
+@definition.search(_runs(), scope="n ≤ 10, N ≤ 32, m ≤ 6", draws=(10, 200, 2000), examples=_plain_runs)
+def follows_the_six_steps(
+    z: str, word: str, message_bits: int, strict: bool, sample: list[list[int]]
+) -> None:
+    """The verifier accepts the decoded word alone, and then everything else."""
+    prefix, code = from_text(z), RepetitionCode(message_bits, len(word), strict)
+    indices, proof = [i for i, _ in sample], np.array([label for _, label in sample], np.uint8)
+    message = code.decode(from_text(word))
+    decoded = None if message is None else as_string(message)
+    owed = spec.merlins_sample(as_string(prefix), len(word).bit_length() - 1, indices, as_string(proof))
+    for wanted in True, False:
+        spy, verifier = Spy(code), partial(_singles_out, decoded, wanted)
+        learner = spy.learner(giving(spelling(prefix, from_text(word))))
+        got = arthur(prefix, partial(_on_bits, verifier), code, learner, indices, proof)
+        expect("answer", got=got, expected=spec.arthur_accepts(verifier, decoded))
+        for points, labels in spy.samples:
+            shown = zip(map(as_string, points), labels.tolist(), strict=True)
+            expect("sample for the learner", got=sorted(shown), expected=sorted(owed))
+
+
+def _singles_out(certificate: object, wanted: bool, w: object) -> bool:
+    return (w == certificate) == wanted
+
+
+def _on_bits(verifier: Any, w: Bits) -> bool:
+    return bool(verifier(as_string(w)))
+
+
+@definition.search(
+    [{"fault": fault, "length": length} for length in (16, 2048) for fault in FAULTS],
+    scope=f"{len(FAULTS)} ways for a learner to break",
+)
+def rejects_a_broken_learner(fault: str, length: int) -> None:
+    """Every word would decode, and the verifier would accept anything."""
+    z, code = from_text("10"), RepetitionCode(2, length)
+    learner = faulty(fault, spelling(z, code.encode(from_text("01"))))
+    expect("answer", got=arthur(z, lambda w: True, code, learner, [5, 0], from_text("10")), expected=False)
+
+
+def _large_sizes() -> list[dict[str, int]]:
+    sizes = [(8, 3, 8), (17, 6, 33), (33, 7, 9), (54, 8, 65), (65, 9, 257), (300, 10, 20), (1100, 11, 5)]
+    sizes += by_profile([], *[[(70_000, 4, 3), (2, 4, 66_000)]] * 2)
+    return [{"n": n, "index_bits": width, "samples": m} for n, width, m in [*sizes, (3, 17, 40)]]
+
+
+@definition.search(_large_sizes, scope=lambda: f"N ≤ 2^17, n and m ≤ {by_profile('257', '66,000', '66,000')}")
+def follows_them_at_large_sizes(n: int, index_bits: int, samples: int) -> None:
+    """The code has radius 0, so one bit read wrongly changes the answer."""
+    rng, length = np.random.default_rng(n), 1 << index_bits
+    z, word = (to_text(rng.integers(2, size=size, dtype=np.uint8)) for size in (n - 1, length))
+    sample = [[length - 1, 1], *rng.integers([length, 2], size=(samples - 1, 2)).tolist()]
+    follows_the_six_steps(z + "1", word, length, True, sample)
+
+
+completeness = Claim(
+    "protocol.completeness",
+    "For z ∈ L and true labels, Arthur accepts whenever the hypothesis has at most t errors, and so with "
+    "probability ≥ 2/3 for a learner run at δ = 1/3 and any ε < (t + 1)/N.",
+    source="Lemma 7.2",
+    lemmas=[spec.leaves_a_decodable_word],
+    roles=[arthur],
+)
+
+
+def _accepts_true_labels(setting: Setting, learner: Learner, indices: list[int]) -> bool:
+    accepted = arthur(setting.z, setting.verifier, setting.code, learner, indices, setting.codeword[indices])
+    tally(runs=1, accepted=accepted)
+    return accepted
+
+
+def _all_error_patterns() -> Iterator[dict[str, Any]]:
+    for p in range(1, by_profile(2, 3, 3)):
+        code = code_for(p)
+        for weight in range(code.radius + 1):
+            for errors in combinations(range(code.length), weight):
+                yield {"instance": table(p, 1), "errors": errors, "indices": errors[:2]}
+
+
+def _file_errors(source: Any) -> Iterator[dict[str, Any]]:
+    """t errors in a row, at the start of the word and at every other place."""
+    for case in file_cases(source, member=True, indices=[0, 1, 2]):
+        radius = Setting(case["instance"]).code.radius
+        yield from (case | {"errors": list(range(0, step * radius, step))} for step in (1, 2))
+
+
+_NUMBERS = st.integers(0, 63)
+
+
+@completeness.exhaustive(_all_error_patterns, scope=lambda: f"all ≤ t errors, p ≤ {by_profile(1, 2, 2)}")
+@completeness.search(
+    {
+        "instance": members(),
+        "errors": st.lists(_NUMBERS, max_size=16) | st.lists(_NUMBERS, min_size=24, max_size=24),
+        "indices": st.lists(_NUMBERS, max_size=6),
+    },
+    scope="all four languages, p ≤ 6; tables with p = 20 and 70",
+    draws=(6, 80, 800),
+    examples=[
+        {"instance": it, "errors": [*range(200)], "indices": [1]}
+        for it in (table(3, 0), table(20, 9), table(70, 2**52))
+    ],
+)
+@completeness.search(_file_errors, instance=FILE, scope=FILE_SCOPE)
+def accepts_despite_t_errors(
+    instance: Data, errors: list[int], indices: list[int], subject: str = ""
+) -> None:
+    """The first t distinct places among the errors count."""
+    setting = setting_of(instance, subject)
+    premise(setting.member)
+    length = setting.code.length
+    word = flipped(setting.codeword, list(dict.fromkeys(e % length for e in errors))[: setting.code.radius])
+    accepted = _accepts_true_labels(setting, giving(spelling(setting.z, word)), [i % length for i in indices])
+    require(accepted, "Arthur rejects a member", expected=True, got=False)
+
+
+def _honest_cases() -> list[dict[str, Any]]:
+    instances = [table(2, 2, 3), *MEMBERS[1 : by_profile(1, 4, 4)]]
+    kinds = [("few samples", "1/3"), ("sparse", "1/3"), ("sparse", "1/1000000")]
+    return [
+        {"instance": it, "learner": learner, "delta": delta} for it in instances for learner, delta in kinds
+    ]
+
+
+def _honest_file_cases(source: Any) -> list[dict[str, Any]]:
+    kinds = [("few samples", "1/3"), ("sparse", "1/1000000")]
+    return [
+        case for learner, delta in kinds for case in file_cases(source, True, learner=learner, delta=delta)
+    ]
+
+
+@completeness.statistical(
+    _honest_cases, scope="honest Merlin, both learners, p ≤ 6", roles=[arthur, draw_indices]
+)
+@completeness.statistical(_honest_file_cases, instance=FILE, scope=FILE_SCOPE, roles=[arthur, draw_indices])
+def honest_merlin_convinces(instance: Data, learner: str, delta: str, subject: str = "") -> Trials:
+    setting, risk = setting_of(instance, subject), Fraction(delta)
+    code, epsilon = setting.code, impl.tolerated_error(setting.code)
+    decodable = spec.leaves_a_decodable_word(epsilon, code.radius, code.length)
+    require(
+        decodable and epsilon * code.length > code.radius + Fraction(99, 100),
+        "ε is not just under (t + 1)/N",
+        got=epsilon,
+    )
+
+    def rejected(rng: np.random.Generator) -> bool:
+        if learner == "sparse":
+            indices = draw_indices(pac_spec.sparse_sample_size(code.length, epsilon, risk), code, rng)
+            # Repeats tell this learner nothing, and on a file they would fill the memory.
+            return not _accepts_true_labels(setting, sparse_learner, list(dict.fromkeys(indices)))
+        few = setting.remembering_learner if subject else partial(few_sample_learner, setting.language, code)
+        return not _accepts_true_labels(
+            setting, few, draw_indices(pac_spec.few_sample_size(epsilon, risk), code, rng)
+        )
+
+    return Trials(
+        rejected,
+        at_most=risk,
+        runs=min(runs_for(risk), 40 if risk > 0.01 else 6) if subject else runs_for(risk),
+    )
+
+
+@completeness.statistical(scope="N = 8", roles=[draw_indices])
+def the_coins_reach_every_index() -> Trials:
+    def misses_one(rng: np.random.Generator) -> bool:
+        return set(draw_indices(200, code_for(1), rng)) != set(range(8))
+
+    return Trials(misses_one, at_most=8 * Fraction(7, 8) ** 200, runs=4)
+
+
+cost = Claim(
+    "protocol.cost",
+    "The protocol takes m proof bits and one run of the learner, under a step budget. Arthur adds at most N "
+    "hypothesis queries, one decoding and one verifier call.",
+    source="Lemmas 3.1, 7.1 and 7.2",
+    lemmas=[spec.arthurs_cost],
+    roles=[builtin_arthur],
+)
+
+
+@cost.search(
+    {"instance": members() | non_members(), "proof": st.text("01", max_size=8)},
+    scope="all four languages, p ≤ 6, m ≤ 8",
+    draws=(6, 80, 800),
+    examples=[{"instance": it, "proof": "011"} for it in (table(2), table(2, 1), table(5, 7, n=20_000))],
+)
+@cost.search(partial(file_cases, proof="011010"), instance=FILE, scope=FILE_SCOPE)
+def does_each_step_once(instance: Data, proof: str, subject: str = "") -> None:
+    setting = setting_of(instance, subject)
+    spy, indices = Spy(setting.code), list(range(len(proof)))
+    learner = spy.learner(setting.remembering_learner)
+    builtin_arthur(setting.z, spy.verifier(setting.verifier), spy, learner, indices, from_text(proof))
+    for resource, limit in spec.arthurs_cost(len(proof), setting.code.length)._asdict().items():
+        count(resource.replace("_", " "), spy.used[resource], at_most=limit)
+
+
+@cost.search(
+    [{"slow": slow, "rounds": rounds} for slow in ("learner", "hypothesis") for rounds in (400, 600, 10**5)],
+    scope="a budget of 1,000 lines",
+    roles=[clocked],
+)
+def stops_a_learner_that_overruns(slow: str, rounds: int) -> None:
+    """A round of the loop takes two lines, so 400 fit in the budget and 600 do not."""
+    setting, done = Setting(table(2, 1)), []
+
+    def dawdle(who: str) -> None:
+        for step in range(rounds * (who == slow)):
+            done.append(step)
+
+    def hypothesis(points: Points) -> Bits:
+        dawdle("hypothesis")
+        return setting.codeword
+
+    def learner(points: Points, labels: Bits) -> Function:
+        dawdle("learner")
+        return hypothesis
+
+    accepted = impl.arthur(
+        setting.z, setting.verifier, setting.code, clocked(learner, 1000), [0], from_text("1")
+    )
+    count("lines run by the learner", 2 * len(done), at_most=1000)
+    expect("answer", got=accepted, expected=rounds < 500)

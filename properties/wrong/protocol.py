@@ -1,0 +1,201 @@
+"""Known-wrong Arthurs and deciders."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lemmacheck import mistake
+from lemmacheck.impl import decider, protocol
+from lemmacheck.impl.bits import Bits, Code, Function, Points
+from lemmacheck.impl.cert import index_bits, useful_points
+from lemmacheck.impl.pac import Learner
+from lemmacheck.impl.protocol import Verifier, learnt_word
+from lemmacheck.properties.protocol import clocked, draw_indices
+from lemmacheck.properties.protocol_cases import arthur, builtin_arthur
+from lemmacheck.properties.protocol_decider import decide
+from lemmacheck.properties.protocol_soundness import verdict
+
+departs = mistake(arthur, caught_by="protocol.definition")
+
+
+def _word(z: Bits, code: Code, learner: Learner, indices: Sequence[int], proof: Bits) -> Bits | None:
+    queries = useful_points(z, np.arange(code.length), code)
+    return learnt_word(learner, useful_points(z, indices, code), proof, [queries])
+
+
+def _through(change: Callable[[Points], Points], learner: Learner) -> Learner:
+    """The learner, with each query changed on its way to the hypothesis."""
+
+    def learn(points: Points, labels: Bits) -> Function:
+        hypothesis = learner(points, labels)
+        return lambda queries: hypothesis(change(queries))
+
+    return learn
+
+
+@mistake(arthur, caught_by="protocol.perfect-soundness")
+def trusts_the_decoder(z: Bits, verifier: Verifier, code: Code, *run: Any) -> bool:
+    """Accepts every word that decodes, without asking the verifier."""
+    return protocol.arthur(z, lambda w: True, code, *run)
+
+
+@mistake(builtin_arthur, caught_by="protocol.perfect-soundness")
+def blames_the_learner(z: Bits, verifier: Verifier, code: Code, *run: Any) -> bool:
+    """Gives Merlin the benefit of the doubt when the learner breaks."""
+    word = _word(z, code, *run)
+    return word is None or protocol.verdict(verifier, code, word)
+
+
+@mistake(verdict, caught_by="protocol.perfect-soundness")
+def only_looks_for_objections(verifier: Verifier, code: Code, word: Bits) -> bool:
+    """Rejects only what the verifier rejects, so a word that does not decode gets through."""
+    certificate = code.decode(word)
+    return certificate is None or verifier(certificate)
+
+
+@mistake(arthur, caught_by="protocol.completeness")
+def demands_a_codeword(z: Bits, verifier: Verifier, code: Code, *run: Any) -> bool:
+    """Encodes the certificate again, and rejects unless that gives back the word."""
+    word = _word(z, code, *run)
+    return protocol.verdict(
+        lambda w: verifier(w) and np.array_equal(code.encode(w), np.asarray(word)), code, word
+    )
+
+
+@mistake(arthur, caught_by="protocol.completeness")
+def zeros_mean_no_message(z: Bits, verifier: Verifier, *rest: Any) -> bool:
+    """Tests the decoded word with `any`, and so takes the certificate 0…0 for none."""
+    return protocol.arthur(z, lambda w: bool(w.any()) and verifier(w), *rest)
+
+
+@departs
+def guesses_without_a_message(z: Bits, verifier: Verifier, code: Code, *run: Any) -> bool:
+    """Asks the verifier about the word's first bit when the word does not decode."""
+    word = _word(z, code, *run)
+    return word is not None and verifier(
+        word[:1] if (certificate := code.decode(word)) is None else certificate
+    )
+
+
+@departs
+def prefers_merlins_labels(
+    z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
+) -> bool:
+    """Writes Merlin's labels over the bits that the hypothesis gave."""
+    if (word := _word(z, code, learner, indices, proof)) is not None:
+        word[list(indices)] = proof
+    return protocol.verdict(verifier, code, word)
+
+
+@departs
+def drops_repeated_coins(
+    z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
+) -> bool:
+    """Keeps the sample in a dict, so an index that is drawn twice reaches the learner once."""
+    sample = dict(zip(indices, proof, strict=True))
+    return protocol.arthur(
+        z, verifier, code, learner, list(sample), np.array(list(sample.values()), np.uint8)
+    )
+
+
+@departs
+def queries_least_bit_first(z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any) -> bool:
+    """Writes the index of a query with its least significant bit first."""
+    backwards = _through(
+        lambda points: np.hstack([points[:, : len(z)], points[:, : len(z) - 1 : -1]]), learner
+    )
+    return protocol.arthur(z, verifier, code, backwards, *run)
+
+
+def _with_short_indices(
+    width: int, z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any
+) -> bool:
+    kept = np.r_[np.ones(len(z)), np.arange(index_bits(code))[::-1] < width].astype(np.uint8)
+    return protocol.arthur(z, verifier, code, _through(lambda points: points & kept, learner), *run)
+
+
+@departs
+def indices_in_a_byte(*arguments: Any) -> bool:
+    """Counts the queries in a uint8, which wraps past 256."""
+    return _with_short_indices(8, *arguments)
+
+
+@departs
+def indices_in_two_bytes(*arguments: Any) -> bool:
+    """Counts the queries in a uint16, which wraps past 65,536."""
+    return _with_short_indices(16, *arguments)
+
+
+@departs
+def z_in_a_machine_word(z: Bits, *rest: Any) -> bool:
+    """Holds z in 64 bits, so a longer one loses its start."""
+    return protocol.arthur(z * (np.arange(len(z))[::-1] < 64), *rest)
+
+
+@departs
+def any_number_is_a_bit(z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any) -> bool:
+    """Reads whatever the hypothesis gives by its lowest bit."""
+
+    def lenient(points: Points, labels: Bits) -> Function:
+        hypothesis = learner(points, labels)
+        return lambda queries: (hypothesis(queries) & 1).astype(np.uint8)
+
+    return protocol.arthur(z, verifier, code, lenient, *run)
+
+
+@departs
+def guards_only_the_queries(
+    z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
+) -> bool:
+    """Catches what the hypothesis raises, but not what the learner does."""
+    hypothesis = learner(useful_points(z, indices, code), proof)
+    return protocol.arthur(z, verifier, code, lambda points, labels: hypothesis, indices, proof)
+
+
+@mistake(draw_indices, caught_by="protocol.completeness")
+def never_the_last_index(samples: int, code: Code, rng: np.random.Generator) -> list[int]:
+    """Takes the upper end of `integers` to be included."""
+    return list(map(int, rng.integers(0, code.length - 1, samples)))
+
+
+@mistake(builtin_arthur, caught_by="protocol.cost")
+def learns_for_each_query(z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any) -> bool:
+    """Runs the learner afresh for each point that he queries."""
+
+    def lazily(points: Points, labels: Bits) -> Function:
+        return lambda queries: np.concatenate([learner(points, labels)(query[None]) for query in queries])
+
+    return protocol.arthur(z, verifier, code, lazily, *run)
+
+
+@mistake(clocked, caught_by="protocol.cost")
+def clocks_only_the_learning(learner: Learner, steps: int) -> Learner:
+    """Lets the hypothesis run for as long as it likes, so a learner can put its work off."""
+    return partial(protocol._run_for, steps, learner)
+
+
+@mistake(decide, caught_by="protocol.decider")
+def stops_one_proof_short(
+    z: Bits, verifier: Verifier, code: Code, learner: Learner, samples: int, rng: np.random.Generator
+) -> decider.Draw[list[int]]:
+    """Never tries the last proof, which is all ones."""
+
+    def accepts(indices: list[int], proof: Bits) -> bool:
+        return not proof.all() and protocol.arthur(z, verifier, code, learner, indices, proof)
+
+    return decider.try_proofs(accepts, protocol.draw_indices(samples, code, rng), samples)
+
+
+@mistake(decide, caught_by="protocol.decider")
+def fresh_coins_for_each_proof(
+    z: Bits, verifier: Verifier, code: Code, learner: Learner, samples: int, rng: np.random.Generator
+) -> decider.Draw[list[int]]:
+    """Draws the coins inside the loop, so that the true labels need never come up."""
+
+    def accepts(indices: list[int], proof: Bits) -> bool:
+        indices[:] = protocol.draw_indices(samples, code, rng)
+        return protocol.arthur(z, verifier, code, learner, indices, proof)
+
+    return decider.try_proofs(accepts, [], samples)

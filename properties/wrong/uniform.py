@@ -1,0 +1,98 @@
+"""Known-wrong concepts, learners and protocols for the uniform distribution."""
+
+from fractions import Fraction
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from lemmacheck import mistake
+from lemmacheck.impl import pac, protocol, uniform
+from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits
+from lemmacheck.impl.cert import index_bits
+from lemmacheck.impl.code import ConcatenatedCode
+from lemmacheck.impl.decider import Draw, try_proofs
+from lemmacheck.impl.pac import Learner, Search
+from lemmacheck.impl.protocol import Verifier
+from lemmacheck.impl.uniform import Coins
+from lemmacheck.properties.pac import erm
+from lemmacheck.properties.uniform import junta_learner, unif_class, unif_concept
+from lemmacheck.properties.uniform_protocol import decodable_share, draw_coins, uniform_arthur, uniform_decide
+
+
+@mistake(unif_concept, caught_by="uniform.definition")
+def index_read_backwards(certificate: Bits | None, code: Code) -> Function:
+    """Reads the index with its least significant bit first."""
+    concept = uniform.unif_concept(certificate, code)
+    return lambda points: concept(points[:, index_bits(code) - 1 :: -1])
+
+
+@mistake(unif_class, caught_by="uniform.vc-dimension")
+def a_concept_for_each_certificate(
+    instance_bits: int, search: Search, code: ConcatenatedCode
+) -> list[Function]:
+    """Ranges over the certificates, where the class ranges over the instances."""
+    return uniform.unif_class(code.message_bits, lambda w: w, code)
+
+
+@mistake(unif_class, caught_by="uniform.enumerable")
+def members_only(instance_bits: int, search: Search, code: Code) -> list[Function]:
+    """Leaves out the constant 0 of the non-members."""
+    certificates = (search(to_bits(z, instance_bits)) for z in range(1 << instance_bits))
+    return [uniform.unif_concept(w, code) for w in certificates if w is not None]
+
+
+@mistake(erm, caught_by="uniform.few-samples")
+def erm_on_a_few(concepts: list[Function], points: Points, labels: Bits) -> Function:
+    """Stops after two examples, as if the dimension were 1 here too."""
+    return pac.erm(concepts, points[:2], labels[:2])
+
+
+@mistake(junta_learner, caught_by="uniform.many-samples")
+def memorises_whole_points(code: Code, points: Points, labels: Bits) -> Function:
+    """Runs the sparse learner on (i, x), where the concept is not sparse."""
+    return pac.sparse_learner(points, labels)
+
+
+@mistake(decodable_share, caught_by="uniform.markov")
+def fewer_than_t_errors(hypothesis: Function, target: Function, xs: Points, code: Code) -> Fraction:
+    """Counts a word with exactly t errors as lost."""
+    narrower: Any = SimpleNamespace(length=code.length, radius=code.radius - 1)
+    return uniform.decodable_share(hypothesis, target, xs, narrower)
+
+
+@mistake(uniform_arthur, caught_by="uniform.completeness")
+def reads_at_zero(verifier: Verifier, code: Code, learner: Learner, coins: Coins, proof: Bits) -> bool:
+    """Reads the word at x = 0, since the concept ignores x; but the hypothesis need not."""
+    return uniform.uniform_arthur(verifier, code, learner, coins._replace(x=np.zeros_like(coins.x)), proof)
+
+
+@mistake(draw_coins, caught_by="uniform.completeness")
+def reuses_an_example(instance_bits: int, samples: int, code: Code, rng: np.random.Generator) -> Coins:
+    """Takes x from the first example, which the learner has seen."""
+    examples = uniform.draw_coins(instance_bits, samples, code, rng).examples
+    return Coins(examples, examples[0, index_bits(code) :])
+
+
+@mistake(uniform_arthur, caught_by="uniform.perfect-soundness")
+def takes_zeros_for_the_concept(
+    verifier: Verifier, code: Code, learner: Learner, coins: Coins, proof: Bits
+) -> bool:
+    """Accepts the all-zero word at once, as the codeword of 0…0; but that is also a non-member's concept."""
+    word = protocol.learnt_word(learner, coins.examples, proof, [uniform.points_at(coins.x[None], code)])
+    return (word is not None and not word.any()) or protocol.verdict(verifier, code, word)
+
+
+@mistake(uniform_decide, caught_by="uniform.decider")
+def draws_once(
+    instance_bits: int,
+    verifier: Verifier,
+    code: Code,
+    learner: Learner,
+    samples: int,
+    rng: np.random.Generator,
+) -> Draw[Coins]:
+    """Makes one run, as the paper does, which accepts with probability 0.66 and not 2/3."""
+    coins = uniform.draw_coins(instance_bits, samples, code, rng)
+    return try_proofs(partial(uniform.uniform_arthur, verifier, code, learner), coins, samples)
