@@ -10,10 +10,9 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.errors import InputError
 from lemmacheck.impl.bits import Bits, Function
 from lemmacheck.impl.km_estimates import Samples
-from lemmacheck.impl.km_limits import MAX_BUCKETS, Progress, budgeted, require_parameters
+from lemmacheck.impl.km_limits import MAX_BUCKETS, Progress, TooManyBuckets, budgeted, require_parameters
 from lemmacheck.impl.targets import Expansion
 
 Columns: TypeAlias = frozenset[int]
@@ -92,7 +91,7 @@ def found_sets(estimates: Estimates, theta: Fraction) -> list[Columns]:
 
     def weigh(level: Columns, buckets: list[Columns]) -> list[Fraction]:
         if len(buckets) > MAX_BUCKETS:
-            raise InputError(
+            raise TooManyBuckets(
                 f"level {len(level)} has {len(buckets):,} buckets to weigh, over the budget of "
                 f"{MAX_BUCKETS:,}: the spectrum is too spread out for this threshold, or the samples too few"
             )

@@ -21,6 +21,10 @@ MAX_HOURS = 12
 TRIAL_SECONDS = 1  # after which the measured pace is judged, once
 
 
+class TooManyBuckets(InputError):
+    """A level of the search is past `MAX_BUCKETS`."""
+
+
 def require_parameters(
     inputs: int, delta: float, *, norm: float = 1, epsilon: float = 0.5, theta: float = 1
 ) -> None:
@@ -85,5 +89,7 @@ def budgeted(
 
     with ThreadPoolExecutor(jobs) as pool:
         estimator = Estimator(f, samples, pool if jobs > 1 else None, jobs, report)
+        if estimator.diagram and any(gate[0] >= samples.inputs for gate in estimator.diagram.gates):
+            raise InputError(f"the function reads more than the {samples.inputs} inputs given")
         require_feasible(samples, estimated_seconds(estimator, jobs))
         yield estimator

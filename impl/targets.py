@@ -87,6 +87,12 @@ class Table:
     inputs: int
     values: Bits
 
+    def __post_init__(self) -> None:
+        if self.values.shape != (1 << self.inputs,) or self.values.max() > 1:
+            raise InputError(
+                f"a table on {self.inputs} inputs holds {1 << self.inputs:,} values, each 0 or 1"
+            )
+
     def __call__(self, points: Points) -> Bits:
         indices = np.zeros(len(points), np.min_scalar_type(len(self.values) - 1))
         for column in points.T[::-1]:
@@ -160,7 +166,8 @@ class Expansion:
 
 def ask(f: Function, points: Points) -> Bits:
     """The answers of a function that may be anyone's, as `Bits`."""
-    answers = np.asarray(f(points))
+    given = f(points)
+    answers = given if isinstance(given, np.ndarray) else np.array(given, object)
     if answers.shape != (len(points),):
         raise InputError(f"the function gave shape {answers.shape} for {len(points)} points, not a bit each")
     if (answers > 1 if answers.dtype == np.uint8 else (answers != 0) & (answers != 1)).any():

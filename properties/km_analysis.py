@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, InputError, Unknowns, by_profile, count, observe, part, premise, require
+from lemmacheck import Claim, Unknowns, by_profile, count, observe, part, premise, require
 from lemmacheck.impl import km
-from lemmacheck.impl.km_limits import MAX_BUCKETS
+from lemmacheck.impl.km_limits import MAX_BUCKETS, TooManyBuckets
 from lemmacheck.properties import targets
 from lemmacheck.properties.km_samples import Case
 from lemmacheck.properties.targets import Target, table_target
@@ -156,7 +156,7 @@ def stops_at_its_budget_and_never_trims(inputs: int) -> None:
     injected = _AllHeavy(table_target(inputs, "0"), "1", ["0"])
     try:
         found = found_sets(injected, injected.theta)
-    except InputError:
+    except TooManyBuckets:
         count("buckets weighed at a level", max(injected.weighed), exactly=MAX_BUCKETS)
     else:
         require(False, "it goes on past its budget", expected="an error", got=f"{len(found)} sets")
