@@ -107,6 +107,7 @@ def batches_agree_with_single_words(p: int) -> None:
     codewords = np.array([ours.encode(message) for message in messages])
     expect("batch of codewords", got=ours.encode_many(messages), expected=codewords)
     expect("product with the generator", got=messages @ ours.generator & 1, expected=codewords)
+    require(not ours.generator.flags.writeable, "one caller can change the generator that all of them share")
     expect("batch of messages", got=ours.decode_many(codewords)[0], expected=messages)
 
 
