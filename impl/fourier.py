@@ -61,4 +61,4 @@ def _of_octets() -> NDArray[np.uint64]:
     """For each byte, the transform of its eight bits as the signed digits of a number in base 256."""
     bits = np.arange(256)[:, None] >> np.arange(8) & 1
     signs = np.where(np.bitwise_count(np.arange(8)[:, None] & np.arange(8)) % 2, -1, 1)
-    return (bits @ signs @ 256 ** np.arange(8)).astype(np.uint64)
+    return np.array(bits @ signs @ 256 ** np.arange(8)).astype(np.uint64)

@@ -9,8 +9,9 @@ from typing import Any
 
 from lemmacheck.errors import InputError
 from lemmacheck.files import format_of, read_text
-from lemmacheck.impl.bits import from_text
-from lemmacheck.impl.targets import Cover, Table, Tree
+from lemmacheck.impl.bits import Bits, Function, Points, from_text
+from lemmacheck.impl.targets import Cover, Table, Tree, ask
+from lemmacheck.importing import import_target
 from lemmacheck.readers.pla import MAX_INPUTS, read_pla, require_output
 
 FORMATS = (".truth", ".pla", ".json")
@@ -32,6 +33,32 @@ def read_function(path: Path, output: int = 0) -> Tree | Table | Cover:
             require_output(output, 1, path)
             return _read_tree(path)
     raise InputError(f"a function is a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} file", path)
+
+
+def open_function(source: str, inputs: int | None, output: int = 0) -> tuple[Function, int]:
+    """The function in a file or at `file.py:name`, and its number of inputs."""
+    if format_of(path := Path(source)) == ".py":
+        raise InputError(f"name the function too, as in {path.name}:f --inputs N", path)
+    if format_of(path) in FORMATS or ":" not in source:
+        described = read_function(path, output)
+        if inputs not in (None, described.inputs):
+            raise InputError(f"has {described.inputs} inputs, but --inputs is {inputs}", path)
+        return described, described.inputs
+    if inputs is None:
+        raise InputError("a Python function needs --inputs N, its number of inputs", source)
+    require_output(output, 1, path)
+    function = import_target(source)
+
+    def blamed(points: Points) -> Bits:
+        try:
+            return ask(function, points)
+        except InputError as error:
+            raise InputError(str(error), source) from None
+        except (Exception, SystemExit) as error:
+            cause = f"failed on an array of shape {points.shape}: {type(error).__name__}: {error}"
+            raise InputError(cause, source) from None
+
+    return blamed, inputs
 
 
 def _truth_rows(path: Path) -> Iterator[tuple[int, str, bool]]:
