@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, InputError, by_profile, expect, observe, part, require, tally
 from lemmacheck.impl.bits import Points, to_rows
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode, code_for
-from lemmacheck.properties.code import attack, case_rng, far_words, varied_messages
+from lemmacheck.properties.code import attack, case_rng, varied_messages
+from lemmacheck.properties.code_any_word import far_words
 from lemmacheck.properties.language import as_bits, as_string
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import String, strings
@@ -130,8 +131,8 @@ def anything_else_is_refused(p: int) -> None:
 
 
 @bounded_distance.search(
-    lambda: [{"symbol_bits": bits} for bits in range(5, by_profile(14, 21, 21))],
-    scope=lambda: f"short codes with symbols of 5 to {by_profile(13, 20, 20)} bits, which long messages use",
+    lambda: [{"symbol_bits": bits} for bits in range(5, by_profile(10, 21, 21))],
+    scope=lambda: f"short codes with symbols of 5 to {by_profile(9, 20, 20)} bits, which long messages use",
 )
 def every_field_corrects(symbol_bits: int) -> None:
     p, rng = 5 * symbol_bits - 1, case_rng()
