@@ -50,32 +50,36 @@ def _read_table(path: Path) -> ClassFile:
     titles, rows = _split_off_titles(read_rows(path), path)
     first = next(rows)
     width, margin = len(first.cells), next(i for i, cell in enumerate(first.cells) if cell)
-    lines, leading, bits = array("i"), list[str](), bytearray()
-    for row in chain([first], rows):
-        if len(row.cells) != width:
-            raise InputError(f"{len(row.cells)} cells, but line {first.line} has {width}", path, row.line)
-        if any(row.cells[:margin]):
-            raise InputError("column 1 is empty", path, first.line)
-        if len(lines) == MAX_CONCEPTS:
-            raise InputError(f"past the limit of {MAX_CONCEPTS:,} concepts", path, row.line)
-        labels = bytes(map(_bit, row.cells[margin:]))
-        if (column := labels.find(_NOT_A_BIT, 1)) > 0:
-            raise _not_a_bit(row.cells[margin + column], margin + column, path, row.line)
-        bits += labels
-        lines.append(row.line)
-        leading.append(row.cells[margin])
-    matrix = np.frombuffer(bits, np.uint8).reshape(len(lines), -1)
     for title in titles[:-1]:
-        if sum(map(bool, title.cells)) >= max(matrix.shape[1], 3):
+        if sum(map(bool, title.cells)) >= max(width - margin, 3):
             raise InputError("a second row of names: only one may head the table", path, title.line)
-    header = titles[-1].cells[margin:] if titles else []
-    if matrix.shape[1] > 1 and (_are_names(leading) or (header and _numbered_under(header[0], leading))):
-        matrix = matrix[:, 1:]
-    elif len(wrong := np.flatnonzero(matrix[:, 0] == _NOT_A_BIT)):
-        raise _not_a_bit(leading[wrong[0]], margin, path, lines[wrong[0]])
-    points = matrix.shape[1]
-    headings = header[-points:] if len(header) >= points and all(header[-points:]) else ()
-    return ClassFile(matrix, range(points), headings)
+    leading: list[str] = []
+    bits = bytearray()
+    for line, cells in chain([first], rows):
+        if len(cells) != width:
+            raise InputError(f"a row of length {len(cells)}, but line {first.line} has {width}", path, line)
+        if len(leading) == MAX_CONCEPTS:
+            raise InputError(f"past the limit of {MAX_CONCEPTS:,} concepts", path, line)
+        bits.extend(map(_bit, cells))
+        leading.append(cells[margin])
+    table = np.frombuffer(bits, np.uint8).reshape(-1, width)
+    header = titles[-1].cells if titles else []
+    numbered = len(header) == width and _numbered_under(header[margin], leading)
+    named = margin + 1 < width and (numbered or _are_names(leading))
+    if len(header) != width:  # R leaves out the heading of the row names; any other such line is a title
+        header = ["", *header] if named and len(header) == width - 1 else [""] * width
+    unlabelled = (table == _NOT_A_BIT).all(axis=0).tolist()
+    points = [
+        column
+        for column, (heading, cell) in enumerate(zip(header, first.cells, strict=True))
+        if not (named and column == margin) and not (unlabelled[column] and _is_aside(heading, cell))
+    ] or [margin]
+    matrix = table[:, points]
+    row, point = divmod(int(matrix.argmax()), len(points))
+    if matrix[row, point] == _NOT_A_BIT:
+        raise _not_a_bit(path, len(titles) + row, points[point])
+    headings = [header[column] for column in points]
+    return ClassFile(matrix, range(len(points)), headings if all(headings) else ())
 
 
 def _split_off_titles(rows: Iterator[Row], path: Path) -> tuple[list[Row], Iterator[Row]]:
@@ -98,9 +102,15 @@ def _bit(cell: str) -> int:
     return {"false": 0, "true": 1}.get(cell.lower(), _NOT_A_BIT)
 
 
-def _not_a_bit(cell: str, column: int, path: Path, line: int) -> InputError:
-    found = f"holds {cell[:30]!r}" if cell else "is empty"
+def _not_a_bit(path: Path, row: int, column: int) -> InputError:
+    line, cells = next(islice(read_rows(path), row, None))
+    found = f"holds {cells[column][:30]!r}" if cells[column] else "is empty"
     return InputError(f"column {column + 1} {found}; expected 0 or 1", path, line)
+
+
+def _is_aside(heading: str, first_cell: str) -> bool:
+    """Whether a column without any label is a blank margin, or words under a heading."""
+    return first_cell[:1].isalpha() if heading else not first_cell
 
 
 def _are_names(cells: Sequence[str]) -> bool:

@@ -13,7 +13,8 @@ from lemmacheck.files import read_text
 MAX_LINES = 1 << 24
 MAX_LINE_LENGTH = 1 << 22
 
-_COMMENT = re.compile(r"^[ \t]*[#%].*|^\"?sep=.\"?$|\x1a", re.MULTILINE)
+# "#DIV/0!,0,1" and "#7,0,1" are rows, which must not vanish.
+_COMMENT = re.compile(r"^[ \t]*[#%](?!\S.*[,;\t][01]$).*|^\"?sep=.\"?$|\x1a", re.MULTILINE)
 _NOT_A_SEPARATOR = re.compile(r'"[^"]*"|\{.*|(?<=[;|,])\s+|\s+(?=[;|,])')
 
 

@@ -21,7 +21,9 @@ from lemmacheck.properties import erratum
 def last_candidate_for_a_non_member(z: Bits, certificate: Bits | None, code: Code) -> Function:
     """Encodes the last certificate that was tried, 1…1, when none was accepted."""
     zeros = code.decode(np.zeros(code.length, np.uint8))
-    return cert.cert_concept(z, zeros ^ 1 if certificate is None and zeros is not None else certificate, code)
+    return cert.cert_concept(
+        z, np.ones_like(zeros) if certificate is None and zeros is not None else certificate, code
+    )
 
 
 @mistake(erratum.search_then_verify, caught_by="erratum.oracle-calls")
