@@ -1,6 +1,9 @@
-"""Counting the verifier calls of a learner, from outside it."""
+"""Watching, from outside, what a learner asks of the verifier and what Arthur asks of the decoder."""
 
-from lemmacheck.impl.bits import Bits, Points
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lemmacheck.impl.bits import Bits, Code, Points, to_text
 from lemmacheck.impl.circuit import Circuit
 from lemmacheck.impl.language import Language, Scan
 from lemmacheck.impl.wires import Wire, Wires
@@ -39,3 +42,32 @@ class Metered(Language):
         scan = super().scan(z, origin, basis)
         self.calls += scan.calls
         return scan
+
+
+class Decoding(NamedTuple):
+    word: str
+    message: str | None
+
+
+@dataclass
+class WatchedCode:
+    """The same code, which notes each word that it is given to decode."""
+
+    code: Code
+    decodings: list[Decoding] = field(default_factory=list)
+
+    @property
+    def length(self) -> int:
+        return self.code.length
+
+    @property
+    def radius(self) -> int:
+        return self.code.radius
+
+    def encode(self, message: Bits) -> Bits:
+        return self.code.encode(message)
+
+    def decode(self, word: Bits) -> Bits | None:
+        message = self.code.decode(word)
+        self.decodings.append(Decoding(to_text(word), None if message is None else to_text(message)))
+        return message

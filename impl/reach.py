@@ -8,13 +8,13 @@ from decimal import Decimal
 from lemmacheck.errors import InputError
 from lemmacheck.impl.language import Instance
 
-_GATES_PER_SECOND = 20 * 10**9  # a scan runs each gate on thousands of certificates at once
+_GATES_PER_SECOND = 50 * 10**9  # a scan runs each gate on thousands of certificates at once
 _POINT_BITS_PER_SECOND = 2 * 10**9
 _UNITS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
 def search_seconds(instance: Instance, calls: int) -> int:
-    """For so many verifier calls. The verifier has about two gates for each number that z spells out."""
+    """For so many verifier calls. The verifier has up to two gates for each number that z spells out."""
     number_bits = instance.language.certificate_bits.bit_length()
     return calls * (1 + 2 * len(instance.z) // number_bits) // _GATES_PER_SECOND
 

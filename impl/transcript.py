@@ -1,6 +1,6 @@
 """Deciding a real instance by Cor 7.3 with the learner of Claim 6.2, and writing down all that Arthur saw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
 from itertools import count
@@ -12,7 +12,7 @@ from lemmacheck.impl.bits import Bits, Code, from_text, to_text
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.decider import Draw, decide
 from lemmacheck.impl.language import Instance
-from lemmacheck.impl.metered import Metered
+from lemmacheck.impl.metered import Decoding, Metered, WatchedCode
 from lemmacheck.impl.pac import sample_size, searching_learner
 from lemmacheck.impl.protocol import tolerated_error
 from lemmacheck.impl.reach import reading_seconds, require_within, search_seconds
@@ -20,35 +20,6 @@ from lemmacheck.impl.reach import reading_seconds, require_within, search_second
 # A smaller δ would take more examples, and each of those doubles the proofs. Repeating is cheaper.
 DELTA = Fraction(1, 3)
 DRAWS = next(draws for draws in count() if DELTA**draws <= Fraction(1, 10**6))
-
-
-class Decoding(NamedTuple):
-    word: str
-    message: str | None
-
-
-@dataclass
-class _WatchedCode:
-    """The same code, which notes each word that it is given to decode."""
-
-    code: Code
-    decodings: list[Decoding] = field(default_factory=list)
-
-    @property
-    def length(self) -> int:
-        return self.code.length
-
-    @property
-    def radius(self) -> int:
-        return self.code.radius
-
-    def encode(self, message: Bits) -> Bits:
-        return self.code.encode(message)
-
-    def decode(self, word: Bits) -> Bits | None:
-        message = self.code.decode(word)
-        self.decodings.append(Decoding(to_text(word), None if message is None else to_text(message)))
-        return message
 
 
 class Round(NamedTuple):
@@ -89,7 +60,7 @@ def transcribe(instance: Instance, rng: np.random.Generator, limit_seconds: int)
     verifier = partial(instance.language.accepts, instance.z)
     rounds: list[Round] = []
     while len(rounds) < DRAWS and not any(draw.accepted for draw, _ in rounds):
-        watched = _WatchedCode(code)
+        watched = WatchedCode(code)
         draw = decide(instance.z, verifier, watched, learner, samples, rng)
         if len(watched.decodings) < draw.proofs_tried:
             raise RuntimeError("the learner failed, so Arthur's rejection says nothing about the instance")

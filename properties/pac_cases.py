@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
+from math import ceil, log
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ sample_size = part(pac.sample_size)
 FILE = Formula | Graph
 # A file is checked while the N points (z, i) hold at most this many bits: 3-SAT on about 500 variables.
 MAX_FILE_BITS = 1 << 28
-FILE_SCOPE = "the instance, if N·n ≤ 2^28"
+FILE_SCOPE = "N·n ≤ 2^28"
 
 EPSILONS = st.sampled_from(["1/4", "1/10", "1/2"])
 DELTAS = st.sampled_from(["1/1000", "1/3", "1/1000000"])
@@ -143,32 +144,40 @@ def file_cases(source: Formula | Graph, member: bool | None = None, **more: Any)
     """
     settings = [Setting(data) for data in instance_data(source)]
     settings = [setting for setting in settings if setting.code.length * len(setting.z) <= MAX_FILE_BITS]
-    chosen = [(it.data, _described(it)) for it in settings if member in (None, it.member)]
+    chosen = [setting for setting in settings if member in (None, setting.member)]
     if settings and not chosen:
-        chosen = [_neighbour(settings[0])]
-    return [{"instance": data, "subject": subject, **more} for data, subject in chosen]
+        data, change = _neighbour(settings[0])
+        return [{"instance": data, "subject": f"a neighbour ({change})", **more}]
+    subject = " and ".join(map(_described, chosen))
+    return [{"instance": setting.data, "subject": subject, **more} for setting in chosen]
 
 
 def _described(setting: Setting) -> str:
-    what = f"the graph with {setting.data['colours']} colours" if "colours" in setting.data else "the formula"
-    return f"{what}, a {'member' if setting.member else 'non-member'}"
+    what = f"graph with K = {setting.data['colours']}" if "colours" in setting.data else "formula"
+    return f"this {what} (a {'member' if setting.member else 'non-member'})"
 
 
 def _neighbour(setting: Setting) -> tuple[Data, str]:
-    data = setting.data
+    """A non-member beside a member, and the other way round."""
+    data, first = setting.data, setting.certificate
     if data["kind"] == "colouring":
-        edges, change = ([*data["edges"], [0, 0]], "a loop") if setting.member else ([], "no edges")
-        return data | {"edges": edges}, f"a neighbour: the graph with {change}"
-    if setting.member:
-        return data | {"clauses": [*data["clauses"], []]}, "a neighbour: the formula with an empty clause"
-    kept = [clause for clause in data["clauses"] if max(clause, default=0) > 0]
-    return data | {"clauses": kept}, "a neighbour: the clauses that have a positive literal"
+        edges, change = ([*data["edges"], [0, 0]], "with a loop") if setting.member else ([], "with no edges")
+        return data | {"edges": edges}, change
+    if first is None:
+        kept = [clause for clause in data["clauses"] if max(clause, default=0) > 0]
+        return data | {"clauses": kept}, "without its all-negative clauses"
+    if not first.any():
+        return data | {"clauses": [*data["clauses"], []]}, "with an empty clause"
+    # Every assignment that starts as w* does, but has a 0 for its last 1, comes before w*.
+    last = int(first.nonzero()[0][-1]) + 1
+    units = [[v if first[v - 1] and v < last else -v] for v in range(1, last + 1)]
+    return data | {"clauses": [*data["clauses"], *units]}, "confined to assignments just before w*"
 
 
 def setting_of(instance: Data, subject: str) -> Setting:
     """The setting of a case. Only a file's cases have a subject."""
     if subject:
-        observe(subject=subject)
+        observe(on=subject)
     return Setting(instance)
 
 
@@ -186,9 +195,13 @@ def spread(points: Points, marked: Bits, mass: Fraction) -> pac.Distribution:
     return pac.Distribution(points, np.where(marked, *weights))
 
 
+def least_runs(delta: Fraction) -> int:
+    """Just enough to refute a promise of δ, if every one of them fails."""
+    return ceil(-28 / log(delta))
+
+
 def runs_for(delta: Fraction) -> int:
-    """A small δ is refuted by a few failures, so it needs few runs."""
-    return by_profile(30, 100, 600) if delta > Fraction(1, 100) else by_profile(6, 40, 300)
+    return by_profile(15, 80, 600) + by_profile(2, 6, 12) * least_runs(delta)
 
 
 def learning_trials(

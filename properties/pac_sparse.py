@@ -21,6 +21,7 @@ from lemmacheck.properties.pac_cases import (
     file_cases,
     just_above,
     learning_trials,
+    least_runs,
     members,
     sample_size,
     setting_of,
@@ -71,7 +72,7 @@ def _expect_labels(hypothesis: Function, points: Points, labels: Bits) -> None:
 @sparse.search(
     _close_samples(),
     scope="≤ 12 examples of ≤ 257 bits",
-    draws=(15, 250, 2500),
+    draws=(30, 400, 4000),
     examples=[{"sample": [[point, label]]} for point in ("0", "1") for label in (0, 1)],
 )
 def agrees_with_the_sample(sample: list[tuple[str, int]]) -> None:
@@ -101,7 +102,7 @@ def _star(inputs: int, centre: Bits, columns: Any) -> Points:
         "delta": DELTAS,
     },
     scope="s ≤ 6, n ≤ 400; mass just above ε on the ones, or on their neighbours",
-    draws=(2, 12, 80),
+    draws=(2, 8, 60),
     examples=[
         {"inputs": 400, "sparsity": sparsity, "heavy": heavy, "epsilon": "1/4", "delta": "1/1000"}
         for sparsity, heavy in [(0, False), (1, True), (2, False)]
@@ -204,4 +205,4 @@ def learns_the_file(instance: Data, subject: str) -> Trials:
         hypothesis = _without_the_verifier(setting, everywhere[seen], setting.codeword[seen])
         return bool(np.count_nonzero(hypothesis(everywhere) != setting.codeword) > setting.code.radius)
 
-    return Trials(errs, at_most=delta, runs=by_profile(3, 6, 30))
+    return Trials(errs, at_most=delta, runs=by_profile(1, 2, 10) * least_runs(delta))

@@ -13,6 +13,7 @@ from lemmacheck import Claim, Trials, by_profile, count, expect, part, premise, 
 from lemmacheck.impl import protocol as impl
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_text
 from lemmacheck.impl.code import code_for
+from lemmacheck.impl.metered import WatchedCode
 from lemmacheck.impl.pac import Learner, few_sample_learner, sparse_learner
 from lemmacheck.properties.language import Data, as_string
 from lemmacheck.properties.pac_cases import (
@@ -21,6 +22,7 @@ from lemmacheck.properties.pac_cases import (
     MEMBERS,
     Setting,
     file_cases,
+    least_runs,
     members,
     non_members,
     runs_for,
@@ -78,7 +80,7 @@ def _plain_runs() -> Iterator[dict[str, Any]]:
             yield {"z": word[0], "word": word, "message_bits": message_bits, "strict": True, "sample": sample}
 
 
-@definition.search(_runs(), scope="n ≤ 10, N ≤ 32, m ≤ 6", draws=(10, 200, 2000), examples=_plain_runs)
+@definition.search(_runs(), scope="n ≤ 10, N ≤ 32, m ≤ 6", draws=(30, 400, 4000), examples=_plain_runs)
 def follows_the_six_steps(
     z: str, word: str, message_bits: int, strict: bool, sample: list[list[int]]
 ) -> None:
@@ -89,7 +91,7 @@ def follows_the_six_steps(
     decoded = None if message is None else as_string(message)
     owed = spec.merlins_sample(as_string(prefix), len(word).bit_length() - 1, indices, as_string(proof))
     for wanted in True, False:
-        spy, verifier = Spy(code), partial(_singles_out, decoded, wanted)
+        spy, verifier = Spy(), partial(_singles_out, decoded, wanted)
         learner = spy.learner(giving(spelling(prefix, from_text(word))))
         got = arthur(prefix, partial(_on_bits, verifier), code, learner, indices, proof)
         expect("answer", got=got, expected=spec.arthur_accepts(verifier, decoded))
@@ -232,10 +234,9 @@ def honest_merlin_convinces(instance: Data, learner: str, delta: str, subject: s
             setting, few, draw_indices(pac_spec.few_sample_size(epsilon, risk), code, rng)
         )
 
+    # A run on a file reads N copies of z, so it gets just enough of them to have power.
     return Trials(
-        rejected,
-        at_most=risk,
-        runs=min(runs_for(risk), 40 if risk > 0.01 else 6) if subject else runs_for(risk),
+        rejected, at_most=risk, runs=by_profile(1, 2, 10) * least_runs(risk) if subject else runs_for(risk)
     )
 
 
@@ -266,9 +267,10 @@ cost = Claim(
 @cost.search(partial(file_cases, proof="011010"), instance=FILE, scope=FILE_SCOPE)
 def does_each_step_once(instance: Data, proof: str, subject: str = "") -> None:
     setting = setting_of(instance, subject)
-    spy, indices = Spy(setting.code), list(range(len(proof)))
+    spy, code, indices = Spy(), WatchedCode(setting.code), list(range(len(proof)))
     learner = spy.learner(setting.remembering_learner)
-    builtin_arthur(setting.z, spy.verifier(setting.verifier), spy, learner, indices, from_text(proof))
+    builtin_arthur(setting.z, spy.verifier(setting.verifier), code, learner, indices, from_text(proof))
+    spy.used["decodings"] = len(code.decodings)
     for resource, limit in spec.arthurs_cost(len(proof), setting.code.length)._asdict().items():
         count(resource.replace("_", " "), spy.used[resource], at_most=limit)
 

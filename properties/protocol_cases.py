@@ -137,26 +137,10 @@ def faulty(fault: str | None, hypothesis: Function) -> Learner:
 
 @dataclass
 class Spy:
-    """Stands between a protocol and its learner, code and verifier, and notes what each is asked."""
+    """Stands between a protocol and its learner and verifier, and notes what each is asked."""
 
-    code: Code
     used: Counter[str] = field(default_factory=Counter)
     samples: list[tuple[Points, Bits]] = field(default_factory=list)
-
-    @property
-    def length(self) -> int:
-        return self.code.length
-
-    @property
-    def radius(self) -> int:
-        return self.code.radius
-
-    def encode(self, message: Bits) -> Bits:
-        return self.code.encode(message)
-
-    def decode(self, word: Bits) -> Bits | None:
-        self.used["decodings"] += 1
-        return self.code.decode(word)
 
     def verifier(self, verifier: impl.Verifier) -> impl.Verifier:
         def verify(w: Bits) -> bool:

@@ -62,7 +62,7 @@ def require_one_sided(accepted: bool, setting: Setting, learner_succeeded: bool)
 
 def check_decision(setting: Setting, learner: Learner, samples: int, rng: np.random.Generator) -> bool:
     """Runs the decider once, and holds it to all that is certain. Gives its answer."""
-    spy, code = Spy(setting.code), setting.code
+    spy, code = Spy(), setting.code
     draw = decide(setting.z, spy.verifier(setting.verifier), code, spy.learner(learner), samples, rng)
     count("proofs tried", spy.used["learner_runs"], at_most=spec.simulation_runs(samples))
     count("verifier calls by Arthur", spy.used["verifier_calls"], at_most=spec.simulation_runs(samples))
@@ -83,7 +83,7 @@ def decision_trials(
     setting: Setting, learner: Learner, samples: int, run: Decision = check_decision
 ) -> Trials:
     return Trials(
-        lambda rng: not run(setting, learner, samples, rng), at_most=MISS, runs=by_profile(28, 60, 400)
+        lambda rng: not run(setting, learner, samples, rng), at_most=MISS, runs=by_profile(40, 160, 800)
     )
 
 
@@ -97,7 +97,7 @@ def _all_proofs() -> Iterator[dict[str, Any]]:
 )
 def finds_the_one_convincing_proof(m: int, convincing: int | None) -> None:
     setting, rng = Setting(table(1, 1)), np.random.default_rng(m)
-    spy = Spy(setting.code)
+    spy = Spy()
 
     def learner(points: Points, labels: Bits) -> Function:
         return setting.target if to_number(labels) == convincing else zero

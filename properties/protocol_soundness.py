@@ -99,7 +99,7 @@ def proof_shapes() -> list[dict[str, int]]:
         {"n": 8, "p": 4, "length": 4, "m": 3},
         {"n": 4, "p": 3, "length": 8, "m": 6},
     ]
-    return shapes[: by_profile(1, 2, 3)]
+    return shapes[: by_profile(2, 3, 3)]
 
 
 def proof_scope() -> str:

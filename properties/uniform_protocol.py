@@ -153,7 +153,7 @@ def honest_merlin_convinces(p: int, runs: int) -> Trials:
     def rejected(rng: np.random.Generator) -> bool:
         return not any(accepts(rng) for _ in range(runs))
 
-    return Trials(rejected, at_most=1 - spec.completeness(runs), runs=by_profile(28, 60, 400))
+    return Trials(rejected, at_most=1 - spec.completeness(runs), runs=by_profile(40, 120, 600))
 
 
 @completeness.statistical(scope="n = 2, N = 8, m = 2", roles=[draw_coins])
@@ -222,7 +222,7 @@ def check_uniform_decision(
     setting: Setting, learner: Learner, samples: int, rng: np.random.Generator
 ) -> bool:
     """Runs the decider once, and holds it to all that is certain. Gives its answer."""
-    spy, code = Spy(setting.code), setting.code
+    spy, code = Spy(), setting.code
     draw = uniform_decide(len(setting.z), setting.verifier, code, spy.learner(learner), samples, rng)
     count("proofs tried", len(spy.samples), at_most=2 * simulation_runs(samples))
     true_labels = impl.unif_concept(setting.certificate, code)(draw.coins.examples)

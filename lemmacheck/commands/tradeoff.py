@@ -74,7 +74,7 @@ def _print_curve(experiment: "Experiment", curve: "Curve") -> None:
         ]
     )
     if curve.left_out:
-        print(f"\nLeft out: {curve.left_out[-1]} examples or fewer, whose search is too long for --limit.")
+        print(f"\nLeft out: sizes up to {curve.left_out[-1]}, whose search is too long for --limit.")
 
 
 def _row(learner: str, point: "Point") -> tuple[str, ...]:

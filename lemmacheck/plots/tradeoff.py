@@ -44,6 +44,7 @@ def tradeoff_figure(name: str, experiment: Experiment, curve: Curve) -> Figure:
     success.set_xscale("symlog", linthresh=2 * p, linscale=2)
     ticks = {0, p // 2, p, 3 * p // 2, 2 * p, 8 * p, experiment.many_samples}
     success.set_xticks(sorted(ticks), map(str, sorted(ticks)))
+    success.set_xticks([], minor=True)
     success.set_xlim(0, 1.3 * experiment.many_samples)
     return figure
 
