@@ -1,6 +1,6 @@
 """From a circuit to the clauses that say "its output is 1", for a SAT solver."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from operator import and_, or_, xor
 
@@ -54,9 +54,9 @@ def clauses_of(circuit: Circuit) -> Iterator[list[int]]:
     # The solver's time and memory grow with the highest variable, so gates are numbered as they turn up.
     variables = {number: number for number in range(1, circuit.inputs + 1)}
     defined: set[int] = set()
-    pending = [alternatives(factor) for factor in factors(literals[circuit.output])]
-    for clause in pending:
-        for literal in clause:
+    pending = deque(alternatives(factor) for factor in factors(literals[circuit.output]))
+    while pending:
+        for literal in (clause := pending.popleft()):
             if abs(literal) > circuit.inputs and literal not in defined:
                 defined.add(literal)
                 variables.setdefault(abs(literal), len(variables) + 1)

@@ -17,14 +17,24 @@ Oracle: TypeAlias = Callable[[int], bool]  # for one z: whether (z, k) is in Lex
 Watcher: TypeAlias = Callable[[int, int], None]  # is told the bits settled and the conflicts met so far
 
 MAX_CONFLICTS = 10_000_000
-_CONFLICTS_PER_TURN = 50_000
-# Options of CaDiCaL. Most of the time goes into refuting a prefix, which its stable mode does fastest once
-# the aids for finding models are off. Trying 0 first, from variable 1 on, brings models close to the first.
+_CONFLICTS_PER_TURN = 20_000
+# Most of CaDiCaL's time goes into refuting prefixes, so its options are set for that.
 _OPTIONS = {
-    **dict.fromkeys(["stabilizeonly", "reverse"], 1),
-    **dict.fromkeys(["phase", "rephase", "target", "walk", "lucky"], 0),
-    **dict.fromkeys(["bumpreason", "chrono", "eagersubsume", "shrink"], 0),
-    "reduceint": 100,
+    # Trying 0 first, from variable 1 on, brings each model close to the first.
+    "phase": 0,
+    "reverse": 1,
+    "lucky": 0,
+    # Its stable mode refutes fastest, with rare restarts and without the aids for finding models.
+    "stabilizeonly": 1,
+    "reluctant": 8192,
+    "rephase": 0,
+    "target": 0,
+    "walk": 0,
+    # A conflict is cheap if few learnt clauses are kept, and little work is spent on each.
+    "reduceint": 30,
+    "reducetier1glue": 1,
+    "reducetier2glue": 2,
+    **dict.fromkeys(["bumpreason", "chrono", "eagersubsume", "probe", "shrink", "subsume", "vivify"], 0),
 }
 
 
@@ -96,7 +106,12 @@ class LexOracle:
             if self._watch:
                 self._watch(self._settled, self._conflicts)
             self._solver.conf_budget(min(_CONFLICTS_PER_TURN, self._max_conflicts - self._conflicts))
-            answer: bool | None = self._solver.solve_limited(assumptions)
+            try:
+                answer: bool | None = self._solver.solve_limited(assumptions)
+            except (
+                Exception
+            ) as error:  # python-sat takes Ctrl-C itself, and reports it as an error of its own
+                raise KeyboardInterrupt if "keyboard interrupt" in str(error) else error from None
             self._conflicts = self._solver.accum_stats()["conflicts"]
             if answer is not None:
                 return answer

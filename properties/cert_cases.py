@@ -44,10 +44,10 @@ class HashedCode:
     def encode(self, message: Bits) -> Bits:
         bits = np.asarray(message, np.uint8)
         filler = shake_128(bits.tobytes()).digest(self.length - self.message_bits)
-        return np.frombuffer((~bits).tobytes() + filler, np.uint8) & 1
+        return (np.frombuffer((~bits).tobytes() + filler, np.uint8) & 1).astype(np.uint8)
 
     def decode(self, word: Bits) -> Bits:
-        return np.asarray(word[: self.message_bits], np.uint8) ^ 1
+        return (np.asarray(word[: self.message_bits]) == 0).astype(np.uint8)
 
 
 def build_code(message_bits: int, index_bits: int | None) -> Code:

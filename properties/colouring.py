@@ -74,7 +74,12 @@ def given_colouring(edges: list[tuple[int, int]], colours: int, colouring: list[
     language, w = instance.language, to_rows(colouring, width_for(colours)).ravel()
     assert isinstance(language, ColouringLanguage)
     lengths = language.instance_bits, language.certificate_bits
-    expect("n and p", got=lengths, expected=(len(instance.z), len(w) or 1))
+    expect("n and p", got=lengths, expected=(2 * len(edges) * width_for(len(colouring)) or 1, len(w) or 1))
+    expect(
+        "reading of no certificate",
+        got=language.describe(None),
+        expected={"certificate": None, "colouring": None},
+    )
     expect("reading of the certificate", got=language.describe(w)["colouring"], expected=colouring)
     accepted = verifier_on_wires(language, instance.z.tolist(), w.tolist() or [1]) & 1
     expect("verdict", got=bool(accepted), expected=is_proper(edges, colours, colouring))

@@ -118,6 +118,9 @@ def _judge(clauses: Clauses, variables: int, expected: Bits | None) -> None:
     expect("first certificate", got=got, expected=wanted)
 
 
+_ON_ONE_VARIABLE: list[Clauses] = [[], [[]], [[1]], [[-1]], [[1], [-1]], [[1], []]]
+
+
 @st.composite
 def small_formulas(draw: st.DrawFn) -> Data:
     """Some variables go unused, at either end or between the others."""
@@ -139,9 +142,7 @@ def small_formulas(draw: st.DrawFn) -> Data:
     small_formulas(),
     scope="up to 12 clauses on 8 variables",
     draws=(20, 250, 2500),
-    examples=[
-        {"clauses": clauses, "variables": 1} for clauses in ([], [[]], [[1]], [[-1]], [[1], [-1]], [[1], []])
-    ],
+    examples=[{"clauses": clauses, "variables": 1} for clauses in _ON_ONE_VARIABLE],
 )
 def small_formula(clauses: Clauses, variables: int) -> None:
     first = spec.first_certificate(lambda _, w: satisfies(clauses, w), (), variables)

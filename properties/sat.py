@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part, plain, role
 from lemmacheck.impl import sat
 from lemmacheck.impl.bits import Bits, to_text
-from lemmacheck.impl.sat import Formula, SatLanguage
+from lemmacheck.impl.sat import Formula, SatLanguage, sat_instance
 from lemmacheck.impl.wires import Wire, all_of, any_of, constant, width_for
 from lemmacheck.properties.language import (
     Data,
@@ -98,6 +98,24 @@ def tiny_formulas() -> Iterator[Clauses]:
 def every_assignment(clauses: Clauses) -> None:
     for assignment in strings(2):
         _judge(clauses, as_bits(assignment))
+
+
+@claim.exhaustive(
+    [
+        {"variables": variables, "literals": literals}
+        for variables in range(10)
+        for literals in range(min(variables, 2) + 1)
+    ],
+    scope="the lengths of z and w, for up to 9 variables and 2 literals",
+    roles=[],
+)
+def lengths(variables: int, literals: int) -> None:
+    """A literal takes a sign and a variable. Neither string is ever empty, but a padding bit is not shown."""
+    instance = sat_instance(Formula(variables, [[1] * literals]))
+    expect("n", got=len(instance.z), expected=literals * (1 + width_for(variables)) or 1)
+    expect("p", got=instance.language.certificate_bits, expected=variables or 1)
+    shown = [instance.language.describe(w)["certificate"] for w in (None, np.ones(variables or 1, np.uint8))]
+    expect("certificates shown", got=shown, expected=[None, "1" * variables])
 
 
 @st.composite

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Unknowns, by_profile, expect, part
 from lemmacheck.impl import universal
 from lemmacheck.impl.lex import first_certificate
-from lemmacheck.impl.universal import BLANK, LEFT, RIGHT, Machine, Rule, UniversalLanguage, universal_instance
+from lemmacheck.impl.universal import LEFT, RIGHT, Machine, Rule, UniversalLanguage, universal_instance
 from lemmacheck.impl.wires import Wire, Wires, constant
 from lemmacheck.properties.language import Data, machines
 from lemmacheck.spec import universal as spec
 from lemmacheck.spec.language import strings
+from lemmacheck.spec.universal import BLANK
 
 verifier_on_wires = part(UniversalLanguage.verifier)
 padded_instance = part(universal.padded_instance)
@@ -95,7 +96,9 @@ reduction = Claim(
 def _palindrome_rule(state: int, symbol: int) -> Rule:
     """Erase the first symbol, carry it to the end, compare and erase, walk back: (n + 1)(n + 2)/2 steps."""
     start, accept, carry, compare, back, reject = 0, 1, (2, 3), (4, 5), 6, 7
-    if symbol >= BLANK:
+    if symbol > BLANK:
+        return Rule(reject, symbol, RIGHT)
+    if symbol == BLANK:
         if state in carry:
             return Rule(compare[state % 2], BLANK, LEFT)
         return Rule({back: start, reject: reject}.get(state, accept), BLANK, RIGHT)

@@ -33,12 +33,20 @@ claim = Claim(
     {"instance": instances(max_p=4), "rows": st.lists(st.integers(0, 15), max_size=20)},
     scope="all four kinds of language, p ≤ 4",
     draws=(20, 150, 1500),
-    examples=[{"instance": {"kind": "sat", "variables": 2, "clauses": [[1]]}, "rows": [2, 0, 3]}],
+    examples=[
+        {
+            "instance": {"kind": "table", "n": 2, "p": 2, "accepted": [[1, 2], [2, 0]], "z": 1},
+            "rows": [2, 0, 3],
+        }
+    ],
 )
 def drawn_instance(instance: Data, rows: list[int]) -> None:
     built = build_instance(instance)
     language, z, p = built.language, built.z, built.language.certificate_bits
     verdicts = {w: spec_verifier(language)(as_string(z), w) for w in strings(p)}
+    if instance["kind"] == "table":
+        listed = {as_string(to_bits(w, p)) for row, w in instance["accepted"] if row == instance["z"]}
+        expect("certificates of a table", got={w for w in verdicts if verdicts[w]}, expected=listed)
     expect(
         "verdicts, one by one", got={w: language.accepts(z, as_bits(w)) for w in verdicts}, expected=verdicts
     )

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from lemmacheck.impl.bits import from_text, to_text
@@ -74,6 +77,28 @@ def test_the_limit_on_conflicts_says_how_far_the_search_got(lemmacheck, root):
     arguments = root / "examples/petersen.col", "--colours", 3, "--max-conflicts", 1
     message = lemmacheck("certificate", *arguments, status=2).stderr
     assert "limit of 1 conflicts" in message and "of the 20 bits" in message and "--max-conflicts" in message
+
+
+def test_ctrl_c_inside_the_solver_is_an_interrupt():
+    # Twelve pigeons in eleven holes keep the solver busy until the signal comes.
+    script = """
+import os, signal, subprocess
+from itertools import combinations
+from lemmacheck.impl.lex import LexOracle
+from lemmacheck.impl.sat import Formula, sat_instance
+
+pigeons = [list(range(1 + 11 * pigeon, 12 + 11 * pigeon)) for pigeon in range(12)]
+apart = [[-a, -b] for hole in zip(*pigeons) for a, b in combinations(hole, 2)]
+instance = sat_instance(Formula(132, pigeons + apart))
+oracle = LexOracle(instance.language, instance.z)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    subprocess.Popen(["sh", "-c", f"sleep 0.1; kill -INT {os.getpid()}"])
+    oracle(2**132)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "interrupted\n"
 
 
 def test_python_sat_passes_as_first_certificate(lemmacheck, root):

@@ -120,6 +120,7 @@ def test_a_refusal_names_line_and_cause(file, reader, text, message):
     [
         (read_formula, "MAX_LITERALS", "p cnf 1 1\n" + "1 " * 20),
         (read_formula, "MAX_CLAUSES", "p cnf 1 1\n" + "0 " * 20),
+        (lambda path: read_instance(path, 64), "MAX_COMPARISONS", "p edge 3 2\ne 1 2\ne 2 3"),
         (read_graph, "MAX_EDGES", "p edge 2 1\n" + "e 1 2\n" * 20),
     ],
 )

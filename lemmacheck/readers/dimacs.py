@@ -12,14 +12,16 @@ from lemmacheck.files import format_of, read_text
 from lemmacheck.impl.colouring import Graph, colouring_instance
 from lemmacheck.impl.language import Instance
 from lemmacheck.impl.sat import Formula, sat_instance
+from lemmacheck.impl.wires import width_for
 
 MAX_BYTES = 64 << 20
 MAX_VARIABLES = 100_000
 MAX_CLAUSES = 1_000_000
 MAX_LITERALS = 2_000_000
 MAX_VERTICES = 10_000
-MAX_EDGES = 500_000
+MAX_EDGES = 800_000
 MAX_COLOURS = 1024
+MAX_COMPARISONS = 400_000  # edges times the bits of a colour: each costs the oracle a few gates and clauses
 MAX_TITLE_LINES = 100
 
 _LINE = re.compile(r"^[^\S\n]*([^\scC#].*)", re.MULTILINE)
@@ -150,4 +152,8 @@ def read_instance(path: Path, colours: int | None) -> Instance:
         raise InputError("is a formula, and --colours applies only to a graph", path)
     if not 1 <= colours <= MAX_COLOURS:
         raise InputError(f"--colours is {colours}; the limit is 1 to {MAX_COLOURS:,}")
-    return colouring_instance(read_graph(path), colours)
+    graph, width = read_graph(path), width_for(colours)
+    if len(graph.edges) * width > MAX_COMPARISONS:
+        work = f"{len(graph.edges):,} edges times {width} bits a colour"
+        raise InputError(f"{work} is past the limit of {MAX_COMPARISONS:,}", path)
+    return colouring_instance(graph, colours)

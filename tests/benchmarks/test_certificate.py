@@ -9,9 +9,9 @@ from lemmacheck.impl.sat import Formula, sat_instance
 from lemmacheck.readers.dimacs import read_formula
 
 
-def one_call_per_bit(clauses, variables):
+def one_call_per_bit(version, clauses, variables):
     """The peer keeps one solver, and so all that it has learnt, from bit to bit."""
-    with Solver(name="cadical195", bootstrap_with=clauses) as solver:
+    with Solver(name=version, bootstrap_with=clauses) as solver:
         if not solver.solve():
             return None
         chosen = []
@@ -34,7 +34,11 @@ def random_formula(variables, seed):
 
 @pytest.mark.parametrize(
     ("by", "search", "target"),
-    [("lemmacheck", ours, None), ("one CaDiCaL call per bit", one_call_per_bit, 2)],
+    [
+        ("lemmacheck", ours, None),
+        ("one call per bit, CaDiCaL 1.9.5", partial(one_call_per_bit, "cadical195"), 2),
+        ("one call per bit, CaDiCaL 1.5.3", partial(one_call_per_bit, "cadical153"), 2),
+    ],
 )
 class TestFirstCertificate:
     def test_uf250(self, timed, data, by, search, target):
