@@ -9,13 +9,17 @@ The second is a table on a few columns (bit j of an index is `columns[j]`), xor 
 has the table's coefficients, moved to sets of any degree.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.typing import NDArray
 
+from lemmacheck.impl.bits import Bits, from_text
 from lemmacheck.impl.targets import Nested, Tree
 from lemmacheck.spec import fourier
 from lemmacheck.spec.fourier import BooleanFunction, Coefficients, Columns, Point
@@ -72,13 +76,25 @@ def coefficients(target: Target) -> Coefficients:
     if "tree" in target:
         return _of_tree(target["tree"])
     columns, parity = target["columns"], frozenset(target["parity"])
-    return {frozenset(columns[j] for j in s) ^ parity: c for s, c in _of_table(target["table"]).items() if c}
+    return {frozenset(columns[j] for j in s) ^ parity: c for s, c in _of_table(target["table"]).items()}
 
 
-@cache
+@lru_cache(64)
 def _of_table(table: str) -> Coefficients:
-    n = len(table).bit_length() - 1
-    return fourier.spectrum(definition(table_target(n, table)), n)
+    sums, n = character_sums(from_text(table)).tolist(), len(table).bit_length() - 1
+    return {set_of(index, n): Fraction(total, len(table)) for index, total in enumerate(sums) if total}
+
+
+def set_of(index: int, inputs: int) -> Columns:
+    return frozenset(column for column in range(inputs) if index >> column & 1)
+
+
+def character_sums(table: Bits) -> NDArray[np.int64]:
+    """2ⁿ f̂(S) for every S, by the textbook's recursion. `fourier.spectrum` holds it to the definition."""
+    sums = 1 - 2 * table.astype(np.int64)
+    for _ in range(len(table).bit_length() - 1):
+        sums = np.concatenate([sums[::2] + sums[1::2], sums[::2] - sums[1::2]])
+    return sums
 
 
 def _of_tree(node: Any) -> dict[Columns, Fraction]:
@@ -103,6 +119,21 @@ def random_tree(rng: np.random.Generator, columns: list[int], leaves: int, balan
     rest, room = [other for other in columns if other != column], 1 << len(columns) - 1
     left = leaves // 2 if balanced else int(rng.integers(max(1, leaves - room), min(leaves - 1, room) + 1))
     return [column, random_tree(rng, rest, left, balanced), random_tree(rng, rest, leaves - left, balanced)]
+
+
+def seeded_tree(inputs: int, leaves: int, seed: int, balanced: bool = False) -> Target:
+    tree = random_tree(np.random.default_rng(seed), list(range(inputs)), leaves, balanced)
+    return {"inputs": inputs, "tree": tree}
+
+
+def bent_table(columns: int) -> str:
+    """x₀x₁ ⊕ x₂x₃ ⊕ …: on k columns every coefficient has size 2^(−k/2)."""
+    return "".join(str((x & x >> 1 & 0x5555).bit_count() % 2) for x in range(1 << columns))
+
+
+def all_tables(max_inputs: int) -> Iterator[Target]:
+    for n in range(1, max_inputs + 1):
+        yield from (table_target(n, "".join(values)) for values in product("01", repeat=1 << n))
 
 
 def tables(max_inputs: int, min_inputs: int = 1) -> st.SearchStrategy[Target]:

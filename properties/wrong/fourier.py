@@ -1,0 +1,113 @@
+"""Mistakes in the transform, and in weighing and rounding a spectrum."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lemmacheck import mistake
+from lemmacheck.impl import fourier, fourier_summary, km
+from lemmacheck.impl.bits import Bits, Function
+from lemmacheck.impl.fourier import Spectrum
+from lemmacheck.impl.fourier_summary import Summary
+from lemmacheck.impl.targets import Expansion
+from lemmacheck.properties.fourier import spectra, spectrum
+from lemmacheck.properties.fourier_instances import Given
+from lemmacheck.properties.fourier_norms import summarise
+from lemmacheck.properties.km import expansion
+from lemmacheck.properties.km_estimates import bucket_estimate
+from lemmacheck.properties.targets import character_sums
+
+in_the_transform = mistake(spectrum, caught_by="fourier.spectrum")
+
+
+@in_the_transform
+def one_reads_as_plus(table: Bits) -> Spectrum:
+    """Maps a bit b to 2b − 1, and so negates every coefficient."""
+    return fourier.spectrum(1 - table)
+
+
+@in_the_transform
+def unitary_scale(table: Bits) -> Spectrum:
+    """Divides by the square root of 2ⁿ, as the unitary transform does."""
+    return character_sums(table) / len(table) ** 0.5
+
+
+@in_the_transform
+def first_column_highest(table: Bits) -> Spectrum:
+    """Numbers the sets with column 0 as the most significant bit."""
+    return fourier.spectrum(table).reshape((2,) * (len(table).bit_length() - 1)).T.ravel()
+
+
+@in_the_transform
+def sums_in_bytes(table: Bits) -> Spectrum:
+    """Adds in signed bytes, which hold every sum up to 6 inputs and nearly every one at 7."""
+    return character_sums(table).astype(np.int8) / len(table)
+
+
+@in_the_transform
+def sums_in_shorts(table: Bits) -> Spectrum:
+    """Adds in 16 bits, which overflows only on a function of 15 or more inputs that is near a parity."""
+    return character_sums(table).astype(np.int16) / len(table)
+
+
+@in_the_transform
+def half_precision(table: Bits) -> Spectrum:
+    """Stores the coefficients in 16-bit floats, which are exact up to 12 inputs."""
+    return fourier.spectrum(table).astype(np.float16)
+
+
+@in_the_transform
+def tidies_small_values(table: Bits) -> Spectrum:
+    """Takes coefficients below 1e-4 for rounding noise, and sets them to 0."""
+    coefficients = fourier.spectrum(table)
+    return np.where(abs(coefficients) < 1e-4, 0, coefficients)
+
+
+@in_the_transform
+def blocks_never_joined(table: Bits) -> Spectrum:
+    """Transforms blocks of 65,536 entries, and forgets the levels between the blocks."""
+    blocks = table.reshape(-1, min(len(table), 1 << 16))
+    return fourier.spectra(blocks).ravel() / len(blocks)
+
+
+@mistake(spectra, caught_by="fourier.spectrum")
+def rows_run_together(tables: NDArray[np.uint8]) -> Spectrum:
+    """Adds the constant of 1 − 2b to the first row alone."""
+    coefficients = fourier.spectra(tables)
+    coefficients[1:, 0] -= 1
+    return coefficients
+
+
+@mistake(bucket_estimate, caught_by="fourier.bucket-weight")
+def one_point_twice(f: Function, samples: NDArray[np.uint8], *where: Any) -> float:
+    """Uses x where y belongs, so that every term is a square."""
+    return km.bucket_estimate(f, samples[:, [0, 0, 2]], *where)
+
+
+@mistake(expansion, caught_by="fourier.sign-rounding")
+def positive_is_one(coefficients: dict[frozenset[int], float]) -> Function:
+    """Gives bit 1 where the expansion is positive."""
+    return Expansion({s: -c for s, c in coefficients.items()})
+
+
+@mistake(summarise, caught_by="fourier.tree-norm")
+def norm_of_sums(f: Given, most: int) -> Summary:
+    """Takes the norm before dividing the sums by the size of the table."""
+    summary = fourier_summary.summarise(f, most)
+    return replace(summary, spectral_norm=summary.spectral_norm * 2 ** len(fourier_summary.columns_in_use(f)))
+
+
+@mistake(summarise, caught_by="fourier.norm-at-least-one")
+def signed_norm(f: Given, most: int) -> Summary:
+    """Sums the coefficients with their signs."""
+    summary = fourier_summary.summarise(f, 1 << 20)
+    return replace(summary, spectral_norm=sum(summary.heaviest.values()))
+
+
+@mistake(summarise, caught_by="fourier.summary")
+def largest_without_the_constant(f: Given, most: int) -> Summary:
+    """Leaves the empty set out of the largest coefficient."""
+    others = (abs(c) for s, c in fourier_summary.summarise(f, 2).heaviest.items() if s)
+    return replace(fourier_summary.summarise(f, most), largest=max(others, default=0))
