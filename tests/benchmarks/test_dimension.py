@@ -20,7 +20,7 @@ def heavy_tailed_edges(vertices):
 
 @pytest.mark.parametrize(
     ("name", "concepts", "points"),
-    [("vc_dimension", 64, 16), ("vc_dimension", 128, 24), ("littlestone_dimension", 64, 12)],
+    [("vc_dimension", 64, 16), ("vc_dimension", 96, 20), ("littlestone_dimension", 48, 10)],
 )
 @pytest.mark.parametrize("by", ["lemmacheck", "spec"])
 def test_matrix_beside_the_definition(timed, name, concepts, points, by):
@@ -33,7 +33,7 @@ def test_matrix_beside_the_definition(timed, name, concepts, points, by):
         timed(work, lambda: getattr(impl, name)(matrix), remark=str)
 
 
-@pytest.mark.parametrize(("concepts", "points"), [(128, 24), (400, 40)])
+@pytest.mark.parametrize(("concepts", "points"), [(128, 24), (1000, 30)])
 def test_both_dimensions_of_a_matrix(timed, concepts, points):
     matrix = random_class(concepts, points)
     both = lambda: (impl.vc_dimension(matrix), impl.littlestone_dimension(matrix))  # noqa: E731
