@@ -126,7 +126,7 @@ def _from_table(junta: Junta, epsilon: float) -> _Candidate:
 def _approximation(junta: Junta, bits: int, epsilon: float) -> _Candidate:
     """The sets that stand out in one hash, with their coefficients from a larger and independent one."""
     bins, gauge = Bins(junta, bits - 2), Bins(junta, bits + 3)
-    bins.add_shifts()
+    bins.add_flips()
     sets = bins.read(bins.heaviest(min(bins.size // 4, math.ceil(epsilon * gauge.size / 16), MAX_TERMS)))
     values = gauge.estimate(sets)
     clear = abs(values) > 3 / math.sqrt(gauge.size)
@@ -153,7 +153,7 @@ def heavy_coefficients(
     readings = []
     for _ in range(searches):
         bins = Bins(junta, bits)
-        bins.add_shifts()
+        bins.add_flips()
         readings.append(bins.read(bins.heaviest(bins.size, heavy / 2)))
     sets, _ = distinct(np.concatenate(readings))
     gauges = math.ceil(math.log2(3 * len(sets) + 1) - math.log2(delta)) | 1

@@ -3,6 +3,7 @@
 A set is a row of bits, one for each of the junta's columns.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from lemmacheck.impl.adaptive_queries import Junta, random_points
 from lemmacheck.impl.bits import Bits, Points, to_numbers
 from lemmacheck.impl.fourier import Spectrum, spectra
 
-CROWDED = 0.7  # of the bins in use; past this, too few hold a single set
+CROWDED = 0.8  # of the bins in use; past this, too few hold a single set
 CHECKS = 2  # random shifts that test a reading: several sets can pose as one on the shifts that read it
-BINS_A_ROUND, MAX_HASHES = 12, 12  # peeling gives up past so many times its first hash, or so many hashes
+BINS_A_ROUND, MAX_HASHES = 8, 12  # peeling gives up past so many times its first hash, or so many hashes
 
 
 class Terms(NamedTuple):
@@ -60,16 +61,17 @@ class Bins:
         offsets = points[:, np.array(self.junta.columns, np.intp)[self.pivots]] ^ self.shifts[0, self.pivots]
         return self.answers.take(to_numbers(offsets[:, ::-1]))
 
-    def add_shifts(self, checks: int = 0) -> None:
-        """One shift for each column but the pivots: it flips the sign of the sets that hold that column."""
-        width = len(self.junta.columns)
-        self.junta.oracle.afford((len(self.others) + checks) * self.size)
-        flips = np.zeros((len(self.others), width), np.uint8)
-        flips[np.arange(len(self.others)), self.others] = 1
-        shifts = np.concatenate([self.shifts ^ flips, random_points(self.junta.oracle.rng, checks, width)])
+    def add_shifts(self, shifts: Points) -> None:
+        self.junta.oracle.afford(len(shifts) * self.size)
         self.shifts = np.concatenate([self.shifts, shifts])
         if len(shifts):
             self.rows = np.concatenate([self.rows, spectra(self.junta.on_cosets(self.basis, shifts))])
+
+    def add_flips(self) -> None:
+        """One shift for each column but the pivots: it flips the sign of the sets that hold that column."""
+        flips = np.tile(self.shifts[0], (len(self.others), 1))
+        flips[np.arange(len(self.others)), self.others] ^= 1
+        self.add_shifts(flips)
 
     def bins_of(self, sets: Points) -> NDArray[np.int64]:
         return _parities(sets, self.basis) @ (1 << np.arange(len(self.basis)))
@@ -79,10 +81,10 @@ class Bins:
         return 1 - 2 * _parities(self.shifts, sets).astype(np.float32)
 
     def read(self, bins: NDArray[np.intp]) -> Points:
-        """The set that dominates each of these bins, if one does. The bin's number gives the pivots."""
-        negative = self.rows[: 1 + len(self.others), bins] < 0
+        """The set that dominates each of these bins, if one does: the flips give all but its pivots."""
+        negative = self.rows[:, bins] < 0
         sets = np.zeros((len(bins), self.basis.shape[1]), np.uint8)
-        sets[:, self.others] = (negative[1:] ^ negative[0]).T
+        sets[:, self.others] = (negative[len(negative) - len(self.others) :] ^ negative[0]).T
         sets[:, self.pivots] = (self.bins_of(sets) ^ bins)[:, None] >> np.arange(len(self.basis)) & 1
         return sets
 
@@ -127,21 +129,33 @@ def peel(junta: Junta, bits: int) -> Terms | None:
     allowance = BINS_A_ROUND << bits
     while (allowance := allowance - (1 << bits)) >= 0 and len(hashes) < MAX_HASHES:
         bins = Bins(junta, bits)
-        bins.subtract(found)
-        if bins.occupied() > CROWDED * 2**bits:
+        if not _has_room(bins, found):
             if not hashes:
                 break
             bits += 1
             continue
-        bins.add_shifts(CHECKS)
-        bins.subtract(found, first_row=1)
         hashes.append(bins)
         news = _peel_all(hashes)
         found = _merged([found, *news])
         if not (left := max(each.occupied() for each in hashes)):
             return found
+        if left > max(64, 8 * len(found.values)):
+            break  # the empty bins were an accident of this hash
         bits = (left + left // 4 + 4).bit_length() if news else bits + 1
     return None
+
+
+def _has_room(bins: Bins, found: Terms) -> bool:
+    """Fills in the rows, cheapest first, for as long as what is still to find leaves enough bins empty."""
+    checks = random_points(bins.junta.oracle.rng, CHECKS, len(bins.junta.columns))
+    bins.subtract(found)
+    for add in (partial(bins.add_shifts, checks), bins.add_flips):
+        if bins.occupied() > CROWDED * bins.size:
+            return False
+        first_row = len(bins.rows)
+        add()
+        bins.subtract(found, first_row)
+    return True
 
 
 def _peel_all(hashes: list[Bins]) -> list[Terms]:

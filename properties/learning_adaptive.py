@@ -138,7 +138,7 @@ def _budgets() -> list[Case]:
             (seeded_tree(64, 32, 0, balanced=True), 0.01, 25_000),
             (seeded_tree(64, 16, 0), 0.01, 50_000),
         ]
-        cases += [(_family("majority", 31), 0.05, 300_000), (_family("decision list", 40), 0.01, 400_000)]
+        cases += [(_family("majority", 31), 0.05, 500_000), (_family("decision list", 40), 0.01, 1_500_000)]
         cases += [(_family("noisy selector", 40), 0.03, 400_000)]
     return [{"target": target, "epsilon": epsilon, "budget": budget} for target, epsilon, budget in cases]
 

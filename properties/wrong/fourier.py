@@ -31,7 +31,7 @@ def one_reads_as_plus(table: Bits) -> Spectrum:
 @in_the_transform
 def unitary_scale(table: Bits) -> Spectrum:
     """Divides by the square root of 2ⁿ, as the unitary transform does."""
-    return character_sums(table) / len(table) ** 0.5
+    return np.asarray(character_sums(table) / len(table) ** 0.5)
 
 
 @in_the_transform
