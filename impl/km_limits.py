@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
@@ -56,17 +57,32 @@ def estimated_seconds(estimator: Estimator, jobs: int) -> Fraction:
 
 def require_feasible(samples: Samples, seconds: Fraction | float) -> None:
     if seconds > MAX_HOURS * 3600:
-        hours = Decimal(round(seconds / 3600))  # these numbers may be too large for a float
-        days = hours / 24
-        estimate = (
-            f"{hours} hours" if days < 2 else f"{days:.0f} days" if days < 730 else f"{days / 365:.2g} years"
-        )
+        days = Decimal(round(seconds)) / 86_400  # these numbers may be too large for a float
         raise InputError(
             f"the km method needs {Decimal(samples.count):.2g} samples and "
-            f"{Decimal(query_count(samples)):.2g} queries: an estimated {estimate}, "
-            f"over the limit of {MAX_HOURS} hours. "
-            "Raise epsilon, lower the norm, or use the adaptive method"
+            f"{Decimal(query_count(samples)):.2g} queries: an estimated {days:.3g} days, "
+            f"over the limit of {MAX_HOURS} hours. Raise epsilon, lower the norm, or use the adaptive method"
         )
+
+
+@dataclass
+class Pace:
+    """Hears how many queries are done. It passes that on, and refuses a run that proves too slow."""
+
+    samples: Samples
+    progress: Progress | None
+    clock: Callable[[], float] = time.monotonic
+    _first: tuple[float, int] | None = None  # timing starts at the first report, after any compiling
+    _judged: bool = False
+
+    def __call__(self, queries: int) -> None:
+        now, total = self.clock(), query_count(self.samples)
+        began, queries_before = self._first = self._first or (now, queries)
+        if not self._judged and now - began >= TRIAL_SECONDS:
+            self._judged = True
+            require_feasible(self.samples, (now - began) * total / (queries - queries_before))
+        if self.progress:
+            self.progress(queries / total, f"{queries:.3g} of {total:.3g} queries")
 
 
 @contextmanager
@@ -74,21 +90,8 @@ def budgeted(
     f: Function, samples: Samples, jobs: int = 1, progress: Progress | None = None
 ) -> Iterator[Estimator]:
     """An estimator that refuses a run of days: before any query, or else once the first second shows it."""
-    total = query_count(samples)
-    first: tuple[float, int] | None = None  # the clock starts at the first report, after any compiling
-    judged = False
-
-    def report(queries: int) -> None:
-        nonlocal first, judged
-        first = first or (time.monotonic(), queries)
-        if not judged and (seconds := time.monotonic() - first[0]) > TRIAL_SECONDS:
-            judged = True
-            require_feasible(samples, seconds * total / (queries - first[1]))
-        if progress:
-            progress(queries / total, f"{queries:.3g} of {total:.3g} queries")
-
     with ThreadPoolExecutor(jobs) as pool:
-        estimator = Estimator(f, samples, pool if jobs > 1 else None, jobs, report)
+        estimator = Estimator(f, samples, pool if jobs > 1 else None, jobs, Pace(samples, progress))
         if estimator.diagram and any(gate[0] >= samples.inputs for gate in estimator.diagram.gates):
             raise InputError(f"the function reads more than the {samples.inputs} inputs given")
         require_feasible(samples, estimated_seconds(estimator, jobs))

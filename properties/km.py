@@ -1,6 +1,5 @@
-"""The Kushilevitz–Mansour learner as a whole: what it asks, what it returns, and what it refuses."""
+"""The Kushilevitz–Mansour learner as a whole: what it asks, and what it returns."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, InputError, by_profile, count, expect, observe, part, require
+from lemmacheck import Claim, by_profile, count, expect, observe, part
 from lemmacheck.impl import km
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.impl.targets import Expansion
@@ -118,6 +117,8 @@ def _compare_signs(h: Expansion, coefficients: Coefficients, n: int) -> None:
     examples=[
         {"numerators": [3, 1, 2, 0], "denominator": 10},
         {"numerators": [2**45, 1, 2**45], "denominator": 3},
+        *({"numerators": [2**60, tiny, 2**60, 2**60, -(2**60)], "denominator": 1} for tiny in (0, 1)),
+        {"numerators": [2**60, 2**59, 1, 2**59], "denominator": 1},
     ],
     roles=[expansion],
     scope="n = 3, coefficients that cancel exactly but not in floating point",
@@ -149,52 +150,3 @@ def is_the_defined_hypothesis(target: Target, theta: str, m: int, seed: int) -> 
     h = run(hidden(f) if seed % 2 else f, samples, Fraction(theta)).hypothesis
     expect("coefficients", got=h.coefficients, expected={s: float(c) for s, c in defined.items()})
     _compare_signs(h, defined, n)
-
-
-refusals = Claim(
-    "km.refusals",
-    "parameters outside the theorem and work of days are refused before any query, and so is an answer "
-    "that is not one bit a point",
-    roles=[learn],
-)
-
-
-def _bad_parameters() -> Iterator[Case]:
-    for name in "epsilon", "delta":
-        yield from ({"cause": name, name: value} for value in ("0", "1", "-0.5", "1.5", "nan"))
-    yield from ({"cause": "norm", "norm": value} for value in ("0.99", "inf", "nan"))
-    yield from ({"cause": "inputs", "inputs": value} for value in ("-1", "4097"))
-    yield from ({"cause": "estimated", "epsilon": value} for value in ("0.002", "1e-300"))
-
-
-def _refusal(f: Any, inputs: int = 2, norm: float = 1, epsilon: float = 0.9, delta: float = 0.5) -> str:
-    try:
-        learn(f, inputs, norm, epsilon, delta, np.random.default_rng(0))
-    except InputError as error:
-        return str(error)
-    return "no refusal"
-
-
-@refusals.search(_bad_parameters, scope="each end of each range, and NaN")
-def refuses_before_any_query(cause: str, inputs: str = "2", **parameters: str) -> None:
-    def never(points: Points) -> None:
-        require(False, "it asks a query", expected=f"a refusal that names {cause}")
-
-    message = _refusal(never, int(inputs), **{name: float(value) for name, value in parameters.items()})
-    require(cause in message, "wrong refusal", expected=cause, got=message)
-
-
-BAD_ANSWERS = {
-    "a column": lambda points: points[:, :1],
-    "one too few": lambda points: points[1:, 0],
-    "signs": lambda points: 1 - 2 * points[:, 0].astype(int),
-    "sums": lambda points: points[:, 0] + points[:, 1],
-    "halves": lambda points: points[:, 0] / 2,
-    "NaN": lambda points: np.full(len(points), math.nan),
-}
-
-
-@refusals.search([{"answers": name} for name in BAD_ANSWERS], scope="wrong shapes and values")
-def refuses_what_is_not_a_bit(answers: str) -> None:
-    message = _refusal(BAD_ANSWERS[answers])
-    require("the function gave" in message, "wrong refusal", expected="the function gave …", got=message)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Unknowns, by_profile, count, observe, part, premise, require
 from lemmacheck.impl import km
-from lemmacheck.impl.km_limits import MAX_BUCKETS, TooManyBuckets
+from lemmacheck.impl.km_limits import TooManyBuckets
 from lemmacheck.properties import targets
 from lemmacheck.properties.km_samples import Case
 from lemmacheck.properties.targets import Target, table_target
@@ -157,7 +157,7 @@ def stops_at_its_budget_and_never_trims(inputs: int) -> None:
     try:
         found = found_sets(injected, injected.theta)
     except TooManyBuckets:
-        count("buckets weighed at a level", max(injected.weighed), exactly=MAX_BUCKETS)
+        count("buckets weighed at a level", max(injected.weighed), exactly=32_768)
     else:
         require(False, "it goes on past its budget", expected="an error", got=f"{len(found)} sets")
 

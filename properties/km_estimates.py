@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lemmacheck import Claim, Implementation, by_profile, expect, part, plain, require, role
 from lemmacheck.impl import km
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_numbers, to_rows
-from lemmacheck.impl.km_diagrams import MAX_GATES
+from lemmacheck.impl.km_diagrams import MAX_GATES, diagram_of
 from lemmacheck.impl.km_estimates import Estimator, Samples
 from lemmacheck.impl.targets import Cover, Table
 from lemmacheck.properties import targets
@@ -185,7 +185,10 @@ def the_fast_path_equals_it(target: Target, m: int, seed: int, jobs: int = 1) ->
     _compare_fast_path(*_function_of(target), drawn_samples(target["inputs"], m, seed), jobs)
 
 
-def _compare_fast_path(f: Function, defined: BooleanFunction, samples: Samples, jobs: int = 1) -> None:
+def _compare_fast_path(
+    f: Function, defined: BooleanFunction, samples: Samples, jobs: int = 1, compiles: bool = True
+) -> None:
+    expect("use of the compiled path", got=diagram_of(f) is not None, expected=compiles)
     rng, n = np.random.default_rng(samples.key), samples.inputs
     level, average = _some_of(range(n), 0.7, rng), _averaging(samples.listed())
     sets = subsets(level) if len(level) < 3 else list({_some_of(level, k / 5, rng) for k in range(1, 6)})
@@ -198,20 +201,21 @@ def _compare_fast_path(f: Function, defined: BooleanFunction, samples: Samples, 
             expect(f"{path} sample coefficients", got=fast.coefficients(sets), expected=coefficients)
 
 
-def _large_targets() -> Iterator[Case]:
-    for kind, size in (
-        ("table", 9),
-        ("tree", 300),
-        *past_quick(("table", 17), ("tree", MAX_GATES + 2)),
-    ):
-        yield {"kind": kind, "size": size}
+def _large_targets() -> list[Case]:
+    too_large = past_quick(("table", 17, False), ("tree", MAX_GATES + 2, False))
+    sizes = ("table", 9, True), ("tree", 300, True), *too_large
+    return [{"kind": kind, "size": size, "compiles": compiles} for kind, size, compiles in sizes]
 
 
 @estimates.search(_large_targets, roles=[estimator], scope="random tables and trees too large to compile too")
-def it_equals_it_on_large_targets(kind: str, size: int) -> None:
+def it_equals_it_on_large_targets(kind: str, size: int, compiles: bool) -> None:
     rng = np.random.default_rng(size)
     if kind == "table":
         target = table_target(size, "".join(map(str, rng.integers(2, size=2**size).tolist())))
     else:
         target = {"inputs": 20, "tree": targets.random_tree(rng, list(range(20)), size, balanced=True)}
-    _compare_fast_path(*_function_of(target), drawn_samples(target["inputs"], 15, size))
+    _compare_fast_path(
+        *_function_of(target),
+        drawn_samples(target["inputs"], 15, size),
+        compiles=compiles,
+    )

@@ -64,6 +64,12 @@ def gives_the_published_vectors(vector: int) -> None:
     )
 
 
+@generator.search([{"keys": 64}], scope="64 keys")
+def uses_every_bit_of_the_key(keys: int) -> None:
+    drawn = np.array([drawn_samples(1, 1, seed).key for seed in range(keys)])
+    expect("bits that vary", got=np.bitwise_or.reduce(drawn ^ drawn[0]).tolist(), expected=[2**64 - 1] * 2)
+
+
 @generator.search(
     {
         "seed": seeds,

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lemmacheck.commands.spectrum import Output
 from lemmacheck.terminal import AsJson, Jobs, Seed, cores, print_json, print_table, progress
 
 if TYPE_CHECKING:
-    from lemmacheck.impl.km_slack import Slack
+    from lemmacheck.slack import Slack
 
 
 def slack(
     file: Annotated[Path, typer.Argument(help="A tree (.json), a truth table (.truth) or a PLA (.pla).")],
-    output: Annotated[int, typer.Option(min=0, metavar="K", help="Which output, from 0.")] = 0,
+    output: Output = 0,
     epsilon: Annotated[float, typer.Option(metavar="E", help="The error promised.")] = 0.25,
     delta: Annotated[float, typer.Option(metavar="D", help="The chance of breaking the promise.")] = 0.01,
     norm: Annotated[
@@ -31,8 +32,10 @@ def slack(
     """Measure the error of Kushilevitz–Mansour against m, up to the theorem's m."""
     import numpy as np
 
-    from lemmacheck.impl.km_slack import Slack, norm_bound
+    from lemmacheck.impl.fourier_summary import summarise
+    from lemmacheck.impl.targets import Tree
     from lemmacheck.readers.functions import read_function
+    from lemmacheck.slack import Slack
 
     if plot:
         from lemmacheck.plots.saving import require_plot_path, save
@@ -40,7 +43,9 @@ def slack(
 
         require_plot_path(plot)
     f = read_function(file, output)
-    measured = Slack(f.inputs, norm_bound(f) if norm is None else norm, epsilon, delta, runs)
+    if norm is None:
+        norm = f.leaves if isinstance(f, Tree) else summarise(f, 0).spectral_norm
+    measured = Slack(f.inputs, norm, epsilon, delta, runs)
     with progress("Learning") as show:
         measured.measure(f, np.random.default_rng(seed), cores(jobs), limit, show)
     if plot:

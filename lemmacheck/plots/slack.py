@@ -5,7 +5,7 @@ import math
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lemmacheck.impl.km_slack import Slack
+from lemmacheck.slack import Slack
 
 _MEASURED, _THEOREM, _GREY = "#1f5fa8", "#c8501e", "#666666"
 

@@ -8,17 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lemmacheck.errors import InputError
 from lemmacheck.impl import km
-from lemmacheck.impl.bits import Function, Points, to_rows
-from lemmacheck.impl.fourier import spectrum
+from lemmacheck.impl.bits import Function
 from lemmacheck.impl.km_estimates import Samples
 from lemmacheck.impl.km_limits import Progress, TooManyBuckets
-from lemmacheck.impl.targets import Cover, Table, Tree
+from lemmacheck.learning import measured_error
 
 GROWTH = 4
-EXACT_INPUTS = 16  # up to here the error is counted on the whole cube
-RANDOM_POINTS = 1 << 14
 
 
 class Point(NamedTuple):
@@ -56,8 +52,7 @@ class Slack:
     ) -> None:
         """Adds points until the theorem's m, or until the next would end after so many seconds."""
         theorem, theta = self.theorem, km.theta_for(Fraction(self.norm), Fraction(self.epsilon))
-        test = _test_points(self.inputs, rng)
-        truth, deadline, m = f(test), time.monotonic() + seconds, 1
+        deadline, m = time.monotonic() + seconds, 1
         while True:
             show(None, f"m = {m:,}")
             began = time.monotonic()
@@ -69,24 +64,9 @@ class Slack:
                 self.over_budget.append(m)
             learning = time.monotonic() - began
             if hypotheses:
-                errors = [float(np.mean(h(test) != truth)) for h in hypotheses]
+                errors = [measured_error(h, f, self.inputs, rng).error for h in hypotheses]
                 sets = fmean(len(h.coefficients) for h in hypotheses)
                 self.points.append(Point(m, fmean(errors), max(errors), sets))
             if m == theorem or time.monotonic() + GROWTH * learning > deadline:
                 return
             m = GROWTH * m if GROWTH * m * 2 <= theorem else theorem
-
-
-def _test_points(inputs: int, rng: np.random.Generator) -> Points:
-    if inputs <= EXACT_INPUTS:
-        return to_rows(np.arange(2**inputs), inputs)
-    return rng.integers(2, size=(inputs, RANDOM_POINTS), dtype=np.uint8).T
-
-
-def norm_bound(f: Tree | Table | Cover) -> float:
-    """A tree's number of leaves, or else the spectral norm itself."""
-    if isinstance(f, Tree):
-        return f.leaves
-    if f.inputs > 20:
-        raise InputError("give --norm")
-    return float(abs(spectrum(f(to_rows(np.arange(2**f.inputs), f.inputs)))).sum(dtype=float))
