@@ -122,10 +122,12 @@ def large_concept(n: int, p: int, index_bits: int | None, batch: int | None) -> 
         if batch is None:
             compare_labels(cert_concept(*concept), concept, points)
         else:
-            # The last rows of a batch are the likeliest to be lost, so they are ones.
-            order = rng.integers(len(points), size=batch)
-            order[-2:] = np.argmax(concept.labels(points))
-            compare_labels(cert_concept(*concept), concept, points, order)
+            # A row that is lost at the edge of a batch reads as 0, so the second batch is all ones.
+            for order in (
+                rng.integers(len(points), size=batch),
+                np.full(batch, np.argmax(concept.labels(points))),
+            ):
+                compare_labels(cert_concept(*concept), concept, points, order)
 
 
 @definition.search(

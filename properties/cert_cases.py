@@ -47,7 +47,7 @@ class HashedCode:
         return (np.frombuffer((~bits).tobytes() + filler, np.uint8) & 1).astype(np.uint8)
 
     def decode(self, word: Bits) -> Bits:
-        return (np.asarray(word[: self.message_bits]) == 0).astype(np.uint8)
+        return np.where(word[: self.message_bits], 0, 1).astype(np.uint8)
 
 
 def build_code(message_bits: int, index_bits: int | None) -> Code:

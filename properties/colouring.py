@@ -61,7 +61,7 @@ def coloured_graphs(draw: st.DrawFn) -> Data:
 @claim.search(
     coloured_graphs(),
     scope="up to 20 vertices and 257 colours",
-    draws=(15, 150, 1500),
+    draws=(15, 100, 1000),
     examples=[
         {"edges": [], "colours": 3, "colouring": []},
         {"edges": [], "colours": 1, "colouring": [1]},

@@ -3,7 +3,6 @@
 import reprlib
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -167,13 +166,19 @@ def barely_satisfied(variables: int, clauses: int, width: int, true_literals: in
     is_true[-1].sort()
     formula = np.where(is_true, -false, false)
     _judge(formula.tolist(), assignment)
-    spoilt: list[Any] = [-1] if formula.size > 5000 else [0, clauses // 2, -1, slice(256)]
+    spoilt: list[int | slice] = [-1]
+    if formula.size < 5000:
+        _judge((-formula).tolist(), 1 - assignment)
+        _judge([*formula.tolist(), []], assignment)
+        spoilt += [0, slice(256)]
+    if clauses == by_profile(257, 1025, 4097):
+        # Code that works in batches loses a clause at their edge.
+        edges = [*(1 << power for power in range(1, 13)), 10, 100, 1000]
+        spoilt += [row for edge in edges if edge < clauses for row in (edge - 1, edge)]
     for rows in spoilt:
         unsatisfied = formula.copy()
         unsatisfied[rows] = false[rows]
         _judge(unsatisfied.tolist(), assignment)
-    if formula.size <= 5000:
-        _judge([*formula.tolist(), []], assignment)
 
 
 @claim.proof(real_cases, instance=Formula, scope="this formula, all assignments", roles=[verifier_on_wires])

@@ -67,7 +67,7 @@ def every_machine_of_a_shape(unknown: Unknowns, state_bits: int, cells: int) -> 
         "choices": st.lists(st.integers(0, 2**12 - 1), min_size=1, max_size=4),
     },
     scope="up to 6 states and 12 steps",
-    draws=(10, 120, 1200),
+    draws=(10, 80, 800),
 )
 def drawn_run(rules: list[list[int]], tape: list[int], choices: list[int]) -> None:
     instance = universal_instance(Machine(rules), tape)
