@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import compress
 from math import ceil, log
 from typing import TypeAlias
 
@@ -94,7 +95,7 @@ def oracle_learner(
 
 def sparse_learner(points: Points, labels: Bits) -> Function:
     """Claim 6.7: 1 on the examples that are labelled 1, and 0 everywhere else."""
-    return partial(_is_among, frozenset(_keys(points[labels == 1])))
+    return partial(_is_among, frozenset(compress(_keys(points), labels.tolist())))
 
 
 def many_sample_learner(language: Language, code: Code, points: Points, labels: Bits) -> Function:

@@ -27,6 +27,8 @@ FILE = Formula | Graph
 MAX_FILE_BITS = 1 << 28
 FILE_SCOPE = "N·n ≤ 2^28"
 
+_LISTED_BITS = 6  # up to this p, certificates are tried one by one
+
 EPSILONS = st.sampled_from(["1/4", "1/10", "1/2"])
 DELTAS = st.sampled_from(["1/1000", "1/3", "1/1000000"])
 SEEDS = st.integers(0, 2**16)
@@ -44,7 +46,7 @@ class Setting:
 
     @cached_property
     def certificate(self) -> Bits | None:
-        if self.p > 6:
+        if self.p > _LISTED_BITS:
             return _solved(json.dumps(self.data))
         found = first_certificate(lambda _, w: self.verifier(as_bits(w)), as_string(self.z), self.p)
         return None if found is None else as_bits(found)
@@ -63,8 +65,10 @@ class Setting:
         return cert_concept(self.z, self.certificate, self.code)
 
     @property
-    def remembering_learner(self) -> pac.Learner:
-        """The learner of Claim 6.2, spared the search that the setting has already made."""
+    def few_sample_learner(self) -> pac.Learner:
+        """The learner of Claim 6.2. Where 2^p calls are too many, it is handed the solver's answer."""
+        if self.p <= _LISTED_BITS:
+            return partial(pac.few_sample_learner, self.language, self.code)
         return partial(pac.searching_learner, lambda z: self.certificate, self.code)
 
     def points(self, places: Sequence[int]) -> Points:
@@ -84,6 +88,9 @@ class Setting:
         middle = len(places) // 2
         points = self.points([*places[:middle], int(self.codeword.argmax()), *places[middle:]])
         return points, self.target(points)
+
+    def is_decodable(self, word: Bits) -> bool:
+        return bool(np.count_nonzero(word != self.codeword) <= self.code.radius)
 
     def expect_target(self, hypothesis: Function) -> None:
         expect("hypothesis: it is not Cert_z", got=hypothesis(self.probes), expected=self.target(self.probes))

@@ -197,12 +197,12 @@ def learns_from_many(instance: Data, epsilon: str, delta: str) -> Trials:
 @many_samples.statistical(partial(file_cases, member=True), instance=FILE, scope=FILE_SCOPE)
 def learns_the_file(instance: Data, subject: str) -> Trials:
     setting, delta = setting_of(instance, subject), Fraction(1, 10**6)
-    length, everywhere = setting.code.length, setting.points(range(setting.code.length))
+    length = setting.code.length
     samples = sample_size(1 << length, Fraction(setting.code.radius, length), delta)
 
     def errs(rng: np.random.Generator) -> bool:
-        seen = np.unique(rng.integers(length, size=samples))  # repeats would only fill the memory
-        hypothesis = _without_the_verifier(setting, everywhere[seen], setting.codeword[seen])
-        return bool(np.count_nonzero(hypothesis(everywhere) != setting.codeword) > setting.code.radius)
+        seen = np.unique(rng.integers(length, size=samples)).tolist()  # repeats would only fill the memory
+        hypothesis = _without_the_verifier(setting, setting.points(seen), setting.codeword[seen])
+        return not setting.is_decodable(hypothesis(setting.points(range(length))))
 
     return Trials(errs, at_most=delta, runs=by_profile(1, 2, 10) * least_runs(delta))

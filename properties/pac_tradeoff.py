@@ -1,5 +1,6 @@
 """The claim that each example halves the search, and that `tradeoff` measures this truly."""
 
+import time
 from bisect import bisect_left
 from fractions import Fraction
 from functools import partial
@@ -97,19 +98,24 @@ def halves_the_search_on_the_file(instance: Data, subject: str) -> None:
 
 @tradeoff.search(
     {"instance": members(max_p=3, least_certificate=1), "seed": SEEDS},
-    scope="the curve of `tradeoff`, p ≤ 6",
+    scope="the curve of `tradeoff`, p ≤ 12",
     draws=(1, 6, 60),
+    examples=[{"instance": table(12, 3000), "seed": 0}],
     roles=[],
 )
 def the_measured_curve_keeps_the_bound(instance: Data, seed: int) -> None:
     setting, trials, third = Setting(instance), 3, Fraction(1, 3)
     experiment = Experiment(setting.instance, trials)
     experiment.require_within(1)
+    started = time.process_time()
     curve = experiment.measure(setting.certificate, np.random.default_rng(seed), 1, lambda *_: None)
+    spent = time.process_time() - started
     epsilon = Fraction(setting.code.radius, setting.code.length)
     many = spec.sparse_sample_size(setting.code.length, epsilon, third)
     sizes = [point.samples for point in curve.points]
-    require(sizes == sorted({1, *sizes, many}), "the sizes do not rise from 1 to that of Cor 6.8", got=sizes)
+    every = sorted({*range(1, setting.p + 1), *sizes, many})
+    expect("sizes, which rise from each of 1 to p to that of Cor 6.8", got=sizes, expected=every)
+    expect("sizes left out", got=curve.left_out, expected=[])
     got = {name: (point.samples, point.bound) for name, point in curve.paper.items()}
     ends = {"few_samples": (spec.few_sample_size(epsilon, third), 1 << setting.p), "many_samples": (many, 0)}
     expect("sizes and bounds of the paper's learners", got=got, expected=ends)
@@ -122,8 +128,7 @@ def the_measured_curve_keeps_the_bound(instance: Data, seed: int) -> None:
         )
         expect("success rate", got=point.success_rate, expected=setting.codeword[draws].any(axis=1).mean())
     for point in *curve.points, *curve.paper.values():
-        calls = point.verifier_calls
-        require(calls <= min(point.bound, point.most_verifier_calls), "too many verifier calls", got=point)
-        require(
-            point.most_verifier_calls <= round(calls * trials) and point.seconds >= 0, "not a mean", got=point
-        )
+        mean, most = point.verifier_calls, point.most_verifier_calls
+        require(mean <= point.bound, "too many verifier calls", expected=point.bound, got=mean)
+        require(mean <= most <= round(mean * trials), "the mean and the most calls disagree", got=point)
+        require(0 <= point.seconds * trials <= spent, "the trials took longer than the whole", got=point)

@@ -1,31 +1,24 @@
-"""Claims about Arthur: his six steps, his completeness and his cost."""
+"""Claims about Arthur: his six steps, and what they cost."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Trials, by_profile, count, expect, part, premise, require, tally
+from lemmacheck import Claim, by_profile, count, expect, part
 from lemmacheck.impl import protocol as impl
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_text
-from lemmacheck.impl.code import code_for
 from lemmacheck.impl.metered import WatchedCode
-from lemmacheck.impl.pac import Learner, few_sample_learner, sparse_learner
 from lemmacheck.properties.language import Data, as_string
 from lemmacheck.properties.pac_cases import (
     FILE,
     FILE_SCOPE,
-    MEMBERS,
     Setting,
     file_cases,
-    least_runs,
     members,
     non_members,
-    runs_for,
     setting_of,
     table,
 )
@@ -36,15 +29,12 @@ from lemmacheck.properties.protocol_cases import (
     arthur,
     builtin_arthur,
     faulty,
-    flipped,
     giving,
     spelling,
 )
-from lemmacheck.spec import pac as pac_spec
 from lemmacheck.spec import protocol as spec
 
 clocked = part(impl.clocked)
-draw_indices = part(impl.draw_indices)
 
 definition = Claim(
     "protocol.definition",
@@ -134,120 +124,6 @@ def follows_them_at_large_sizes(n: int, index_bits: int, samples: int) -> None:
     follows_the_six_steps(z + "1", word, length, True, sample)
 
 
-completeness = Claim(
-    "protocol.completeness",
-    "For z ∈ L and true labels, Arthur accepts whenever the hypothesis has at most t errors, and so with "
-    "probability ≥ 2/3 for a learner run at δ = 1/3 and any ε < (t + 1)/N.",
-    source="Lemma 7.2",
-    lemmas=[spec.leaves_a_decodable_word],
-    roles=[arthur],
-)
-
-
-def _accepts_true_labels(setting: Setting, learner: Learner, indices: list[int]) -> bool:
-    accepted = arthur(setting.z, setting.verifier, setting.code, learner, indices, setting.codeword[indices])
-    tally(runs=1, accepted=accepted)
-    return accepted
-
-
-def _all_error_patterns() -> Iterator[dict[str, Any]]:
-    for p in range(1, by_profile(2, 3, 3)):
-        code = code_for(p)
-        for weight in range(code.radius + 1):
-            for errors in combinations(range(code.length), weight):
-                yield {"instance": table(p, 1), "errors": errors, "indices": errors[:2]}
-
-
-def _file_errors(source: Any) -> Iterator[dict[str, Any]]:
-    """t errors in a row, at the start of the word and at every other place."""
-    for case in file_cases(source, member=True, indices=[0, 1, 2]):
-        radius = Setting(case["instance"]).code.radius
-        yield from (case | {"errors": list(range(0, step * radius, step))} for step in (1, 2))
-
-
-_NUMBERS = st.integers(0, 63)
-
-
-@completeness.exhaustive(_all_error_patterns, scope=lambda: f"all ≤ t errors, p ≤ {by_profile(1, 2, 2)}")
-@completeness.search(
-    {
-        "instance": members(),
-        "errors": st.lists(_NUMBERS, max_size=16) | st.lists(_NUMBERS, min_size=24, max_size=24),
-        "indices": st.lists(_NUMBERS, max_size=6),
-    },
-    scope="all four languages, p ≤ 6; tables with p = 20 and 70",
-    draws=(6, 80, 800),
-    examples=[
-        {"instance": it, "errors": [*range(200)], "indices": [1]}
-        for it in (table(3, 0), table(20, 9), table(70, 2**52))
-    ],
-)
-@completeness.search(_file_errors, instance=FILE, scope=FILE_SCOPE)
-def accepts_despite_t_errors(
-    instance: Data, errors: list[int], indices: list[int], subject: str = ""
-) -> None:
-    """The first t distinct places among the errors count."""
-    setting = setting_of(instance, subject)
-    premise(setting.member)
-    length = setting.code.length
-    word = flipped(setting.codeword, list(dict.fromkeys(e % length for e in errors))[: setting.code.radius])
-    accepted = _accepts_true_labels(setting, giving(spelling(setting.z, word)), [i % length for i in indices])
-    require(accepted, "Arthur rejects a member", expected=True, got=False)
-
-
-def _honest_cases() -> list[dict[str, Any]]:
-    instances = [table(2, 2, 3), *MEMBERS[1 : by_profile(1, 4, 4)]]
-    kinds = [("few samples", "1/3"), ("sparse", "1/3"), ("sparse", "1/1000000")]
-    return [
-        {"instance": it, "learner": learner, "delta": delta} for it in instances for learner, delta in kinds
-    ]
-
-
-def _honest_file_cases(source: Any) -> list[dict[str, Any]]:
-    kinds = [("few samples", "1/3"), ("sparse", "1/1000000")]
-    return [
-        case for learner, delta in kinds for case in file_cases(source, True, learner=learner, delta=delta)
-    ]
-
-
-@completeness.statistical(
-    _honest_cases, scope="honest Merlin, both learners, p ≤ 6", roles=[arthur, draw_indices]
-)
-@completeness.statistical(_honest_file_cases, instance=FILE, scope=FILE_SCOPE, roles=[arthur, draw_indices])
-def honest_merlin_convinces(instance: Data, learner: str, delta: str, subject: str = "") -> Trials:
-    setting, risk = setting_of(instance, subject), Fraction(delta)
-    code, epsilon = setting.code, impl.tolerated_error(setting.code)
-    decodable = spec.leaves_a_decodable_word(epsilon, code.radius, code.length)
-    require(
-        decodable and epsilon * code.length > code.radius + Fraction(99, 100),
-        "ε is not just under (t + 1)/N",
-        got=epsilon,
-    )
-
-    def rejected(rng: np.random.Generator) -> bool:
-        if learner == "sparse":
-            indices = draw_indices(pac_spec.sparse_sample_size(code.length, epsilon, risk), code, rng)
-            # Repeats tell this learner nothing, and on a file they would fill the memory.
-            return not _accepts_true_labels(setting, sparse_learner, list(dict.fromkeys(indices)))
-        few = setting.remembering_learner if subject else partial(few_sample_learner, setting.language, code)
-        return not _accepts_true_labels(
-            setting, few, draw_indices(pac_spec.few_sample_size(epsilon, risk), code, rng)
-        )
-
-    # A run on a file reads N copies of z, so it gets just enough of them to have power.
-    return Trials(
-        rejected, at_most=risk, runs=by_profile(1, 2, 10) * least_runs(risk) if subject else runs_for(risk)
-    )
-
-
-@completeness.statistical(scope="N = 8", roles=[draw_indices])
-def the_coins_reach_every_index() -> Trials:
-    def misses_one(rng: np.random.Generator) -> bool:
-        return set(draw_indices(200, code_for(1), rng)) != set(range(8))
-
-    return Trials(misses_one, at_most=8 * Fraction(7, 8) ** 200, runs=4)
-
-
 cost = Claim(
     "protocol.cost",
     "The protocol takes m proof bits and one run of the learner, under a step budget. Arthur adds at most N "
@@ -268,7 +144,7 @@ cost = Claim(
 def does_each_step_once(instance: Data, proof: str, subject: str = "") -> None:
     setting = setting_of(instance, subject)
     spy, code, indices = Spy(), WatchedCode(setting.code), list(range(len(proof)))
-    learner = spy.learner(setting.remembering_learner)
+    learner = spy.learner(setting.few_sample_learner)
     builtin_arthur(setting.z, spy.verifier(setting.verifier), code, learner, indices, from_text(proof))
     spy.used["decodings"] = len(code.decodings)
     for resource, limit in spec.arthurs_cost(len(proof), setting.code.length)._asdict().items():

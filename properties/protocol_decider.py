@@ -11,7 +11,7 @@ from lemmacheck import Claim, Trials, by_profile, count, expect, part, require, 
 from lemmacheck.impl import decider as impl
 from lemmacheck.impl.bits import Bits, Function, Points, to_bits, to_number, to_text
 from lemmacheck.impl.cert import useful_points
-from lemmacheck.impl.pac import Learner, few_sample_learner, zero
+from lemmacheck.impl.pac import Learner, zero
 from lemmacheck.impl.protocol import tolerated_error
 from lemmacheck.impl.transcript import transcribe
 from lemmacheck.properties.language import Data, instances
@@ -70,8 +70,7 @@ def check_decision(setting: Setting, learner: Learner, samples: int, rng: np.ran
     succeeded = False
     if setting.member and not draw.accepted:
         hypothesis = learner(useful_points(setting.z, draw.coins, code), setting.codeword[draw.coins])
-        word = hypothesis(setting.points(range(code.length)))
-        succeeded = bool(np.count_nonzero(word != setting.codeword) <= code.radius)
+        succeeded = setting.is_decodable(hypothesis(setting.points(range(code.length))))
     require_one_sided(draw.accepted, setting, succeeded)
     return draw.accepted
 
@@ -124,11 +123,8 @@ def finds_the_one_convincing_proof(m: int, convincing: int | None) -> None:
 )
 @decider.search(partial(file_cases, seed=0), instance=FILE, scope=FILE_SCOPE)
 def decides_the_instance(instance: Data, seed: int, subject: str = "") -> None:
-    """On a file the learner's search is the solver's, since 2^p verifier calls would never end."""
     setting = setting_of(instance, subject)
-    scanning = partial(few_sample_learner, setting.language, setting.code)
-    learner = setting.remembering_learner if subject else scanning
-    check_decision(setting, learner, few_samples_for(setting), np.random.default_rng(seed))
+    check_decision(setting, setting.few_sample_learner, few_samples_for(setting), np.random.default_rng(seed))
 
 
 @decider.statistical(

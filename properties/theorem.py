@@ -83,7 +83,7 @@ def _add_chain_on_universal(
 
 
 def _with_few_examples(setting: Setting) -> tuple[Learner, int]:
-    return partial(few_sample_learner, setting.language, setting.code), few_samples_for(setting)
+    return setting.few_sample_learner, few_samples_for(setting)
 
 
 def _with_so_many(samples: int, setting: Setting, learner: Any) -> tuple[Learner, int]:

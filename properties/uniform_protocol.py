@@ -227,7 +227,7 @@ def check_uniform_decision(
     count("proofs tried", len(spy.samples), at_most=2 * simulation_runs(samples))
     true_labels = impl.unif_concept(setting.certificate, code)(draw.coins.examples)
     word = learner(draw.coins.examples, true_labels)(impl.points_at(draw.coins.x[None], code))
-    require_one_sided(draw.accepted, setting, bool(np.count_nonzero(word != setting.codeword) <= code.radius))
+    require_one_sided(draw.accepted, setting, setting.is_decodable(word))
     return draw.accepted
 
 

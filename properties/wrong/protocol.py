@@ -12,8 +12,9 @@ from lemmacheck.impl.bits import Bits, Code, Function, Points
 from lemmacheck.impl.cert import index_bits, useful_points
 from lemmacheck.impl.pac import Learner
 from lemmacheck.impl.protocol import Verifier, learnt_word
-from lemmacheck.properties.protocol import clocked, draw_indices
+from lemmacheck.properties.protocol import clocked
 from lemmacheck.properties.protocol_cases import arthur, builtin_arthur
+from lemmacheck.properties.protocol_completeness import draw_indices
 from lemmacheck.properties.protocol_decider import decide
 from lemmacheck.properties.protocol_soundness import verdict
 
