@@ -1,4 +1,4 @@
-"""VC and Littlestone dimension of a 0/1 matrix, dense or sparse, with a row for each concept."""
+"""VC and Littlestone dimension of a 0/1 matrix with a row for each concept."""
 
 import time
 from collections import deque
@@ -8,7 +8,10 @@ from functools import cache
 from itertools import cycle
 from typing import Generic, TypeVar
 
-from lemmacheck.impl.bits import Points
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lemmacheck.errors import InputError
 from lemmacheck.impl.dimension_classes import ConceptClass, Search
 from lemmacheck.impl.dimension_littlestone import MistakeTree, TreeFinder
 from lemmacheck.impl.dimension_vc import SetFinder
@@ -33,14 +36,22 @@ class Bounds(Generic[Witness]):
         return self.lower if self.lower == self.upper else None
 
 
-def vc_dimension(matrix: Points) -> int:
+def vc_dimension(matrix: ArrayLike) -> int:
     """Def 5.2: the size of the largest shattered set of columns."""
-    return final(vc_bounds(ConceptClass.of(matrix))).lower
+    return final(vc_bounds(_checked(matrix))).lower
 
 
-def littlestone_dimension(matrix: Points) -> int:
+def littlestone_dimension(matrix: ArrayLike) -> int:
     """Def 9.3: the depth of the deepest shattered tree, which is the optimal mistake bound."""
-    return final(littlestone_bounds(ConceptClass.of(matrix))).lower
+    return final(littlestone_bounds(_checked(matrix))).lower
+
+
+def _checked(matrix: ArrayLike) -> ConceptClass:
+    labels = np.asarray(matrix)
+    ones = labels == 1
+    if labels.ndim != 2 or not labels.size or not (ones | (labels == 0)).all():
+        raise InputError("a class is a matrix of 0 and 1, with at least one row and one column")
+    return ConceptClass.of(ones.view(np.uint8))
 
 
 def vc_bounds(concepts: ConceptClass, turn: float = TURN_SECONDS) -> Iterator[Bounds[list[int]]]:

@@ -53,12 +53,14 @@ class TreeFinder:
         counts = left.astype(np.int32) @ concepts.by_point
         points = most_even_first(rarer(counts, size), 1 << depth - 1)
         for rank, point in enumerate(points):
+            part = share / (2 * len(points))
             labels = np.zeros_like(left)
             labels[members[starts[point] : starts[point + 1]]] = True
-            subtrees, part = {}, share / len(points)
+            subtrees: dict[int, MistakeTree] = {}
             for label in _smaller_side_first(counts[point], size):
                 side = left & (labels == label)
-                subtree = yield from self._split_matrix(side, depth - 1, done + rank * part, part)
+                before = done + (2 * rank + len(subtrees)) * part
+                subtree = yield from self._split_matrix(side, depth - 1, before, part)
                 if subtree is None:
                     break
                 subtrees[label] = subtree
@@ -82,10 +84,12 @@ class TreeFinder:
         )
         tree = None
         for rank, (_, ones) in enumerate(splits):
-            subtrees, part = {}, share / len(splits)
+            part = share / (2 * len(splits))
+            subtrees: dict[int, MistakeTree] = {}
             for label in _smaller_side_first(ones.bit_count(), size):
                 side = ones if label else concepts ^ ones
-                subtree = yield from self._split_set(side, points, depth - 1, done + rank * part, part)
+                before = done + (2 * rank + len(subtrees)) * part
+                subtree = yield from self._split_set(side, points, depth - 1, before, part)
                 if subtree is None:
                     break
                 subtrees[label] = subtree

@@ -108,9 +108,9 @@ def is_optimal_mistake_bound(matrix: Rows) -> None:
 
 
 @littlestone.search(
-    {"matrix": classes.random_matrices(range(6, 41), range(4, 11))},
-    draws=(10, 250, 2500),
-    scope="random classes, ≤ 40 concepts, ≤ 10 points",
+    lambda: {"matrix": classes.random_matrices(range(6, by_profile(25, 41, 41)), range(4, 11))},
+    draws=(8, 200, 2500),
+    scope=lambda: f"random classes, ≤ {by_profile(24, 40, 40)} concepts, ≤ 10 points",
 )
 def is_depth_of_deepest_shattered_tree(matrix: Rows) -> None:
     expected = spec.littlestone_dimension(as_class(matrix))

@@ -129,7 +129,23 @@ def test_on_a_graph_the_littlestone_search_ends_soon_after_the_vc_search(tmp_pat
 def test_a_large_sparse_graph_is_never_made_dense():
     vertices = 100_000  # as a matrix, 10 GB
     cycle = closed_neighbourhoods(vertices, [(v, (v + 1) % vertices) for v in range(vertices)])
-    assert (vc_dimension(cycle), littlestone_dimension(cycle)) == (2, 2)
+    concepts = ConceptClass.of(cycle)
+    assert (final(vc_bounds(concepts)).exact, final(littlestone_bounds(concepts)).exact) == (2, 2)
+
+
+def test_the_functions_take_lists_floats_and_truth_values():
+    assert (
+        vc_dimension([[0], [1]])
+        == vc_dimension(np.eye(3))
+        == littlestone_dimension(np.eye(3, dtype=bool))
+        == 1
+    )
+
+
+@pytest.mark.parametrize("matrix", [[0, 1], [[]], [[0, 2]], [[0.5]], [[float("nan")]], [["0"]]])
+def test_the_functions_refuse_what_is_no_class(matrix):
+    with pytest.raises(InputError, match="matrix of 0 and 1"):
+        vc_dimension(matrix)
 
 
 def test_forgetting_solved_subclasses_changes_no_answer(monkeypatch):

@@ -4,13 +4,17 @@ import numpy as np
 import pytest
 
 from lemmacheck.impl import dimension as impl
-from lemmacheck.impl.dimension_classes import closed_neighbourhoods
+from lemmacheck.impl.dimension_classes import ConceptClass, closed_neighbourhoods
 from lemmacheck.readers.classes import read_class
 from lemmacheck.spec import dimension as spec
 
 
 def random_class(concepts, points):
     return np.random.default_rng(2027).integers(2, size=(concepts, points), dtype=np.uint8)
+
+
+def vc_of_graph(matrix):
+    return impl.final(impl.vc_bounds(ConceptClass.of(matrix))).exact
 
 
 def heavy_tailed_edges(vertices):
@@ -36,8 +40,8 @@ def test_matrix_beside_the_definition(timed, name, concepts, points, by):
 @pytest.mark.parametrize(("concepts", "points"), [(128, 24), (1000, 30)])
 def test_both_dimensions_of_a_matrix(timed, concepts, points):
     matrix = random_class(concepts, points)
-    both = lambda: (impl.vc_dimension(matrix), impl.littlestone_dimension(matrix))  # noqa: E731
-    timed(f"both dimensions, random {concepts} × {points}", both, rounds=3, remark=str)
+    work = f"both dimensions, random {concepts} × {points}"
+    timed(work, lambda: (impl.vc_dimension(matrix), impl.littlestone_dimension(matrix)), rounds=3, remark=str)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +50,7 @@ def test_both_dimensions_of_a_matrix(timed, concepts, points):
 def test_public_graph(timed, data, name, vc, published):
     matrix = read_class(data / "classes" / f"{name}.txt.gz").matrix
     note = f"Coudert et al. publish {published} s, on their own machine"
-    assert timed(f"vc_dimension, {name}", lambda: impl.vc_dimension(matrix), remark=lambda _: note) == vc
+    assert timed(f"vc_dimension, {name}", lambda: vc_of_graph(matrix), remark=lambda _: note) == vc
 
 
 @pytest.mark.parametrize("vertices", [30_000, 300_000])
@@ -54,7 +58,7 @@ def test_graph_at_ten_times_the_size(timed, vertices):
     matrix = closed_neighbourhoods(vertices, heavy_tailed_edges(vertices))
     timed(
         f"vc_dimension, graph of {vertices:,} vertices",
-        lambda: impl.vc_dimension(matrix),
+        lambda: vc_of_graph(matrix),
         rounds=3,
         remark=str,
     )
