@@ -130,7 +130,7 @@ def learn(
     """Learns f to error ε with probability 1 − δ, if its spectral norm is at most `norm`.
 
     It runs at the theorem's full m, and its result does not depend on `jobs`. `progress(share_done, detail)`
-    is called about ten times a second. Bad parameters, and work past the limits, raise `InputError`.
+    is called ten times a second or more. Bad parameters, and work past the limits, raise `InputError`.
     """
     samples = Samples.drawn(inputs, sample_size(inputs, norm, epsilon, delta), rng)
     return run(f, samples, theta_for(Fraction(norm), Fraction(epsilon)), jobs, progress)

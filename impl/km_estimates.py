@@ -1,10 +1,11 @@
 """The estimates of Kushilevitz–Mansour, from samples that are regenerated at each level and never stored."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 
 BATCH_BYTES = 1 << 21  # of points, for one call of a Python function
 ROUND_SECONDS = 0.1  # between reports of progress, and chances to interrupt
-PARTS_A_JOB = 8
-BLOCKS_A_PART = 64  # fewer are not worth handing to a thread
 
 
 @dataclass(frozen=True)
@@ -82,10 +81,11 @@ class Estimator:
         from lemmacheck.impl.kernels.km import BLOCK
 
         plan, count = plan_of(self.diagram, self.inputs, sides, level, sets), self.samples.count
+        batch = max(1, BATCH_BYTES // BLOCK // (self.inputs + 1)) if plan.asked else count
         odd, start = np.zeros(plan.tallies, np.uint64), 0
         while start < count:
-            began, stop = time.monotonic(), min(count, start + self._blocks_a_round * BLOCK)
-            odd += sum(self._count_in_parts(plan, start, stop))
+            began, stop = time.monotonic(), min(count, start + min(self._blocks_a_round, batch) * BLOCK)
+            odd += self._count_on_threads(plan, start, stop)
             blocks_a_second = (stop - start) / BLOCK / (time.monotonic() - began + 1e-6)
             self._blocks_a_round = 1 + int(blocks_a_second * ROUND_SECONDS)
             self.queries += len(sides) * (stop - start)
@@ -93,19 +93,18 @@ class Estimator:
             start = stop
         return [Fraction(count - 2 * ones, count) for ones in odd[: len(sets)].tolist()]
 
-    def _count_in_parts(self, plan: Plan, start: int, stop: int) -> Iterable["Words"]:
-        from lemmacheck.impl.kernels.km import BLOCK
+    def _count_on_threads(self, plan: Plan, start: int, stop: int) -> "Words":
+        from lemmacheck.impl.kernels.km import BLOCK, BLOCKS_A_TICKET
 
-        if plan.asked:
-            size = BLOCK * max(1, BATCH_BYTES // BLOCK // (self.inputs + 1))
-        else:
-            size = BLOCK * max(BLOCKS_A_PART, 1 + (stop - start) // BLOCK // (PARTS_A_JOB * self._jobs))
-        starts = range(start, stop, size)
+        count = partial(self._count, plan, start, stop, np.zeros(1, np.int64))
         # A Python function need not be safe to call from several threads.
-        each = self._pool.map if self._pool and not plan.asked and len(starts) > 1 else map
-        return each(lambda first: self._count(plan, first, min(stop, first + size)), starts)
+        if not self._pool or plan.asked:
+            return count()
+        threads = min(self._jobs - 1, (stop - start) // BLOCK // BLOCKS_A_TICKET)
+        others = [self._pool.submit(count) for _ in range(threads)]
+        return sum((other.result() for other in others), count())
 
-    def _count(self, plan: Plan, start: int, stop: int) -> "Words":
+    def _count(self, plan: Plan, start: int, stop: int, tickets: "Indices") -> "Words":
         from lemmacheck.impl.kernels.km import BLOCK, WORDS, count_odd
         from lemmacheck.impl.kernels.km_lanes import LANES
 
@@ -115,7 +114,18 @@ class Estimator:
             line[: len(packed)] = packed
         rows, counts = _aligned(plan.rows, WORDS), _aligned(plan.tallies, LANES)
         counts.fill(0)
-        count_odd(self.samples.key, start, stop, plan.streams, answers, plan.gates, plan.steps, rows, counts)
+        count_odd(
+            self.samples.key,
+            start,
+            stop,
+            tickets,
+            plan.streams,
+            answers,
+            plan.gates,
+            plan.steps,
+            rows,
+            counts,
+        )
         return np.asarray(counts.sum(axis=1))
 
 

@@ -91,7 +91,7 @@ def budgeted(
 ) -> Iterator[Estimator]:
     """An estimator that refuses a run of days: before any query, or else once the first second shows it."""
     with ThreadPoolExecutor(jobs) as pool:
-        estimator = Estimator(f, samples, pool if jobs > 1 else None, jobs, Pace(samples, progress))
+        estimator = Estimator(f, samples, pool, jobs, Pace(samples, progress))
         if estimator.diagram and any(gate[0] >= samples.inputs for gate in estimator.diagram.gates):
             raise InputError(f"the function reads more than the {samples.inputs} inputs given")
         require_feasible(samples, estimated_seconds(estimator, jobs))

@@ -6,7 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.impl.kernels import inlined, kernel
-from lemmacheck.impl.kernels.km_lanes import LANES, as_bytes, count_ones, lane_numbers, load, spread, store
+from lemmacheck.impl.kernels.km_lanes import (
+    LANES,
+    as_bytes,
+    count_ones,
+    lane_numbers,
+    load,
+    spread,
+    store,
+    take_ticket,
+)
 from lemmacheck.impl.kernels.km_threefry import threefry
 
 Key: TypeAlias = tuple[np.uint64, np.uint64]
@@ -15,6 +24,7 @@ Indices: TypeAlias = NDArray[np.int64]
 
 WORDS = 64  # in a row
 BLOCK = 64 * WORDS
+BLOCKS_A_TICKET = 64
 ALL_ONES = ~np.uint64(0)
 
 
@@ -42,6 +52,7 @@ def count_odd(
     key: Key,
     start: int,
     stop: int,
+    tickets: Indices,
     streams: Indices,
     answers: Words,
     gates: Indices,
@@ -51,13 +62,16 @@ def count_odd(
 ) -> None:
     """Adds to `counts` the ones that each step gives on the samples from `start`, a block's first, to `stop`.
 
+    Threads that share the counter `tickets`, which starts at 0, divide these samples among them as they go.
+
     `rows` is room for a row of zeros, a row of ones, and then a row for each stream, each line of `answers`,
     each gate, and each depth of the steps. A gate (choice, if_zero, if_one) picks between two rows. A step
     (result, a, b, c, tally) is the XOR of three rows; the lanes of its tally hold its count between them.
     """
     for j in range(WORDS):
         rows[0, j], rows[1, j] = 0, ALL_ONES
-    for done in range(-(-(stop - start) // BLOCK)):
+    done = take_ticket(tickets) * BLOCKS_A_TICKET
+    while start + done * BLOCK < stop:
         at = 2 * WORDS
         for line in range(len(streams)):
             _draw_row(key, streams[line], start // BLOCK + done, rows, at)
@@ -86,3 +100,4 @@ def count_odd(
                 store(rows, result + j, parity)
                 count = count + count_ones(parity)
             store(counts, tally, count)
+        done = done + 1 if (done + 1) % BLOCKS_A_TICKET else take_ticket(tickets) * BLOCKS_A_TICKET

@@ -89,5 +89,15 @@ def _as_bytes(typing: Any, word: Any) -> Any:
     return _lanes(types.uint64), emit
 
 
-load, store, spread, as_bytes = map(intrinsic, (_load, _store, _spread, _as_bytes))
+def _take_ticket(typing: Any, counter: Any) -> Any:
+    """Adds 1 to `counter[0]`, which threads may share, and gives the value before."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", place, ir.IntType(64)(1), "monotonic")
+
+    return types.int64(counter), emit
+
+
+load, store, spread, as_bytes, take_ticket = map(intrinsic, (_load, _store, _spread, _as_bytes, _take_ticket))
 lane_numbers, rotate_left, count_ones = map(intrinsic, (_lane_numbers, _rotate_left, _count_ones))
