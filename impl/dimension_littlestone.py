@@ -4,7 +4,9 @@ A tree of depth d needs a point that gets each label from 2^(d − 1) distinct c
 are tried first, and of each split the smaller side, which fails sooner.
 """
 
-from typing import TypeAlias
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,8 @@ from lemmacheck.impl.dimension_classes import ConceptClass, Search, most_even_fi
 
 # A leaf is the row of a concept that agrees with its path. A node is (column, if_zero, if_one).
 MistakeTree: TypeAlias = "int | tuple[int, MistakeTree, MistakeTree]"
+Side = TypeVar("Side")
+Split: TypeAlias = tuple[int, tuple[Side, Side], bool]  # column, concepts by label, whether 1 is the rarer
 
 SMALL_CLASS_CONCEPTS, SMALL_CLASS_CELLS = 1 << 12, 1 << 22
 MAX_REMEMBERED_BYTES = 128 << 20
@@ -52,21 +56,17 @@ class TreeFinder:
         starts, members = concepts.by_point.indptr, concepts.by_point.indices
         counts = left.astype(np.int32) @ concepts.by_point
         points = most_even_first(rarer(counts, size), 1 << depth - 1)
-        for rank, point in enumerate(points):
-            part = share / (2 * len(points))
+
+        def split(point: int) -> Split[NDArray[np.bool]]:
             labels = np.zeros_like(left)
             labels[members[starts[point] : starts[point + 1]]] = True
-            subtrees: dict[int, MistakeTree] = {}
-            for label in _smaller_side_first(counts[point], size):
-                side = left & (labels == label)
-                before = done + (2 * rank + len(subtrees)) * part
-                subtree = yield from self._split_matrix(side, depth - 1, before, part)
-                if subtree is None:
-                    break
-                subtrees[label] = subtree
-            else:
-                return int(concepts.columns[point]), subtrees[0], subtrees[1]
-        return None
+            return int(concepts.columns[point]), (left & ~labels, left & labels), 2 * counts[point] <= size
+
+        return (
+            yield from _first_tree(
+                points.tolist(), split, partial(self._split_matrix, depth=depth - 1), done, share
+            )
+        )
 
     def _split_set(
         self, concepts: int, points: dict[int, int], depth: int, done: float, share: float
@@ -79,23 +79,15 @@ class TreeFinder:
         yield done
         size, points = concepts.bit_count(), _restricted(points, concepts)
         most_uneven = size - (1 << depth)
-        splits = sorted(
-            (gap, ones) for ones in points if (gap := abs(2 * ones.bit_count() - size)) <= most_uneven
+        gaps = [(abs(2 * ones.bit_count() - size), ones) for ones in points]
+        even = [ones for _, ones in sorted(gap for gap in gaps if gap[0] <= most_uneven)]
+
+        def split(ones: int) -> Split[int]:
+            return points[ones], (concepts ^ ones, ones), 2 * ones.bit_count() <= size
+
+        tree = yield from _first_tree(
+            even, split, partial(self._split_set, points=points, depth=depth - 1), done, share
         )
-        tree = None
-        for rank, (_, ones) in enumerate(splits):
-            part = share / (2 * len(splits))
-            subtrees: dict[int, MistakeTree] = {}
-            for label in _smaller_side_first(ones.bit_count(), size):
-                side = ones if label else concepts ^ ones
-                before = done + (2 * rank + len(subtrees)) * part
-                subtree = yield from self._split_set(side, points, depth - 1, before, part)
-                if subtree is None:
-                    break
-                subtrees[label] = subtree
-            else:
-                tree = points[ones], subtrees[0], subtrees[1]
-                break
         if len(self.solved) > self.room:
             self.solved.clear()
         self.solved[concepts, depth] = tree
@@ -118,8 +110,28 @@ def _restricted(points: dict[int, int], concepts: int) -> dict[int, int]:
     return restricted
 
 
-def _smaller_side_first(ones: int, size: int) -> tuple[int, int]:
-    return (1, 0) if 2 * ones <= size else (0, 1)
+def _first_tree(
+    points: list[int],
+    split: Callable[[int], Split[Side]],
+    search: Callable[..., Search[MistakeTree]],
+    done: float,
+    share: float,
+) -> Search[MistakeTree]:
+    """The tree at the first of the points for which the search succeeds on both sides."""
+    for rank, point in enumerate(points):
+        column, sides, ones_are_fewer = split(point)
+        part = share / (2 * len(points))
+        subtrees: dict[int, MistakeTree] = {}
+        for label in (1, 0) if ones_are_fewer else (0, 1):
+            subtree = yield from search(
+                sides[label], done=done + (2 * rank + len(subtrees)) * part, share=part
+            )
+            if subtree is None:
+                break
+            subtrees[label] = subtree
+        else:
+            return column, subtrees[0], subtrees[1]
+    return None
 
 
 def _at(searched: float, search: Search[MistakeTree]) -> Search[MistakeTree]:
