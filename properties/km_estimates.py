@@ -76,28 +76,14 @@ def _some_of(columns: Iterable[int], share: float, rng: np.random.Generator) -> 
 def _larger_cases() -> Iterator[Case]:
     widths = [1, 3, 5, 9, 16, 17, 32, 33, 54, 64, 65, 70, *by_profile([], [130, 260], [130, 260, 1030])]
     shares = [(0.5, 0.5), (0.8, 1), (1, 0.5), *past_quick((1, 1), (0, 0), (0.1, 1), (0.9, 0.1))]
-    for n, (m, (level, bucket)) in product(
-        widths, zip(cycle([11, 21, 13, 3, 1, 40]), shares * by_profile(1, 2, 9))
-    ):
+    rounds = zip(cycle([11, 21, 13, 3, 1, 40]), shares * by_profile(1, 2, 9))
+    for n, (m, (level, bucket)) in product(widths, rounds):
         yield {"n": n, "m": m, "in_level": level, "in_bucket": bucket}
+    yield from ({"n": 6, "m": m} for m in (64, 129, 256, 1000, 1025, 4096, 5003))
+    yield from past_quick({"n": 70, "m": 20_011}, {"n": 5, "m": 65_536})
     # Terms that lean one way take a sum, and a count of either sign, as far as they can go.
-    for m, lean in (
-        (64, 0),
-        (129, 0),
-        (256, 0),
-        (300, 1),
-        (300, -1),
-        (1000, 0),
-        (1025, 0),
-        (4096, 0),
-        (5003, 0),
-    ):
-        yield {"n": 6, "m": m, "lean": lean}
-    for n, m, lean in (
-        *past_quick((70, 20_011, 0), (5, 65_536, 0), (5, 70_001, 1)),
-        (5, 70_001, -1),
-    ):
-        yield {"n": n, "m": m, "lean": lean}
+    for m, lean in (300, 1), (300, -1), (70_001, -1), *past_quick((70_001, 1)):
+        yield {"n": 5, "m": m, "lean": lean}
     yield from by_profile([], [], [{"n": 5, "m": 1_100_003}])
 
 
@@ -149,9 +135,8 @@ def _function_of(target: Target) -> tuple[Function, BooleanFunction]:
             any(all(wanted in (bit, 2) for wanted, bit in zip(cube, x, strict=True)) for cube in cubes)
         )
     is_table = target.get("columns") == list(range(n)) and not target["parity"]
-    return Table(n, from_text(target["table"])) if is_table else targets.build(target), targets.definition(
-        target
-    )
+    f = Table(n, from_text(target["table"])) if is_table else targets.build(target)
+    return f, targets.definition(target)
 
 
 def _covers(n: int) -> st.SearchStrategy[Target]:
@@ -214,8 +199,4 @@ def it_equals_it_on_large_targets(kind: str, size: int, compiles: bool) -> None:
         target = table_target(size, "".join(map(str, rng.integers(2, size=2**size).tolist())))
     else:
         target = {"inputs": 20, "tree": targets.random_tree(rng, list(range(20)), size, balanced=True)}
-    _compare_fast_path(
-        *_function_of(target),
-        drawn_samples(target["inputs"], 15, size),
-        compiles=compiles,
-    )
+    _compare_fast_path(*_function_of(target), drawn_samples(target["inputs"], 15, size), compiles=compiles)

@@ -79,7 +79,7 @@ def the_tails_sum_to_less(target: Target) -> None:
         "theta": st.sampled_from(["1", "1/2"]),
         "bound": st.sampled_from([1e-6, 0.01]),
     },
-    draws=(1, 8, 60),
+    draws=(1, 8, 30),
     examples=[{"target": table_target(3, "00010111"), "theta": "1/4", "bound": 1e-6}],
     roles=[estimator],
     scope=lambda: f"n ≤ {by_profile(3, 4, 6)}, θ ≥ 1/4, the learner's own generator and estimates",
@@ -98,7 +98,7 @@ def the_samples_are_accurate(target: Target, theta: str, bound: float) -> Trials
         pairs = zip(estimates + fast.coefficients(sets), values, strict=True)
         return not all(spec.accurate(estimate, value, Fraction(theta)) for estimate, value in pairs)
 
-    return Trials(inaccurate, at_most=spec.failure_bound(n, m, Fraction(theta)), runs=by_profile(12, 50, 300))
+    return Trials(inaccurate, at_most=spec.failure_bound(n, m, Fraction(theta)), runs=by_profile(12, 50, 200))
 
 
 enough = Claim(

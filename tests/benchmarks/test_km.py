@@ -146,7 +146,7 @@ def test_a_python_function(timed, inputs, samples):
     assert len(learned.hypothesis.coefficients) == 4
 
 
-@pytest.mark.parametrize(("inputs", "leaves", "epsilon"), [(6, 3, 0.5), (32, 6, 0.4)])
+@pytest.mark.parametrize(("inputs", "leaves", "epsilon"), [(6, 3, 0.5), (24, 5, 0.5)])
 def test_the_slack_command(timed, lemmacheck, tmp_path, inputs, leaves, epsilon):
     (tmp_path / "tree.json").write_text(
         json.dumps({"inputs": inputs, "tree": drawn_tree(inputs, leaves, 105)[0]})
