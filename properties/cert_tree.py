@@ -93,11 +93,14 @@ def tree_at_every_point(unknown: Unknowns, concept: Data) -> Wire:
     return _computes(unknown, partial(_node_by_node, cert_tree(*built)), built)
 
 
-_DEEP = [{"concept": {"z": "011" * 400, "certificate": "1011", "p": 4, "index_bits": None}}]
+_EDGES = [
+    {"concept": {"z": z, "certificate": certificate, "p": 4, "index_bits": None}}
+    for z, certificate in [("01", None), ("011" * 400, "1011")]
+]
 
 
 @tree.search(
-    {"concept": concepts(12, 12)}, scope="n, p ≤ 12, and n = 1,200", draws=(10, 100, 1000), examples=_DEEP
+    {"concept": concepts(12, 12)}, scope="n, p ≤ 12, and n = 1,200", draws=(10, 100, 1000), examples=_EDGES
 )
 @tree.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def tree_and_its_leaves(concept: Data) -> None:
@@ -137,7 +140,7 @@ def _on_points(circuit: Circuit, points: Points) -> Bits:
 
 
 @circuit.search(
-    {"concept": concepts(12, 12)}, scope="n, p ≤ 12, and n = 1,200", draws=(10, 100, 1000), examples=_DEEP
+    {"concept": concepts(12, 12)}, scope="n, p ≤ 12, and n = 1,200", draws=(10, 100, 1000), examples=_EDGES
 )
 @circuit.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def circuit_and_its_gates(concept: Data) -> None:

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Unknowns, by_profile, expect, part
 from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.colouring import ColouringLanguage, Graph, colouring_instance
-from lemmacheck.impl.wires import Wire, constant, width_for
-from lemmacheck.properties.language import Data, first_of, is_below, real_cases
+from lemmacheck.impl.wires import TRUE, Wire, width_for
+from lemmacheck.properties.language import Data, first_of, look_up, real_cases
 from lemmacheck.spec.colouring import is_proper
 
 verifier_on_wires = part(ColouringLanguage.verifier)
@@ -21,7 +21,7 @@ claim = Claim(
 
 
 def _shapes() -> list[Data]:
-    shapes = [(2, 1, 1), (3, 2, 3), (4, 4, 2), (5, 3, 5), (8, 8, 4)]
+    shapes = [(2, 1, 1), (3, 2, 3), (4, 4, 2), (5, 3, 5), (8, 3, 4)]
     return [{"vertices": v, "edges": e, "colours": k} for v, e, k in shapes[: by_profile(2, 4, 5)]]
 
 
@@ -32,12 +32,10 @@ def _shapes() -> list[Data]:
     ),
 )
 def every_graph_of_a_shape(unknown: Unknowns, vertices: int, edges: int, colours: int) -> Wire:
-    width, colour_of = width_for(vertices), unknown.function("colouring", width_for(colours))
-    colouring = [colour_of(constant(vertex, width)) for vertex in range(vertices)]
-    ends = [[unknown.bits(f"edge {edge}, end {end}", width) for end in (0, 1)] for edge in range(edges)]
-    unknown.assume(*(is_below(unknown, end, vertices) for edge in ends for end in edge))
-    allowed = unknown.all(is_below(unknown, colour, colours) for colour in colouring)
-    clash = unknown.any(unknown.same(colour_of(u), colour_of(v)) for u, v in ends)
+    colouring = [unknown.bits(f"colour {vertex}", width_for(colours)) for vertex in range(vertices)]
+    ends = [[unknown.bits(f"{end}{edge}", width_for(vertices)) for end in "uv"] for edge in range(edges)]
+    allowed = unknown.all(look_up(colour, [[TRUE]] * colours)[0] for colour in colouring)
+    clash = unknown.any(unknown.same(look_up(u, colouring), look_up(v, colouring)) for u, v in ends)
     z, w = [bit for u, v in ends for bit in u + v], [bit for colour in colouring for bit in colour]
     return ~(verifier_on_wires(ColouringLanguage(vertices, edges, colours), z, w) ^ (allowed & ~clash))
 

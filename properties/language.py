@@ -8,22 +8,22 @@ Data is one of these, and stands for an instance and for the language of its sha
     {"kind": "table", "n": 2, "p": 3, "accepted": [[1, 5], [1, 7]], "z": 1}
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, count
+from operator import and_
 from typing import Any, TypeAlias
 
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Unknowns
 from lemmacheck.impl.bits import Bits, to_bits
 from lemmacheck.impl.colouring import Graph, colouring_instance
 from lemmacheck.impl.language import Instance, Language, table_language
 from lemmacheck.impl.lex import first_certificate
 from lemmacheck.impl.sat import Formula, sat_instance
 from lemmacheck.impl.universal import RULES_PER_STATE, Machine, universal_instance
-from lemmacheck.impl.wires import Wire, Wires, constant
+from lemmacheck.impl.wires import TRUE, Wire, Wires, any_of
 from lemmacheck.spec.language import String, Verifier
 
 Data: TypeAlias = dict[str, Any]
@@ -107,9 +107,13 @@ def spec_verifier(language: Language) -> Verifier:
     return lambda z, w: bool(language.verifier(z, w) & 1)
 
 
-def is_below(unknown: Unknowns, number: Wires, bound: int) -> Wire:
-    """For proofs: whether the bits spell one of the numbers from 0 to bound - 1."""
-    return unknown.any(unknown.same(number, constant(value, len(number))) for value in range(bound))
+def look_up(number: Wires, rows: Sequence[Wires]) -> list[Wire]:
+    """For proofs: the row that the bits spell, or zeros past the last. Unlike `select`, it asks each row."""
+    spells = [TRUE]
+    for bit in number:
+        literals = ~bit, bit
+        spells = [prefix & literal for prefix in spells for literal in literals]
+    return [any_of(map(and_, spells, column)) for column in zip(*rows, strict=True)]
 
 
 def all_tables(n: int, p: int) -> Iterator[Data]:

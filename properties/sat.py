@@ -11,14 +11,14 @@ from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part
 from lemmacheck.impl import sat
 from lemmacheck.impl.bits import Bits, to_text
 from lemmacheck.impl.sat import Formula, SatLanguage, sat_instance
-from lemmacheck.impl.wires import Wire, all_of, any_of, constant, width_for
+from lemmacheck.impl.wires import Wire, all_of, any_of, width_for
 from lemmacheck.properties.language import (
     Data,
     as_bits,
     as_string,
     build_instance,
     first_of,
-    is_below,
+    look_up,
     real_cases,
 )
 from lemmacheck.spec.language import strings
@@ -49,26 +49,25 @@ claim = Claim(
 
 
 def _shapes() -> list[Data]:
-    shapes = [(1, [1]), (2, [0]), (3, [2, 1, 3]), (5, [3, 3]), (8, [3] * 5), (20, [3] * 8)]
-    return [{"variables": v, "widths": widths} for v, widths in shapes[: by_profile(3, 5, 6)]]
+    shapes = [(1, [1]), (2, [0]), (3, [2, 1, 3]), (5, [3, 3]), (8, [3] * 3), (33, [2]), (8, [3] * 5)]
+    return [{"variables": v, "widths": widths} for v, widths in shapes[: by_profile(3, 6, 7)]]
 
 
 @claim.proof(
     _shapes,
     scope=lambda: (
-        f"all formulas and assignments of {len(_shapes())} shapes, up to {by_profile(3, 8, 20)} variables"
+        f"all formulas and assignments of {len(_shapes())} shapes, up to {by_profile(3, 33, 33)} variables"
     ),
     roles=[verifier_on_wires],
 )
 def every_formula_of_a_shape(unknown: Unknowns, variables: int, widths: list[int]) -> Wire:
-    width, value = width_for(variables), unknown.function("assignment", 1)
-    w = [value(constant(variable, width))[0] for variable in range(variables)]
+    width, w = width_for(variables), unknown.bits("w", variables)
     clauses = [
         [unknown.bits(f"clause {c}, literal {j}", 1 + width) for j in range(k)] for c, k in enumerate(widths)
     ]
     z = [bit for clause in clauses for literal in clause for bit in literal]
     satisfied = unknown.all(
-        unknown.any(negated ^ (value(v)[0] & is_below(unknown, v, variables)) for negated, *v in clause)
+        unknown.any(negated ^ look_up(v, [[bit] for bit in w])[0] for negated, *v in clause)
         for clause in clauses
     )
     return ~(verifier_on_wires(SatLanguage(variables, tuple(widths)), z, w) ^ satisfied)

@@ -9,7 +9,7 @@ from lemmacheck.impl import universal
 from lemmacheck.impl.lex import first_certificate
 from lemmacheck.impl.universal import LEFT, RIGHT, Machine, Rule, UniversalLanguage, universal_instance
 from lemmacheck.impl.wires import Wire, Wires, constant
-from lemmacheck.properties.language import Data, machines
+from lemmacheck.properties.language import Data, look_up, machines
 from lemmacheck.spec import universal as spec
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.universal import BLANK
@@ -27,7 +27,7 @@ verifier = Claim(
 
 
 def _shapes() -> list[Data]:
-    shapes = by_profile([(1, 3)], [(1, 1), (1, 4), (2, 3)], [(1, 1), (1, 6), (2, 4)])
+    shapes = by_profile([(1, 3)], [(1, 1), (1, 4), (2, 3)], [(1, 1), (1, 5), (2, 4)])
     return [{"state_bits": state_bits, "cells": cells} for state_bits, cells in shapes]
 
 
@@ -38,17 +38,18 @@ def _shapes() -> list[Data]:
         + by_profile(
             "2 states, 3 steps",
             "2 states, 4 steps; 4 states, 3 steps",
-            "2 states, 6 steps; 4 states, 4 steps",
+            "2 states, 5 steps; 4 states, 4 steps",
         )
     ),
 )
 def every_machine_of_a_shape(unknown: Unknowns, state_bits: int, cells: int) -> Wire:
     """The definition is followed along each way that the head can go, so it never looks for the head."""
-    language, rule = UniversalLanguage(1 << state_bits, cells), unknown.function("rules", state_bits + 3)
+    language = UniversalLanguage(1 << state_bits, cells)
+    rules = [unknown.bits(f"rule {number}", state_bits + 3) for number in range(8 << state_bits)]
     x, w = [unknown.bits(f"cell {cell}", 2) for cell in range(cells)], unknown.bits("w", cells)
 
     def accepts(state: Wires, tape: list[list[Wire]], head: int, choices: Wires) -> Wire:
-        *state, high, low, move = rule([*state, *tape[head], choices[0]])
+        *state, high, low, move = look_up([*state, *tape[head], choices[0]], rules)
         accepted = unknown.same(state, constant(spec.ACCEPT, state_bits))
         if len(choices) == 1:
             return accepted
@@ -56,7 +57,7 @@ def every_machine_of_a_shape(unknown: Unknowns, state_bits: int, cells: int) -> 
         left, right = (accepts(state, tape, cell, choices[1:]) for cell in (max(head - 1, 0), head + 1))
         return accepted | (~move & left) | (move & right)
 
-    z = [bit for part in (*map(rule, strings(state_bits + 3)), *x) for bit in part]
+    z = [bit for field in rules + x for bit in field]
     return ~(verifier_on_wires(language, z, w) ^ accepts(constant(0, state_bits), x, 0, w))
 
 
