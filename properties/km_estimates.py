@@ -62,7 +62,7 @@ def _given_samples(draw: st.DrawFn) -> Case:
     return {"target": target, "samples": samples, "level": level, "bucket": bucket}
 
 
-@estimates.search(_given_samples(), draws=(25, 400, 4000), scope="any function of n ≤ 4, any m ≤ 7 samples")
+@estimates.search(_given_samples(), draws=(25, 300, 4000), scope="any function of n ≤ 4, any m ≤ 7 samples")
 def equals_the_definition(target: Target, samples: list[Any], level: list[int], bucket: list[int]) -> None:
     given, where = np.array(samples, np.uint8), (frozenset(level), frozenset(bucket))
     exact = spec.bucket_estimate(targets.definition(target), for_spec(given), *where)

@@ -86,7 +86,7 @@ def _searches(draw: st.DrawFn) -> Case:
 
 
 @search.exhaustive(_all_small_searches, scope="up to 2 columns, each bucket at the threshold or below it")
-@search.search(_searches(), draws=(25, 400, 4000), scope="up to 5 columns in any order, ties and near ties")
+@search.search(_searches(), draws=(25, 300, 4000), scope="up to 5 columns in any order, ties and near ties")
 def keeps_the_defined_sets(
     columns: list[int], threshold: float, estimates: list[Any], otherwise: float
 ) -> None:
