@@ -16,7 +16,7 @@ from lemmacheck.impl.bits import Function, Points
 from lemmacheck.impl.km import Learned
 from lemmacheck.impl.targets import Expansion
 
-BUDGET = 200_000_000
+BUDGET = 100_000_000
 MAX_TERMS = 1 << 18
 UNPRUNED_TERMS = 1 << 14  # a whole table's spectrum is kept up to this size
 EXACT_ROUNDS, FIRST_APPROXIMATE_ROUND = range(5, 14), 11  # a round is the log₂ of a number of bins

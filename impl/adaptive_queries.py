@@ -71,11 +71,13 @@ class Oracle:
         """For each shift a row: the truth table of the target on shift + span(basis)."""
         low = min(len(basis), self.batch.bit_length() - 1)
         block, rows = span(basis[:low]), self.batch >> low
+        run = min(len(block), 32)  # numpy is slow on short rows, so several points share one
+        runs = block.reshape(len(block) // run, -1)
         tables = np.empty((len(shifts), 1 << len(basis) - low, len(block)), np.uint8)
         for high in range(tables.shape[1]):
             offset = np.bitwise_xor.reduce(basis[low:][high >> np.arange(len(basis) - low) & 1 == 1])
             for first in range(0, len(shifts), rows):
-                points = (shifts[first : first + rows, None] ^ offset) ^ block
+                points = np.tile(shifts[first : first + rows, None] ^ offset, run) ^ runs
                 answers = self.ask(points.reshape(-1, self.inputs))
                 tables[first : first + rows, high] = answers.reshape(-1, len(block))
         return tables.reshape(len(shifts), -1)

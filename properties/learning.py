@@ -77,7 +77,7 @@ def _norm_cases() -> list[Case]:
     cases += [_optional(table_target(6, bent_table(6)), epsilon) for epsilon in (0.4, 0.02)]
     cases += [_optional(table_target(k, "0" * (2**k - 1) + "1"), 0.9 / 2**k) for k in (3, 6, 10)]
     cases += [_optional(table_target(10, bent_table(10)), 0.01, 1.25)]
-    for n in by_profile([18], [18, 70], [18, 40, 70, 260]):
+    for n in by_profile([70], [18, 70], [18, 40, 70, 260]):
         ends, all_columns = [n - 1, 0, n // 2], list(range(n))
         cases += [_optional(table_target(n, table, ends, all_columns), 0.05) for table in (MAJORITY, AND)]
         cases += [_optional(table_target(n, "0" * 63 + "1", all_columns[-6:]), 0.005)]
@@ -112,7 +112,7 @@ _epsilons = st.sampled_from([0.24, 0.1, 0.01])
     examples=_norm_cases,
     scope=lambda: (
         f"L ≤ {by_profile(1.01, 2, 2)}, n ≤ {by_profile(9, 65, 65)}, ε near 1/2; "
-        f"{OPTIONAL}, L ≤ 40, n ≤ {by_profile(18, 70, 260)}, ε ≥ 0.001"
+        f"{OPTIONAL}, L ≤ 40, n ≤ {by_profile(70, 70, 260)}, ε ≥ 0.001"
     ),
 )
 @learns_trees.statistical(

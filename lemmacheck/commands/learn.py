@@ -39,7 +39,8 @@ def learn(
     inputs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of a Python function.")] = None,
     output: Output = 0,
     budget: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="For adaptive, the most queries.  [default: 2e8]")
+        int | None,
+        typer.Option(min=1, metavar="N", help="For adaptive, the most queries.  [default: 100000000]"),
     ] = None,
     top: Top = 16,
     seed: Seed = 0,

@@ -1,0 +1,101 @@
+"""The adaptive method beside sparse-transform and boofun, and the `learn` command."""
+
+import json
+from fractions import Fraction
+from itertools import count
+
+import numpy as np
+import pytest
+
+from lemmacheck.impl.bits import to_rows
+from lemmacheck.learning import heavy_coefficients, learn
+from lemmacheck.properties import targets
+from lemmacheck.properties.learning_trials import Counted
+from lemmacheck.spec.learning import finds_heavy
+
+SEEDS = range(2027, 2032)
+
+
+def by_sparse_transform(f, inputs, bits):
+    from sparse_transform.qsft.qsft import transform
+    from sparse_transform.qsft.signals.input_signal_subsampled import SubsampledSignal
+
+    np.random.seed(0)
+    sizes = {"b": bits, "num_subsample": 3, "num_repeat": 1}
+    methods = {"query_method": "complex", "subsampling_method": "qsft"}
+    delays = {"delays_method_source": "identity", "delays_method_channel": "identity"}
+    signal = SubsampledSignal(
+        func=lambda points: 1.0 - 2 * f(points.astype(np.uint8)),
+        n=inputs,
+        q=2,
+        query_args=sizes | methods | delays,
+    )
+    terms = transform(signal, "identity", "identity", **sizes).items()
+    rounded = {frozenset(np.flatnonzero(s).tolist()): round(c.real * 2**24) / 2**24 for s, c in terms}
+    return {s: c for s, c in rounded.items() if c}
+
+
+def least_bits(target):
+    """The peer must be told the sparsity. It gets, for free, the least size at which it is right."""
+    f, exact = targets.build(target), targets.coefficients(target)
+    sizes = count((len(exact) // 3).bit_length())
+    return next(bits for bits in sizes if by_sparse_transform(f, target["inputs"], bits) == exact)
+
+
+@pytest.mark.parametrize("shape", ["balanced", "random"])
+@pytest.mark.parametrize("inputs", [32, 64])
+@pytest.mark.parametrize("leaves", [16, 32])
+@pytest.mark.parametrize("by", ["lemmacheck", "sparse-transform"])
+def test_learning_trees_exactly(timed, leaves, inputs, shape, by):
+    trees = [targets.seeded_tree(inputs, leaves, seed, shape == "balanced") for seed in SEEDS]
+    spectra, epsilon = list(map(targets.coefficients, trees)), 0.01 if shape == "balanced" else 0.001
+    is_peer = by != "lemmacheck" and pytest.importorskip("sparse_transform")
+    sizes = [is_peer and least_bits(tree) for tree in trees]
+
+    def run():
+        exact = queries = 0
+        for tree, spectrum, bits in zip(trees, spectra, sizes, strict=True):
+            f = Counted(targets.build(tree))
+            if is_peer:
+                exact += spectrum == by_sparse_transform(f, inputs, bits)
+            else:
+                exact += spectrum == learn(f, inputs, epsilon=epsilon).hypothesis.coefficients
+            queries += f.queries
+        return f"{queries // len(trees):,} queries a tree, {exact} of {len(trees)} exact"
+
+    work = f"learning a {shape} tree, {leaves} leaves, n = {inputs}, ε = {epsilon}"
+    timed(work, run, by=by, rounds=1, warm_up=not is_peer, target=2, scale=1 / len(trees), remark=str)
+
+
+@pytest.mark.parametrize("by", ["lemmacheck", "boofun"])
+def test_heavy_coefficients(timed, by):
+    target, work = targets.seeded_tree(12, 8, 2027), "heavy coefficients, 8 leaves, n = 12, θ = 0.25"
+    f = targets.build(target)
+    if by == "lemmacheck":
+        found = timed(work, lambda: heavy_coefficients(lambda points: f(points), 12, 0.25, delta=0.05))
+        assert finds_heavy(found, targets.coefficients(target), Fraction(1, 4))
+        return
+    import boofun
+    from boofun.analysis.learning import goldreich_levin
+
+    # A table is the peer's quickest oracle.
+    table, rng = (
+        boofun.create(f(to_rows(np.arange(4096), 12)[:, ::-1]).astype(bool)),
+        np.random.default_rng(0),
+    )
+    timed(work, lambda: goldreich_levin(table, 0.25, 0.95, rng), by=by, rounds=1, warm_up=False, target=100)
+
+
+@pytest.mark.parametrize(
+    ("method", "leaves", "inputs", "epsilon"),
+    [("adaptive", 4, 16, 0.01), ("adaptive", 64, 256, 0.01), ("km", 2, 8, 0.25), ("km", 4, 16, 0.25)],
+)
+def test_command(timed, lemmacheck, tmp_path, method, leaves, inputs, epsilon):
+    (tmp_path / "tree.json").write_text(json.dumps(targets.seeded_tree(inputs, leaves, 2027)))
+    answer = timed(
+        f"`learn --method {method}`, {leaves} leaves, n = {inputs}, ε = {epsilon}",
+        lambda: lemmacheck("learn", "tree.json", "--method", method, "--epsilon", epsilon, "--json"),
+        rounds=1,
+        remark=lambda answer: f"{answer['queries']:,} queries in {answer['seconds']:.2g} s",
+    )
+    assert answer["error"] <= epsilon
