@@ -78,3 +78,10 @@ def test_the_evidence_is_about_the_very_formula(lemmacheck, data, file, claim, s
     assert observed["on"] == subject
     assert observed["accepted"] == observed["runs"] * accepted
     assert results["protocol.decider"]["evidence"][0]["observed"]["accepted"] == accepted
+
+
+def test_the_proof_on_a_file_can_fail(lemmacheck, root):
+    wrong = "protocol.verdict=lemmacheck.properties.wrong.protocol:zero_means_yes"
+    file = root / "examples" / "rota_impossible.cnf"
+    (result,) = lemmacheck("check", "--impl", wrong, "--instance", file, "--json", status=1)["claims"]
+    assert result["counterexample"]["check"] == "no_word_convinces_of_the_file"

@@ -56,6 +56,13 @@ def only_looks_for_objections(verifier: Verifier, code: Code, word: Bits) -> boo
     return certificate is None or verifier(certificate)
 
 
+@mistake(verdict, caught_by="protocol.perfect-soundness")
+def zero_means_yes(verifier: Verifier, code: Code, word: Bits) -> bool:
+    """Reads the verifier's answer like an exit status, where 0 means yes."""
+    certificate: Any = code.decode(word)
+    return certificate is not None and verifier(certificate) ^ True
+
+
 @mistake(arthur, caught_by="protocol.completeness")
 def demands_a_codeword(z: Bits, verifier: Verifier, code: Code, *run: Any) -> bool:
     """Encodes the certificate again, and rejects unless that gives back the word."""
