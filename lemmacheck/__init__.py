@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lemmacheck.engine import plain as plain
     from lemmacheck.engine.assertions import by_profile as by_profile
+    from lemmacheck.engine.assertions import case_rng as case_rng
     from lemmacheck.engine.assertions import count as count
     from lemmacheck.engine.assertions import expect as expect
     from lemmacheck.engine.assertions import observe as observe
@@ -21,15 +22,18 @@ if TYPE_CHECKING:
     from lemmacheck.engine.statistics import Trials as Trials
     from lemmacheck.engine.unknowns import Unknowns as Unknowns
     from lemmacheck.errors import InputError as InputError
+    from lemmacheck.learning import heavy_coefficients as heavy_coefficients
+    from lemmacheck.learning import learn as learn
 else:
     # Each name loads on first use, so that the command starts without numpy.
     _HOMES = {
-        "engine.assertions": "by_profile count expect observe premise require tally",
+        "engine.assertions": "by_profile case_rng count expect observe premise require tally",
         "engine.claims": "Claim",
         "engine.roles": "Implementation alternative mistake part role",
         "engine.statistics": "Trials",
         "engine.unknowns": "Unknowns",
         "errors": "InputError",
+        "learning": "heavy_coefficients learn",
     }
     __all__ = ["plain", *" ".join(_HOMES.values()).split()]
 

@@ -1,6 +1,5 @@
 """The role `code`, and the claim that a code corrects up to its radius."""
 
-import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Implementation, by_profile, plain, premise, require, role, tally
+from lemmacheck import Claim, Implementation, by_profile, case_rng, plain, premise, require, role, tally
 from lemmacheck.impl.bits import Bits, Code, from_text, to_bits, to_text
 from lemmacheck.impl.code import code_for
 from lemmacheck.properties.code_attacks import ATTACKS, Positions, Survey, Target
@@ -51,11 +50,6 @@ def code(implementation: Implementation, message_bits: int) -> CheckedCode:
     require(length >= message_bits, "the code is too short", expected=f"≥ {message_bits}", got=length)
     require(0 <= 2 * radius < length, "no code has that radius", expected=f"0 ≤ 2t < {length}", got=radius)
     return CheckedCode(given, message_bits, length, radius)
-
-
-def case_rng() -> np.random.Generator:
-    """The engine seeds `random` from the run's seed and the case, and restores that on a replay."""
-    return np.random.default_rng(random.getrandbits(64))
 
 
 def messages(longest: int) -> st.SearchStrategy[str]:

@@ -6,12 +6,11 @@ from itertools import cycle, islice
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, by_profile, plain, require, tally
+from lemmacheck import Claim, by_profile, case_rng, plain, require, tally
 from lemmacheck.impl.bits import Bits, Code, from_text, to_text
 from lemmacheck.properties.code import (
     CheckedCode,
     affordable,
-    case_rng,
     code,
     describe_sizes,
     each_size,

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, InputError, by_profile, expect, observe, part, require, tally
+from lemmacheck import Claim, InputError, by_profile, case_rng, expect, observe, part, require, tally
 from lemmacheck.impl.bits import Points, to_rows
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode, code_for
-from lemmacheck.properties.code import attack, case_rng, varied_messages
+from lemmacheck.properties.code import attack, varied_messages
 from lemmacheck.properties.code_any_word import far_words
 from lemmacheck.properties.language import as_bits, as_string
 from lemmacheck.spec import code as spec

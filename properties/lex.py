@@ -96,7 +96,7 @@ def given_ranks(instance: Data, ranks: list[int]) -> None:
 oracle = Claim(
     "lex.oracle",
     "The oracle derived from any verifier decides Lex(V), whatever it was asked before",
-    source="Def 6.5",
+    source="Def 6.5, Def 5.9",
     lemmas=[spec.in_lex],
     roles=[lex_oracle],
 )

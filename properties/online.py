@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Implementation, by_profile, plain, require, role, tally
+from lemmacheck import Claim, Implementation, by_profile, case_rng, plain, require, role, tally
 from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_text
 from lemmacheck.impl.online import SparseOnlineLearner
-from lemmacheck.properties.code import case_rng
 from lemmacheck.spec import online as spec
 
 

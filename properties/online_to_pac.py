@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Trials, by_profile, count, expect, part, require
+from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, part, require
 from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits, Function, to_number, to_rows
-from lemmacheck.properties.code import case_rng
 from lemmacheck.properties.language import as_string
 from lemmacheck.spec import online as spec
 from lemmacheck.spec.language import String, rank

@@ -132,7 +132,7 @@ eth = Claim(
     "theorem.eth",
     "A learner with δp examples decides 3-SAT on p variables in 2^(δp) runs. So under randomised ETH, for "
     "a small δ none takes time 2^(δp).",
-    source="Cor 8.2",
+    source="Cor 8.2, from Hypothesis 1",
     lemmas=[spec.linear_samples, spec.decides_with_one_sided_error],
     roles=[decide],
     premise="the randomised exponential time hypothesis",
@@ -171,7 +171,7 @@ exponential = Claim(
     "theorem.exponential",
     "A learner with δp examples decides every language of NTIME(p) in 2^(δp) runs. So if one of those needs "
     "time 2^Ω(p), for a small δ no learner takes time 2^(δp).",
-    source="Cor 8.3",
+    source="Cor 8.3, as Remark 3.2 sketches",
     lemmas=[spec.linear_samples, spec.decides_with_one_sided_error],
     roles=[decide],
     premise="some language of NTIME(p) needs randomised time 2^Ω(p)",

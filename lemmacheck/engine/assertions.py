@@ -1,5 +1,6 @@
 """What a check may say about the case in hand."""
 
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -42,6 +43,11 @@ running = Running()
 def by_profile(quick: T, ci: T, deep: T) -> T:
     """The value for the profile of this run. Call it inside a function, not at import."""
     return {"quick": quick, "ci": ci, "deep": deep}[running.profile]
+
+
+def case_rng() -> np.random.Generator:
+    """Coins that depend on the run's seed and on the case, and that a replay tosses again."""
+    return np.random.default_rng(random.getrandbits(64))
 
 
 def require(holds: object, message: str, *, expected: object = None, got: object = None) -> None:

@@ -52,7 +52,7 @@ class WorkerProcess:
             bufsize=0,
             pass_fds=shared,
             # Workers fill the cores already, and the order of a set must not differ between runs.
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
+            env={"OPENBLAS_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
             # Its own group: Ctrl-C is not taken for the code's error, and its children can be ended with it.
             start_new_session=True,
         )
