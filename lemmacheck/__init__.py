@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from lemmacheck.engine.assertions import observe as observe
     from lemmacheck.engine.assertions import premise as premise
     from lemmacheck.engine.assertions import require as require
+    from lemmacheck.engine.assertions import state_scope as state_scope
     from lemmacheck.engine.assertions import tally as tally
     from lemmacheck.engine.claims import Claim as Claim
     from lemmacheck.engine.roles import Implementation as Implementation
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 else:
     # Each name loads on first use, so that the command starts without numpy.
     _HOMES = {
-        "engine.assertions": "by_profile case_rng count expect observe premise require tally",
+        "engine.assertions": "by_profile case_rng count expect observe premise require state_scope tally",
         "engine.claims": "Claim",
         "engine.roles": "Implementation alternative mistake part role",
         "engine.statistics": "Trials",

@@ -17,6 +17,7 @@ from lemmacheck.terminal import printable
 app = typer.Typer(
     help="Check lemmas of learning theory against code: ours or yours.",
     add_completion=False,
+    context_settings={"max_content_width": 110, "help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

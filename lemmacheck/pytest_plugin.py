@@ -111,7 +111,7 @@ class ClaimTest(pytest.Item):
         if self.name not in self.parent.run.tasks:
             pytest.fail(f"{self.name} is gone: the baseline has it and this run does not", pytrace=False)
         result, report = self.parent.result(self.name), self.parent.run.report()
-        self.add_report_section("call", "evidence", "\n".join(wording.evidence_lines(result)))
+        self.add_report_section("call", "evidence", "\n".join(wording.evidence_lines(result, report)))
         change = next((change for change in report.get("changes", []) if change["id"] == self.name), None)
         if change and change["change"] == "known":
             pytest.xfail(change["detail"])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Trials, by_profile, expect, observe, part
+from lemmacheck import Trials, by_profile, expect, observe, part, state_scope
 from lemmacheck.impl import lex, pac
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.cert import cert_concept, useful_points
@@ -25,7 +25,7 @@ sample_size = part(pac.sample_size)
 FILE = Formula | Graph
 # A file is checked while the N points (z, i) hold at most this many bits: 3-SAT on about 500 variables.
 MAX_FILE_BITS = 1 << 28
-FILE_SCOPE = "N·n ≤ 2^28"
+FILE_SCOPE = "this instance, if N·n ≤ 2^28"
 
 _LISTED_BITS = 6  # up to this p, certificates are tried one by one
 
@@ -184,7 +184,7 @@ def _neighbour(setting: Setting) -> tuple[Data, str]:
 def setting_of(instance: Data, subject: str) -> Setting:
     """The setting of a case. Only a file's cases have a subject."""
     if subject:
-        observe(on=subject)
+        state_scope(subject)
     return Setting(instance)
 
 

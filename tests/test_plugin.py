@@ -55,7 +55,7 @@ def test_a_baseline_applies_under_pytest(project, tmp_path):
 
 
 def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(tmp_path, subjects):
-    lines = 'claims = "subjects.py"', 'impl = ["double=subjects:right"]', 'seed = 5', 'profile = "deep"'
+    lines = 'claims = "subjects.py"', 'impl = ["double=subjects:right"]', "seed = 5", 'profile = "deep"'
     table = "\n".join(["[tool.lemmacheck]", *lines])
     (tmp_path / "pyproject.toml").write_text(table)
     (tmp_path / "inner").mkdir()

@@ -33,6 +33,7 @@ class Running:
 
     profile: Profile = "ci"
     implementations: Mapping[str, Callable[..., Any]] | None = None
+    scope: str = ""
     observed: dict[str, Any] = field(default_factory=dict)
     counted: dict[str, Resource] = field(default_factory=dict)
 
@@ -86,6 +87,11 @@ def observe(**facts: float | str) -> None:
     """Put figures in the evidence. Over the cases, each keeps its largest value."""
     for name, value in facts.items():
         running.observed[name] = max(value, running.observed.get(name, value))
+
+
+def state_scope(scope: str) -> None:
+    """Replace the check's scope in the evidence, where only the case can tell what it covers."""
+    running.scope = scope
 
 
 def tally(**amounts: int) -> None:

@@ -42,7 +42,7 @@ class Gathering:
 
     def run(self, *instance: object) -> None:
         check = self.check
-        running.observed, running.counted = {}, {}
+        running.scope, running.observed, running.counted = self.evidence["scope"], {}, {}
         cases: Any = check.cases(*instance) if callable(check.cases) else check.cases
         examples = check.examples() if callable(check.examples) else check.examples
         is_drawn = isinstance(cases, SearchStrategy | Mapping)
@@ -94,6 +94,7 @@ class Gathering:
     def entries(self) -> list[Evidence]:
         """The check's own evidence, followed by that of the resources it counted."""
         evidence = self.evidence.copy()
+        evidence["scope"] = running.scope
         entries = [evidence]
         if running.counted:
             shared: Any = {key: value for key, value in evidence.items() if key not in ("trials", "failures")}

@@ -21,6 +21,4 @@ def read_instances(path: Path) -> dict[str, object]:
             from lemmacheck.readers.functions import read_function
 
             return {str(path): read_function(path)}
-    raise InputError(
-        "an instance is a formula (.cnf), a graph (.col) or a function (.truth, .pla, .json)", path
-    )
+    raise InputError("an instance is a .cnf formula, a .col graph or a .truth, .pla or .json function", path)

@@ -36,7 +36,7 @@ def as_junit(report: Report, saved_as: Path | None) -> str:
             element = ElementTree.SubElement(case, tags[outcome], message=printable(f"{outcome}: {why}"))
             element.text = wording.explanation_text(result, report, saved_as)
         ElementTree.SubElement(case, "system-out").text = "\n".join(
-            [result["verdict"], *wording.evidence_lines(result)]
+            [result["verdict"], *wording.evidence_lines(result, report)]
         )
     for gone in changes.values():
         ElementTree.SubElement(add_case(gone["id"]), "failure", message=printable(f"gone: {gone['detail']}"))

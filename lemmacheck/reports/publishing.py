@@ -47,13 +47,15 @@ def show(report: Report, saved_as: Path | None, *, as_json: bool) -> None:
         return
     rows: list[Sequence[str]] = [("claim", "verdict", "evidence")]
     for result in report["claims"]:
-        first, *others = wording.evidence_lines(result) or [""]
+        first, *others = wording.evidence_lines(result, report) or [""]
         rows += [(result["id"], result["verdict"], first), *(("", "", line) for line in others)]
     print_table(rows)
     for result in report["claims"]:
         if text := wording.explanation_text(result, report, saved_as):
             print(f"\n{printable(result['id'])} is {result['verdict']}\n{text}")
-    print("", *wording.change_lines(report), wording.summary(report), sep="\n")
+    print(
+        "", *wording.subject_lines(report), *wording.change_lines(report), wording.summary(report), sep="\n"
+    )
 
 
 def _json_among(paths: Sequence[Path]) -> Path | None:

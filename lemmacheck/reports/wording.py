@@ -15,7 +15,8 @@ _CHARACTERS_SHOWN = 2000
 
 def summary(report: Report) -> str:
     verdicts = Counter(result["verdict"] for result in report["claims"])
-    counts = ", ".join(f"{verdicts[name]} {name}" for name in get_args(Verdict) if verdicts[name])
+    several = {"holds": "hold"} if verdicts["holds"] > 1 else {}
+    counts = ", ".join(f"{verdicts[it]} {several.get(it, it)}" for it in get_args(Verdict) if verdicts[it])
     words = f"{plural(len(report['claims']), 'claim')}{': ' * bool(counts)}{counts}."
     if report.get("replayed"):
         return f"{words} Only the stored counterexamples ran."
@@ -28,19 +29,25 @@ def summary(report: Report) -> str:
     )
 
 
+def subject_lines(report: Report) -> list[str]:
+    """What the run was about, if not just the built-in code."""
+    lines = [f"Under test as {role}: {target}" for role, target in report["implementations"].items()]
+    return [printable(line) for line in (*lines, *(f"Instance: {name}" for name in report["instances"]))]
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def evidence_line(entry: Evidence) -> str:
+def _evidence_line(entry: Evidence, *, names_instance: bool) -> str:
     """What one check established, and over which inputs."""
-    where = f"{entry['instance']}, " if "instance" in entry else ""
+    where = f"{entry['instance']}, " if names_instance and "instance" in entry else ""
     cases, declined = entry["cases"], entry.get("declined", 0)
     met = entry.get("premise_met", cases)
     if counted := entry.get("counted"):
         uses = ", ".join(f"{name} {use['used']:,} (limit {use['limit']:,})" for name, use in counted.items())
-        return printable(f"count: {uses}; the most in {plural(met, 'case')}")
-    figures = [plural(cases, "query" if entry["kind"] == "proof" else "case").replace("querys", "queries")]
+        return printable(f"count: {uses}" + f"; the most in {met:,} cases" * (met > 1))
+    figures = [plural(cases, "case")]
     if met + declined < cases:
         figures.append(f"{met:,} met the premise")
     if declined:
@@ -57,8 +64,9 @@ def evidence_line(entry: Evidence) -> str:
     return printable(f"{entry['kind']}: {where}{entry['scope']} ({', '.join(figures)})")
 
 
-def evidence_lines(result: Result) -> list[str]:
-    lines = [evidence_line(entry) for entry in result["evidence"]]
+def evidence_lines(result: Result, report: Report) -> list[str]:
+    has_several = len(report["instances"]) > 1
+    lines = [_evidence_line(entry, names_instance=has_several) for entry in result["evidence"]]
     if "premise" in result:
         lines.append(printable(f"premise: {result['premise']}"))
     if result.get("rests_on"):
