@@ -7,6 +7,8 @@ import pkgutil
 import signal
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import typer
 
@@ -22,9 +24,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
+
+
+@contextmanager
+def _ending_on_os_errors() -> Iterator[None]:
+    """Also wraps each command, since typer would end a closed pipe with 1, which means a refutation."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        # Output that could not be written would fail again when Python flushes it at exit.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(128 + signal.SIGPIPE)
+        print(f"lemmacheck: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+
+
 for module in pkgutil.iter_modules(commands.__path__):
-    app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+    command = getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name)
+    app.command()(_ending_on_os_errors()(command))
 
 
 def _show_each_notice_once() -> None:
@@ -42,17 +62,13 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        try:
-            app(prog_name="lemmacheck")
-        finally:
-            sys.stdout.flush()
-    except (InputError, OSError) as error:
-        # Output that could not be written would fail again when Python flushes it at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            sys.exit(128 + signal.SIGPIPE)
-        print(f"lemmacheck: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+        with _ending_on_os_errors():
+            try:
+                app(prog_name="lemmacheck")
+            finally:
+                sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except Exception:
         traceback.print_exc()
         print("lemmacheck: this is a fault in lemmacheck itself; please report it.", file=sys.stderr)

@@ -154,14 +154,14 @@ def file_cases(source: Formula | Graph, member: bool | None = None, **more: Any)
     chosen = [setting for setting in settings if member in (None, setting.member)]
     if settings and not chosen:
         data, change = _neighbour(settings[0])
-        return [{"instance": data, "subject": f"a neighbour ({change})", **more}]
+        return [{"instance": data, "subject": f"a neighbour, {change}", **more}]
     subject = " and ".join(map(_described, chosen))
     return [{"instance": setting.data, "subject": subject, **more} for setting in chosen]
 
 
 def _described(setting: Setting) -> str:
     what = f"graph with K = {setting.data['colours']}" if "colours" in setting.data else "formula"
-    return f"this {what} (a {'member' if setting.member else 'non-member'})"
+    return f"this {what}, a {'member' if setting.member else 'non-member'}"
 
 
 def _neighbour(setting: Setting) -> tuple[Data, str]:

@@ -56,6 +56,24 @@ def test_a_counterexample_is_shrunk_and_replays(claim):
     assert replayed(claim, result)["counterexample"] == result["counterexample"]
 
 
+def test_a_stored_input_that_no_longer_fits_refutes_nothing(claim):
+    claim.exhaustive([{"x": 1}])(lambda x: False)
+    result = checked(claim)
+    result["counterexample"]["input"] = {"y": 1}
+    assert replayed(claim, result)["verdict"] == "inconclusive"
+
+
+class Unprintable:
+    def __repr__(self):
+        raise ValueError
+
+
+@pytest.mark.parametrize("got", [10**5000, float("nan"), Unprintable(), {(1, 2): np.eye(2)}], ids=type)
+def test_any_wrong_result_fits_a_json_report(claim, got):
+    claim.exhaustive()(lambda: expect("value", got=got, expected=0))
+    assert json.loads(json.dumps(checked(claim), allow_nan=False))["verdict"] == "refuted"
+
+
 @pytest.mark.parametrize("returned", [False, np.False_, 0])
 def test_returning_false_refutes(claim, returned):
     claim.exhaustive()(lambda: returned)

@@ -150,8 +150,9 @@ def test_a_cluster_gives_the_local_verdicts_although_a_worker_is_killed(lemmache
     assert timeless(report) == timeless(lemmacheck(*subjects("hangs_once"), "--json"))
 
 
-def test_a_closed_pipe_loses_no_report(subjects, tmp_path):
-    command = [sys.executable, "-m", "lemmacheck", *subjects("right"), "--report", "r.json"]
+@pytest.mark.parametrize("buffering", ["-B", "-u"])
+def test_a_closed_pipe_loses_no_report(subjects, tmp_path, buffering):
+    command = [sys.executable, buffering, "-m", "lemmacheck", *subjects("right"), "--report", "r.json"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdout.close()
         assert b"Traceback" not in run.stderr.read()
@@ -172,6 +173,7 @@ def test_a_closed_pipe_loses_no_report(subjects, tmp_path):
         (["--claims", "absent.py"], "absent.py"),
         (["--instance", "absent.cnf"], "absent.cnf: cannot be read"),
         (["--instance", "broken.py"], "an instance is"),
+        (["--instance", "tree.json", "--report", "./tree.json"], "would replace it"),
         (["--report", "r.txt"], ".json, .xml, .md, .html"),
         (["--report", "broken.py/r.json"], "cannot be written"),
         (["--baseline", "broken.py"], "broken.py:2: is not a JSON report"),

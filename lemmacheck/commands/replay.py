@@ -40,9 +40,10 @@ def replay(
     if not impl and not claims and not all(Path(name).exists() for name in plan.code_files):
         plan = replace(plan, directory=str(file.resolve().parent))
     with Pool(min(cores(jobs), len(found))) as pool:
-        headings = {claim["id"]: claim for claim in pool.listing(plan)["claims"]}
+        listing = pool.listing(plan)
+        headings = {claim["id"]: claim for claim in (*listing["claims"], *listing["others"])}
         if missing := [name for name in found if name not in headings]:
-            raise InputError(f"has a counterexample to {missing[0]}, which is no claim about this code", file)
+            raise InputError(f"has a counterexample to {missing[0]}, which is no known claim", file)
         tasks = [Task(plan, headings[name], case, replay_only=True) for name, case in found.items()]
         results = {result["id"]: result for _, result in pool.results(tasks)}
     report = new_report(plan, [results[name] for name in found])

@@ -77,15 +77,12 @@ def check_claim(claim: Claim, run: Run, watcher: Watcher) -> Result:
 def replay_claim(claim: Claim, stored: Counterexample, run: Run, watcher: Watcher) -> Result:
     """Runs one stored counterexample again. `holds` then means only that it no longer fails."""
     started = time.perf_counter()
-    named = [check for check in claim.checks if check.name == stored["check"]]
+    named = [
+        check for check in claim.checks if check.name == stored["check"] and check.takes(stored["input"])
+    ]
     if not named:
-        return concluded(
-            claim.heading(),
-            time.perf_counter() - started,
-            [],
-            None,
-            f"the claim has no check named {stored['check']}",
-        )
+        reason = f"the claim has no check {stored['check']} that takes the stored input"
+        return concluded(claim.heading(), 0, [], None, reason)
     check, case, seed = named[0], encoded(stored["input"]), stored["seed"]
     run.enter(check)
     kind = "search" if check.kind in ("proof", "exhaustive") else check.kind

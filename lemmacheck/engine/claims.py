@@ -1,5 +1,6 @@
 """A claim, and the checks that gather its evidence."""
 
+import inspect
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -47,6 +48,13 @@ class Check:
     @property
     def scope_text(self) -> str:
         return self.scope() if callable(self.scope) else self.scope
+
+    def takes(self, case: Case) -> bool:
+        try:
+            inspect.signature(self.function).bind(*[None] * (self.kind == "proof"), **case)
+        except TypeError:
+            return False
+        return True
 
     def concerns(self, replaced: Collection[str]) -> bool:
         """Whether it belongs in a run that tests these roles. With none, the run tests everything."""

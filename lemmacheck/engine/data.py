@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+import reprlib
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import islice
@@ -16,6 +17,8 @@ from lemmacheck.engine.results import Case
 
 _ITEMS_SHOWN = 1024
 _DEPTH_SHOWN = 6
+_REPR = reprlib.Repr()  # it survives a broken __repr__
+_REPR.maxother = _ITEMS_SHOWN
 
 
 def derived_seed(*parts: object) -> int:
@@ -45,6 +48,8 @@ def described(value: Any, depth: int = 0) -> Any:
     """Any value as JSON data of bounded size, for a person to read."""
     if isinstance(value, np.ndarray | np.generic):
         value = (np.asarray(value)[: _ITEMS_SHOWN + 1] if value.ndim else value).tolist()
+    if isinstance(value, int) and value.bit_length() > 4096:  # Python refuses to print far longer ones
+        return f"an integer of {value.bit_length()} bits"
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     if isinstance(value, str | Fraction):
@@ -59,4 +64,4 @@ def described(value: Any, depth: int = 0) -> Any:
         if isinstance(value, set | frozenset):
             items.sort(key=lambda item: (len(repr(item)), repr(item)))
         return items + ["…"] * (len(value) > _ITEMS_SHOWN)
-    return re.sub(r" at 0x\w+", "", repr(value))[:_ITEMS_SHOWN]
+    return re.sub(r" at 0x\w+", "", _REPR.repr(value))

@@ -32,7 +32,7 @@ class Loaded:
             digest.update(file.read_bytes())
         return {
             "claims": [claim.heading() for claim in self.claims.values() if applies[claim.id]],
-            "others": [name for name in self.claims if not applies[name]],
+            "others": [claim.heading() for claim in self.claims.values() if not applies[claim.id]],
             "fingerprint": digest.hexdigest(),
         }
 

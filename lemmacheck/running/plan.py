@@ -44,5 +44,5 @@ class Task:
 
 class Listing(TypedDict):
     claims: list[Heading]  # those that have a check for the plan's roles and instances
-    others: list[str]
+    others: list[Heading]
     fingerprint: str  # of the code and files that the plan runs

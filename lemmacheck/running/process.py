@@ -25,6 +25,20 @@ _START = (
 )
 
 
+def _environment() -> dict[str, str]:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return {
+        # Workers fill the cores already.
+        "OPENBLAS_NUM_THREADS": "1",
+        "NUMBA_NUM_THREADS": "1",
+        # Hypothesis would keep its Unicode tables in the user's current folder.
+        "HYPOTHESIS_STORAGE_DIRECTORY": f"{cache}/lemmacheck",
+        **os.environ,
+        # The order of a set must not differ between runs.
+        "PYTHONHASHSEED": "0",
+    }
+
+
 class WorkerFault(Exception):
     """lemmacheck's own code failed in a worker."""
 
@@ -51,8 +65,7 @@ class WorkerProcess:
             stdout=subprocess.PIPE,
             bufsize=0,
             pass_fds=shared,
-            # Workers fill the cores already, and the order of a set must not differ between runs.
-            env={"OPENBLAS_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
+            env=_environment(),
             # Its own group: Ctrl-C is not taken for the code's error, and its children can be ended with it.
             start_new_session=True,
         )

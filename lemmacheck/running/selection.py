@@ -17,7 +17,7 @@ def select(listing: Listing, patterns: Sequence[str]) -> list[Heading]:
     """The claims that match. A run that would check nothing is an error, never a pass."""
     for pattern in patterns or ["*"]:
         if not any(matches(claim["id"], [pattern]) for claim in listing["claims"]):
-            if any(matches(other, [pattern]) for other in listing["others"]):
+            if any(matches(other["id"], [pattern]) for other in listing["others"]):
                 raise InputError(f"no claim that matches {pattern} has a check for these roles and instances")
             raise InputError(f"no claim matches {pattern}; `lemmacheck claims` lists them")
     return [claim for claim in listing["claims"] if matches(claim["id"], patterns)]

@@ -50,6 +50,9 @@ class Settings:
         if self.shard is not None:
             parse_shard(self.shard)
         parse_implementations(self.impl)
+        for name in self.report:
+            if Path(name).resolve() in [Path(instance).resolve() for instance in self.instance]:
+                raise InputError("is an instance, and a report would replace it", name)
 
     def overridden(self, **options: Any) -> "Settings":
         """An option given on the command line replaces the stored one."""
@@ -79,7 +82,9 @@ def stored_settings(start: Path) -> Settings:
     files = (folder / "pyproject.toml" for folder in (start, *start.parents))
     if not (file := next(filter(Path.is_file, files), None)):
         return Settings()
-    text = read_text(file)
+    # The plugin loads in every pytest run, and another tool's broken file is not ours to refuse.
+    if "lemmacheck" not in (text := read_text(file)):
+        return Settings()
     try:
         tools = tomllib.loads(text).get("tool")
         if not isinstance(tools, dict) or "lemmacheck" not in tools:
