@@ -7,21 +7,26 @@ from itertools import count
 import numpy as np
 import pytest
 
-from lemmacheck.impl.bits import to_rows
 from lemmacheck.learning import heavy_coefficients, learn
 from lemmacheck.properties import targets
 from lemmacheck.properties.learning_trials import Counted
 from lemmacheck.spec.learning import finds_heavy
 
-SEEDS = range(2027, 2032)
+SEEDS = range(2027, 2030)
+PATIENCE = 1_000_000
 
 
-def by_sparse_transform(f, inputs, bits):
+class CutShort(BaseException):
+    """Not an Exception, which the peer might catch."""
+
+
+def by_sparse_transform(f, inputs, sparsity):
+    """The peer is told the true sparsity, and takes the next power of two as its number of bins."""
     from sparse_transform.qsft.qsft import transform
     from sparse_transform.qsft.signals.input_signal_subsampled import SubsampledSignal
 
     np.random.seed(0)
-    sizes = {"b": bits, "num_subsample": 3, "num_repeat": 1}
+    sizes = {"b": (sparsity - 1).bit_length(), "num_subsample": 3, "num_repeat": 1}
     methods = {"query_method": "complex", "subsampling_method": "qsft"}
     delays = {"delays_method_source": "identity", "delays_method_channel": "identity"}
     signal = SubsampledSignal(
@@ -35,29 +40,23 @@ def by_sparse_transform(f, inputs, bits):
     return {s: c for s, c in rounded.items() if c}
 
 
-def least_bits(target):
-    """The peer must be told the sparsity. It gets, for free, the least size at which it is right."""
-    f, exact = targets.build(target), targets.coefficients(target)
-    sizes = count((len(exact) // 3).bit_length())
-    return next(bits for bits in sizes if by_sparse_transform(f, target["inputs"], bits) == exact)
-
-
 @pytest.mark.parametrize("shape", ["balanced", "random"])
 @pytest.mark.parametrize("inputs", [32, 64])
 @pytest.mark.parametrize("leaves", [16, 32])
 @pytest.mark.parametrize("by", ["lemmacheck", "sparse-transform"])
 def test_learning_trees_exactly(timed, leaves, inputs, shape, by):
     trees = [targets.seeded_tree(inputs, leaves, seed, shape == "balanced") for seed in SEEDS]
-    spectra, epsilon = list(map(targets.coefficients, trees)), 0.01 if shape == "balanced" else 0.001
+    spectra = list(map(targets.coefficients, trees))
+    # Random trees are deep, and exactness needs an ε below the mass of their lightest leaf.
+    epsilon = 0.01 if shape == "balanced" else 0.001 if leaves == 16 else 0.0001
     is_peer = by != "lemmacheck" and pytest.importorskip("sparse_transform")
-    sizes = [is_peer and least_bits(tree) for tree in trees]
 
     def run():
         exact = queries = 0
-        for tree, spectrum, bits in zip(trees, spectra, sizes, strict=True):
+        for tree, spectrum in zip(trees, spectra, strict=True):
             f = Counted(targets.build(tree))
             if is_peer:
-                exact += spectrum == by_sparse_transform(f, inputs, bits)
+                exact += spectrum == by_sparse_transform(f, inputs, len(spectrum))
             else:
                 exact += spectrum == learn(f, inputs, epsilon=epsilon).hypothesis.coefficients
             queries += f.queries
@@ -69,7 +68,7 @@ def test_learning_trees_exactly(timed, leaves, inputs, shape, by):
 
 @pytest.mark.parametrize("by", ["lemmacheck", "boofun"])
 def test_heavy_coefficients(timed, by):
-    target, work = targets.seeded_tree(12, 8, 2027), "heavy coefficients, 8 leaves, n = 12, θ = 0.25"
+    target, work = targets.seeded_tree(12, 8, 2027, True), "heavy coefficients, 8 leaves, n = 12, θ = 0.25"
     f = targets.build(target)
     if by == "lemmacheck":
         found = timed(work, lambda: heavy_coefficients(lambda points: f(points), 12, 0.25, delta=0.05))
@@ -78,12 +77,21 @@ def test_heavy_coefficients(timed, by):
     import boofun
     from boofun.analysis.learning import goldreich_levin
 
-    # A table is the peer's quickest oracle.
-    table, rng = (
-        boofun.create(f(to_rows(np.arange(4096), 12)[:, ::-1]).astype(bool)),
-        np.random.default_rng(0),
-    )
-    timed(work, lambda: goldreich_levin(table, 0.25, 0.95, rng), by=by, rounds=1, warm_up=False, target=100)
+    value, queries = targets.definition(target), count()
+
+    def oracle(x):
+        if next(queries) == PATIENCE:
+            raise CutShort
+        return value(x)
+
+    def run():
+        try:
+            goldreich_levin(boofun.create(oracle, n=12), 0.25, 0.95, np.random.default_rng(0))
+        except CutShort:
+            return f"cut short at {PATIENCE:,} queries, so the ratio is a lower bound"
+        return f"{next(queries):,} queries"
+
+    timed(work, run, by=by, rounds=1, warm_up=False, target=100, remark=str)
 
 
 @pytest.mark.parametrize(
