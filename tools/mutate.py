@@ -65,7 +65,7 @@ def sample(size, seed, files):
 
 
 def lines_run_by_claims():
-    """For each claim, the lines of `impl` that it runs under `quick`. It only orders the claims to try."""
+    """For each claim, the lines of `impl` that it runs under `quick`. It chooses the claims to try."""
     from lemmacheck.engine.checking import check_claim
     from lemmacheck.running.loading import load
     from lemmacheck.running.plan import Plan
@@ -78,7 +78,8 @@ def lines_run_by_claims():
 
     def trace(frame, event, argument):
         folder, _, name = frame.f_code.co_filename.rpartition("/impl/")
-        if folder:
+        # Top-level lines run once, for whichever claim comes first.
+        if folder and frame.f_code.co_name != "<module>":
             lines[claim.id][f"impl/{name}"].add(frame.f_lineno)
         return trace if folder else None
 
@@ -109,15 +110,15 @@ def importers(file):
 
 
 def claims_to_try(mutant, lines):
-    """Those that run the line, or failing that the file or its importers; cheap ones first."""
-    file, line = mutant["file"], mutant["line"]
-    near = [name for name in lines if line in lines[name].get(file, ())]
-    in_file = [name for name in lines if file in lines[name]]
-    users = importers(file)
-    return near or list(dict.fromkeys(in_file + [name for name in lines if users & lines[name].keys()]))
+    """As profile:claim, cheap ones first. All that use the file run; under `ci`, those that reach the line."""
+    users = importers(mutant["file"])
+    near = [name for name in lines if mutant["line"] in lines[name].get(mutant["file"], ())]
+    in_file = [name for name in lines if mutant["file"] in lines[name]]
+    wide = list(dict.fromkeys(near + in_file + [name for name in lines if users & lines[name].keys()]))
+    return [f"quick:{name}" for name in wide] + [f"ci:{name}" for name in near or in_file or wide]
 
 
-def first_failure(claim_ids, timeout):
+def first_failure(attempts, timeout):
     """Runs in the mutated copy, and prints how the mutant ends."""
     from lemmacheck.running.plan import Plan, Task
     from lemmacheck.running.pool import Pool
@@ -125,20 +126,18 @@ def first_failure(claim_ids, timeout):
 
     ending = "survived", None
     with Pool() as pool:
-        for profile in ("quick", "ci"):
-            plan = Plan(profile=profile, timeout=timeout)
+        for profile, name in (attempt.split(":") for attempt in attempts):
             try:
-                headings = {claim["id"]: claim for claim in pool.listing(plan)["claims"]}
-                for name in claim_ids:
-                    result = pool.result(Task(plan, headings[name]))
-                    if result["verdict"] == "refuted":
-                        return "refuted", name
-                    if result["verdict"] == "inconclusive":
-                        if "time limit" in result["reason"] and ending[0] == "timed out":
-                            return ending
-                        ending = "timed out" if "time limit" in result["reason"] else "inconclusive", name
-            except (WorkerFault, ValueError):
-                return "broke the run", None
+                result = pool.result(Task(Plan(profile=profile, timeout=timeout), {"id": name}))
+            except WorkerFault:
+                ending = "broke the run", name
+                continue
+            if result["verdict"] == "refuted":
+                return "refuted", name
+            if result["verdict"] == "inconclusive":
+                if "time limit" in result["reason"] and ending[0] == "timed out":
+                    break
+                ending = "timed out" if "time limit" in result["reason"] else "inconclusive", name
     return ending
 
 
