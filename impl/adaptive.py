@@ -146,7 +146,7 @@ def heavy_coefficients(
     width, heavy, cut = len(junta.columns), 7 * theta / 8, 3 * theta / 4
     bits = math.ceil(math.log2(4 * (width + 4)) - 2 * math.log2(heavy))
     searches = math.ceil(math.log(3, 4) - math.log(delta, 4) - math.log2(heavy))
-    if 1 << width <= searches * width << bits:
+    if 1 << width <= searches * (width + 1) << bits:
         table = Bins(junta, width)
         return _named(junta, table.read(table.heaviest(table.size, cut)))
     junta.oracle.afford(searches * (width - bits + 1) << bits)

@@ -94,6 +94,7 @@ def _family(name: str, inputs: int) -> Target:
 def _routes() -> list[Case]:
     cases = [(table_target(4, bent_table(4)), 1e-9), (table_target(70, AND, [69, 0, 9], [*range(70)]), 0.01)]
     cases += [(_family("and of 9", 30), 2**-11), (_family("majority", 21), 0.05)]
+    cases += [(table_target(30, "1"), 0.01)]
     if by_profile(False, True, True):
         cases += [(_family("decision list", 40), 0.02), (_family("noisy selector", 40), 0.03)]
         cases += [(_family("majority", 11), 0.001), (seeded_tree(300, 16, 0), 0.001)]
@@ -184,6 +185,7 @@ def refuses_within_its_budget(budget: int) -> None:
 def _searches() -> list[Case]:
     wide = table_target(24, AND, [23, 0, 9], list(range(24)))
     cases = [(table_target(3, AND), 0.25), (table_target(30, AND, [29, 0, 9]), 0.5 * HAIR), (wide, 0.75)]
+    cases += [(table_target(30, "1"), 1)]
     if by_profile(False, True, True):
         cases += [(wide, theta) for theta in (0.5 * HAIR, 0.25)]
         rare = table_target(40, "0" * 63 + "1", list(range(34, 40)))

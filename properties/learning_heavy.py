@@ -66,7 +66,7 @@ def _listed() -> list[Case]:
     cases += [(table_target(3, AND), theta) for theta in (0.75, 0.5, 0.5 * HAIR, 0.25)]
     cases += [(table_target(4, bent_table(4)), theta) for theta in (0.5 * HAIR, 0.25)]
     cases += [(spread(n, AND, n), 0.75) for n in (9, 17)] + [(spread(11, MAJORITY, 1), 0.5)]
-    cases += [(spread(n, "11111111", n), 1) for n in (33, 66)]
+    cases += [(spread(n, "11111111", degree), 1) for n, degree in [(20, 0), (33, 33), (66, 66)]]
     if by_profile(False, True, True):
         cases += [
             (table_target(5, "0" * 31 + "1", parity=[4]), 0.9375),
