@@ -17,6 +17,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -31,7 +32,7 @@ def annotation_spans(source):
                 yield (part.lineno, part.col_offset), (part.end_lineno, part.end_col_offset)
 
 
-def sample(size, seed, files):
+def in_random_order(seed, files):
     from cosmic_ray import plugins
     from cosmic_ray.ast import ast_nodes, get_ast
     from cosmic_ray.mutating import mutate_code
@@ -48,10 +49,14 @@ def sample(size, seed, files):
                 if not any(start <= span[0] < end for start, end in inert):
                     places[file, span].append((name, occurrence))
     rng = random.Random(seed)
-    for file, span in rng.sample(sorted(places), min(size, len(places))):
+    for file, span in rng.sample(sorted(places), len(places)):
         name, occurrence = rng.choice(places[file, span])
         before = file.read_text()
         after = mutate_code(before, operators[name], occurrence)
+        try:
+            ast.parse(after)
+        except SyntaxError:  # such as `**options` taken for a power
+            continue
         old, new = next(
             pair for pair in zip(before.split("\n"), after.split("\n"), strict=False) if len(set(pair)) > 1
         )
@@ -110,7 +115,7 @@ def importers(file):
 
 
 def claims_to_try(mutant, lines):
-    """As profile:claim, cheap ones first. All that use the file run; under `ci`, those that reach the line."""
+    """As profile:claim, cheap ones first. All that use the file; under `ci`, those that reach the line."""
     users = importers(mutant["file"])
     near = [name for name in lines if mutant["line"] in lines[name].get(mutant["file"], ())]
     in_file = [name for name in lines if mutant["file"] in lines[name]]
@@ -179,7 +184,7 @@ def main():
         print(json.dumps(first_failure(options.judge, options.timeout)))
         return
     lines = lines_run_by_claims()
-    mutants = sample(options.mutants, options.seed, options.files)
+    mutants = islice(in_random_order(options.seed, options.files), options.mutants)
     with ThreadPoolExecutor(options.jobs) as threads:
         endings = threads.map(lambda mutant: outcome(*mutant, lines, options.timeout), mutants)
         print(json.dumps(Counter(endings)))
