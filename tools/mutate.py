@@ -17,6 +17,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -97,6 +98,7 @@ def lines_run_by_claims():
     return {name: lines[name] for name in sorted(seconds, key=seconds.get)}
 
 
+@cache
 def importers(file):
     """The file, and those in `impl` that import it directly or through a kernel."""
     folder, name = Path(file).parent.as_posix().replace("/", "."), Path(file).stem
@@ -146,7 +148,7 @@ def first_failure(attempts, timeout):
     return ending
 
 
-def outcome(mutant, source, lines, timeout):
+def outcome(mutant, source, attempts, timeout):
     with tempfile.TemporaryDirectory() as copy:
         for folder in ("lemmacheck", "spec", "impl", "properties"):
             shutil.copytree(ROOT / folder, Path(copy, folder), symlinks=True)
@@ -155,14 +157,7 @@ def outcome(mutant, source, lines, timeout):
             # numba's cache notices an edit only in the kernel's own file.
             for user in importers(mutant["file"]):
                 Path(copy, user).touch()
-        command = [
-            sys.executable,
-            __file__,
-            "--timeout",
-            str(timeout),
-            "--judge",
-            *claims_to_try(mutant, lines),
-        ]
+        command = [sys.executable, __file__, "--timeout", str(timeout), "--judge", *attempts]
         done = subprocess.run(
             command, cwd=copy, env=os.environ | {"PYTHONPATH": copy}, capture_output=True, check=True
         )
@@ -184,9 +179,11 @@ def main():
         print(json.dumps(first_failure(options.judge, options.timeout)))
         return
     lines = lines_run_by_claims()
-    mutants = islice(in_random_order(options.seed, options.files), options.mutants)
+    sample = islice(in_random_order(options.seed, options.files), options.mutants)
+    # All parsing is done before the threads start, since `ast.parse` is not thread-safe in Python 3.11.
+    mutants = [(mutant, source, claims_to_try(mutant, lines)) for mutant, source in sample]
     with ThreadPoolExecutor(options.jobs) as threads:
-        endings = threads.map(lambda mutant: outcome(*mutant, lines, options.timeout), mutants)
+        endings = threads.map(lambda mutant: outcome(*mutant, options.timeout), mutants)
         print(json.dumps(Counter(endings)))
 
 
