@@ -1,7 +1,7 @@
 """The plain data that every algorithm and role speaks."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,3 +54,9 @@ def from_text(text: str) -> Bits:
 def to_text(bits: Bits) -> str:
     """The inverse of `from_text`."""
     return (bits + ord("0")).astype(np.uint8).tobytes().decode("ascii")
+
+
+def aligned(length: int, kind: type[np.number[Any]]) -> NDArray[Any]:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(length + 64, kind)
+    return room[-room.ctypes.data % 64 // room.itemsize :][:length]

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.impl.bits import Bits
+from lemmacheck.impl.bits import Bits, aligned
 
 Spectrum: TypeAlias = NDArray[np.floating[Any]]
 
@@ -32,9 +32,9 @@ def spectra(tables: NDArray[np.uint8]) -> Spectrum:
         # Inputs that the function ignores add only coefficients that are 0.
         return spectra(np.tile(tables, 1 << BYTE_LEVELS - n))[:, :size]
     octets = np.packbits(tables, bitorder="little")
-    result = _aligned(tables.size, np.float32 if n <= SINGLE_LEVELS else np.float64)
+    result = aligned(tables.size, np.float32 if n <= SINGLE_LEVELS else np.float64)
     piece = min(tables.size, 1 << CACHED_LEVELS)
-    all_bytes, all_shorts = _aligned(piece, np.int8), _aligned(piece, np.int16)
+    all_bytes, all_shorts = aligned(piece, np.int8), aligned(piece, np.int16)
     early, short, cached = (min(n, k) for k in (BYTE_LEVELS + LEVELS_A_PASS, SHORT_LEVELS, CACHED_LEVELS))
     scale = -2 / size  # the sign of a bit b is 1 − 2b; the 1 is added at the end
     for start in range(0, tables.size, piece):
@@ -48,12 +48,6 @@ def spectra(tables: NDArray[np.uint8]) -> Spectrum:
         more_levels(result, result, done, min(n - done, LEVELS_A_PASS), scale)
     result[::size] += 1
     return result.reshape(tables.shape)
-
-
-def _aligned(length: int, kind: type[np.number[Any]]) -> NDArray[Any]:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    room = np.empty(length + 64, kind)
-    return room[-room.ctypes.data % 64 // room.itemsize :][:length]
 
 
 @cache

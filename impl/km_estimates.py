@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.impl.bits import Function, Points
+from lemmacheck.impl.bits import Function, Points, aligned
 from lemmacheck.impl.km_diagrams import diagram_of
 from lemmacheck.impl.km_plans import Plan, X, Y, plan_of
 from lemmacheck.impl.targets import ask
@@ -130,6 +130,4 @@ class Estimator:
 
 
 def _aligned(rows: int, words: int) -> "Words":
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    room = np.empty(rows * words + 8, np.uint64)
-    return room[-room.ctypes.data % 64 // 8 :][: rows * words].reshape(rows, words)
+    return aligned(rows * words, np.uint64).reshape(rows, words)

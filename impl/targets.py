@@ -63,11 +63,18 @@ class Tree:
     def __call__(self, points: Points) -> Bits:
         return self._by_node(points) if self.leaves <= _FEW_LEAVES else self._by_depth(points)
 
+    @cached_property
+    def _tests(self) -> tuple[NDArray[np.int64], list[list[int]]]:
+        """The distinct columns, and for each inner node its place among them and its children."""
+        read, places = np.unique(self.columns[2:], return_inverse=True)
+        return read, np.column_stack([places, self.children[2:]]).tolist()
+
     def _by_node(self, points: Points) -> Bits:
-        choices = np.packbits(points.T[self.columns[2:]], axis=1)
-        values = [zeros := np.zeros(choices.shape[1], np.uint8), ~zeros]
-        for choice, (if_zero, if_one) in zip(choices, self.children[2:].tolist(), strict=True):
-            values.append((values[if_zero] ^ values[if_one]) & choice ^ values[if_zero])
+        read, tests = self._tests
+        packed = np.packbits(points.T[read], axis=1)
+        values = [zeros := np.zeros(packed.shape[1], np.uint8), ~zeros]
+        for row, if_zero, if_one in tests:
+            values.append((values[if_zero] ^ values[if_one]) & packed[row] ^ values[if_zero])
         return np.unpackbits(values[self.root], count=len(points))
 
     def _by_depth(self, points: Points) -> Bits:

@@ -17,7 +17,7 @@ from lemmacheck.spec import learning as spec
 from lemmacheck.spec.fourier import Columns
 
 # At this δ a single failure refutes, and it costs a right learner only the factor ln(1/δ).
-RARELY = 1e-12
+RARELY = 1e-13
 # Past 14 inputs the error is sampled, and a good hypothesis is taken for a bad one with this probability.
 MISJUDGED = 1e-15
 SAMPLED_POINTS = 1 << 14
