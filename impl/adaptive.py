@@ -90,7 +90,7 @@ def _candidates(oracle: Oracle, epsilon: float, delta: float) -> Iterator[_Candi
     """Ever better expansions. A round costs about twice the one before."""
     junta = Junta(oracle)
     if _reads_all(junta, fresh_points(epsilon, delta, 1)):
-        yield _from_table(junta, epsilon)
+        yield from_table(junta, epsilon)
     for bits in EXACT_ROUNDS:
         junta.explore(max(32, 1 << bits - 2))
         if candidate := _whole(junta, bits, epsilon):
@@ -106,12 +106,12 @@ def _candidates(oracle: Oracle, epsilon: float, delta: float) -> Iterator[_Candi
 def _whole(junta: Junta, bits: int, epsilon: float) -> _Candidate | None:
     """The junta's spectrum, if it has few columns or few terms."""
     if len(junta.columns) <= bits + 3:
-        return _from_table(junta, epsilon)
+        return from_table(junta, epsilon)
     terms = peel(junta, bits) if 1 << bits <= MAX_TERMS else None
     return _Candidate(junta, terms) if terms else None
 
 
-def _from_table(junta: Junta, epsilon: float) -> _Candidate:
+def from_table(junta: Junta, epsilon: float) -> _Candidate:
     """If the junta has many terms, the lightest go, up to a weight of ε/4."""
     bins = Bins(junta, len(junta.columns))
     weights = np.cumsum(np.sort(np.square(bins.rows[0], dtype=np.float64)))

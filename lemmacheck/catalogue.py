@@ -27,6 +27,11 @@ def load_claims(files: Iterable[Path | str] = ()) -> dict[str, Claim]:
         for claim in own:
             if claims.setdefault(claim.id, claim) is not claim:
                 raise InputError(f"there is already a claim {claim.id}", file)
+            if not all(hasattr(check, "function") for check in claim.checks):
+                raise InputError(f"a decorator of {claim.id} lacks its brackets, as in @claim.proof()", file)
+    for claim in claims.values():
+        if absent := [name for name in claim.rests_on if name not in claims]:
+            raise InputError(f"{claim.id} rests on {absent[0]}, which is no claim")
     return claims
 
 

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import json
 import lzma
 import os
@@ -29,10 +30,11 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
             content: bytes = file.read(max_bytes + 1)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}", path) from None
-    if len(content) > max_bytes:
+    # An undecodable byte is spelled out in four characters, so the text has the limit too.
+    decoded = io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content), "backslashreplace")
+    if len(content) > max_bytes or len(text := decoded.read(max_bytes + 1)) > max_bytes:
         raise InputError(f"holds more than the limit of {max_bytes >> 20} MiB", path)
-    text = content.decode(json.detect_encoding(content), "backslashreplace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def require_writable(path: Path) -> None:

@@ -2,11 +2,14 @@
 
 import hashlib
 import importlib
+import pkgutil
 import sys
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec, module_from_spec
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
@@ -14,24 +17,42 @@ from typing import Any
 
 from lemmacheck.errors import InputError
 
+_folders: set[Path] = set()  # the user's, which this module has put on the path
+
 
 def make_importable(folder: Path) -> None:
-    """Its modules come before installed ones, but after the standard library, which `code.py` would hide."""
-    if (entry := str(folder.resolve())) not in sys.path:
-        standard = sysconfig.get_path("stdlib")
-        in_standard = [i for i, path in enumerate(sys.path) if path in (standard, f"{standard}/lib-dynload")]
-        sys.path.insert(max(in_standard, default=-1) + 1, entry)
+    """Its modules come before all others but the standard library's, which a `code.py` would hide."""
+    folder = folder.resolve()
+    sys.path[:] = [path for path in sys.path if path != str(folder)]
+    standard = sysconfig.get_path("stdlib")
+    in_standard = [i for i, path in enumerate(sys.path) if path in (standard, f"{standard}/lib-dynload")]
+    sys.path.insert(max(in_standard, default=-1) + 1, str(folder))
+    # Two folders may each have a `utils.py`, and code in this one must get its own.
+    others = [str(other) for other in _folders - {folder}]
+    _folders.add(folder)
+    for name in (module.name for module in pkgutil.iter_modules([str(folder)]) if others):
+        spec = getattr(sys.modules.get(name), "__spec__", None)
+        theirs = (PathFinder.find_spec(name, [other]) for other in others)
+        if spec and name != "lemmacheck" and any(it and it.origin == spec.origin for it in theirs):
+            for loaded in [loaded for loaded in sys.modules if loaded.partition(".")[0] == name]:
+                del sys.modules[loaded]
 
 
 def import_file(path: Path) -> ModuleType:
-    name = f"lemmacheck_user_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+    """Under its own name where that is free, so that a process which it starts can import it too."""
+    file = path.resolve()
+    make_importable(file.parent)
+    spec = None
+    with suppress(ValueError):  # a loaded module of that name has no spec
+        spec = find_spec(file.stem) if file.stem.isidentifier() else None
+    is_free = spec is not None and spec.origin == str(file)
+    name = file.stem if is_free else f"lemmacheck_user_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
     if name not in sys.modules:
-        make_importable(path.parent)
         with _importing(path):
             # Compiled afresh: cached bytecode misses an edit of the same size in the same second.
-            code = compile(path.read_bytes(), path.resolve(), "exec")
-            module = sys.modules[name] = ModuleType(name)
-            module.__file__ = str(path.resolve())
+            code = compile(path.read_bytes(), file, "exec")
+            module = sys.modules[name] = module_from_spec(ModuleSpec(name, None, origin=str(file)))
+            module.__file__ = str(file)
             exec(code, vars(module))
     return sys.modules[name]
 
@@ -44,6 +65,7 @@ def import_target(target: str) -> Callable[..., Any]:
     if home.endswith(".py"):
         module = import_file(Path(home))
     else:
+        make_importable(Path())
         with _importing(home):
             module = importlib.import_module(home)
     try:
@@ -65,4 +87,6 @@ def _importing(home: Path | str) -> Iterator[None]:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if Path(frame.filename) == Path(home).resolve()]
         cause = f"cannot be imported: {type(error).__name__}: {error}"
+        if "relative import" in cause:
+            cause += "; name a module of a package as package.module:name"
         raise InputError(cause, home, lines[-1] if lines else None) from None

@@ -1,9 +1,11 @@
 """Learning a Boolean function by membership queries, from Python. docs/learn.md is the manual."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +14,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.impl import adaptive, km
 from lemmacheck.impl.adaptive_queries import Oracle
 from lemmacheck.impl.bits import Bits, Function, Points, to_rows
+from lemmacheck.impl.fourier_summary import summarise
 from lemmacheck.impl.km import Learned
 from lemmacheck.impl.km_estimates import Samples
 from lemmacheck.impl.km_limits import Progress, budgeted, require_parameters
@@ -162,3 +165,13 @@ def _require_counts(**counts: object) -> None:
     for name, value in counts.items():
         if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
             raise InputError(f"{name} must be a whole number from 1, not {value!r:.40}")
+
+
+def default_norm(f: Function, source: Path | str) -> float:
+    """The bound that KM is given if the user names none."""
+    if isinstance(f, Tree):
+        return f.leaves
+    if isinstance(f, Table | Cover):
+        with suppress(InputError):
+            return summarise(f, 0).spectral_norm
+    raise InputError("the km method needs --norm L, a bound on this function's spectral norm", source)

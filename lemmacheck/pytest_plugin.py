@@ -96,7 +96,7 @@ class Claims(pytest.File):
     def teardown(self) -> None:
         from lemmacheck.reports.publishing import save
 
-        save(self.run.report(), self._reports)
+        save(self.run.report(), self._reports, self.config.stash[_SETTINGS].baseline)
 
 
 class ClaimTest(pytest.Item):

@@ -169,6 +169,17 @@ def drops_only_light_terms(inputs: int, epsilon: float) -> None:
     require(1 - epsilon / 4 <= values @ values <= 1, "it drops too much weight", got=values @ values)
 
 
+@claim.search(lambda: [{"inputs": 24, "epsilon": 0.05}], scope="a flat spectrum on 16 of 24 inputs")
+def tests_a_pruned_table_at_what_is_left_of_epsilon(inputs: int, epsilon: float) -> None:
+    bent = _function(_family("bent", 16))
+    junta = Junta(Oracle(lambda x: bent(x[:, :16]), inputs, np.random.default_rng(0), 10**6))
+    junta.explore(64)
+    candidate = adaptive.from_table(junta, epsilon)
+    dropped = 1 - np.square(candidate.terms.values, dtype=np.float64).sum()
+    expect("weight dropped", got=candidate.lost, expected=dropped)
+    require(0 < dropped <= epsilon / 4, "it drops too much weight, or none", got=dropped)
+
+
 @claim.search(
     [{"budget": budget} for budget in (1, 60, 5000, 60_000)], scope="a spectrum that is flat on 2⁴⁰ sets"
 )
@@ -185,7 +196,7 @@ def refuses_within_its_budget(budget: int) -> None:
 def _searches() -> list[Case]:
     wide = table_target(24, AND, [23, 0, 9], list(range(24)))
     cases = [(table_target(3, AND), 0.25), (table_target(30, AND, [29, 0, 9]), 0.5 * HAIR), (wide, 0.75)]
-    cases += [(table_target(30, "1"), 1)]
+    cases += [(table_target(30, "1"), 1), (table_target(40, "1", [], list(range(40))), 1)]
     if by_profile(False, True, True):
         cases += [(wide, theta) for theta in (0.5 * HAIR, 0.25)]
         rare = table_target(40, "0" * 63 + "1", list(range(34, 40)))
@@ -200,3 +211,19 @@ def finds_just_the_heavy_sets(target: Target, theta: float) -> Trials:
         require_heavy(set(found), targets.coefficients(target), theta)
 
     return Trials(fails, at_most=RARELY, runs=1)
+
+
+@claim.search(
+    [{"theta": 1, "delta": 0.3}, {"theta": 0.25, "delta": 1e-6}], roles=[search], scope="a constant"
+)
+def looks_for_columns_as_long_as_the_argument_needs(theta: float, delta: float) -> None:
+    """A column of influence θ/16 may go unseen with a third of δ, and no more often."""
+    seen: set[bytes] = set()
+
+    def constant(points: Points) -> Bits:
+        seen.update(map(bytes, points))
+        return np.zeros(len(points), np.uint8)
+
+    search(constant, 64, theta, delta, np.random.default_rng(0))
+    least = math.log(delta / 3) / math.log1p(-theta / 16)
+    require(len(seen) >= least, "it tries too few points", expected=f"at least {least:.0f}", got=len(seen))

@@ -1,10 +1,11 @@
 """A cheap claim about `double`, and implementations that misbehave in every way."""
 
 import ctypes
+import multiprocessing
 import os
 import subprocess
 import sys
-import time
+from functools import cache
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -89,9 +90,25 @@ def hangs(x):
         child = subprocess.Popen(["sleep", "600"])
         Path("pids.part").write_text(f"{os.getpid()} {child.pid}")
         Path("pids.part").rename("pids")
-        time.sleep(600)
+        sum(range(10**13))  # no other thread can run meanwhile
     return 2 * x
 
 
 def hangs_once(x):
     return 2 * x if Path("pids").exists() else hangs(x)
+
+
+answers = {}
+
+
+def forgetful(x):
+    return answers.setdefault(x % 7, 2 * x)
+
+
+@cache
+def helpers():
+    return multiprocessing.get_context("spawn").Pool(1)
+
+
+def in_another_process(x):
+    return helpers().apply(right, [x])

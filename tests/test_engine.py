@@ -190,6 +190,44 @@ def test_a_counterexample_that_only_z3_sees_is_inconclusive(claim):
     assert checked(claim)["verdict"] == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    "falsehood",
+    [
+        lambda unknown: sum(unknown.bits("x", 5)) <= 2,
+        lambda unknown: unknown.bit("x") + unknown.bit("x") == 0,
+        lambda unknown: unknown.bit("x") <= 0,
+        lambda unknown: unknown.integer("x") % -3 >= 0,
+        lambda unknown: 0 if unknown.integer("x") == 5 else 1,
+    ],
+)
+def test_no_proof_rests_on_an_operation_that_z3_reads_otherwise(claim, falsehood):
+    claim.proof()(falsehood)
+    assert checked(claim)["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("kind", "cases", "check", "advice"),
+    [
+        ("search", [{}], lambda: Trials(bool, at_most=0.1, runs=9), "not this Trials"),
+        ("search", [{}], lambda: (False for _ in "a"), "not this generator"),
+        ("search", [{"x": 1}], lambda y: True, r"must be \(x\)"),
+        ("exhaustive", {"x": st.integers()}, lambda x: True, "under `search`"),
+        ("proof", [{}], lambda unknown: None, "returns its conclusion"),
+        ("statistical", [{}], lambda: Trials(bool, at_most=5, runs=9), "from 0 to 1"),
+        ("statistical", [{}], lambda: Trials(bool, at_most=0.5, runs=1e3), "positive int"),
+    ],
+)
+def test_a_claim_that_is_written_wrongly_gets_advice_and_no_verdict(claim, kind, cases, check, advice):
+    getattr(claim, kind)(cases)(check)
+    with pytest.raises(MisusedClaim, match=advice):
+        checked(claim)
+
+
+def test_examples_do_not_hide_a_strategy_that_draws_nothing(claim):
+    claim.search({"x": st.integers().filter(lambda x: False)}, examples=[{"x": 0}])(lambda x: None)
+    assert checked(claim)["verdict"] == "inconclusive"
+
+
 def test_a_proof_that_z3_cannot_finish_is_inconclusive(claim):
     claim.proof()(lambda unknown: 2 ** unknown.real("x") > 0)
     result = checked(claim)

@@ -87,6 +87,33 @@ def test_a_refutation_explains_itself_and_its_replay_command_works(lemmacheck, s
     lemmacheck("replay", "refuted.json", "--impl", "double=subjects.py:right")
 
 
+def test_a_fault_that_needs_earlier_calls_says_so_and_replays(lemmacheck, subjects):
+    shown = lemmacheck(*subjects("forgetful"), "double.value", "--report", "r.json", status=1).stdout
+    assert "keeps state between calls" in shown
+    lemmacheck("replay", "r.json", status=1)
+
+
+def test_replay_finds_the_code_from_any_folder(lemmacheck, subjects, tmp_path):
+    lemmacheck(*subjects("right")[:-1], "double=subjects:wrong", "--report", "out/r.json", status=1)
+    command = [sys.executable, "-m", "lemmacheck", "replay", "r.json"]
+    assert subprocess.run(command, cwd=tmp_path / "out", capture_output=True).returncode == 1
+
+
+def test_each_folder_gets_its_own_module_of_a_name(lemmacheck, subjects, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "factor.py").write_text("FACTOR = 2")
+    (tmp_path / "other" / "factor.py").write_text("FACTOR = 3")
+    (tmp_path / "other" / "code.py").write_text("from factor import FACTOR\nf = lambda x: FACTOR * x")
+    arguments = subjects("right")[:-1]
+    with (tmp_path / "subjects.py").open("a") as file:
+        file.write("import factor\n")
+    lemmacheck(*arguments, "double=other/code.py:f", "double.value", status=1)
+
+
+def test_code_may_start_processes_of_its_own(lemmacheck, subjects):
+    lemmacheck(*subjects("in_another_process"), "double.zero")
+
+
 def test_printing_and_reading_change_nothing(lemmacheck, subjects):
     assert len(lemmacheck(*subjects("chatty"), "--json")["claims"]) == 3
 

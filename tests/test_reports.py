@@ -128,6 +128,14 @@ def test_the_counterexamples_of_a_baseline_run_first(lemmacheck, subjects, repor
     lemmacheck(*subjects("declines_some"), "--baseline", "base.json", status=1)
 
 
+def test_a_worse_report_does_not_replace_its_baseline(lemmacheck, subjects, written, tmp_path):
+    shutil.copy(written / "r.json", tmp_path)
+    shown = lemmacheck(*subjects("odd"), "--baseline", "r.json", "--report", "r.json", status=1).stdout
+    assert "is now refuted for another reason" in shown
+    assert (tmp_path / "r.json").read_text() == (written / "r.json").read_text()
+    assert exit_status(read_report(tmp_path / "r.worse.json")) == 1
+
+
 def test_shards_of_different_runs_do_not_merge(report):
     with pytest.raises(InputError, match="differ in seed"):
         merged({Path("a"): report, Path("b"): report | {"seed": 1}})

@@ -68,5 +68,5 @@ def check(
     finally:
         # Whatever cut the run short, the verdicts reached are kept.
         if session:
-            publish(session.report(), paths, as_json=settings.json)
+            publish(session.report(), paths, settings.baseline, as_json=settings.json)
     raise typer.Exit(exit_status(session.report()))

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import sys
 import time
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lemmacheck.commands.spectrum import Output, Top, listed, print_coefficients
-from lemmacheck.errors import InputError
 from lemmacheck.terminal import AsJson, Jobs, Seed, cores, print_json, print_table, progress
 
 if TYPE_CHECKING:
-    from lemmacheck.impl.bits import Function
+    pass
 
 
 class Method(StrEnum):
@@ -62,7 +60,7 @@ def learn(
     with redirect_stdout(sys.stderr):
         f, inputs = open_function(file, inputs, output)
         if norm is None and method is Method.KM:
-            norm = _default_norm(f, Path(file))
+            norm = learning.default_norm(f, file)
         learning.prepare(f, inputs, method.value, 1 if norm is None else norm, epsilon, delta, cores(jobs))
         learning_rng, measuring_rng = np.random.default_rng(seed).spawn(2)
         with progress("Learning") as show:
@@ -105,15 +103,3 @@ def learn(
     if error > epsilon:
         hint = " Is --norm below the function's spectral norm?" if method is Method.KM else ""
         print(f"The measured error, {error:.4g}, is above epsilon.{hint}", file=sys.stderr)
-
-
-def _default_norm(f: Function, path: Path) -> float:
-    from lemmacheck.impl.fourier_summary import summarise
-    from lemmacheck.impl.targets import Cover, Table, Tree
-
-    if isinstance(f, Tree):
-        return f.leaves
-    if isinstance(f, Table | Cover):
-        with suppress(InputError):
-            return summarise(f, 0).spectral_norm
-    raise InputError("--method km needs --norm L, a bound on this function's spectral norm", path)

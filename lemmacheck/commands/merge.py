@@ -25,5 +25,5 @@ def merge(
     whole = merged({file: read_report(file) for file in files})
     if baseline:
         whole = compared(whole, read_baseline(baseline))
-    publish(whole, paths, as_json=as_json)
+    publish(whole, paths, baseline, as_json=as_json)
     raise typer.Exit(exit_status(whole))

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,26 +24,22 @@ def replay(
     from lemmacheck.reports.report import exit_status, new_report
     from lemmacheck.running.plan import Task
     from lemmacheck.running.pool import Pool
-    from lemmacheck.running.settings import Settings, stored_settings
+    from lemmacheck.running.replaying import replay_plan
+    from lemmacheck.running.settings import Settings
 
     stored = read_report(file)
     found = {
         result["id"]: result["counterexample"] for result in stored["claims"] if result["counterexample"]
     }
-    project = stored_settings(Path.cwd()).project
-    given = Settings(
-        impl=impl or [], claims=claims or stored["claim_files"], timeout=timeout, project=project
-    ).plan()
-    implementations = stored["implementations"] | given.implementations
-    plan = replace(given, seed=stored["seed"], profile=stored["profile"], implementations=implementations)
-    if not impl and not claims and not all(Path(name).exists() for name in plan.code_files):
-        plan = replace(plan, directory=str(file.resolve().parent))
+    plan = replay_plan(stored, file, Settings(impl=impl or [], claims=claims or [], timeout=timeout))
     with Pool(min(cores(jobs), len(found))) as pool:
         listing = pool.listing(plan)
         headings = {claim["id"]: claim for claim in (*listing["claims"], *listing["others"])}
         if missing := [name for name in found if name not in headings]:
             raise InputError(f"has a counterexample to {missing[0]}, which is no known claim", file)
-        tasks = [Task(plan, headings[name], case, replay_only=True) for name, case in found.items()]
+        tasks = [
+            Task(plan, headings[name], case, replay_only=True, confirms=True) for name, case in found.items()
+        ]
         results = {result["id"]: result for _, result in pool.results(tasks)}
     report = new_report(plan, [results[name] for name in found])
     report["replayed"] = True

@@ -32,8 +32,7 @@ def slack(
     """Measure the error of Kushilevitz–Mansour against m, up to the theorem's m."""
     import numpy as np
 
-    from lemmacheck.impl.fourier_summary import summarise
-    from lemmacheck.impl.targets import Tree
+    from lemmacheck.learning import default_norm
     from lemmacheck.readers.functions import read_function
     from lemmacheck.slack import Slack
 
@@ -44,7 +43,7 @@ def slack(
         require_plot_path(plot)
     f = read_function(file, output)
     if norm is None:
-        norm = f.leaves if isinstance(f, Tree) else summarise(f, 0).spectral_norm
+        norm = default_norm(f, file)
     measured = Slack(f.inputs, norm, epsilon, delta, runs)
     with progress("Learning") as show:
         measured.measure(f, np.random.default_rng(seed), cores(jobs), limit, show)

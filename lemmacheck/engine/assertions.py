@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -58,10 +59,20 @@ def require(holds: object, message: str, *, expected: object = None, got: object
 
 
 def expect(what: str, *, got: Any, expected: Any) -> None:
-    """Refute the claim unless the two are equal. An array equals a sequence with the same values."""
-    has_array = isinstance(got, np.ndarray) or isinstance(expected, np.ndarray)
-    if not (np.array_equal(got, expected) if has_array else got == expected):
+    """Refute the claim unless the two are equal. Lists, tuples and arrays are equal if their items are."""
+    if not _are_equal(got, expected):
         raise Refutation(f"wrong {what}", expected, got)
+
+
+def _are_equal(this: Any, that: Any) -> bool:
+    if isinstance(this, np.ndarray) or isinstance(that, np.ndarray):
+        return np.array_equal(this, that)
+    if isinstance(this, list | tuple) and isinstance(that, list | tuple):
+        with suppress(ValueError):  # they hold arrays
+            if this == that:
+                return True
+        return len(this) == len(that) and all(map(_are_equal, this, that))
+    return bool(this == that)
 
 
 def premise(met: object) -> None:

@@ -83,7 +83,7 @@ def replay_claim(claim: Claim, stored: Counterexample, run: Run, watcher: Watche
     if not named:
         reason = f"the claim has no check {stored['check']} that takes the stored input"
         return concluded(claim.heading(), 0, [], None, reason)
-    check, case, seed = named[0], encoded(stored["input"]), stored["seed"]
+    check, case, seed = named[0], encoded(stored["input"]), int(stored["seed"])
     run.enter(check)
     kind = "search" if check.kind in ("proof", "exhaustive") else check.kind
     scope = "the stored counterexample"
@@ -93,7 +93,8 @@ def replay_claim(claim: Claim, stored: Counterexample, run: Run, watcher: Watche
     evidence["cases"] = 1
     evidence["premise_met"] = int(judgement.status in ("passed", "refuted"))
     evidence["declined"] = int(judgement.status == "declined")
-    reason = judgement.reason or _too_many_declined([evidence])
+    reasons = {"unmet": "the stored input does not meet the premise", "declined": "the code declines it"}
+    reason = reasons.get(judgement.status, judgement.reason)
     return concluded(
         claim.heading(), time.perf_counter() - started, [evidence], judgement.counterexample, reason
     )

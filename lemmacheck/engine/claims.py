@@ -78,6 +78,8 @@ class Claim:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.id):
             raise ValueError(f"a claim's id is letters, digits, dots and dashes, not {self.id!r}")
+        if not all(isinstance(text, str) for text in (self.statement, self.source, self.premise or "")):
+            raise TypeError(f"the statement, source and premise of {self.id} must be strings")
 
     def proof(self, shapes: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
         """`check(unknown, **shape)` returns what z3 must prove for all values of its unknowns."""
@@ -97,6 +99,8 @@ class Claim:
 
     def _add(self, kind: Kind, cases: Cases, options: Options) -> Callable[[F], F]:
         settings: dict[str, Any] = {"roles": self.roles, **options}
+        if not all(isinstance(role, Role) for role in settings["roles"]):
+            raise TypeError(f"the roles of {self.id} must be objects made by `role` or `part`, not names")
         # A generator can be read only once, and a check may run many times.
         check = Check(kind, list(cases) if hasattr(cases, "__next__") else cases, **settings)  # type: ignore[arg-type]
         # Stacked decorators are called top down but applied bottom up, so the place is taken here.

@@ -38,10 +38,10 @@ _encoder = json.JSONEncoder(allow_nan=False, default=_from_numpy, separators=(",
 def encoded(case: Case) -> str:
     try:
         if not isinstance(case, dict):
-            raise TypeError(f"it is a {type(case).__name__}")
+            raise TypeError(f"its type is {type(case).__name__}")
         return _encoder.encode(case)
     except (TypeError, ValueError) as error:
-        raise MisusedClaim(f"a case must be a dict of JSON data, but {error}") from None
+        raise MisusedClaim(f'a case must be a dict of JSON data, such as {{"n": 3}}, but {error}') from None
 
 
 def described(value: Any, depth: int = 0) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from hypothesis.strategies import SearchStrategy
 
-from lemmacheck.engine.assertions import by_profile, running
+from lemmacheck.engine.assertions import MisusedClaim, by_profile, running
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.data import derived_seed, described, encoded
 from lemmacheck.engine.drawing import Enough, draw_cases
@@ -46,6 +46,8 @@ class Gathering:
         cases: Any = check.cases(*instance) if callable(check.cases) else check.cases
         examples = check.examples() if callable(check.examples) else check.examples
         is_drawn = isinstance(cases, SearchStrategy | Mapping)
+        if is_drawn and check.kind == "exhaustive":
+            raise MisusedClaim("strategies give a sample, so they belong under `search`, not `exhaustive`")
         draws = 0 if not is_drawn else by_profile(*_by_profile(check.draws))
         listed: list[Iterable[Case]] = [examples] if is_drawn else [cases, examples]
         if check.kind == "statistical":
@@ -53,6 +55,8 @@ class Gathering:
             listed, self._case_false_alarm = [known], self.false_alarm / max(draws + len(known), 1)
         if draws:
             draw_cases(cases, self._fails, draws, self.seed)
+            if not self.evidence["cases"]:
+                self.undecided = "Hypothesis could draw no case"
         with suppress(Enough):
             if not self.counterexample:
                 any(self._fails(case) for cases in listed for case in cases)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmacheck.engine.assertions import MisusedClaim, PremiseUnmet, Refutation, require
 from lemmacheck.engine.claims import Check
@@ -46,7 +47,7 @@ class Attempt:
         judgement = Judgement()
         try:
             self._run(judgement)
-        except PremiseUnmet:
+        except (PremiseUnmet, UnsatisfiedAssumption):
             judgement.status = "unmet"
         except NotImplementedError:
             judgement.status = "declined"
@@ -74,15 +75,32 @@ class Attempt:
         return found
 
     def _call(self, *unknowns: Unknowns) -> Any:
-        return self.check.function(*unknowns, **json.loads(self.case))
+        try:
+            return self.check.function(*unknowns, **json.loads(self.case))
+        except TypeError:
+            if self.check.takes(case := json.loads(self.case)):
+                raise
+            wanted = ", ".join(["unknown"] * len(unknowns) + list(case))
+            raise MisusedClaim(f"the parameters of {self.check.name} must be ({wanted})") from None
+
+    def _conclusion(self, unknowns: Unknowns) -> Any:
+        if (conclusion := self._call(unknowns)) is None:
+            raise MisusedClaim("a proof returns its conclusion, and does not assert it")
+        return conclusion
 
     def _run(self, judgement: Judgement) -> None:
         if self.model is not None:
-            holds = int(self._call(Unknowns(self.model))) & 1
+            holds = int(self._conclusion(Unknowns(self.model))) & 1
             require(holds, "z3 found values that break it", expected=True, got=False)
         elif self.check.kind == "statistical":
             self._test(judgement)
         elif (returned := self._call()) is not None:
+            # A generator, a list or Trials would be true whatever the code does.
+            if not isinstance(returned, int | np.integer | np.bool_) or returned not in (0, 1):
+                kind = type(returned).__name__
+                raise MisusedClaim(
+                    f"a {self.check.kind} check returns True, False or nothing, not this {kind}"
+                )
             require(returned, "the check returned False", expected=True, got=returned)
 
     def _test(self, judgement: Judgement) -> None:
@@ -99,12 +117,12 @@ class Attempt:
             judgement.power = {"promised": promised, "catches": caught}
 
     def _prove(self) -> Judgement:
-        from lemmacheck.engine.proving import Terms
+        from lemmacheck.engine.proving import Terms, only_as_in_python
 
         terms, reason = Terms(), "z3's counterexample does not fail on plain values"
         try:
-            if (conclusion := self._call(terms)) is None:
-                raise MisusedClaim("a proof returns its conclusion")
+            with only_as_in_python():
+                conclusion = self._conclusion(terms)
             if (model := terms.counterexample(conclusion)) is None:
                 return Judgement()
         except PremiseUnmet:
@@ -117,6 +135,7 @@ class Attempt:
 
 
 def _raised(error: BaseException) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = [frames[-1], *(it for it in frames if Path(it.filename).parent != Path(__file__).parent)][-1]
     what = "".join(traceback.format_exception_only(error)).strip()
     return f"{what} ({Path(frame.filename).name}, line {frame.lineno})"

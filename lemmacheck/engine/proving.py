@@ -1,7 +1,9 @@
 """The unknowns of a proof, as z3 terms, and the question put to z3."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import z3
 
@@ -11,6 +13,53 @@ from lemmacheck.engine.unknowns import Unknowns
 
 class Undecided(Exception):
     pass
+
+
+def _is_bit(term: Any) -> bool:
+    return bool(term.size() == 1)
+
+
+def _is_open(term: Any) -> bool:
+    return not z3.is_true(term) and not z3.is_false(term)
+
+
+def _both_sides(names: str) -> list[str]:
+    return [f"__{side}{name}__" for name in names.split() for side in ("", "r")]
+
+
+_ON_BITS = [
+    *_both_sides("add sub mul truediv mod lshift rshift"),
+    "__neg__",
+    "__lt__",
+    "__le__",
+    "__gt__",
+    "__ge__",
+]
+# Where z3 answers otherwise than Python would, so that a proof would be about other code.
+_DIFFERENCES: list[tuple[Any, list[str], Callable[[Any], bool], str]] = [
+    (z3.AstRef, ["__bool__"], _is_open, "it branches on an unknown, by if, not, and, or, or assert"),
+    (z3.BitVecRef, _ON_BITS, _is_bit, "bits take only & | ^ ~ and ==; use unknown.integer for a number"),
+    (z3.ArithRef, _both_sides("truediv mod"), z3.is_int, "z3's / and % on integers are not Python's"),
+]
+
+
+@contextmanager
+def only_as_in_python() -> Iterator[None]:
+    """Makes z3's terms refuse the operations whose meaning would differ on plain values."""
+
+    def guarded(operation: Any, differs: Callable[[Any], bool], cause: str) -> Any:
+        def operate(term: Any, *other: Any) -> Any:
+            if differs(term):
+                raise TypeError(cause)
+            return operation(term, *other)
+
+        return operate
+
+    with ExitStack() as patches:
+        for kind, names, differs, cause in _DIFFERENCES:
+            for name in names:
+                patches.enter_context(patch.object(kind, name, guarded(getattr(kind, name), differs, cause)))
+        yield
 
 
 def _as_bit(value: Any) -> Any:

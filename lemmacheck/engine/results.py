@@ -46,6 +46,7 @@ class Counterexample(TypedDict):
     got: Any
     model: NotRequired[dict[str, Any]]  # z3's values for the unknowns of a proof
     false_alarm: NotRequired[float]  # the level of a statistical test
+    repeats_alone: NotRequired[bool]  # false if a fresh process passes this input
 
 
 class Heading(TypedDict):

@@ -30,8 +30,10 @@ class Trials:
     runs: int
 
     def __post_init__(self) -> None:
-        if not self.at_most >= 0 or self.runs < 1:
-            raise MisusedClaim(f"Trials needs at_most ≥ 0 and runs ≥ 1, not {self.at_most} and {self.runs}")
+        if not 0 <= self.at_most <= 1:
+            raise MisusedClaim(f"at_most is a probability, from 0 to 1, not {self.at_most}")
+        if not isinstance(self.runs, int | np.integer) or self.runs < 1:
+            raise MisusedClaim(f"runs is a positive int, not {self.runs!r}")
 
 
 @dataclass(frozen=True)

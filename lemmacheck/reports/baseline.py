@@ -43,6 +43,10 @@ def _change(
 ) -> Change | None:
     name, was, now = new["id"], old["verdict"] if old else "absent", new["verdict"]
     since = f"it was {'passing' if was in _PASSES else was} in the baseline"
+    if old and (stored := old["counterexample"]) and now not in _PASSES:
+        found = new["counterexample"]
+        if not found or (found["input"], found["message"]) != (stored["input"], stored["message"]):
+            since += f", and is now {now} for another reason"
     if now == "refuted" or now == "inconclusive":
         return Change(id=name, change="known" if was in ("refuted", now) else now, detail=since)
     if old is None:

@@ -1,5 +1,6 @@
 """Saving a report to files, and showing it on the terminal."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.files import require_writable, write_atomically
 from lemmacheck.reports import wording
 from lemmacheck.reports.formats import FORMATS
-from lemmacheck.reports.report import Report
+from lemmacheck.reports.report import Report, exit_status
 from lemmacheck.terminal import print_json, print_table, printable
 
 
@@ -21,20 +22,33 @@ def report_paths(names: Sequence[str]) -> list[Path]:
     return paths
 
 
-def save(report: Report, paths: Sequence[Path]) -> list[Path]:
-    """Gives the files written. A partial report goes beside an earlier report, never over it."""
-    if report["partial"]:
-        paths = [path.with_suffix(f".partial{path.suffix}") if path.exists() else path for path in paths]
+def save(report: Report, paths: Sequence[Path], baseline: str | Path | None) -> list[Path]:
+    """Gives the files written."""
+    paths = [_place_for(report, path, baseline) for path in paths]
     for path in paths:
-        write_atomically(path, FORMATS[path.suffix.lower()](report, _json_among(paths)).encode())
-    return list(paths)
+        text = FORMATS[path.suffix.lower()](_as_saved_in(report, path), _json_among(paths))
+        write_atomically(path, text.encode())
+    return paths
 
 
-def publish(report: Report, paths: Sequence[Path], *, as_json: bool) -> None:
+def _place_for(report: Report, path: Path, baseline: str | Path | None) -> Path:
+    """A partial report never replaces a file. Nor does a worse one its baseline, or a rerun would pass."""
+    if report["partial"] and path.exists():
+        return path.with_suffix(f".partial{path.suffix}")
+    if baseline and exit_status(report) and path.resolve() == Path(baseline).resolve():
+        return path.with_suffix(f".worse{path.suffix}")
+    return path
+
+
+def _as_saved_in(report: Report, path: Path | None) -> Report:
+    return {**report, "directory": os.path.relpath(Path.cwd(), path.resolve().parent) if path else "."}
+
+
+def publish(report: Report, paths: Sequence[Path], baseline: str | Path | None, *, as_json: bool) -> None:
     """Saves first, so that a closed pipe loses no report, and shows even if the disk is full."""
     saved: list[Path] = []
     try:
-        saved = save(report, paths)
+        saved = save(report, paths, baseline)
     finally:
         show(report, _json_among(saved), as_json=as_json)
     if saved and not as_json:
@@ -43,7 +57,7 @@ def publish(report: Report, paths: Sequence[Path], *, as_json: bool) -> None:
 
 def show(report: Report, saved_as: Path | None, *, as_json: bool) -> None:
     if as_json:
-        print_json(dict(report))
+        print_json(dict(_as_saved_in(report, saved_as)))
         return
     rows: list[Sequence[str]] = [("claim", "verdict", "evidence")]
     for result in report["claims"]:

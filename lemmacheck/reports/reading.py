@@ -9,6 +9,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.files import read_text
 from lemmacheck.reports.report import FORMAT, Report
 
+MAX_REPORT_BYTES = 32 << 20
 SCHEMA = Path(__file__).with_name("report.schema.json")
 
 
@@ -20,7 +21,7 @@ def read_report(path: Path) -> Report:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    text = read_text(path)
+    text = read_text(path, MAX_REPORT_BYTES)
     try:
         stored: Any = json.loads(text, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
@@ -35,5 +36,6 @@ def read_report(path: Path) -> Report:
     if repeated := [name for name, times in Counter(ids).items() if times > 1]:
         raise InputError(f"is not a valid report: it has {repeated[0]} twice", path)
     defaults = {"implementations": {}, "claim_files": [], "instances": [], "planned": ids, "partial": False}
+    stored["seed"] = int(stored["seed"])  # to JSON, 12.0 is an integer
     report: Report = defaults | stored
     return report

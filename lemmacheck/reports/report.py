@@ -25,6 +25,7 @@ class Report(TypedDict):
     instances: list[str]
     planned: list[str]  # the claims of the whole run, in all its shards
     partial: bool  # the run was cut short
+    directory: NotRequired[str]  # where file names start from, relative to the report's own folder
     shard: NotRequired[str]
     replayed: NotRequired[bool]  # only stored counterexamples ran
     changes: NotRequired[list[Change]]  # against a baseline

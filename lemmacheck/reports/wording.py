@@ -11,6 +11,10 @@ from lemmacheck.reports.report import Report
 from lemmacheck.terminal import printable
 
 _CHARACTERS_SHOWN = 2000
+_NOT_ALONE = (
+    "a fresh process passes this input, so the code keeps state between calls or has chance of its own; "
+    "replay runs the whole claim"
+)
 
 
 def summary(report: Report) -> str:
@@ -55,7 +59,8 @@ def _evidence_line(entry: Evidence, *, names_instance: bool) -> str:
     if "trials" in entry:
         figures.append(f"{entry.get('failures', 0):,} of {plural(entry['trials'], 'trial')} failed")
     for power in entry.get("power", [])[:1]:
-        figures.append(f"catches a failure rate of {power['catches']:.2g} against {power['promised']:.2g}")
+        caught = f"{power['catches']:.{2 if power['catches'] < 0.99 else 4}g}"
+        figures.append(f"catches a failure rate of {caught} against {power['promised']:.2g}")
     figures += [
         f"{name.replace('_', ' ')} {_figure(value)}" for name, value in entry.get("observed", {}).items()
     ]
@@ -88,6 +93,8 @@ def explanation(result: Result, report: Report, saved_as: Path | None) -> list[t
         lines += [("model", _data(found["model"]))] if "model" in found else []
         if (found["expected"], found["got"]) != (None, None):
             lines += [("expected", _data(found["expected"])), ("got", _data(found["got"]))]
+        if not found.get("repeats_alone", True):
+            lines.append(("note", _NOT_ALONE))
         lines.append(("replay", _replay_command(result, report, saved_as)))
     else:
         lines.append(("reason", result.get("reason", "")))

@@ -26,7 +26,10 @@ class Loaded:
         if not self.run.implementations and not self.run.instances:
             # A claim with no check at all must show up, as inconclusive.
             applies |= {claim.id: True for claim in self.claims.values() if not claim.checks}
-        ours = sorted(Path(catalogue.__file__).parent.glob("*/*.py"))
+        walked = os.walk(Path(catalogue.__file__).parent, followlinks=True)
+        ours = sorted(
+            Path(place, name) for place, _, names in walked for name in names if name.endswith(".py")
+        )
         digest = hashlib.sha256()
         for file in (*ours, *map(Path, self.plan.code_files), *map(Path, self.plan.instances)):
             digest.update(file.read_bytes())
@@ -42,8 +45,8 @@ def load(plan: Plan) -> Loaded:
         os.chdir(plan.directory)
     except OSError as error:
         raise InputError(f"a worker cannot enter this folder: {error.strerror}", plan.directory) from None
-    make_importable(Path(plan.project))
-    make_importable(Path())
+    for folder in (*plan.import_from, "."):
+        make_importable(Path(folder))
     claims = catalogue.load_claims(plan.claim_files)
     roles = catalogue.roles_of(claims.values())
     for name in plan.implementations:

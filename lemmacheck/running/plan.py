@@ -20,7 +20,7 @@ class Plan:
     instances: list[str] = field(default_factory=list)
     timeout: float | None = None
     directory: str = field(default_factory=lambda: str(Path.cwd()))
-    project: str = "."  # the folder of pyproject.toml, whose modules can be named as targets
+    import_from: list[str] = field(default_factory=list)  # more folders whose modules can be targets
 
     @property
     def seconds_allowed(self) -> float:
@@ -40,6 +40,7 @@ class Task:
     claim: Heading
     stored: Counterexample | None = None
     replay_only: bool = False
+    confirms: bool = False  # a counterexample is tried again in a fresh process, as a replay would be
 
 
 class Listing(TypedDict):

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from lemmacheck.engine.results import Result, concluded
+from lemmacheck.errors import InputError
 from lemmacheck.running.endings import ending
 from lemmacheck.running.plan import Listing, Plan, Task
 from lemmacheck.running.process import WorkerFault, WorkerLost, WorkerProcess
@@ -54,11 +55,15 @@ class Pool:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def result(self, task: Task) -> Result:
-        if task.stored:
+        if task.stored and task.stored.get("repeats_alone", True):
             replayed = self._verdict(task, stored=task.stored)
             if task.replay_only or replayed["verdict"] == "refuted":
                 return replayed
-        return self._verdict(task)
+        result = self._verdict(task)
+        found = result["counterexample"]
+        if found and task.confirms and not self._verdict(task, stored=found, fresh=True)["counterexample"]:
+            found["repeats_alone"] = False
+        return result
 
     def _verdict(self, task: Task, **request: Any) -> Result:
         started = time.monotonic()
@@ -84,11 +89,11 @@ class Pool:
                 raise
         return self._ask_once(plan, **request)
 
-    def _ask_once(self, plan: Plan, **request: Any) -> Any:
+    def _ask_once(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
         with self._lock:
             if self._is_closed:
                 raise CancelledError
-            worker = self._idle.pop() if self._idle else WorkerProcess()
+            worker = self._idle.pop() if self._idle and not fresh else WorkerProcess()
             self._busy.add(worker)
         is_sound = False
         try:
@@ -98,7 +103,7 @@ class Pool:
         finally:
             with self._lock:
                 self._busy.remove(worker)
-                if is_sound and not self._is_closed:
+                if is_sound and not fresh and not self._is_closed:
                     self._idle.append(worker)
                 else:
                     worker.close()
@@ -116,7 +121,8 @@ def _from_loss(task: Task, lost: WorkerLost) -> Result:
             result["stopped_on"] = case
         return result
     if not so_far:
-        raise WorkerFault(f"between two checks of {task.claim['id']}, {ending(lost.status)['message']}")
+        cause = f"while {task.claim['id']} was making its cases, {ending(lost.status)['message']}"
+        raise InputError(cause) if task.plan.claim_files else WorkerFault(cause)
     crash: Any = {"check": so_far["check"], "input": case, "seed": seed, **ending(lost.status)}
     if so_far["kind"] == "statistical":
         crash["false_alarm"] = false_alarm

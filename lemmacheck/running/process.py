@@ -30,7 +30,6 @@ def _environment() -> dict[str, str]:
     return {
         # Workers fill the cores already.
         "OPENBLAS_NUM_THREADS": "1",
-        "NUMBA_NUM_THREADS": "1",
         # Hypothesis would keep its Unicode tables in the user's current folder.
         "HYPOTHESIS_STORAGE_DIRECTORY": f"{cache}/lemmacheck",
         **os.environ,

@@ -24,7 +24,7 @@ class Session:
         self._selected = {claim["id"]: claim for claim in select(self._listing, settings.patterns)}
         stored = {it["id"]: it["counterexample"] for it in self._baseline["claims"]} if self._baseline else {}
         self.tasks = {
-            name: Task(self._plan, self._selected[name], stored.get(name))
+            name: Task(self._plan, self._selected[name], stored.get(name), confirms=bool(settings.impl))
             for name in in_shard(list(self._selected), settings.shard)
         }
         self.finished: dict[str, Result] = {}

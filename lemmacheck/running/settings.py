@@ -59,10 +59,10 @@ class Settings:
         return replace(self, **{name: value for name, value in options.items() if value not in (None, [])})
 
     def plan(self) -> Plan:
-        implementations, project = parse_implementations(self.impl), self.project or "."
+        implementations, project = parse_implementations(self.impl), [self.project or "."]
         claims, instances = list(dict.fromkeys(self.claims)), list(dict.fromkeys(self.instance))
         return Plan(
-            self.seed, self.profile, implementations, claims, instances, self.timeout, project=project
+            self.seed, self.profile, implementations, claims, instances, self.timeout, import_from=project
         )
 
 

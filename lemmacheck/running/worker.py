@@ -9,8 +9,8 @@ import logging
 import os
 import resource
 import signal
+import subprocess
 import sys
-import threading
 import traceback
 from typing import Any, TextIO
 
@@ -90,14 +90,10 @@ def _answer(request: dict[str, Any], loaded: Loaded, channel: Channel) -> Any:
         # Errors inside a check are verdicts. This one lies in the claim or in its generators.
         if claim.id in catalogue.load_claims():
             raise
-        raise InputError(f"the claim {claim.id} cannot run: {type(error).__name__}: {error}") from None
+        kind = "" if isinstance(error, MisusedClaim) else f"{type(error).__name__}: "
+        raise InputError(f"the claim {claim.id} cannot run: {kind}{error}") from None
     finally:
         running.implementations = None
-
-
-def _end_with_parent(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
 
 
 def serve(case_file: int, lifeline: int) -> None:
@@ -106,7 +102,8 @@ def serve(case_file: int, lifeline: int) -> None:
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     sys.stdout.reconfigure(errors="ignore")  # type: ignore[union-attr]
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
+    # A process, since a thread could not run while the code under test holds the interpreter.
+    subprocess.Popen(["/bin/sh", "-c", "read closed; kill -KILL 0"], stdin=lifeline)
     logging.getLogger("lemmacheck").addHandler(channel)
     logging.getLogger("lemmacheck").setLevel(logging.INFO)
     loaded = None
