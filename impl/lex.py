@@ -108,9 +108,8 @@ class LexOracle:
             self._solver.conf_budget(min(_CONFLICTS_PER_TURN, self._max_conflicts - self._conflicts))
             try:
                 answer: bool | None = self._solver.solve_limited(assumptions)
-            except (
-                Exception
-            ) as error:  # python-sat takes Ctrl-C itself, and reports it as an error of its own
+            except Exception as error:
+                # python-sat takes Ctrl-C itself, and reports it as an error of its own.
                 raise KeyboardInterrupt if "keyboard interrupt" in str(error) else error from None
             self._conflicts = self._solver.accum_stats()["conflicts"]
             if answer is not None:

@@ -1,18 +1,19 @@
 """What the Kushilevitz–Mansour learner refuses, and what it must not."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from lemmacheck import Claim, InputError, require
+from lemmacheck import Claim, require
 from lemmacheck.impl import km
 from lemmacheck.impl.bits import Points
 from lemmacheck.impl.km_limits import Pace, budgeted
 from lemmacheck.impl.targets import Table, Tree
 from lemmacheck.properties.km import learn
 from lemmacheck.properties.km_samples import Case, drawn_samples, hidden
+from lemmacheck.properties.limits import expect_refusal
 
 refusals = Claim(
     "km.refusals",
@@ -20,16 +21,6 @@ refusals = Claim(
     "is an answer that is not one bit a point",
     roles=[learn],
 )
-
-
-def _expect_refusal(cause: str | None, work: Callable[[], object]) -> None:
-    """The work ends with an `InputError` that names the cause, or with none if there is no cause."""
-    try:
-        work()
-    except InputError as error:
-        require(cause and cause in str(error), "wrong refusal", expected=cause, got=str(error))
-    else:
-        require(not cause, "no refusal", expected=cause)
 
 
 def _learn(f: Any, inputs: int = 2, norm: float = 1, epsilon: float = 0.9, delta: float = 0.5) -> None:
@@ -49,13 +40,13 @@ def refuses_before_any_query(cause: str, inputs: str = "2", **parameters: str) -
     def never(points: Points) -> None:
         require(False, "it asks a query", expected=f"a refusal that names {cause}")
 
-    _expect_refusal(cause, lambda: _learn(never, int(inputs), **{k: float(v) for k, v in parameters.items()}))
+    expect_refusal(cause, lambda: _learn(never, int(inputs), **{k: float(v) for k, v in parameters.items()}))
 
 
 @refusals.search([{"theta": theta} for theta in ("0", "-1", "inf", "nan")], scope="θ not positive and finite")
 def refuses_a_bad_theta(theta: str) -> None:
     f, rng = Tree.from_nested(1, 0), np.random.default_rng(0)
-    _expect_refusal("theta", lambda: km.heavy_coefficients(f, 1, float(theta), 0.1, rng))
+    expect_refusal("theta", lambda: km.heavy_coefficients(f, 1, float(theta), 0.1, rng))
 
 
 BAD_ANSWERS = {
@@ -70,7 +61,17 @@ BAD_ANSWERS = {
 
 @refusals.search([{"answers": name} for name in BAD_ANSWERS], scope="wrong shapes and values")
 def refuses_what_is_not_a_bit(answers: str) -> None:
-    _expect_refusal("the function gave", lambda: _learn(BAD_ANSWERS[answers]))
+    expect_refusal("the function gave", lambda: _learn(BAD_ANSWERS[answers]))
+
+
+@refusals.search(
+    [{"kind": kind} for kind in ("list", "bool", "int64", "float32")], scope="bits in other types"
+)
+def takes_bits_of_any_type(kind: str) -> None:
+    def answers(points: Points) -> Any:
+        return points[:, 0].tolist() if kind == "list" else points[:, 0].astype(kind)
+
+    expect_refusal(None, lambda: _learn(answers))
 
 
 @refusals.search(
@@ -85,7 +86,7 @@ def refuses_what_is_not_a_bit(answers: str) -> None:
     scope="trees and tables",
 )
 def refuses_a_malformed_target(cause: str, tree: Any = None, table: list[int] | None = None) -> None:
-    _expect_refusal(
+    expect_refusal(
         cause, lambda: _learn(Table(3, np.array(table, np.uint8)) if table else Tree.from_nested(3, tree))
     )
 
@@ -107,7 +108,7 @@ def refuses_by_its_model_of_the_cost(m: int, cause: str | None, jobs: int = 1, c
         with budgeted(tree if compiled else hidden(tree), drawn_samples(16, m, 0), jobs):
             pass
 
-    _expect_refusal(cause, begin)
+    expect_refusal(cause, begin)
 
 
 @refusals.search(
@@ -121,4 +122,4 @@ def refuses_by_its_model_of_the_cost(m: int, cause: str | None, jobs: int = 1, c
 def refuses_by_its_measured_pace(reports: list[list[Any]], cause: str | None) -> None:
     """A report is the time and the queries made by then."""
     pace = Pace(drawn_samples(3, 10**6, 0), None, iter(seconds for seconds, _ in reports).__next__)
-    _expect_refusal(cause, lambda: list(map(pace, (queries for _, queries in reports))))
+    expect_refusal(cause, lambda: list(map(pace, (queries for _, queries in reports))))

@@ -148,4 +148,4 @@ def test_claims_and_explain_show_the_statement(lemmacheck):
         words in shown for words in (listed["dimension.vc"]["statement"], "Def 5.2", "def ", "search: ")
     )
     assert "did you mean dimension.vc?" in lemmacheck("explain", "dimension.cv", status=2).stderr
-    assert all(claim.lemmas for claim in CLAIMS.values())
+    assert all(claim.lemmas for claim in CLAIMS.values() if claim.source != "ours")

@@ -153,10 +153,6 @@ def outcome(mutant, source, attempts, timeout):
         for folder in ("lemmacheck", "spec", "impl", "properties"):
             shutil.copytree(ROOT / folder, Path(copy, folder), symlinks=True)
         Path(copy, mutant["file"]).write_text(source)
-        if "kernels" in mutant["file"]:
-            # numba's cache notices an edit only in the kernel's own file.
-            for user in importers(mutant["file"]):
-                Path(copy, user).touch()
         command = [sys.executable, __file__, "--timeout", str(timeout), "--judge", *attempts]
         done = subprocess.run(
             command, cwd=copy, env=os.environ | {"PYTHONPATH": copy}, capture_output=True, check=True
