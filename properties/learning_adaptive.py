@@ -16,6 +16,7 @@ from lemmacheck.properties import targets
 from lemmacheck.properties.fourier_instances import Case, Given, as_data, from_data
 from lemmacheck.properties.learning_heavy import AND, HAIR, MAJORITY, edges, require_heavy
 from lemmacheck.properties.learning_trials import MISJUDGED, RARELY, Counted, errs
+from lemmacheck.properties.limits import expect_refusal
 from lemmacheck.properties.targets import Target, bent_table, seeded_tree, table_target
 from lemmacheck.spec import learning as spec
 
@@ -227,3 +228,25 @@ def looks_for_columns_as_long_as_the_argument_needs(theta: float, delta: float) 
     search(constant, 64, theta, delta, np.random.default_rng(0))
     least = math.log(delta / 3) / math.log1p(-theta / 16)
     require(len(seen) >= least, "it tries too few points", expected=f"at least {least:.0f}", got=len(seen))
+
+
+@claim.search(
+    [{"theta": 0.75, "delta": 0.01}, {"theta": 0.4, "delta": 1e-4}],
+    roles=[search],
+    scope="a parity of 40 columns",
+)
+def hashes_as_much_as_the_argument_needs(theta: float, delta: float) -> None:
+    """Steps 2 and 3 of docs/adaptive.md. Fewer queries would fail too seldom for any trial to show it."""
+    counted, heavy = Counted(lambda points: points.sum(axis=1, dtype=np.uint8) & 1), 7 * theta / 8
+    search(counted, 40, theta, delta, np.random.default_rng(0))
+    bits = math.ceil(math.log2(4 * (40 + 4) / heavy**2))
+    finding = math.ceil(math.log(3 / (heavy**2 * delta), 4)) * (40 - bits + 1) << bits
+    weighing = math.ceil(math.log2(3 / delta)) << math.ceil(math.log2(1024 / theta**2))
+    require(counted.queries >= finding + weighing, "it hashes too little", got=counted.queries)
+    count("queries", counted.queries, at_most=finding + weighing * 5 // 4 + 5000)
+
+
+@claim.search([{"inputs": 20}], scope="a flat spectrum of 2²⁰ terms")
+def refuses_too_long_a_hypothesis(inputs: int) -> None:
+    f, rng = _function(_family("bent", inputs)), np.random.default_rng(0)
+    expect_refusal("over the limit of 262,144", lambda: learn(f, inputs, 1e-5, RARELY, rng))
