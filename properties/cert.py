@@ -27,6 +27,7 @@ from lemmacheck.properties.cert_cases import (
     whole_domain,
 )
 from lemmacheck.properties.language import Data, as_bits
+from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.spec import cert as spec
 from lemmacheck.spec.language import strings
 
@@ -95,6 +96,17 @@ def every_point(concept: Data) -> None:
     )
     compare_labels(cert_concept(*other), other, points[::3])
     compare_labels(function, built, points[::-3])
+
+
+@definition.search(each_pair, scope=PAIRS_SCOPE)
+def strings_that_look_alike(pair: str) -> None:
+    """The two serve as z and a near miss of it, and as certificates."""
+    both = pair_named(pair)
+    code = build_code(both.shape[1], 1)
+    indices = np.flatnonzero(both[0] != both[1])[:1].tolist()
+    points = np.vstack([useful_points(prefix, indices, code) for prefix in both])
+    for z, certificate in product(both, both):
+        compare_labels(cert_concept(z, certificate, code), Concept(z, certificate, code), points)
 
 
 def _large_shapes() -> Iterator[Data]:

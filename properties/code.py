@@ -204,3 +204,8 @@ def long_messages_survive_attack(message_bits: int) -> None:
     premise(message_bits <= 500 or code(500).radius <= 8)
     ours, rng = code(message_bits), case_rng()
     attack(ours, message_bits, varied_messages(message_bits, rng), 4, rng)
+    # Few positions lie past 65,535, so chance rarely finds them. The last may hold only a check bit.
+    message = next(varied_messages(message_bits, rng))
+    codeword = ours.encode(message)
+    for end in message_bits, ours.length:
+        require_corrected(ours, message, codeword, np.arange(max(end - ours.radius, 0), end))

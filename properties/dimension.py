@@ -1,8 +1,10 @@
 """VC and Littlestone dimension, as any implementation must compute them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from math import inf
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, Implementation, by_profile, expect, plain, require, role
@@ -10,6 +12,7 @@ from lemmacheck.impl import dimension as impl
 from lemmacheck.impl.bits import Points
 from lemmacheck.properties import dimension_classes as classes
 from lemmacheck.properties.dimension_classes import Case, Rows, as_array, as_class, recipe
+from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.spec import dimension as spec
 
 
@@ -46,6 +49,22 @@ def large_classes() -> Iterator[Case]:
         yield from (recipe(classes.cube, dimension=dimension, missing=missing) for missing in (1, 0))
 
 
+def _require_told_apart(dimension: Callable[[Points], int], pair: str, most_columns: float = inf) -> None:
+    """On two concepts or two points, either dimension is ⌊log₂⌋ of the number of distinct concepts."""
+    both = pair_named(pair)
+    unlike = (both[0] ^ both[1])[:, None]
+    matrices: dict[str, Any] = {
+        "a column of zeros": 0 * unlike,
+        "a column that marks where the two differ": unlike,
+        "the two as columns, above the rows 00 and 11": [*both.T, [0, 0], [1, 1]],
+    }
+    if both.shape[1] <= most_columns:
+        matrices["the two as rows"] = both
+    for name, matrix in matrices.items():
+        expected = len(set(as_class(matrix))).bit_length() - 1
+        expect(f"dimension of {name}", got=dimension(as_array(matrix)), expected=expected)
+
+
 def hidden(family: str) -> dict[str, st.SearchStrategy[Any]]:
     sizes = {"dimension": st.integers(2, 4), "decoys": st.integers(0, 9)}
     return {"family": st.just(family), **sizes, "seed": classes.seeds}
@@ -71,10 +90,17 @@ def is_size_of_largest_shattered_set(matrix: Rows) -> None:
     expect("VC dimension", got=vc_dimension(as_array(matrix)), expected=spec.vc_dimension(as_class(matrix)))
 
 
+@vc.search(each_pair, scope=PAIRS_SCOPE)
+def vc_tells_lookalikes_apart(pair: str) -> None:
+    # A plain search tries every two columns.
+    _require_told_apart(vc_dimension, pair, by_profile(256, 256, inf))
+
+
 def large_for_vc() -> Iterator[Case]:
     yield from large_classes()
     yield from (recipe(classes.chain, points=n, crossed=crossed) for n in (17, 33, 66) for crossed in (0, 1))
     yield from (recipe(classes.cube, dimension=d, missing=missing) for d in (9, 10) for missing in (1, 0))
+    yield recipe(classes.cube, dimension=11)
 
 
 @vc.search(
@@ -117,12 +143,33 @@ def is_depth_of_deepest_shattered_tree(matrix: Rows) -> None:
     expect("Littlestone dimension", got=littlestone_dimension(as_array(matrix)), expected=expected)
 
 
+def _crowded_classes() -> Iterator[Case]:
+    for points, concepts, seeds in (7, 68, by_profile(1, 5, 50)), (8, 138, by_profile(0, 4, 40)):
+        yield from ({"points": points, "concepts": concepts, "seed": seed} for seed in range(seeds))
+
+
+@littlestone.search(
+    _crowded_classes, scope=lambda: f"random classes of up to {by_profile(68, 138, 138)} distinct concepts"
+)
+def is_mistake_bound_past_a_word(points: int, concepts: int, seed: int) -> None:
+    """With just over 2^d concepts, whether the dimension is d turns on the exact depth of many subclasses."""
+    matrix = np.random.default_rng(seed).permutation(classes.cube(points)[0])[:concepts]
+    expected = spec.mistake_bound(as_class(matrix.tolist()))
+    expect("mistake bound", got=littlestone_dimension(as_array(matrix)), expected=expected)
+
+
+@littlestone.search(each_pair, scope=PAIRS_SCOPE)
+def littlestone_tells_lookalikes_apart(pair: str) -> None:
+    _require_told_apart(littlestone_dimension, pair)
+
+
 def large_for_littlestone() -> Iterator[Case]:
     yield from (recipe(classes.hidden_tree, dimension=d, decoys=6, seed=s) for d in (3, 4) for s in range(4))
     yield from large_classes()
     yield from (recipe(classes.thresholds, points=points) for points in (6, 7, 14, 15, 31, 62, 63, 65))
     yield from (recipe(classes.lopsided, concepts=9, even=even) for even in (0, 1))
     yield from (recipe(classes.cube, dimension=9, missing=missing) for missing in (1, 0))
+    yield recipe(classes.thresholds_beside_a_cube, dimension=9)
 
 
 @littlestone.search(

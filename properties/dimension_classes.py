@@ -125,6 +125,11 @@ def thresholds(points: int) -> Built:
     return np.tri(points + 1, points, -1), (points + 1).bit_length() - 1
 
 
+def thresholds_beside_a_cube(dimension: int) -> Built:
+    """Littlestone dimension of 2^d concepts, one more than their VC dimension."""
+    return [[*a, *b] for a, b in product(cube(dimension - 2)[0], thresholds(3)[0])], dimension
+
+
 def chain(points: int, crossed: int) -> Built:
     """VC dimension: thresholds have 1, and 2 with a last point that only the two extreme concepts label 1."""
     matrix, _ = thresholds(points)
@@ -149,6 +154,7 @@ FAMILIES: dict[str, Callable[..., Built]] = {
         hidden_tree,
         misleading,
         thresholds,
+        thresholds_beside_a_cube,
         chain,
         lopsided,
     )

@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 from itertools import cycle, product
+from types import MethodType
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from lemmacheck import Claim, Implementation, by_profile, expect, part, plain, require, role
 from lemmacheck.impl import km
@@ -19,6 +20,7 @@ from lemmacheck.impl.km_estimates import Estimator, Samples
 from lemmacheck.impl.targets import Cover, Table
 from lemmacheck.properties import targets
 from lemmacheck.properties.km_samples import Case, drawn_samples, for_spec, hidden, past_quick, seeds
+from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.properties.targets import Target, table_target
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import BooleanFunction, Columns, Point, subsets
@@ -35,7 +37,12 @@ def bucket_estimate(
     χ is the bucket's character. `samples` has shape (m, 3, n), for x, y and z, with m ≥ 1. The point (x, z)
     takes the columns in `level` from x, and bucket ⊆ level.
     """
-    return plain.number(estimate(lambda points: f(np.asarray(points, np.uint8)), samples, level, bucket))
+    # Unlike two lambdas, two methods bound to one f are equal, so a cache that is keyed by f shows its flaws.
+    return plain.number(estimate(MethodType(_on_any_rows, f), samples, level, bucket))
+
+
+def _on_any_rows(f: Function, points: ArrayLike) -> Bits:
+    return f(np.asarray(points, np.uint8))
 
 
 estimates = Claim(
@@ -69,6 +76,19 @@ def equals_the_definition(target: Target, samples: list[Any], level: list[int], 
     _require_close(bucket_estimate(targets.build(target), given, *where), exact)
 
 
+@estimates.search(each_pair, scope=PAIRS_SCOPE)
+def tells_lookalikes_apart(pair: str) -> None:
+    """f is 1 on the first of the two alone. They serve as x and y, and as the x of two samples."""
+    these, those = pair_named(pair)
+
+    def f(points: Points) -> Bits:
+        return np.asarray((points == these).all(axis=1), np.uint8)
+
+    level, unlike, like = frozenset(range(len(these))), [these, those, those], [those] * 3
+    for samples, mean in ([unlike], -1), ([like], 1), ([unlike, like], 0):
+        _require_close(bucket_estimate(f, np.array(samples), level, frozenset()), Fraction(mean))
+
+
 def _some_of(columns: Iterable[int], share: float, rng: np.random.Generator) -> Columns:
     return frozenset(column for column in columns if rng.random() < share)
 
@@ -82,14 +102,14 @@ def _larger_cases() -> Iterator[Case]:
     yield from ({"n": 6, "m": m} for m in (64, 129, 256, 1000, 1025, 4096, 5003))
     yield from past_quick({"n": 70, "m": 20_011}, {"n": 5, "m": 65_536})
     # Terms that lean one way take a sum, and a count of either sign, as far as they can go.
-    for m, lean in (300, 1), (300, -1), (70_001, -1), *past_quick((70_001, 1)):
+    for m, lean in (300, 1), (300, -1), (70_001, -1), *past_quick((140_001, 1)):
         yield {"n": 5, "m": m, "lean": lean}
     yield from by_profile([], [], [{"n": 5, "m": 1_100_003}])
 
 
 @estimates.search(
     lambda: [case | {"seed": seed} for seed, case in enumerate(_larger_cases())],
-    scope=lambda: by_profile("n ≤ 70, m ≤ 70,001", "n ≤ 260, m ≤ 70,001", "n ≤ 1,030, m ≤ 1,100,003"),
+    scope=lambda: by_profile("n ≤ 70, m ≤ 70,001", "n ≤ 260, m ≤ 140,001", "n ≤ 1,030, m ≤ 1,100,003"),
 )
 def equals_it_at_larger_sizes(
     n: int, m: int, seed: int, in_level: float = 0.7, in_bucket: float = 0.7, lean: int = 0

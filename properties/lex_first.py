@@ -22,7 +22,7 @@ from lemmacheck.properties.language import (
     real_cases,
     spec_verifier,
 )
-from lemmacheck.properties.sat import Clauses, tiny_formulas
+from lemmacheck.properties.sat import Clauses, lookalike_clauses, tiny_formulas
 from lemmacheck.spec import language as spec
 from lemmacheck.spec.sat import satisfies
 
@@ -147,6 +147,13 @@ def small_formulas(draw: st.DrawFn) -> Data:
 def small_formula(clauses: Clauses, variables: int) -> None:
     first = spec.first_certificate(lambda _, w: satisfies(clauses, w), (), variables)
     _judge(clauses, variables, None if first is None else as_bits(first))
+
+
+@claim.search(lookalike_clauses, scope="two clauses that a careless key takes for one")
+def clauses_that_look_alike(clauses: Clauses) -> None:
+    """Unit clauses make one of the two false, so that only losing it leaves an assignment."""
+    for clause in clauses:
+        _judge([*clauses, *([-literal] for literal in clause)], 12, None)
 
 
 def _hard_formulas() -> Iterator[Data]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import product, takewhile
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,10 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, by_profile, case_rng, plain, require, role, tally
 from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_text
 from lemmacheck.impl.online import SparseOnlineLearner
+from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.spec import online as spec
+
+_SECONDS_A_PASS = 5
 
 
 @dataclass(frozen=True)
@@ -147,6 +151,22 @@ def points_that_look_alike(inputs: int) -> None:
     _play_twice(inputs, [(point, int(rng.integers(2))) for point in rng.permutation(points)])
 
 
+@sparse.search(each_pair, scope=PAIRS_SCOPE)
+def pairs_that_look_alike(pair: str) -> None:
+    these, those = pair_named(pair)
+    _play_twice(len(these), [(these, 1), (those, 0)])
+
+
+@sparse.search(
+    lambda: [{"times": times} for times in by_profile([257], [257, 5000], [257, 5000, 66_000])],
+    scope="one point, again and again",
+)
+def repeats_wear_nothing_out(times: int) -> None:
+    """A count of the repeats may wrap around, and a 1 that does not come up meanwhile may be forgotten."""
+    early, repeated = (from_text("01"), 1), (from_text("10"), 1)
+    Game(online_learner(2)).play([early, *[repeated] * times, early])
+
+
 def _long_runs() -> list[dict[str, int]]:
     shapes = [(9, 600), *by_profile([], [(40, 5000)], [(40, 5000), (24, 80_000)])]
     return [{"inputs": inputs, "rounds": rounds} for inputs, rounds in shapes]
@@ -159,3 +179,23 @@ def many_ones(inputs: int, rounds: int) -> None:
     rng = case_rng()
     points = rng.integers(2, size=(rounds, inputs), dtype=np.uint8)
     _play_twice(inputs, [(point, int(rng.random() < 0.9)) for point in points])
+
+
+def _while_time_lasts(points: Points) -> Iterator[tuple[Bits, int]]:
+    end = process_time() + _SECONDS_A_PASS
+    return takewhile(lambda _: process_time() < end, ((point, 1) for point in points))
+
+
+@sparse.search(
+    lambda: [{"ones": by_profile(1100, 66_000, 140_000)}],
+    scope=lambda: (
+        f"{by_profile(1100, 66_000, 140_000):,} ones, or as many as take {_SECONDS_A_PASS} CPU seconds, "
+        "and then the same again"
+    ),
+)
+def forgets_none_of_its_ones(ones: int) -> None:
+    """A learner that scans a list is right too, but would need minutes, so it plays a shorter game."""
+    points, game = case_rng().integers(2, size=(ones, 40), dtype=np.uint8), Game(online_learner(40))
+    game.play(_while_time_lasts(points))
+    game.play(_while_time_lasts(points[: game.rounds]))
+    tally(rounds=game.rounds)

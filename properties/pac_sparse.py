@@ -12,6 +12,7 @@ from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_rows
 from lemmacheck.impl.metered import Metered
 from lemmacheck.properties.language import Data
+from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.properties.pac_cases import (
     DELTAS,
     EPSILONS,
@@ -139,6 +140,13 @@ def tells_neighbours_apart(inputs: int, centre: int) -> None:
         _expect_labels(sparse_learner(points, labels.astype(np.uint8)), points, labels.astype(np.uint8))
 
 
+@sparse.search(each_pair, scope=PAIRS_SCOPE)
+def tells_lookalikes_apart(pair: str) -> None:
+    points = pair_named(pair)
+    for labels in map(from_text, ("10", "01", "11")):
+        _expect_labels(sparse_learner(points, labels), points, labels)
+
+
 @sparse.search(
     [{"size": size} for size in (256, 1024, 4096, 65_536)], scope="≤ 65,537 examples, ones or queries"
 )
@@ -147,7 +155,7 @@ def copes_with_many(size: int) -> None:
     points = to_rows(np.arange(size + 1) * 40_503 % (1 << 24), 24)
     few = np.r_[0:8, 254:257, size // 2, size - 7 : size + 1]
     last_only = (np.arange(size + 1) == size).astype(np.uint8)
-    for labels in last_only, 1 - last_only:
+    for labels in last_only, 1 - last_only, np.ones_like(last_only):
         _expect_labels(sparse_learner(points, labels), points[few], labels[few])
     pair, labels = points[:2], np.array([1, 0], np.uint8)
     _expect_labels(sparse_learner(pair[last_only], labels[last_only]), pair, labels)

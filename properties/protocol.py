@@ -24,6 +24,7 @@ from lemmacheck.properties.pac_cases import (
 )
 from lemmacheck.properties.protocol_cases import (
     FAULTS,
+    OverrunError,
     RepetitionCode,
     Spy,
     arthur,
@@ -106,6 +107,26 @@ def rejects_a_broken_learner(fault: str, length: int) -> None:
     """Every word would decode, and the verifier would accept anything."""
     z, code = from_text("10"), RepetitionCode(2, length)
     learner = faulty(fault, spelling(z, code.encode(from_text("01"))))
+    expect("answer", got=arthur(z, lambda w: True, code, learner, [5, 0], from_text("10")), expected=False)
+
+
+@definition.search([{"who": "learner"}, {"who": "hypothesis"}], scope="a learner that raises only once")
+def gives_no_second_chance(who: str) -> None:
+    z, code, yet_to_raise = from_text("10"), RepetitionCode(2, 16), {who}
+
+    def hypothesis(points: Points) -> Bits:
+        start("hypothesis")
+        return spelling(z, code.encode(from_text("01")))(points)
+
+    def learner(points: Points, labels: Bits) -> Function:
+        start("learner")
+        return hypothesis
+
+    def start(player: str) -> None:
+        if player in yet_to_raise:
+            yet_to_raise.clear()
+            raise OverrunError
+
     expect("answer", got=arthur(z, lambda w: True, code, learner, [5, 0], from_text("10")), expected=False)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,10 @@ def _is_last(points: Points) -> Any:
     return points[:, 2:].all(axis=1)
 
 
+def _at_the_last_index(value: Any, answers: Bits, points: Points) -> Any:
+    return np.where(_is_last(points), value, answers)
+
+
 # Each turns the right answers at some points into something that is not one bit a point.
 _RUBBISH: dict[str, Callable[[Bits, Points], Any]] = {
     "one bit too few": lambda answers, points: answers[:-1],
@@ -115,7 +120,11 @@ _RUBBISH: dict[str, Callable[[Bits, Points], Any]] = {
     "one bit for a whole batch": lambda answers, points: answers[: int(len(answers) > 1)],
     "gives None": lambda answers, points: None,
     "2 and 3 for bits": lambda answers, points: answers + 2,
-    "255 at the last index": lambda answers, points: np.where(_is_last(points), np.uint8(255), answers),
+    # A cast to bytes turns 1/2 and 256 into bits, and a test of the maximum alone lets −1 and NaN through.
+    **{
+        f"{value} at the last index": partial(_at_the_last_index, value)
+        for value in (np.uint8(255), np.int64(256), np.int64(-1), 0.5, np.nan)
+    },
     "raises at the last index": lambda answers, points: (
         _raise("OverrunError") if _is_last(points).any() else answers
     ),

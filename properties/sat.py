@@ -21,6 +21,7 @@ from lemmacheck.properties.language import (
     look_up,
     real_cases,
 )
+from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.sat import satisfies
 
@@ -140,6 +141,27 @@ def drawn_assignment(clauses: Clauses, variables: int, ones: list[int]) -> None:
         _judge(formula, assignment)
 
 
+def lookalike_clauses() -> Iterator[Data]:
+    """Two clauses with the same digits, hash, sum or variables, in either order and with either sign."""
+    pairs = [([1, 2], [12]), ([1, 12], [11, 2]), ([1], [2]), ([1, 4], [2, 3]), ([1, -2], [-1, 2])]
+    for pair, order, sign in product(pairs, (1, -1), (1, -1)):
+        yield {"clauses": [[sign * literal for literal in clause] for clause in pair[::order]]}
+
+
+@claim.search(lookalike_clauses, scope="two clauses that a careless key takes for one")
+def clauses_that_look_alike(clauses: Clauses) -> None:
+    for true, false in clauses, clauses[::-1]:
+        ones = {literal for literal in true if literal > 0} - set(false) | {-literal for literal in false}
+        _judge(clauses, np.isin(np.arange(1, 13), list(ones)).astype(np.uint8))
+
+
+@claim.search(each_pair, scope=PAIRS_SCOPE)
+def assignments_that_look_alike(pair: str) -> None:
+    these, those = pair_named(pair)
+    for assignment in these, those:
+        _judge([[int(np.argmax(these != those)) + 1]], assignment)
+
+
 def _large_shapes() -> Iterator[Data]:
     sizes = [9, 17, 33, 54, 64, 65, 129, 256, 257, *by_profile([], [1025, 4097], [1025, 4097, 32769])]
     shapes = [(size, min(size, 100), 3, 1) for size in sizes]
@@ -178,6 +200,17 @@ def barely_satisfied(variables: int, clauses: int, width: int, true_literals: in
         unsatisfied = formula.copy()
         unsatisfied[rows] = false[rows]
         _judge(unsatisfied.tolist(), assignment)
+
+
+def _runs_of_false_clauses() -> Iterator[Data]:
+    for edge in by_profile([], *[[2048, 4096, 8192, 10_000, 16_384]] * 2):
+        yield from ({"true_before": before, "false": 1} for before in (edge - 1, edge))
+    yield from ({"true_before": 0, "false": false} for false in by_profile([256], *[[256, 65_536]] * 2))
+
+
+@claim.search(_runs_of_false_clauses, scope="false clauses at the edge of a batch, or a whole count of them")
+def false_among_true_clauses(true_before: int, false: int) -> None:
+    _judge([[1]] * true_before + [[2]] * false + [[1]], as_bits((1, 0)))
 
 
 @claim.proof(real_cases, instance=Formula, scope="this formula, all assignments", roles=[verifier_on_wires])

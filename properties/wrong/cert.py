@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmacheck import mistake
 from lemmacheck.impl import cert_tree as impl
-from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits
+from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits, to_number
 from lemmacheck.impl.cert import cert_concept, index_bits, useful_points
 from lemmacheck.impl.circuit import Circuit, record
 from lemmacheck.impl.language import Language
@@ -91,6 +91,15 @@ def prefix_in_a_float(z: Bits, certificate: Bits | None, code: Code) -> Function
     """Compares z as a binary fraction in a float, which holds 53 bits."""
     weights = 0.5 ** np.arange(len(z))
     return _matching(lambda x: (x * weights).sum(axis=1) == (z * weights).sum(), z, certificate, code)
+
+
+@wrong_concept(caught_by="cert.definition")
+def prefix_by_its_hash(z: Bits, certificate: Bits | None, code: Code) -> Function:
+    """Compares Python's hashes of the two numbers, which are taken modulo 2^61 − 1."""
+    wanted = hash(to_number(z))
+    return _matching(
+        lambda x: np.array([hash(to_number(row)) == wanted for row in x], bool), z, certificate, code
+    )
 
 
 @wrong_concept(caught_by="cert.definition")

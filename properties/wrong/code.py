@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from types import SimpleNamespace
 from typing import Any
 
@@ -110,6 +111,25 @@ def positions_in_sixteen_bits(p: int) -> SimpleNamespace:
     """Keeps a table of positions as uint16, which wraps around in long words."""
     right = MaskedRepetition(p)
     return _but(right, decode=lambda word: right.decode(word[np.arange(len(word)).astype(np.uint16)]))
+
+
+@mistake(code, caught_by="code.corrects")
+def syndrome_in_sixteen_bits(p: int) -> SimpleNamespace:
+    """A Hamming code with its check bits last, which keeps the place of the error in 16 bits."""
+    checks = next(r for r in count(2) if 2**r > p + r)
+    numbers = np.arange(p + checks + 1)
+    syndromes = numbers[numbers & numbers - 1 != 0][:p]
+
+    def check_bits(message: Bits) -> Bits:
+        return to_bits(int(np.bitwise_xor.reduce(syndromes * message)), checks)
+
+    def decode(word: Bits) -> Bits:
+        message: Bits = word[:p] ^ (syndromes == to_number(check_bits(word[:p]) ^ word[p:]) % 2**16)
+        return message
+
+    return SimpleNamespace(
+        length=p + checks, radius=1, encode=lambda w: np.append(w, check_bits(w)), decode=decode
+    )
 
 
 _latest: dict[str, ConcatenatedCode] = {}

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lemmacheck import mistake
 from lemmacheck.impl import dimension as impl
-from lemmacheck.impl.bits import Points
+from lemmacheck.impl.bits import Points, to_number
 from lemmacheck.impl.dimension_classes import ConceptClass, Matrix, closed_neighbourhoods
 from lemmacheck.properties import dimension_witnesses as witnesses
 from lemmacheck.properties.dimension import littlestone_dimension, vc_dimension
@@ -84,6 +84,38 @@ def vc_with_rows_as_floats(matrix: Points) -> int:
     return impl.vc_dimension(_first_of_each(matrix, matrix @ 0.5 ** np.arange(matrix.shape[1])))
 
 
+def _distinct_by_hash(matrix: Points) -> Points:
+    return _first_of_each(matrix, [hash(to_number(row)) for row in matrix])
+
+
+@wrong_vc
+def vc_with_rows_by_hash(matrix: Points) -> int:
+    """Finds repeated rows by Python's hash of their value, which is taken modulo 2^61 − 1."""
+    return impl.vc_dimension(_distinct_by_hash(matrix))
+
+
+@wrong_vc
+def vc_with_columns_by_hash(matrix: Points) -> int:
+    """Finds repeated columns by Python's hash of their value."""
+    return impl.vc_dimension(_distinct_by_hash(matrix.T).T)
+
+
+_DIMENSIONS: dict[object, int] = {}
+
+
+@wrong_vc
+def vc_cached_by_printing(matrix: Points) -> int:
+    """Caches the result under the shape and the printed matrix, which numpy abridges past 1,000 entries."""
+    key = str(matrix) if matrix.size > np.get_printoptions()["threshold"] else matrix.tobytes()
+    return _DIMENSIONS.setdefault((matrix.shape, key), impl.vc_dimension(matrix))
+
+
+@wrong_vc
+def vc_of_at_most_ten(matrix: Points) -> int:
+    """Tries no set of more than 10 points."""
+    return min(impl.vc_dimension(matrix), 10)
+
+
 @wrong_vc
 def vc_with_short_counts(matrix: Points) -> int:
     """Drops the columns without a 1, counting in 16 bits."""
@@ -138,6 +170,35 @@ def littlestone_by_longest_path(matrix: Points) -> int:
 def littlestone_with_concepts_in_a_word(matrix: Points) -> int:
     """Keeps each set of distinct concepts in one 64-bit word."""
     return impl.littlestone_dimension(np.unique(matrix, axis=0)[:64])
+
+
+@wrong_littlestone
+def littlestone_with_memo_keys_in_a_word(matrix: Points) -> int:
+    """Remembers the depth of a subclass under the low 64 bits of its mask."""
+    distinct, depths = np.unique(matrix, axis=0), dict[int, int]()
+    points = list(map(to_number, distinct.T))
+
+    def depth(concepts: int) -> int:
+        splits = {concepts & point for point in points} - {concepts, 0}
+        if (key := concepts % 2**64) not in depths:
+            depths[key] = max((1 + min(depth(ones), depth(concepts ^ ones)) for ones in splits), default=0)
+        return depths[key]
+
+    return depth(2 ** len(distinct) - 1)
+
+
+@wrong_littlestone
+def littlestone_greedily_when_large(matrix: Points) -> int:
+    """Plays only the most even split once there are more than 64 distinct concepts."""
+    is_large = len(np.unique(matrix, axis=0)) > 64
+    return littlestone_greedily(matrix) if is_large else impl.littlestone_dimension(matrix)
+
+
+@wrong_littlestone
+def littlestone_as_vc_when_large(matrix: Points) -> int:
+    """Falls back on the VC dimension, a lower bound, past 256 distinct concepts."""
+    is_large = len(np.unique(matrix, axis=0)) > 256
+    return impl.vc_dimension(matrix) if is_large else impl.littlestone_dimension(matrix)
 
 
 @wrong_littlestone

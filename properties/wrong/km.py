@@ -75,6 +75,22 @@ def mean_of_batch_means(f: Function, samples: Listed, level: Columns, bucket: Co
     return float(np.mean([terms[start : start + 2**16].mean() for start in range(0, len(terms), 2**16)]))
 
 
+@in_the_estimate
+def first_100_000_samples(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+    """Reads at most 100,000 samples, as if those were enough."""
+    return km.bucket_estimate(f, samples[:100_000], level, bucket)
+
+
+_ESTIMATES: dict[object, float] = {}
+
+
+@in_the_estimate
+def cached_without_the_samples(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+    """Caches an estimate under the function, the bucket and the number of samples, whatever they hold."""
+    estimate = km.bucket_estimate(f, samples, level, bucket)
+    return _ESTIMATES.setdefault((f, samples.shape, level, bucket), estimate)
+
+
 @in_the_search
 def strict_threshold(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Drops a bucket whose estimate equals the threshold."""

@@ -18,6 +18,7 @@ from lemmacheck.impl.wires import Wire, Wires, at_most
 from lemmacheck.properties import lex as claims
 from lemmacheck.properties import lex_first
 from lemmacheck.properties.sat import Clauses
+from lemmacheck.properties.wrong.sat import distinct_by_digits
 
 wrong_first = mistake(lex_first.first_certificate, caught_by="lex.first-certificate")
 
@@ -121,3 +122,9 @@ def gives_up_as_unsatisfiable(clauses: Clauses, variables: int) -> Bits | None:
     """Tries the first 65,536 assignments, and reports none if they all fail."""
     instance = sat_instance(Formula(variables, clauses))
     return instance.language.scan(instance.z, basis=np.eye(variables, dtype=np.uint8)[-16:]).certificate
+
+
+@wrong_first
+def clauses_keyed_by_digits(clauses: Clauses, variables: int) -> Bits | None:
+    """Drops repeated clauses by their literals joined with no separator, where [1, 2] is [12]."""
+    return first_assignment(distinct_by_digits(clauses), variables)

@@ -1,6 +1,6 @@
 """Online learners and conversions with one mistake each."""
 
-from collections import deque
+from collections import Counter, deque
 from functools import partial
 from math import ceil, log
 from typing import ClassVar
@@ -91,6 +91,57 @@ class KeysByShortChecksum(_Keyed):
 
     def key(self, point: Bits) -> object:
         return crc32(point.tobytes()) % 2**16
+
+
+@mistake(online_learner, caught_by="online.sparse")
+class KeysByChecksum(_Keyed):
+    """Stores the CRC-32 of each one, and not the point."""
+
+    def key(self, point: Bits) -> object:
+        return crc32(point.tobytes())
+
+
+@mistake(online_learner, caught_by="online.sparse")
+class KeysByDigits(_Keyed):
+    """Joins the places of a point's ones with no separator, where [1, 2] is [12]."""
+
+    def key(self, point: Bits) -> object:
+        return "".join(map(str, np.flatnonzero(point).tolist()))
+
+
+@mistake(online_learner, caught_by="online.sparse")
+class HoldsOnly65536Ones(_Keyed):
+    """Stops storing ones when its table is full."""
+
+    def update(self, point: Bits, label: int) -> None:
+        super().update(point, label and len(self.ones) < 65_536)
+
+
+@mistake(online_learner, caught_by="online.sparse")
+class LosesOneWhileGrowing(_Keyed):
+    """Grows its table when that holds 768 ones, and forgets the point that it was inserting."""
+
+    has_grown = False
+
+    def update(self, point: Bits, label: int) -> None:
+        if len(self.ones) == 768 and not self.has_grown:
+            self.has_grown = True
+        else:
+            super().update(point, label)
+
+
+@mistake(online_learner, caught_by="online.sparse")
+class CountsInAByte:
+    """Counts the labels 1 of each point in a byte, where 256 is 0."""
+
+    def __init__(self, inputs: int) -> None:
+        self.counts: Counter[bytes] = Counter()
+
+    def predict(self, point: Bits) -> int:
+        return int(self.counts[point.tobytes()] % 256 > 0)
+
+    def update(self, point: Bits, label: int) -> None:
+        self.counts[point.tobytes()] += label
 
 
 class _Listing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -52,6 +53,35 @@ def keys_of_64_bits(points: Points, labels: Bits) -> Function:
 def keys_as_floats(points: Points, labels: Bits) -> Function:
     """Turns a point into a float, which tells points apart up to 53 bits."""
     return _keyed(lambda rows: (rows * 0.5 ** np.arange(rows.shape[1])).sum(axis=1), points, labels)
+
+
+@wrong
+def keys_by_checksum(points: Points, labels: Bits) -> Function:
+    """Stores the CRC-32 of each one, and not the point."""
+    return _keyed(lambda rows: [crc32(row.tobytes()) for row in rows], points, labels)
+
+
+@wrong
+def keys_by_digits(points: Points, labels: Bits) -> Function:
+    """Joins the places of a point's ones with no separator, where [1, 2] is [12]."""
+    return _keyed(
+        lambda rows: ["".join(map(str, np.flatnonzero(row).tolist())) for row in rows], points, labels
+    )
+
+
+@wrong
+def differences_in_a_byte(points: Points, labels: Bits) -> Function:
+    """Counts the bits in which a query differs from each one in a byte, where 256 is 0."""
+    ones = points[labels == 1]
+    return lambda queries: np.array(
+        [not (ones ^ query).sum(axis=1, dtype=np.uint8).all() for query in queries], np.uint8
+    )
+
+
+@wrong
+def holds_65536_ones(points: Points, labels: Bits) -> Function:
+    """Stops storing ones when its table is full."""
+    return pac.sparse_learner(points, labels * (labels.cumsum() <= 65_536))
 
 
 @wrong

@@ -142,15 +142,44 @@ def z_in_a_machine_word(z: Bits, *rest: Any) -> bool:
     return protocol.arthur(z * (np.arange(len(z))[::-1] < 64), *rest)
 
 
-@departs
-def any_number_is_a_bit(z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any) -> bool:
-    """Reads whatever the hypothesis gives by its lowest bit."""
-
+def _tidying(
+    tidy: Callable[[Any], Any], z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any
+) -> bool:
     def lenient(points: Points, labels: Bits) -> Function:
         hypothesis = learner(points, labels)
-        return lambda queries: (hypothesis(queries) & 1).astype(np.uint8)
+        return lambda queries: tidy(hypothesis(queries))
 
     return protocol.arthur(z, verifier, code, lenient, *run)
+
+
+@departs
+def any_number_is_a_bit(*arguments: Any) -> bool:
+    """Reads whatever the hypothesis gives by its lowest bit."""
+    return _tidying(lambda answers: answers & 1, *arguments)
+
+
+@departs
+def casts_before_checking(*arguments: Any) -> bool:
+    """Casts the answers to bytes first, which makes bits of 256 and of 1/2."""
+    return _tidying(lambda answers: answers.astype(np.uint8), *arguments)
+
+
+@departs
+def checks_only_the_maximum(*arguments: Any) -> bool:
+    """Rejects an answer above 1, and reads −1 as 0."""
+    return _tidying(lambda answers: np.maximum(answers, 0), *arguments)
+
+
+@departs
+def checks_only_the_range(*arguments: Any) -> bool:
+    """Rejects an answer outside [0, 1], and rounds one inside."""
+    return _tidying(np.round, *arguments)
+
+
+@departs
+def tries_again(*arguments: Any) -> bool:
+    """Runs the learner a second time before he rejects."""
+    return any(protocol.arthur(*arguments) for _ in range(2))
 
 
 @departs

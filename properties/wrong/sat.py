@@ -74,3 +74,35 @@ def drops_the_last_batch(clauses: Clauses, assignment: Bits) -> bool:
     """Checks long formulas in batches of 256 clauses, and forgets the rest after the last full one."""
     checked = clauses[: len(clauses) // 256 * 256] or clauses
     return all(any(_values(clause, assignment)) for clause in checked)
+
+
+@wrong_verifier
+def false_clauses_in_16_bits(clauses: Clauses, assignment: Bits) -> bool:
+    """Counts the false clauses in 16 bits, where 65,536 is 0."""
+    return not np.sum([not any(_values(clause, assignment)) for clause in clauses], dtype=np.uint16)
+
+
+@wrong_verifier
+def batches_one_short(clauses: Clauses, assignment: Bits) -> bool:
+    """Ends each batch of 4,096 clauses one too early."""
+    return all(any(_values(clause, assignment)) for row, clause in enumerate(clauses, 1) if row % 4096)
+
+
+def distinct_by_digits(clauses: Clauses) -> Clauses:
+    return list({"".join(map(str, clause)): clause for clause in clauses}.values())
+
+
+@wrong_verifier
+def clauses_keyed_by_digits(clauses: Clauses, assignment: Bits) -> bool:
+    """Drops repeated clauses by their literals joined with no separator, where [1, 2] is [12]."""
+    return all(any(_values(clause, assignment)) for clause in distinct_by_digits(clauses))
+
+
+_VERDICTS: dict[str, bool] = {}
+
+
+@wrong_verifier
+def cached_by_printing(clauses: Clauses, assignment: Bits) -> bool:
+    """Caches verdicts under the printed arguments, and numpy abridges an array past 1,000 entries."""
+    verdict = all(any(_values(clause, assignment)) for clause in clauses)
+    return _VERDICTS.setdefault(f"{clauses} {assignment}", verdict)
