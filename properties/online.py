@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, Implementation, by_profile, case_rng, plain, require, role, tally
-from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_text
+from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_rows, to_text
 from lemmacheck.impl.online import SparseOnlineLearner
 from lemmacheck.properties.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.spec import online as spec
@@ -126,6 +126,12 @@ def drawn_sequences(rounds: list[tuple[str, int]]) -> None:
     _play_twice(len(rounds[0][0]), [(from_text(point), label) for point, label in rounds])
 
 
+@sparse.search(each_pair, scope=PAIRS_SCOPE)
+def pairs_that_look_alike(pair: str) -> None:
+    these, those = pair_named(pair)
+    _play_twice(len(these), [(these, 1), (those, 0)])
+
+
 def _lookalikes(inputs: int, rng: np.random.Generator) -> Points:
     """Points that a careless key confuses: one bit apart, at any place, or the same bits in another order."""
     columns = np.arange(inputs)
@@ -149,12 +155,6 @@ def points_that_look_alike(inputs: int) -> None:
     points = _lookalikes(inputs, rng)
     _play_twice(inputs, [(point, 1) for point in points])
     _play_twice(inputs, [(point, int(rng.integers(2))) for point in rng.permutation(points)])
-
-
-@sparse.search(each_pair, scope=PAIRS_SCOPE)
-def pairs_that_look_alike(pair: str) -> None:
-    these, those = pair_named(pair)
-    _play_twice(len(these), [(these, 1), (those, 0)])
 
 
 @sparse.search(
@@ -195,7 +195,7 @@ def _while_time_lasts(points: Points) -> Iterator[tuple[Bits, int]]:
 )
 def forgets_none_of_its_ones(ones: int) -> None:
     """A learner that scans a list is right too, but would need minutes, so it plays a shorter game."""
-    points, game = case_rng().integers(2, size=(ones, 40), dtype=np.uint8), Game(online_learner(40))
+    points, game = to_rows(case_rng().choice(2**22, ones, replace=False), 22), Game(online_learner(22))
     game.play(_while_time_lasts(points))
     game.play(_while_time_lasts(points[: game.rounds]))
     tally(rounds=game.rounds)

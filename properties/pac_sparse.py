@@ -87,6 +87,13 @@ def agrees_with_the_sample(sample: list[tuple[str, int]]) -> None:
     _expect_labels(opposite, points, 1 - labels)
 
 
+@sparse.search(each_pair, scope=PAIRS_SCOPE)
+def tells_lookalikes_apart(pair: str) -> None:
+    points = pair_named(pair)
+    for labels in map(from_text, ("10", "01", "11")):
+        _expect_labels(sparse_learner(points, labels), points, labels)
+
+
 def _star(inputs: int, centre: Bits, columns: Any) -> Points:
     """The centre, then its neighbour across each of the columns."""
     points = np.tile(centre, (1 + len(columns), 1))
@@ -138,13 +145,6 @@ def tells_neighbours_apart(inputs: int, centre: int) -> None:
     points = _star(inputs, np.full(inputs, centre, np.uint8), columns)
     for labels in np.arange(len(points)) == 0, np.arange(len(points)) % 2 == 1:
         _expect_labels(sparse_learner(points, labels.astype(np.uint8)), points, labels.astype(np.uint8))
-
-
-@sparse.search(each_pair, scope=PAIRS_SCOPE)
-def tells_lookalikes_apart(pair: str) -> None:
-    points = pair_named(pair)
-    for labels in map(from_text, ("10", "01", "11")):
-        _expect_labels(sparse_learner(points, labels), points, labels)
 
 
 @sparse.search(

@@ -23,7 +23,7 @@ def on_lists_from_the_end(
         hypothesis = learner(points(indices), proof.tolist())
         for end in range(code.length, 0, -37):
             batch = range(max(0, end - 37), end)[::-1]
-            word += (int(bit) for _, bit in zip(batch, hypothesis(points(batch)), strict=True))
+            word += (bit for _, bit in zip(batch, hypothesis(points(batch)), strict=True))
     except Exception:
         return 0
     certificate = code.decode(word[::-1]) if set(word) <= {0, 1} else None
