@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Trials, by_profile, observe, premise, require
 from lemmacheck.impl import km
-from lemmacheck.impl.bits import Function
+from lemmacheck.impl.bits import Function, to_text
 from lemmacheck.impl.targets import Tree
 from lemmacheck.properties import targets
 from lemmacheck.properties.fourier_instances import Case, Given, restriction, subtrees
@@ -77,6 +77,10 @@ def _norm_cases() -> list[Case]:
     cases += [_optional(table_target(6, bent_table(6)), epsilon) for epsilon in (0.4, 0.02)]
     cases += [_optional(table_target(k, "0" * (2**k - 1) + "1"), 0.9 / 2**k) for k in (3, 6, 10)]
     cases += [_optional(table_target(10, bent_table(10)), 0.01, 1.25)]
+    # Coefficients of many sizes, where an error in their values and not only in their sets changes a sign.
+    for n in by_profile([6], [5, 6, 7, 8, 10], [5, 6, 7, 8, 9, 10, 11]):
+        table = to_text(np.random.default_rng(n).integers(2, size=1 << n, dtype=np.uint8))
+        cases += [_optional(table_target(n, table), epsilon) for epsilon in (0.1, 0.01)]
     for n in by_profile([70], [18, 70], [18, 40, 70, 260]):
         ends, all_columns = [n - 1, 0, n // 2], list(range(n))
         cases += [_optional(table_target(n, table, ends, all_columns), 0.05) for table in (MAJORITY, AND)]
@@ -92,6 +96,7 @@ def _tree_cases() -> list[Case]:
     if by_profile(False, True, True):
         cases += [_case({"inputs": 2, "tree": [1, 1, 0]}, 0.49), _case({"inputs": 3, "tree": 1}, 0.49)]
     shapes = [(6, 4), (6, 16), (18, 8), *by_profile([], [(18, 16), (70, 8), (70, 16)], [(18, 32), (70, 32)])]
+    cases += [_optional(seeded_tree(8, 12, seed), 0.003) for seed in range(by_profile(1, 8, 40))]
     return cases + [_optional(seeded_tree(n, leaves, leaves), 0.02) for n, leaves in shapes]
 
 

@@ -96,6 +96,12 @@ def signs_lost(f: Function, inputs: int, norm: float, epsilon: float, *chance: A
 
 
 @in_the_learner
+def sizes_lost(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
+    """Lets the sets vote with their signs alone."""
+    return Expansion({s: float(np.sign(c)) for s, c in _terms(f, inputs, epsilon, *chance).items()})
+
+
+@in_the_learner
 def threshold_without_norm(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Keeps coefficients from ε/2, and not from ε/(2L)."""
     return Expansion({s: c for s, c in _terms(f, inputs, epsilon, *chance).items() if abs(c) >= epsilon / 2})
