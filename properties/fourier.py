@@ -1,6 +1,6 @@
 """The fast transform, which is the role `spectrum`, and the lemmas that weigh and round a spectrum."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from lemmacheck import Claim, Implementation, by_profile, expect, part, plain, require, role
-from lemmacheck.impl import fourier
+from lemmacheck.impl import fourier, km
 from lemmacheck.impl.bits import Bits, from_text
 from lemmacheck.properties import targets
 from lemmacheck.properties.fourier_instances import Case, Given, restriction
@@ -123,6 +123,8 @@ def is_right_on_the_instance(target: Target) -> None:
     _compare(spectrum(table := from_text(target["table"])), table)
 
 
+built_in_estimate = part(km.bucket_estimate)
+
 bucket_weight = Claim(
     "fourier.bucket-weight",
     "the mean of the estimator over all (x, y, z) is the bucket's weight",
@@ -133,18 +135,36 @@ bucket_weight = Claim(
 
 
 @bucket_weight.exhaustive(
-    lambda: each(all_tables(by_profile(2, 3, 3))),
-    scope=lambda: f"every function of n ≤ {by_profile(2, 3, 3)}, every level and every bucket",
+    lambda: each(all_tables(2)), scope="every function of n ≤ 2, every level and bucket"
+)
+@bucket_weight.search(
+    {"target": st.integers(0, 255).map(lambda table: targets.table_target(3, f"{table:08b}"))},
+    draws=(1, 8, 40),
+    scope="n = 3, every level and bucket",
 )
 @bucket_weight.exhaustive(
     lambda f: each([restriction(f, 4)]), instance=Given, scope="every level and bucket, on 4 of its inputs"
 )
 def is_estimated_without_bias(target: Target) -> None:
+    _require_no_bias(bucket_estimate, target)
+
+
+# Seven million points are too many for outside code that asks one at a time.
+@bucket_weight.exhaustive(
+    lambda: each(all_tables(by_profile(1, 3, 3))),
+    roles=[built_in_estimate],
+    scope=lambda: f"the built-in estimator, on every function of n ≤ {by_profile(1, 3, 3)}",
+)
+def the_built_in_estimator_has_no_bias(target: Target) -> None:
+    _require_no_bias(built_in_estimate, target)
+
+
+def _require_no_bias(estimate: Callable[..., float], target: Target) -> None:
     n, f, coefficients = target["inputs"], targets.build(target), targets.coefficients(target)
     samples = np.array(spec.cube(3 * n), np.uint8).reshape(-1, 3, n)
     for level in spec.subsets(range(n)):
         for bucket in spec.subsets(level):
-            got = bucket_estimate(f, samples, level, bucket)
+            got = estimate(f, samples, level, bucket)
             weight = spec.bucket_weight(coefficients, level, bucket)
             where = f"the bucket {sorted(bucket)} of the level {sorted(level)}"
             require(abs(got - weight) <= TOLERANCE, f"wrong mean for {where}", expected=weight, got=got)

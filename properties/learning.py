@@ -31,7 +31,7 @@ from lemmacheck.spec.fourier import leaf_count, spectral_norm
 
 # A wrong parity has error ½, so this is about the cheapest ε that says anything.
 COARSE = 0.45
-OPTIONAL = "for code that needs few queries"
+OPTIONAL = "declined for code that would need too many queries"
 
 learns = Claim(
     "km.learns",
@@ -74,7 +74,11 @@ def _norm_cases() -> list[Case]:
         cases += [_case(_parity(17, [0, 7, 8, 16], 1), COARSE), _case(_parity(65, [31, 32, 63, 64]), COARSE)]
     if by_profile(False, False, True):
         cases += [_case(table_target(2, "0111"), 0.24), _case(_parity(33, list(range(33))), COARSE)]
-    cases += [_optional(table_target(6, bent_table(6)), epsilon) for epsilon in (0.4, 0.02)]
+    return cases
+
+
+def _optional_norm_cases() -> list[Case]:
+    cases = [_optional(table_target(6, bent_table(6)), epsilon) for epsilon in (0.4, 0.02)]
     cases += [_optional(table_target(k, "0" * (2**k - 1) + "1"), 0.9 / 2**k) for k in (3, 6, 10)]
     cases += [_optional(table_target(10, bent_table(10)), 0.01, 1.25)]
     # Coefficients of many sizes, where an error in their values and not only in their sets changes a sign.
@@ -95,8 +99,12 @@ def _tree_cases() -> list[Case]:
     cases = [_case({"inputs": n, "tree": leaf}, COARSE) for n, leaf in [(1, 0), (2, 1)]]
     if by_profile(False, True, True):
         cases += [_case({"inputs": 2, "tree": [1, 1, 0]}, 0.49), _case({"inputs": 3, "tree": 1}, 0.49)]
+    return cases
+
+
+def _optional_tree_cases() -> list[Case]:
     shapes = [(6, 4), (6, 16), (18, 8), *by_profile([], [(18, 16), (70, 8), (70, 16)], [(18, 32), (70, 32)])]
-    cases += [_optional(seeded_tree(8, 12, seed), 0.003) for seed in range(by_profile(1, 8, 40))]
+    cases = [_optional(seeded_tree(8, 12, seed), 0.003) for seed in range(by_profile(1, 8, 40))]
     return cases + [_optional(seeded_tree(n, leaves, leaves), 0.02) for n, leaves in shapes]
 
 
@@ -112,22 +120,20 @@ _epsilons = st.sampled_from([0.24, 0.1, 0.01])
 
 
 @learns.statistical(
+    _norm_cases, scope=lambda: f"L ≤ {by_profile(1.01, 2, 2)}, n ≤ {by_profile(9, 65, 65)}, ε ≥ 0.24"
+)
+@learns.statistical(
     st.builds(_optional, targets.twisted_juntas(6, 4), _epsilons, st.sampled_from([1, 1.3, 2])),
     draws=(4, 40, 50),
-    examples=_norm_cases,
-    scope=lambda: (
-        f"L ≤ {by_profile(1.01, 2, 2)}, n ≤ {by_profile(9, 65, 65)}, ε near 1/2; "
-        f"{OPTIONAL}, L ≤ 40, n ≤ {by_profile(70, 70, 260)}, ε ≥ 0.001"
-    ),
+    examples=_optional_norm_cases,
+    scope=lambda: f"L ≤ 40, n ≤ {by_profile(70, 70, 260)}, ε ≥ 0.0008; {OPTIONAL}",
 )
+@learns_trees.statistical(_tree_cases, scope=lambda: f"L ≤ {by_profile(1, 2, 2)}, n ≤ 3, ε near 1/2")
 @learns_trees.statistical(
     st.builds(_optional, targets.trees(6, 8), _epsilons),
     draws=(4, 25, 25),
-    examples=_tree_cases,
-    scope=lambda: (
-        f"L ≤ {by_profile(1, 2, 2)}, n ≤ 3, ε near 1/2; "
-        f"{OPTIONAL}, L ≤ {by_profile(16, 16, 32)}, n ≤ {by_profile(18, 70, 70)}, ε ≥ 0.01"
-    ),
+    examples=_optional_tree_cases,
+    scope=lambda: f"L ≤ {by_profile(16, 16, 32)}, n ≤ {by_profile(18, 70, 70)}, ε ≥ 0.003; {OPTIONAL}",
 )
 def learns_from_answers_alone(
     target: Target, norm: float, epsilon: float, delta: float = RARELY, runs: int = 1, optional: bool = False

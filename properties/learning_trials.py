@@ -108,7 +108,7 @@ def allowance() -> int:
 
 
 def require_within_reach(rehearse: Callable[..., None], inputs: int, *demands: float) -> None:
-    """Leaves an optional case unless the code under test can afford it.
+    """Declines an optional case unless the code under test can afford it.
 
     No role bounds the queries, and a right learner may well need 10¹⁵ for a case that another settles at
     once. So it rehearses on a trivial target, with demands that double from 1, one after the other, for as
@@ -119,7 +119,8 @@ def require_within_reach(rehearse: Callable[..., None], inputs: int, *demands: f
     for k, demand in enumerate(demands):
         while reached[k] < demand:
             used = _queries(under_test, allowance(), rehearse, inputs, *reached)
-            premise(used * min(2, demand / reached[k]) ** 4 <= allowance())
+            if used * min(2, demand / reached[k]) ** 4 > allowance():
+                raise NotImplementedError
             reached[k] = min(2 * reached[k], demand)
 
 

@@ -40,7 +40,7 @@ clocked = part(impl.clocked)
 definition = Claim(
     "protocol.definition",
     "On any coins and proof, Arthur shows the learner Merlin's sample, and gives the verifier's answer on "
-    "the decoded word. He rejects if the learner breaks, or if the word does not decode.",
+    "the decoded word. He rejects if the learner breaks, or if the word does not decode",
     source="Lemma 7.2",
     lemmas=[spec.merlins_sample, spec.arthur_accepts],
     roles=[arthur],
@@ -148,7 +148,7 @@ def follows_them_at_large_sizes(n: int, index_bits: int, samples: int) -> None:
 cost = Claim(
     "protocol.cost",
     "The protocol takes m proof bits and one run of the learner, under a step budget. Arthur adds at most N "
-    "hypothesis queries, one decoding and one verifier call.",
+    "hypothesis queries, one decoding and one verifier call",
     source="Lemmas 3.1, 7.1 and 7.2",
     lemmas=[spec.arthurs_cost],
     roles=[builtin_arthur],

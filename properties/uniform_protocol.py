@@ -55,7 +55,7 @@ def _erring(target: Function, errors_at: Sequence[int], code: Code) -> Function:
 
 markov = Claim(
     "uniform.markov",
-    "If the error is at most ε*/100, at least 99% of the x give a word with at most t errors.",
+    "If the error is at most ε*/100, at least 99% of the x give a word with at most t errors",
     source="Claim 9.2",
     lemmas=[spec.required_error, spec.decodable_share],
     roles=[decodable_share],
@@ -100,7 +100,7 @@ def most_words_decode(n: int, p: int, errors: list[int]) -> None:
 
 completeness = Claim(
     "uniform.completeness",
-    "With a learner for error ε*/100, one run accepts z ∈ L with probability ≥ 0.66, and two with ≥ 0.8844.",
+    "With a learner for error ε*/100, one run accepts z ∈ L with probability ≥ 0.66, and two with ≥ 0.8844",
     source="Claim 9.2",
     lemmas=[spec.required_error, spec.completeness],
     roles=[uniform_arthur, draw_coins],
@@ -168,7 +168,7 @@ def the_coins_reach_every_point() -> Trials:
 
 soundness = Claim(
     "uniform.perfect-soundness",
-    "For z ∉ L no coins, proof or learner makes the Arthur of Claim 9.2 accept.",
+    "For z ∉ L no coins, proof or learner makes the Arthur of Claim 9.2 accept",
     source="Claim 9.2",
     lemmas=[is_sound],
     roles=[uniform_arthur],
@@ -199,7 +199,7 @@ def rejects_every_attack(instance: Data, behaviour: str, claimed: int, proof: st
 decider = Claim(
     "uniform.decider",
     "Trying all 2^m proofs, on two draws of coins, never accepts z ∉ L and accepts z ∈ L with "
-    "probability ≥ 2/3.",
+    "probability ≥ 2/3",
     source="Claim 9.2",
     lemmas=[simulation_runs, spec.completeness],
     roles=[uniform_decide],
