@@ -23,7 +23,7 @@ from lemmacheck.spec import code as spec
 
 total = Claim(
     "code.decoder-total",
-    'on any word Dec ends with p bits or with "no message"',
+    'On any word Dec ends with p bits or with "no message"',
     source="Lemma 7.2",
     lemmas=[spec.is_message_or_none],
     roles=[code],

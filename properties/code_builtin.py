@@ -20,7 +20,7 @@ builtin_code = part(code_for)
 
 constant_rate = Claim(
     "code.constant-rate",
-    "the built-in code is linear, with N a power of two, N < 16p and ε* ≥ 0.1 for every p from 1 to 4,096",
+    "The built-in code is linear, with N a power of two, N < 16p and ε* ≥ 0.1 for every p from 1 to 4,096",
     source="Def 5.8",
     lemmas=[spec.has_constant_rate, spec.has_constant_radius, spec.is_additive, spec.add],
     roles=[builtin_code],
@@ -66,7 +66,7 @@ def sums_are_codewords(p: int) -> None:
 
 bounded_distance = Claim(
     "code.bounded-distance",
-    "the built-in code decodes just the words within t of a codeword, singly, in batches and in every field",
+    "The built-in code decodes just the words within t of a codeword, singly, in batches and in every field",
     source="ours, after Def 5.8",
     lemmas=[spec.message_within],
     roles=[builtin_code],

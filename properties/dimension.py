@@ -72,7 +72,7 @@ def hidden(family: str) -> dict[str, st.SearchStrategy[Any]]:
 
 vc = Claim(
     "dimension.vc",
-    "the computed value is the size of the largest shattered set",
+    "The computed value is the size of the largest shattered set",
     source="Def 5.2",
     lemmas=[spec.vc_dimension, spec.shatters, spec.domain],
     roles=[vc_dimension],
@@ -116,7 +116,7 @@ def is_vc_dimension_by_construction(family: str, **arguments: Any) -> None:
 
 littlestone = Claim(
     "dimension.littlestone",
-    "the computed value is the optimal mistake bound, and the depth of the deepest shattered tree",
+    "The computed value is the optimal mistake bound, and the depth of the deepest shattered tree",
     source="Def 9.3",
     lemmas=[spec.mistake_bound, spec.littlestone_dimension, spec.shatters_some_tree, spec.consistent],
     roles=[littlestone_dimension],

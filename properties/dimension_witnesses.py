@@ -20,7 +20,7 @@ class_of_graph = part(closed_neighbourhoods)
 
 witnesses = Claim(
     "dimension.witnesses",
-    "every search finds a shattered set or tree exactly if there is one, and bounds on the way are true",
+    "Every search finds a shattered set or tree exactly if there is one, and bounds on the way are true",
     lemmas=[spec.shatters, spec.is_shattered_tree],
     roles=[vc_bounds, littlestone_bounds],
 )
@@ -118,7 +118,7 @@ def searches_agree_on_built_classes(family: str, **arguments: Any) -> None:
 
 graphs = Claim(
     "dimension.graphs",
-    "a graph's sparse matrix holds its closed neighbourhoods, and has their dimensions",
+    "A graph's sparse matrix holds its closed neighbourhoods, and has their dimensions",
     lemmas=[spec.closed_neighbourhoods],
     roles=[class_of_graph],
 )

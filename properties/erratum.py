@@ -28,7 +28,7 @@ DELTA = Fraction(1, 3)  # Def 5.1
 
 dimension_zero = Claim(
     "erratum.dimension-zero",
-    "with no member, or only all-zero codewords, the class has dimension 0 and not 1",
+    "With no member, or only all-zero codewords, the class has dimension 0 and not 1",
     source="Claims 6.2, 9.4",
     lemmas=[printed.some_dimension_is_one],
     roles=[cert_concept],
@@ -105,7 +105,7 @@ def search_and_count(p: int, first: int | None) -> tuple[Bits | None, int, int]:
 
 erm_lower_bound = Claim(
     "erratum.erm-lower-bound",
-    "on K singletons and zero, the ERM that prefers zero needs ⌈ln(1/δ)/ε⌉ examples for every K",
+    "On K singletons and zero, the ERM that prefers zero needs ⌈ln(1/δ)/ε⌉ examples for every K",
     source="Fact 5.4",
     lemmas=[printed.meets_erm_lower_bound, few_sample_size, few_sample_failure],
     roles=[erm],
@@ -162,7 +162,7 @@ def examples_do_not_grow_with_the_class(singletons: int) -> Trials:
 
 uniform_completeness = Claim(
     "erratum.uniform-completeness",
-    "with a learner that just meets Def 5.1, one run accepts a member less than 2/3 of the time",
+    "With a learner that just meets Def 5.1, one run accepts a member less than 2/3 of the time",
     source="proof of Claim 9.2",
     lemmas=[printed.is_complete],
     roles=[uniform_arthur, uniform_decide],

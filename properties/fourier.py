@@ -40,7 +40,7 @@ def each(functions: Iterable[Target]) -> Iterable[Case]:
 
 transform = Claim(
     "fourier.spectrum",
-    "the fast transform gives E[f χ_S] for every S; the squares sum to 1",
+    "The fast transform gives E[f χ_S] for every S; the squares sum to 1",
     source="fourierCoeff",
     lemmas=[spec.coefficient, spec.squares_sum_to_one],
     roles=[spectrum],
@@ -127,7 +127,7 @@ built_in_estimate = part(km.bucket_estimate)
 
 bucket_weight = Claim(
     "fourier.bucket-weight",
-    "the mean of the estimator over all (x, y, z) is the bucket's weight",
+    "The mean of the estimator over all (x, y, z) is the bucket's weight",
     source="bucketWeight_eq_expect_sample",
     lemmas=[spec.bucket_weight, spec_km.bucket_estimate],
     roles=[bucket_estimate],
@@ -172,7 +172,7 @@ def _require_no_bias(estimate: Callable[..., float], target: Target) -> None:
 
 sign_rounding = Claim(
     "fourier.sign-rounding",
-    "the error of sign(g) is at most E[(f − g)²]",
+    "The error of sign(g) is at most E[(f − g)²]",
     source="uniformError_kmHypothesis_le",
     lemmas=[spec.error_at_most_squared_distance, spec.uniform_error, spec.sign_bit],
     roles=[expansion],

@@ -29,7 +29,7 @@ def _with_its_norm(f: Given, target: Target) -> Coefficients:
 
 tree_norm = Claim(
     "fourier.tree-norm",
-    "a tree's spectral norm is at most its number of leaves",
+    "A tree's spectral norm is at most its number of leaves",
     source="sum_abs_fourierCoeff_signVal_le_leafCount",
     lemmas=[spec.norm_at_most_leaves, spec.leaf_count, spec.tree_value],
     roles=[summarise],
@@ -71,7 +71,7 @@ def is_at_most_the_leaves(target: Target) -> bool:
 
 norm_at_least_one = Claim(
     "fourier.norm-at-least-one",
-    "every Boolean function has spectral norm ≥ 1",
+    "Every Boolean function has spectral norm ≥ 1",
     source="one_le_sum_abs_fourierCoeff_signVal",
     lemmas=[spec.norm_at_least_one, spec.spectral_norm],
     roles=[summarise],
@@ -92,7 +92,7 @@ def is_at_least_one(target: Target) -> bool:
 
 summary = Claim(
     "fourier.summary",
-    "the counts, norm, weights by degree and heaviest sets of a tree, table or cover are its spectrum's",
+    "The counts, norm, weights by degree and heaviest sets of a tree, table or cover are its spectrum's",
     lemmas=[spec.spectrum, spec.spectral_norm],
     roles=[summarise],
 )

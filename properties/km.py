@@ -99,7 +99,7 @@ def asks_as_many_at_the_full_size(target: Target, norm: float, epsilon: float, d
 
 hypothesis = Claim(
     "km.hypothesis",
-    "on the same samples the learner returns the sign of the expansion on the sets found, ties included",
+    "On the same samples the learner returns the sign of the expansion on the sets found, ties included",
     source="kmHypothesis, eval_kmLearner",
     lemmas=[spec.hypothesis, spec.candidates, fourier.expansion, fourier.sign_bit],
 )

@@ -75,7 +75,7 @@ def _at_the_edge(*pairs: tuple[Target, Fraction]) -> list[Case]:
 
 keeps_heavy = Claim(
     "km.keeps-heavy",
-    "on accurate estimates no set with a coefficient of size at least θ is dropped",
+    "On accurate estimates no set with a coefficient of size at least θ is dropped",
     source="inter_mem_bucketSearch",
     lemmas=[spec.keeps_heavy, spec.accurate],
 )
@@ -111,7 +111,7 @@ def finds_every_heavy_set(target: Target, theta: str, errors: list[str]) -> None
 
 few_buckets = Claim(
     "km.few-buckets",
-    "on accurate estimates at most 4/θ² buckets survive a level, and at most 8/θ² are weighed at each level "
+    "On accurate estimates at most 4/θ² buckets survive a level, and at most 8/θ² are weighed at each level "
     "after the root",
     source="mul_card_bucketSearch_le_one",
     lemmas=[spec.few_survive, spec.accurate],
@@ -164,7 +164,7 @@ def stops_at_its_budget_and_never_trims(inputs: int) -> None:
 
 error_on_accurate = Claim(
     "km.error-on-accurate",
-    "on accurate estimates the error is at most θ²/4 + θL",
+    "On accurate estimates the error is at most θ²/4 + θL",
     source="uniformError_kmHypothesis_le",
     lemmas=[spec.error_bound, spec.accurate, fourier.spectral_norm, fourier.uniform_error],
     roles=[hypothesis],

@@ -47,7 +47,7 @@ def _on_any_rows(f: Function, points: ArrayLike) -> Bits:
 
 estimates = Claim(
     "km.estimates",
-    "on the same samples the estimates equal the definition's, on the fast path too",
+    "On the same samples the estimates equal the definition's, on the fast path too",
     source="bucketEstimate, sampleCoeff",
     lemmas=[spec.bucket_estimate, spec.sample_coefficient, spec.piecewise],
     roles=[bucket_estimate],

@@ -103,7 +103,7 @@ def the_samples_are_accurate(target: Target, theta: str, bound: float) -> Trials
 
 enough = Claim(
     "km.sample-size",
-    "for L ≥ 1 and ε, δ in (0, 1), θ = ε/(2L) and m = ⌈(512 L⁴/ε⁴) ln(2(n + 2)2ⁿ/δ)⌉ bring the error to at "
+    "For L ≥ 1 and ε, δ in (0, 1), θ = ε/(2L) and m = ⌈(512 L⁴/ε⁴) ln(2(n + 2)2ⁿ/δ)⌉ bring the error to at "
     "most ε and the chance of failure to at most δ; m is never rounded down",
     source="kmLearner_learns",
     lemmas=[spec.suffices, spec.error_bound, spec.failure_bound, spec.hoeffding_exponent],

@@ -17,7 +17,7 @@ from lemmacheck.properties.limits import expect_refusal
 
 refusals = Claim(
     "km.refusals",
-    "parameters outside the theorem, malformed targets and work of days are refused with their cause, and so "
+    "Parameters outside the theorem, malformed targets and work of days are refused with their cause, and so "
     "is an answer that is not one bit a point",
     roles=[learn],
 )

@@ -39,7 +39,7 @@ def hidden(f: Function) -> Function:
 
 generator = Claim(
     "km.generator",
-    "every bit of every sample is its own bit of Threefry2x64-13, which gives its published vectors",
+    "Every bit of every sample is its own bit of Threefry2x64-13, which gives its published vectors",
     source="Salmon et al. 2011",
     lemmas=[km_samples.threefry, km_samples.stream_bit],
     roles=[sample_points],

@@ -42,7 +42,7 @@ def bucket_search(
 
 search = Claim(
     "km.search",
-    "the search keeps exactly the sets whose bucket reaches the threshold at every level, and reads "
+    "The search keeps exactly the sets whose bucket reaches the threshold at every level, and reads "
     "estimates only at its levels",
     source="bucketSearch",
     lemmas=[spec.bucket_search, spec.search_levels],

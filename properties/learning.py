@@ -35,14 +35,14 @@ OPTIONAL = "declined for code that would need too many queries"
 
 learns = Claim(
     "km.learns",
-    "a function of spectral norm ≤ L is learnt to error ≤ ε with probability ≥ 1 − δ, by KM at the full m",
+    "A function of spectral norm ≤ L is learnt to error ≤ ε with probability ≥ 1 − δ, by KM at the full m",
     source="kmLearner_learns",
     lemmas=[spec.in_norm_class, spec.learnt],
     roles=[fourier_learner],
 )
 learns_trees = Claim(
     "km.learns-trees",
-    "a tree of ≤ L leaves is learnt to error ≤ ε with probability ≥ 1 − δ, by KM at the full m",
+    "A tree of ≤ L leaves is learnt to error ≤ ε with probability ≥ 1 − δ, by KM at the full m",
     source="kmLearner_learns_decisionTree",
     lemmas=[leaf_count, spec.learnt],
     roles=[fourier_learner],

@@ -34,7 +34,7 @@ FAMILIES: dict[str, Callable[[Points], Any]] = {
 
 claim = Claim(
     "km.adaptive",
-    "the adaptive method has error ≤ ε with probability ≥ 1 − δ, and reports its queries truly",
+    "The adaptive method has error ≤ ε with probability ≥ 1 − δ, and reports its queries truly",
     lemmas=[spec.learnt, spec.chance_of_passing, spec.finds_heavy],
     roles=[learn],
 )

@@ -27,7 +27,7 @@ HAIR = 1 + 2**-20
 
 heavy = Claim(
     "km.heavy-coefficients",
-    "with probability ≥ 1 − δ the sets found include every S whose coefficient has absolute value ≥ θ, and "
+    "With probability ≥ 1 − δ the sets found include every S whose coefficient has absolute value ≥ θ, and "
     "none below θ/2; KM needs m = ⌈(32/θ⁴) ln(2(n + 2)2ⁿ/δ)⌉ for it",
     source="Goldreich–Levin",
     lemmas=[spec.finds_heavy],

@@ -81,7 +81,7 @@ def _play_twice(inputs: int, rounds: list[tuple[Bits, int]]) -> None:
 
 sparse = Claim(
     "online.sparse",
-    "at most s mistakes on any sequence labelled by an s-sparse function",
+    "At most s mistakes on any sequence labelled by an s-sparse function",
     source="Claim 9.5",
     lemmas=[spec.within_sparsity],
     roles=[online_learner],

@@ -76,7 +76,7 @@ def _drawn() -> dict[str, st.SearchStrategy[Any]]:
 
 one_mistake = Claim(
     "online.one-mistake",
-    "at most one mistake on any sequence labelled by a Cert_z, with at most 2^p verifier calls in all",
+    "At most one mistake on any sequence labelled by a Cert_z, with at most 2^p verifier calls in all",
     source="Claim 9.4, Thm 4",
     lemmas=[spec.within_one_mistake],
     roles=[one_mistake_learner],
@@ -115,7 +115,7 @@ def one_mistake_on_drawn_sequences(instance: Data, opening: list[tuple[int | Non
 
 many_mistakes = Claim(
     "online.many-mistakes",
-    "at most N mistakes on Cert_z, with no verifier call and O((n + l) log N) steps a round",
+    "At most N mistakes on Cert_z, with no verifier call and O((n + l) log N) steps a round",
     source="Cor 9.6",
     lemmas=[spec.within_sparsity, spec.steps_allowed],
     roles=[many_mistakes_learner],

@@ -59,7 +59,7 @@ def _draw(target: int, samples: int, rng: np.random.Generator) -> tuple[Bits, Bi
 
 to_pac = Claim(
     "online.to-pac",
-    "a learner with M mistakes gives a PAC learner from O((M + ln 1/δ)/ε) examples",
+    "A learner with M mistakes gives a PAC learner from O((M + ln 1/δ)/ε) examples",
     source="Fact 9.7",
     lemmas=[
         spec.running_samples,

@@ -52,7 +52,7 @@ def _tabulated(values: list[int]) -> Function:
 
 exact_error = Claim(
     "pac.error",
-    "The computed error is the exact mass on which hypothesis and target differ.",
+    "The computed error is the exact mass on which hypothesis and target differ",
     source="Def 5.1",
     lemmas=[spec.error],
     roles=[error],
@@ -98,7 +98,7 @@ def examples_follow_the_distribution(weights: list[int]) -> Trials:
 occam = Claim(
     "pac.erm",
     "A consistent hypothesis from a class of K concepts has error ≤ ε with probability ≥ 1 − δ, from "
-    "⌈(ln K + ln 1/δ)/ε⌉ examples.",
+    "⌈(ln K + ln 1/δ)/ε⌉ examples",
     source="Fact 5.4",
     lemmas=[spec.is_consistent, spec.erm_sample_size],
     roles=[erm, sample_size],
@@ -143,7 +143,7 @@ def learns_a_finite_class(concepts: int, delta: str) -> Trials:
 
 by_oracle = Claim(
     "pac.erm-by-oracle",
-    "Given a 1-example, at most p + 1 calls to Lex(V) find the consistent Cert_z, without listing the class.",
+    "Given a 1-example, at most p + 1 calls to Lex(V) find the consistent Cert_z, without listing the class",
     source="Fact 2.1",
     lemmas=[spec.is_consistent],
     roles=[oracle_learner],
@@ -176,7 +176,7 @@ def asks_the_oracle_little(instance: Data, places: list[int], subject: str = "")
 
 few_samples = Claim(
     "pac.few-samples",
-    "⌈ln(1/δ)/ε⌉ examples learn Cert_z under any distribution, with at most 2^p verifier calls.",
+    "⌈ln(1/δ)/ε⌉ examples learn Cert_z under any distribution, with at most 2^p verifier calls",
     source="Claim 6.2",
     lemmas=[spec.few_sample_size, spec.few_sample_failure],
     roles=[few_sample_learner, sample_size],

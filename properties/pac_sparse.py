@@ -41,7 +41,7 @@ many_sample_learner = part(impl.many_sample_learner)
 
 sparse = Claim(
     "pac.sparse",
-    "For s-sparse targets ⌈(s ln 2 + ln 1/δ)/ε⌉ examples suffice, and the hypothesis agrees with the sample.",
+    "For s-sparse targets ⌈(s ln 2 + ln 1/δ)/ε⌉ examples suffice, and the hypothesis agrees with the sample",
     source="Claim 6.7",
     lemmas=[spec.is_consistent, spec.sparse_sample_size],
     roles=[sparse_learner],
@@ -173,7 +173,7 @@ def keeps_many_ones_apart(ones: int) -> None:
 
 many_samples = Claim(
     "pac.many-samples",
-    "⌈(N ln 2 + ln 1/δ)/ε⌉ examples learn Cert_z under any distribution, with no verifier call.",
+    "⌈(N ln 2 + ln 1/δ)/ε⌉ examples learn Cert_z under any distribution, with no verifier call",
     source="Cor 6.8",
     lemmas=[spec.sparse_sample_size],
     roles=[many_sample_learner, sample_size],

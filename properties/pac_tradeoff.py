@@ -34,7 +34,7 @@ equation_learner = part(impl.equation_learner)
 tradeoff = Claim(
     "pac.tradeoff",
     "Under a linear code each example with prefix z is a linear equation in w*. Given a 1-example and rank "
-    "r, trying the solutions in lexicographic order gives Cert_z in at most 2^(p−r) verifier calls.",
+    "r, trying the solutions in lexicographic order gives Cert_z in at most 2^(p−r) verifier calls",
     source="ours, after §3.1",
     lemmas=[spec.certificates_left, spec.solutions],
     roles=[equation_learner],

@@ -39,7 +39,7 @@ draw_indices = part(impl.draw_indices)
 completeness = Claim(
     "protocol.completeness",
     "For z ∈ L and true labels, Arthur accepts whenever the hypothesis has at most t errors, and so with "
-    "probability ≥ 2/3 for a learner run at δ = 1/3 and any ε < (t + 1)/N.",
+    "probability ≥ 2/3 for a learner run at δ = 1/3 and any ε < (t + 1)/N",
     source="Lemma 7.2",
     lemmas=[spec.leaves_a_decodable_word],
     roles=[arthur],

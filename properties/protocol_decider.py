@@ -38,7 +38,7 @@ MISS = 1 - spec.COMPLETENESS
 decider = Claim(
     "protocol.decider",
     "Trying all 2^m proofs on one draw of coins never accepts z ∉ L, and accepts z ∈ L with probability "
-    "≥ 2/3.",
+    "≥ 2/3",
     source="Cor 7.3, Prop 7.4, Def 5.5",
     lemmas=[spec.simulation_runs, decides_with_one_sided_error],
     roles=[decide],

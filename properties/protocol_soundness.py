@@ -40,7 +40,7 @@ verdict = part(impl.verdict)
 
 soundness = Claim(
     "protocol.perfect-soundness",
-    "For z ∉ L no coins, proof or learner, be it lying, raising or returning rubbish, makes Arthur accept.",
+    "For z ∉ L no coins, proof or learner, be it lying, raising or returning rubbish, makes Arthur accept",
     source="Lemma 7.2, Def 5.7",
     lemmas=[spec.is_sound],
     roles=[arthur],

@@ -108,7 +108,7 @@ def _from_online(setting: Setting) -> tuple[Learner, int]:
 pac = Claim(
     "theorem.pac",
     "The Cert_z of L* have VC dimension 1, and an m-sample learner for them decides every language of "
-    "NTIME(p) with one-sided error, in 2^m runs.",
+    "NTIME(p) with one-sided error, in 2^m runs",
     source="Thm 2, which is Thm 1 made formal",
     lemmas=[spec.decides_with_one_sided_error],
     roles=[decide],
@@ -119,7 +119,7 @@ _add_chain_on_universal(pac, 3, _with_few_examples, (2, 25, 250))
 
 rp_versus_np = Claim(
     "theorem.rp-versus-np",
-    "A learner with log₂ n examples decides L* in at most n runs. So if RP ≠ NP, none takes polynomial time.",
+    "A learner with log₂ n examples decides L* in at most n runs. So if RP ≠ NP, none takes polynomial time",
     source="Cor 8.1, which gives Cor 2.2",
     lemmas=[spec.logarithmic_samples, spec.decides_with_one_sided_error],
     roles=[decide],
@@ -131,7 +131,7 @@ _add_chain_on_universal(rp_versus_np, 4, _with_logarithmically_many, (1, 15, 150
 eth = Claim(
     "theorem.eth",
     "A learner with δp examples decides 3-SAT on p variables in 2^(δp) runs. So under randomised ETH, for "
-    "a small δ none takes time 2^(δp).",
+    "a small δ none takes time 2^(δp)",
     source="Cor 8.2, from Hypothesis 1",
     lemmas=[spec.linear_samples, spec.decides_with_one_sided_error],
     roles=[decide],
@@ -170,7 +170,7 @@ def seldom_misses_a_satisfiable_formula() -> Trials:
 exponential = Claim(
     "theorem.exponential",
     "A learner with δp examples decides every language of NTIME(p) in 2^(δp) runs. So if one of those needs "
-    "time 2^Ω(p), for a small δ no learner takes time 2^(δp).",
+    "time 2^Ω(p), for a small δ no learner takes time 2^(δp)",
     source="Cor 8.3, as Remark 3.2 sketches",
     lemmas=[spec.linear_samples, spec.decides_with_one_sided_error],
     roles=[decide],
@@ -182,7 +182,7 @@ _add_chain_on_universal(exponential, 10, partial(_with_linearly_many, Fraction(3
 uniform = Claim(
     "theorem.uniform",
     "The UnifCert_z of L* have VC dimension ≤ n, and an m-sample learner for them, under the uniform "
-    "distribution alone, decides every language of NTIME(p) with one-sided error, in 2^(m+1) runs.",
+    "distribution alone, decides every language of NTIME(p) with one-sided error, in 2^(m+1) runs",
     source="Thm 3",
     lemmas=[spec.decides_with_one_sided_error],
     roles=[uniform_decide],
@@ -201,7 +201,7 @@ _add_chain_on_universal(uniform, 2, exact_learner, (1, 15, 150))
 online = Claim(
     "theorem.online",
     "The Cert_z of L* have Littlestone dimension 1, and an online learner for them with M mistakes decides "
-    "every language of NTIME(p) with one-sided error, through a PAC learner.",
+    "every language of NTIME(p) with one-sided error, through a PAC learner",
     source="Thm 4",
     lemmas=[spec.decides_with_one_sided_error],
     roles=[decide],

@@ -54,7 +54,7 @@ junta_learner = part(impl.junta_learner)
 
 definition = Claim(
     "uniform.definition",
-    "UnifCert_z(i, x) = Enc(w*)_i if z ∈ L, and else 0: a junta on the l index bits.",
+    "UnifCert_z(i, x) = Enc(w*)_i if z ∈ L, and else 0: a junta on the l index bits",
     source="Def 9.1",
     lemmas=[spec.unif_cert],
     roles=[unif_concept],
@@ -123,7 +123,7 @@ def _truth_tables(language: Language) -> set[String]:
 
 dimension = Claim(
     "uniform.vc-dimension",
-    "The class of the UnifCert_z has VC dimension at most n.",
+    "The class of the UnifCert_z has VC dimension at most n",
     source="§9.1",
     lemmas=[spec.dimension_is_small],
     roles=[unif_class],
@@ -152,7 +152,7 @@ def shatters_at_most_n_points(language: Data) -> None:
 
 enumerable = Claim(
     "uniform.enumerable",
-    "With the oracle, the seeds yield every concept UnifCert_z and nothing else.",
+    "With the oracle, the seeds yield every concept UnifCert_z and nothing else",
     source="§9.1, Def 5.10",
     lemmas=[spec.unif_cert],
     roles=[unif_class],
@@ -169,7 +169,7 @@ def the_seeds_yield_the_class(language: Data) -> None:
 
 few_samples = Claim(
     "uniform.few-samples",
-    "ERM learns UnifCert_z from ⌈(n ln 2 + ln 1/δ)/ε⌉ examples.",
+    "ERM learns UnifCert_z from ⌈(n ln 2 + ln 1/δ)/ε⌉ examples",
     source="§9.1",
     lemmas=[erm_sample_size],
     roles=[unif_class, erm, sample_size],
@@ -194,7 +194,7 @@ def erm_learns_the_class(language: Data, epsilon: str, delta: str) -> Trials:
 
 many_samples = Claim(
     "uniform.many-samples",
-    "The sparse learner on the index bits learns UnifCert_z from ⌈(N ln 2 + ln 1/δ)/ε⌉ examples.",
+    "The sparse learner on the index bits learns UnifCert_z from ⌈(N ln 2 + ln 1/δ)/ε⌉ examples",
     source="§9.1",
     lemmas=[sparse_sample_size],
     roles=[junta_learner, sample_size],

@@ -56,7 +56,7 @@ def _evidence_line(entry: Evidence, *, names_instance: bool) -> str:
         figures.append(f"{met:,} met the premise")
     if declined:
         figures.append(f"{declined:,} declined")
-    if "trials" in entry:
+    if entry.get("trials"):
         figures.append(f"{entry.get('failures', 0):,} of {plural(entry['trials'], 'trial')} failed")
     for power in entry.get("power", [])[:1]:
         caught = f"{power['catches']:.{2 if power['catches'] < 0.99 else 4}g}"
