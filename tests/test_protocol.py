@@ -66,8 +66,8 @@ def test_a_file_gives_a_case_of_either_kind(clauses, member):
 @pytest.mark.parametrize(
     ("file", "claim", "subject", "accepted"),
     [
-        ("uf50-01.cnf", "protocol.completeness", "this formula (a member)", True),
-        ("uuf50-01.cnf", "protocol.perfect-soundness", "this formula (a non-member)", False),
+        ("uf50-01.cnf", "protocol.completeness", "this formula, a member", True),
+        ("uuf50-01.cnf", "protocol.perfect-soundness", "this formula, a non-member", False),
     ],
 )
 def test_the_evidence_is_about_the_very_formula(lemmacheck, data, file, claim, subject, accepted):
@@ -75,7 +75,7 @@ def test_the_evidence_is_about_the_very_formula(lemmacheck, data, file, claim, s
     results = {result["id"]: result for result in report["claims"]}
     assert {result["verdict"] for result in results.values()} == {"holds"}
     observed = results[claim]["evidence"][-1]["observed"]
-    assert observed["on"] == subject
+    assert results[claim]["evidence"][-1]["scope"] == subject
     assert observed["accepted"] == observed["runs"] * accepted
     assert results["protocol.decider"]["evidence"][0]["observed"]["accepted"] == accepted
 

@@ -187,3 +187,14 @@ def test_a_full_disk_leaves_the_earlier_report(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limit)
         signal.signal(signal.SIGXFSZ, handler)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.json": "earlier"}
+
+
+@pytest.mark.parametrize("stored", sorted(TESTS.glob("stored/*.json")), ids=lambda path: path.name)
+def test_a_released_report_still_opens_whole_and_replays(lemmacheck, stored):
+    """These files are never regenerated: users have others like them."""
+    report = read_report(stored)
+    assert report == json.loads(stored.read_text())
+    assert all(render(report, None) for render in FORMATS.values())
+    refuted = {result["id"]: "refuted" for result in report["claims"] if result["counterexample"]}
+    replayed = lemmacheck("replay", stored, "--json", status=1)["claims"]
+    assert {result["id"]: result["verdict"] for result in replayed} == refuted
