@@ -46,16 +46,13 @@ def short_name(stand_in):
 
 
 def results_of(stand_ins, claims_for, profile):
-    tasks = [
-        Task(Plan(profile=profile, implementations={it.role: it.target}), CLAIMS[name].heading())
-        for it in stand_ins
-        for name in claims_for(it)
-    ]
-    results = {it: [] for it in stand_ins}
-    by_code = {(it.role, it.target): it for it in stand_ins}
+    pairs = [(it, CLAIMS[name].heading()) for it in stand_ins for name in claims_for(it)]
+    tasks = [Task(Plan(profile=profile, implementations={it.role: it.target}), claim) for it, claim in pairs]
     with Pool(2) as pool:
-        for task, result in pool.results(tasks):
-            results[by_code[next(iter(task.plan.implementations.items()))]].append(result)
+        by_task = {id(task): result for task, result in pool.results(tasks)}
+    results = {it: [] for it in stand_ins}
+    for (it, _), task in zip(pairs, tasks, strict=True):
+        results[it].append(by_task[id(task)])
     return results
 
 
