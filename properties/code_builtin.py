@@ -46,6 +46,15 @@ def rate_and_radius_hold(up_to: int) -> None:
         tally(sizes=1)
 
 
+@constant_rate.search(
+    [{"p": 100_000, "least": 0.1}, {"p": 2**22, "least": 0.083}],
+    scope="up to the limit of p = 2²², where ε* is smaller",
+)
+def the_radius_stays_large(p: int, least: float) -> None:
+    ours = builtin_code(p)
+    require(ours.radius >= least * ours.length, f"ε* < {least}", got=ours.radius / ours.length)
+
+
 @constant_rate.exhaustive([{"p": p} for p in range(1, 6)], scope="p ≤ 5: every pair of messages")
 def every_sum_is_a_codeword(p: int) -> None:
     codebook = _whole_codebook(builtin_code(p))

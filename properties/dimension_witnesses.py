@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, expect, part, require
+from lemmacheck import Claim, by_profile, expect, part, require
 from lemmacheck.impl import dimension as impl
 from lemmacheck.impl.dimension_classes import ConceptClass, Search, closed_neighbourhoods
 from lemmacheck.impl.dimension_littlestone import TreeFinder
@@ -92,6 +93,21 @@ def searches_agree(matrix: Any, steps: int) -> None:
 )
 def searches_agree_on_random_classes(rows: int, columns: int, seed: int, steps: int) -> None:
     searches_agree(classes.random_matrix(rows, columns, seed), steps)
+
+
+@witnesses.search(
+    lambda: [{"concepts": count} for count in by_profile([65], *[[65, 66, 95, 96, 97, 127]] * 2)],
+    roles=[],
+    scope="classes that end just past a word, where nearly every concept is needed",
+)
+def searches_agree_at_the_end_of_a_word(concepts: int) -> None:
+    cube = classes.cube(6)[0]
+    for extra in cube[: concepts - 64], cube[128 - concepts :]:
+        marked = np.vstack(
+            [np.pad(cube, [(0, 0), (1, 0)]), np.pad(extra, [(0, 0), (1, 0)], constant_values=1)]
+        )
+        searches_agree(marked, steps=100)
+        searches_agree(1 - marked[::-1], steps=100)
 
 
 def classes_with_one_witness() -> Iterator[Case]:

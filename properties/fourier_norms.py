@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -120,6 +121,20 @@ def _expect_summary(f: Given, coefficients: Coefficients, most: int) -> None:
 )
 def describes_trees(target: Target, most: int) -> None:
     _expect_summary(targets.build(target), targets.coefficients(target), most)
+
+
+@summary.search([{"inputs": 70, "leaves": 48}], scope="a tree on more columns than a table can hold")
+def describes_a_tree_with_no_table(inputs: int, leaves: int) -> None:
+    columns = iter(range(inputs))
+
+    def grown(size: int) -> object:
+        return 0 if size == 1 else [next(columns), grown(size // 2), _negated(grown(size - size // 2))]
+
+    describes_trees({"inputs": inputs, "tree": grown(leaves)}, 40)
+
+
+def _negated(node: Any) -> Any:
+    return 1 - node if isinstance(node, int) else [node[0], _negated(node[1]), _negated(node[2])]
 
 
 @summary.search(

@@ -80,6 +80,7 @@ def takes_bits_of_any_type(kind: str) -> None:
             {"cause": "a node", "tree": node}
             for node in (2, [3, 0, 1], [-1, 0, 1], [True, 0, 1], [0, 1], None)
         ),
+        {"cause": "column 7, but there are 3 inputs", "tree": [7, 0, 1]},
         {"cause": "more than the 2 inputs", "tree": [2, 0, 1]},
         *({"cause": "8 values", "table": values} for values in ([0] * 4, [0] * 7 + [2])),
     ],
