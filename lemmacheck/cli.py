@@ -1,5 +1,7 @@
 """The `lemmacheck` command: finds the subcommands, and turns what they raise into an exit status."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -74,6 +76,9 @@ def _show_each_notice_once() -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, so collecting less often, and not at exit, speeds start-up.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     _show_each_notice_once()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
