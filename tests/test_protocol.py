@@ -85,3 +85,13 @@ def test_the_proof_on_a_file_can_fail(lemmacheck, root):
     file = root / "examples" / "rota_impossible.cnf"
     (result,) = lemmacheck("check", "--impl", wrong, "--instance", file, "--json", status=1)["claims"]
     assert result["counterexample"]["check"] == "no_word_convinces_of_the_file"
+
+
+def test_every_claim_holds_on_every_small_public_formula(lemmacheck, data):
+    rows = [row for row in data.answers("cnf") if row["file"].startswith(("uf20-", "uf50-", "uuf50-"))]
+    report = lemmacheck(
+        "check", "--profile", "quick", "--json", *(f"--instance={row['path']}" for row in rows)
+    )
+    decider = next(result for result in report["claims"] if result["id"] == "protocol.decider")
+    accepted = {it["instance"]: it["observed"]["accepted"] for it in decider["evidence"] if "observed" in it}
+    assert accepted == {str(row["path"]): row["outcome"] == "sat" for row in rows}
