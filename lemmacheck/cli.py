@@ -80,7 +80,9 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     _show_each_notice_once()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, since a job that a script starts in the background inherits it as ignored.
+    for interrupt in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interrupt, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with _ending_on_os_errors():
