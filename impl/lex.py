@@ -1,6 +1,7 @@
 """Lex(V) (Def 6.5): its verifier, an oracle for it, and the search for first certificates (Claim 6.3)."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -106,11 +107,9 @@ class LexOracle:
             if self._watch:
                 self._watch(self._settled, self._conflicts)
             self._solver.conf_budget(min(_CONFLICTS_PER_TURN, self._max_conflicts - self._conflicts))
-            try:
-                answer: bool | None = self._solver.solve_limited(assumptions)
-            except Exception as error:
-                # python-sat takes Ctrl-C itself, and reports it as an error of its own.
-                raise KeyboardInterrupt if "keyboard interrupt" in str(error) else error from None
+            # On the main thread python-sat answers Ctrl-C by a jump out of CaDiCaL, which can crash it.
+            with ThreadPoolExecutor(1) as thread:
+                answer: bool | None = thread.submit(self._solver.solve_limited, assumptions).result()
             self._conflicts = self._solver.accum_stats()["conflicts"]
             if answer is not None:
                 return answer
