@@ -391,7 +391,7 @@ def test_a_path_left_over_is_inconclusive(claim):
 
 
 def test_random_programs_get_the_verdict_of_brute_force():
-    compare = runpy.run_path(str(Path(__file__).parents[2] / "tools/random_programs.py"))["compare"]
+    compare = runpy.run_path(str(Path(__file__).parents[3] / "tools/random_programs.py"))["compare"]
     verdicts = collections.Counter(compare(seed)[0] for seed in range(200))
     assert not verdicts["wrong"]
     assert min(verdicts["proved"], verdicts["refuted"]) >= 60
