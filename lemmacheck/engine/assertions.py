@@ -76,7 +76,7 @@ def expect(what: str, *, got: Any, expected: Any, tolerance: Real = 0) -> None:
             running.record.promise(TOLERANCE + what, tolerance, "larger")
     if not _are_equal(got, expected, tolerance):
         within = f", by more than {tolerance}" if tolerance else ""
-        raise strays.noted(Refutation(f"wrong {what}{within}", expected, got))
+        raise strays.noted(Refutation(f"wrong {what}{within}", expected, got, fault="wrong_value"))
 
 
 def _are_equal(this: Any, that: Any, tolerance: Real) -> bool:
@@ -151,7 +151,7 @@ def count(resource: str, used: Real, *, at_most: Real = None, exactly: Real = No
         running.record.promise(f"the least number of {resource}", limit, "smaller")
     if used > limit or (exactly is not None and used < limit):
         expected = f"at most {limit}" if exactly is None else limit
-        raise strays.noted(Refutation(f"wrong number of {resource}", expected, used))
+        raise strays.noted(Refutation(f"wrong number of {resource}", expected, used, fault="count"))
     running.record.count(resource, {"used": used, "limit": limit})
     if (
         exactly is None

@@ -65,7 +65,7 @@ class CaseRun:
     case: str
     seed: int
     false_alarm: float
-    stored: Counterexample = field(default_factory=dict)
+    stored: Counterexample | None = None
 
     def call(self, spread: Spread | None = None) -> Call:
         seed_global_generators(self.seed)
@@ -176,6 +176,8 @@ def fault_of(error: BaseException) -> dict[str, Any]:
     else:
         message, expected, got = f"it raised {raised_where(error)}", "an answer", type(error).__name__
     fault = {"message": described(message), "expected": described(expected), "got": described(got)}
+    raised = "assertion" if isinstance(error, AssertionError) else "raised"
+    fault["fault"] = error.fault if isinstance(error, Refutation) else raised
     if isinstance(error, AssertionError) and (values := operands(error)):
         fault["values"] = {text: described(value) for text, value in values.items()}
     if where := users_traceback(error, with_error=not isinstance(error, Refutation)):

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lemmacheck.engine.results import Case, Counterexample
 from lemmacheck.engine.signals import MisusedClaim
@@ -63,7 +63,7 @@ class Place(NamedTuple):
             found["tagged"] = True
         if self.false_alarm is not None:
             found["false_alarm"] = self.false_alarm
-        return found
+        return cast(Counterexample, found)
 
 
 def stored_text(stored: Mapping[str, Any]) -> str:

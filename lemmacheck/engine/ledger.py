@@ -87,7 +87,7 @@ class Ledger:
         beside = [other for kind in all_kinds().values() for other in kind.beside(entry, self.record)]
         if self.record.observed:
             entry["observed"] = described(self.record.observed)
-        entry |= self._kind.summary(self._findings, false_alarm)
+        entry = {**entry, **self._kind.summary(self._findings, false_alarm)}
         entry["cases_digest"] = self._digest
         if self.terms:
             entry["terms"] = self.terms

@@ -1,9 +1,24 @@
 """What a run finds, as the plain data that reports store."""
 
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, cast
+from collections.abc import Mapping
+from typing import Any, Literal, NotRequired, Required, TypeAlias, TypedDict, cast
+
+from lemmacheck.engine.terms import StoredTerm
 
 Profile: TypeAlias = Literal["quick", "ci", "deep"]
 Verdict: TypeAlias = Literal["holds", "refuted", "inconclusive", "conditional"]
+Fault: TypeAlias = Literal[
+    "assertion",  # an assert statement failed
+    "wrong_value",  # `expect`
+    "requirement",  # `require`
+    "false",  # the check returned False
+    "count",
+    "raised",
+    "crash",  # the process ended
+    "chance",
+    "growth",
+    "proof",
+]
 Case: TypeAlias = dict[str, Any]  # the keyword arguments of a check
 
 FALSE_ALARM_BOUND = 1e-6
@@ -15,9 +30,110 @@ class Resource(TypedDict):
     limit: Any
 
 
-# Its fields are those of report.schema.json, and a kind of evidence may add its own.
-Evidence: TypeAlias = dict[str, Any]
-Counterexample: TypeAlias = dict[str, Any]
+class FunctionCoverage(TypedDict):
+    """What no case ran, in one function of the code under test."""
+
+    file: str
+    function: str
+    line: int
+    lines_missed: list[int]
+    branches_missed: list[tuple[int, bool]]  # the line of a condition, and the value that it never had
+
+
+class Summary(TypedDict, total=False):
+    """The fields of the evidence that a kind works out from its cases: see `Kind.summary`."""
+
+    # Proofs.
+    paths: int
+    all_sizes: bool
+    left_to_reader: str
+    # Promises about chance.
+    trials: int
+    failures: int
+    false_alarm: float
+    power: list[Mapping[str, Any]]
+    weakest: list[Mapping[str, Any]]
+    blind_cases: int
+    walked: dict[str, Any]
+
+
+class Evidence(Summary, total=False):
+    """What one check established. report.schema.json describes each field."""
+
+    kind: Required[str]
+    check: Required[str]
+    scope: Required[str]
+    cases: Required[int]
+    premise_met: Required[int]
+    declined: Required[int]
+    planned_kind: str
+    instance: str
+    unfinished: bool
+    observed: dict[str, Any]
+    counted: dict[str, Resource]
+    # A search.
+    draws: int
+    guided: int  # the cases that followed the code
+    steered: int
+    longest: int
+    events: dict[str, int]
+    coverage: list[FunctionCoverage]  # empty if only the check itself ran
+    # What a baseline compares.
+    cases_digest: int
+    failed: int
+    failing: str
+    before_failure: int
+    dodged: int
+    terms: dict[str, StoredTerm]
+    by_profile: bool
+
+
+class StoredCase(TypedDict, total=False):
+    """All that a replay needs to run a case again."""
+
+    check: Required[str]
+    input: Required[dict[str, Any]]
+    seed: Required[int]
+    tagged: bool  # in `input`, an object such as {"$bytes": "00"} is a value that JSON lacks
+    shown: bool  # `input` has {"$repr": text} for some value, so only `choices` or `place` gives it back
+    choices: list[Any]  # Hypothesis's choice sequence, if the case was drawn
+    place: int  # its index among the listed cases
+    false_alarm: float
+    hash_seed: int
+
+
+class Failure(TypedDict, total=False):
+    """What went wrong in a case, and where."""
+
+    fault: Required[Fault]
+    message: Required[str]  # for people only
+    expected: Required[Any]
+    got: Required[Any]
+    origin: str  # tells one fault from another, and survives edits elsewhere in the file
+    file: str  # the user's own line
+    line: int
+    values: dict[str, Any]  # the parts of a failed assert
+    traceback: str
+    output: str
+
+
+class Counterexample(StoredCase, Failure, total=False):
+    steps: list[str]  # of a state machine, as lines of Python
+    draws: list[str]  # from st.data()
+    notes: list[str]
+    shrunk: bool  # false if shrinking gave up
+    repeats_alone: bool
+    model: dict[str, Any]  # a proof's values for its unknowns
+    effect: dict[str, Any]  # how a promise about chance was broken
+    in_pieces: bool
+
+
+class ClaimError(TypedDict):
+    """How a claim is written wrongly."""
+
+    message: str
+    file: NotRequired[str]
+    line: NotRequired[int]
 
 
 class Heading(TypedDict):
@@ -43,6 +159,7 @@ class Result(Heading):
     evidence: list[Evidence]
     counterexample: Counterexample | None
     reason: NotRequired[str]  # why it is inconclusive
+    error: NotRequired[ClaimError]  # it is inconclusive because it is written wrongly
     stopped_on: NotRequired[Case]  # the input that was running when time ran out
     tagged: NotRequired[bool]  # as in a counterexample
     output: NotRequired[str]  # what that input printed
@@ -59,7 +176,7 @@ class Result(Heading):
 
 def repeats_alone(found: Counterexample) -> bool:
     """Whether its input fails in a fresh process too. A report says so only where it does not."""
-    return bool(found.get("repeats_alone", True))
+    return found.get("repeats_alone", True)
 
 
 def concluded(

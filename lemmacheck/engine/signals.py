@@ -1,10 +1,14 @@
 """How a case ends early. None is an `Exception`, so code that catches its own errors lets them through."""
 
+from lemmacheck.engine.results import Fault
+
 
 class Refutation(BaseException):
-    def __init__(self, message: str, expected: object = None, got: object = None) -> None:
+    def __init__(
+        self, message: str, expected: object = None, got: object = None, *, fault: Fault = "requirement"
+    ) -> None:
         super().__init__(message)
-        self.expected, self.got = expected, got
+        self.expected, self.got, self.fault = expected, got, fault
 
 
 class PremiseUnmet(BaseException):

@@ -62,7 +62,8 @@ class StrayErrors:
                 self.errors.append(Undecided("a thread of the check was still running after the check ended"))
         threading.excepthook = self._usual_hook
         if self._from_forks[0]:
-            self.errors.append(Refutation(f"in a child process: {self._from_forks[:-1].decode().strip()}"))
+            message = f"in a child process: {self._from_forks[:-1].decode().strip()}"
+            self.errors.append(Refutation(message, fault="raised"))
             self._from_forks[0] = 0
         return self.errors[0] if self.errors else None
 

@@ -133,9 +133,8 @@ def _more_failures(old: Evidence, new: Evidence, is_steady: bool) -> str:
 
 def dodges_its_failures(old: Result, new: Result) -> bool:
     """Whether the code passes by declining most of the cases that it failed, or just those."""
-    dodged, failed = (
-        sum(it.get(key, 0) for it in result["evidence"]) for key, result in (("dodged", new), ("failed", old))
-    )
+    dodged = sum(it.get("dodged", 0) for it in new["evidence"])
+    failed = sum(it.get("failed", 0) for it in old["evidence"])
     unanswered_then, unanswered = (
         sum(it["cases"] - _met(it) for it in result["evidence"] if "cases_digest" in it)
         for result in (old, new)

@@ -78,7 +78,7 @@ def _captured(holder: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(label, holder[field].rstrip()) for label, field in fields if holder.get(field)]
 
 
-def _input(found: Counterexample) -> str:
+def _input(found: Mapping[str, Any]) -> str:
     """As JSON or, if JSON lacks one of its values, as Python writes it."""
     if not found.get("tagged"):
         return _data(found["input"])

@@ -81,6 +81,7 @@ class BlackBox(NamedTuple):
         """The fields of the counterexample of a case that ended its process."""
         how = ending(status)
         return {
+            "fault": "crash",
             "message": f"it ended the process with {how}",
             "expected": "an answer",
             "got": how,
@@ -89,7 +90,7 @@ class BlackBox(NamedTuple):
 
 
 def is_crash(found: Counterexample) -> bool:
-    return bool(found["message"].startswith("it ended the process"))
+    return found["fault"] == "crash"
 
 
 def _read(file: int, start: int) -> str:

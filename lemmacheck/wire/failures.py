@@ -20,7 +20,7 @@ def refuted(message: str, expected: str, got: str) -> BaseException:
     """Like a crash of Python code, it stands even if the check catches it."""
     if running.implementations is None:
         return ProgramError(message if got in message else f"{message}: {got}")
-    return strays.noted(Refutation(message, expected, got))
+    return strays.noted(Refutation(message, expected, got, fault="crash"))
 
 
 def undecided(reason: str) -> BaseException:

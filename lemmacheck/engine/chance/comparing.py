@@ -63,7 +63,7 @@ def is_clearly_worse(old: Counterexample, new: Counterexample) -> bool:
 
 def _effect(found: Counterexample) -> Effect:
     if "effect" in found:
-        return found["effect"]  # type: ignore[no-any-return]
+        return found["effect"]
     if counted := re.fullmatch(r"(\d{1,15}) failures in ([1-9]\d{0,14}) trials", str(found["got"])):
         return {"of": "rate", "seen": int(counted[1]) / int(counted[2]), "draws": int(counted[2])}
     return {}

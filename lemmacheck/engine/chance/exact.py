@@ -140,7 +140,9 @@ def _variance_is_kept(
     if reading.exceeds(variance, limit):
         reading.require_clear(variance, limit)
         got = f"{'at least' if rest else 'exactly'} {reading.text(variance)}"
-        raise Refutation("its deviation is too large", f"a variance of at most {reading.text(limit)}", got)
+        raise Refutation(
+            "its deviation is too large", f"a variance of at most {reading.text(limit)}", got, fault="chance"
+        )
     if not rest or None in ends:
         return not rest
     return not reading.exceeds(variance + rest * max((end - centre) ** 2 for end in ends), limit)

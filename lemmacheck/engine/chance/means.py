@@ -110,7 +110,9 @@ class MeanTest(Test[Mean]):
         if self._log_wealth.max() >= needed or (not promised and self.moments.lowest < self.moments.highest):
             seen, limit = apart(self.moments.deviation, promised)
             got = f"a deviation of {seen} in {self.done:,} draws"
-            raise Refutation("its deviation is too large", f"a deviation of at most {limit}", got)
+            raise Refutation(
+                "its deviation is too large", f"a deviation of at most {limit}", got, fault="chance"
+            )
 
     def _refute(self, side: Side, clipped: float) -> NoReturn:
         mean = self.moments.mean

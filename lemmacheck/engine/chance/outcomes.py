@@ -146,7 +146,7 @@ def as_values(outcomes: Outcomes) -> list[Any]:
 
 
 def refute_nan() -> NoReturn:
-    raise Refutation("it drew NaN", "a number", math.nan)
+    raise Refutation("it drew NaN", "a number", math.nan, fault="chance")
 
 
 def require_outcomes(**sides: Iterable[Any]) -> None:
@@ -156,7 +156,9 @@ def require_outcomes(**sides: Iterable[Any]) -> None:
 
 
 def refute_impossible(value: object) -> NoReturn:
-    raise Refutation("it drew an impossible outcome", "an outcome of positive probability", value)
+    raise Refutation(
+        "it drew an impossible outcome", "an outcome of positive probability", value, fault="chance"
+    )
 
 
 def require_moderate(value: Any) -> None:
@@ -168,4 +170,4 @@ def refute_out_of_range(value: Any, low: Any, high: Any) -> NoReturn:
     if value != value:
         refute_nan()
     expected = f"a value from {low} to {high}" if math.isfinite(value) else "a finite value"
-    raise Refutation("it drew a value out of range", expected, value)
+    raise Refutation("it drew a value out of range", expected, value, fault="chance")

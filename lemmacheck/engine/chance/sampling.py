@@ -25,7 +25,7 @@ class Broken(Refutation):
     """A promise is refuted. `effect` is what was seen, as report.schema.json describes it."""
 
     def __init__(self, message: str, expected: object, got: object, **effect: Any) -> None:
-        super().__init__(message, expected, got)
+        super().__init__(message, expected, got, fault="chance")
         self.effect = effect
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeAlias
 
-from lemmacheck.engine.results import Counterexample, Evidence
+from lemmacheck.engine.results import Counterexample, Evidence, Summary
 from lemmacheck.engine.signals import MisusedClaim, Refutation
 from lemmacheck.engine.state import Record, running
 
@@ -26,7 +26,7 @@ class Call:
     check: Callable[..., Any]  # takes the kind's leading arguments, and adds a fresh copy of the case
     seed: int
     false_alarm: float  # the most probability with which this case may refute right code
-    stored: Counterexample  # on a replay; else empty
+    stored: Counterexample | None  # on a replay
     # `spread(work, requests)` gives each `work(request)` in order, and lets idle cores do some of them.
     # A request is JSON data and a result can be pickled. Another process gets its `work` from `Kind.work`.
     spread: Spread
@@ -69,13 +69,13 @@ class Kind:
             what = type(returned).__name__
             raise MisusedClaim(f"a {self.name} check returns True, False or nothing, not this {what}")
         if not returned:
-            raise Refutation("the check returned False", True, returned)
+            raise Refutation("the check returned False", True, returned, fault="false")
 
     def work(self, call: Call) -> Work:
         """For a kind that calls `spread`: the same `work`, made afresh in another process."""
         raise NotImplementedError
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Evidence:
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
         """Further fields of the evidence, from the findings of the cases that had any."""
         return {}
 

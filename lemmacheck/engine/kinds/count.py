@@ -1,10 +1,10 @@
 """Counted evidence: a resource stayed within its limit. A check of any kind adds it, by calling `count`."""
 
 import sys
-from typing import Any
+from typing import Any, cast
 
 from lemmacheck.engine.kinds import Kind
-from lemmacheck.engine.results import Evidence
+from lemmacheck.engine.results import Evidence, Resource
 from lemmacheck.engine.state import Record
 
 _SHARED = ("check", "scope", "cases", "premise_met", "declined", "steered", "instance")
@@ -14,12 +14,12 @@ class Count(Kind):
     name, rank = "count", 50
 
     def beside(self, entry: Evidence, record: Record) -> list[Evidence]:
-        counted = {
+        counted: dict[str, Resource] = {
             name: {"used": _stored(use["used"]), "limit": _stored(use["limit"])}
             for name, use in record.counted.items()
         }
-        shared = {field: entry[field] for field in _SHARED if field in entry}
-        return [{"kind": self.name, **shared, "counted": counted}] if counted else []
+        shared = cast(Evidence, {field: value for field, value in entry.items() if field in _SHARED})
+        return [shared | {"kind": self.name, "counted": counted}] if counted else []
 
     def describe(self, entry: Evidence) -> str:
         uses = ", ".join(

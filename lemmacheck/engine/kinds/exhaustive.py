@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lemmacheck.engine.kinds import Call, Kind, plural
-from lemmacheck.engine.results import Evidence
+from lemmacheck.engine.results import Evidence, Summary
 
 
 class Exhaustive(Kind):
@@ -33,7 +33,7 @@ class Exhaustive(Kind):
             call.details["effect"] = broken.effect
             raise
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Evidence:
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
         if not findings:
             return {}
         walked = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lemmacheck.engine.kinds import Call, Kind, plural
-from lemmacheck.engine.results import Counterexample, Evidence
+from lemmacheck.engine.results import Counterexample, Evidence, Summary
 from lemmacheck.engine.signals import PremiseUnmet, Refutation, Undecided
 from lemmacheck.engine.state import running
 
@@ -16,7 +16,7 @@ class Proof(Kind):
     leading_parameters = ("unknown",)
 
     def judge(self, call: Call) -> None:
-        if "model" in call.stored:
+        if call.stored and "model" in call.stored:
             _run_on(call, call.stored["model"])
             return
         from lemmacheck.engine.proofs.explorer import explore
@@ -36,8 +36,8 @@ class Proof(Kind):
         if "concluded" not in outcome.endings:
             raise PremiseUnmet
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Evidence:
-        summary: Evidence = {"paths": sum(found["paths"] for found in findings)}
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
+        summary: Summary = {"paths": sum(found["paths"] for found in findings)}
         left = [found["left_to_reader"] for found in findings]
         if left and None not in left:
             summary["all_sizes"] = True
@@ -74,7 +74,7 @@ def _run_on(call: Call, model: dict[str, Any]) -> None:
 
     call.details["model"] = model
     if not lowest_bit(conclusion_of(call.check, Unknowns(model))):
-        raise Refutation("z3 found values that break it", True, False)
+        raise Refutation("z3 found values that break it", True, False, fault="proof")
 
 
 KIND = Proof()

@@ -7,7 +7,7 @@ from lemmacheck.engine.chance.comparing import is_clearly_worse, power_lost
 from lemmacheck.engine.chance.pictures import picture
 from lemmacheck.engine.chance.wording import caught, caught_briefly, effect_lines
 from lemmacheck.engine.kinds import Call, Kind, Work, plural
-from lemmacheck.engine.results import Counterexample, Evidence
+from lemmacheck.engine.results import Counterexample, Evidence, Summary
 
 Power = Mapping[str, Any]
 _POWERS_KEPT = 16
@@ -26,9 +26,9 @@ class Statistical(Kind):
 
         test = planned_test(call.check(), call.false_alarm)
         record_terms(test)
-        may_be_one_stream = call.stored and not call.stored.get("in_pieces")
+        old = call.stored if call.stored and not call.stored.get("in_pieces") else None
         try:
-            if not (may_be_one_stream and test.replay_one_stream(call.seed, call.stored["message"])):
+            if not (old and test.replay_one_stream(call.seed, old["message"])):
                 call.details["in_pieces"] = True
                 test.run(call.seed, call.spread)
         except Broken as broken:
@@ -44,8 +44,8 @@ class Statistical(Kind):
 
         return planned_test(call.check(), call.false_alarm).work_of_helper(call.seed)
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Evidence:
-        entry: Evidence = {"trials": sum(it["trials"] for it in findings), "false_alarm": false_alarm}
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
+        entry: Summary = {"trials": sum(it["trials"] for it in findings), "false_alarm": false_alarm}
         if findings and all(
             "failures" in it and it["promised"] == findings[0]["promised"] for it in findings
         ):
@@ -117,7 +117,7 @@ def _bluntness(power: Power) -> float:
 
 
 def _weakest(entry: Evidence) -> Sequence[Power]:
-    return entry.get("weakest") or entry.get("power", [])[-1:]  # type: ignore[no-any-return]
+    return entry.get("weakest") or entry.get("power", [])[-1:]
 
 
 KIND = Statistical()
