@@ -82,7 +82,7 @@ class CaseRun:
             error = raised
         finally:
             running.record = outer
-        stray = strays.first(getattr(self.check.function, "__globals__", None))
+        stray = strays.first(getattr(self.check.function, "__globals__", None), error)
         if strays.has_a_fork_called_a_role():
             judgement.record.roles_called.update(role.name for role in self.check.roles)
         judgement.findings = call.findings

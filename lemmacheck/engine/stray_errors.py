@@ -1,80 +1,136 @@
-"""Failures that do not reach the check's caller: caught by the code, or raised in a thread or a fork."""
+"""Failures that do not reach the check's caller: caught by the code, or raised in the background.
+
+`watch` and `first` run around every case, so they make no system call unless the case has started something.
+"""
 
 import mmap
 import os
 import threading
 import time
+import traceback
+from collections.abc import Collection
 from typing import TypeVar
 
+from lemmacheck.engine.background import ChildFailed, Job, background, install_hooks
 from lemmacheck.engine.signals import Refutation, Undecided
 
 E = TypeVar("E", bound=BaseException)
 
-_SECONDS_FOR_THREADS = 2
-_SECONDS_FOR_OTHER_THREADS = 0.1
+_SECONDS_FOR_THE_CHECKS_JOBS = 2
+_SECONDS_FOR_OTHER_JOBS = 0.1  # they may be the code's own, and stay
 _MESSAGE_BYTES = 1024
 
 
 class StrayErrors:
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
-        self._process = 0
-        self._from_forks = mmap.mmap(-1, _MESSAGE_BYTES + 1)
-        self._threads_before: list[threading.Thread] = []
+        self._is_owner = False  # whether cases are watched in this process, and not in its parent
+        self._from_forks = mmap.mmap(-1, _MESSAGE_BYTES + 1)  # a message, and whether a role was called
         self._usual_hook = threading.excepthook
+        self._hook = self._note_thread_error
+        os.register_at_fork(after_in_child=self._after_fork)
+
+    def _after_fork(self) -> None:
+        self._is_owner, background.jobs = False, None
 
     def noted(self, error: E) -> E:
         """Use as `raise strays.noted(error)`. The error then counts even if someone catches it."""
-        if self._process == os.getpid():
+        if self._is_owner:
             self.errors.append(error)
-        elif self._process:
-            self._from_forks[:-1] = ascii(str(error)).encode()[:_MESSAGE_BYTES].ljust(_MESSAGE_BYTES)
+        else:
+            self._tell_parent(str(error))
         return error
 
+    def _tell_parent(self, message: str) -> None:
+        self._from_forks[:-1] = ascii(message).encode()[:_MESSAGE_BYTES].ljust(_MESSAGE_BYTES)
+
     def note_a_call_of_a_role(self) -> None:
-        if self._process and self._process != os.getpid():
+        if not self._is_owner:
             self._from_forks[-1] = 1
 
     def has_a_fork_called_a_role(self) -> bool:
-        has_called, self._from_forks[-1] = self._from_forks[-1], 0
-        return bool(has_called)
+        if not self._from_forks[-1]:
+            return False
+        self._from_forks[-1] = 0
+        return True
 
     def watch(self) -> None:
-        if self._process != os.getpid():  # a forked worker must not hear of its siblings' cases
-            self._process, self._from_forks = os.getpid(), mmap.mmap(-1, _MESSAGE_BYTES + 1)
-        self.errors = []
-        self._threads_before = threading.enumerate()
-        self._usual_hook, threading.excepthook = threading.excepthook, self._note_thread_error
+        if not self._is_owner:  # a forked worker must not hear of its siblings' cases
+            self._is_owner, self._from_forks = True, mmap.mmap(-1, _MESSAGE_BYTES + 1)
+            install_hooks()
+        self.errors, background.jobs = [], {}
+        self._usual_hook, threading.excepthook = threading.excepthook, self._hook
 
-    def first(self, checks_module: object = None) -> BaseException | None:
-        """Ends the watch, once the threads that the case started have had time to end."""
-        deadline = time.monotonic() + _SECONDS_FOR_THREADS
-        for thread in threading.enumerate():
-            if thread in self._threads_before or _is_an_executors(thread):
-                continue
-            work = getattr(thread, "function", None) or getattr(thread, "_target", None)  # a Timer's, or any
-            is_the_checks = checks_module is not None and getattr(work, "__globals__", None) is checks_module
-            if is_the_checks:
-                thread.join(max(deadline - time.monotonic(), 0))
-            elif not thread.daemon:  # it may be the code's own, and stay
-                thread.join(_SECONDS_FOR_OTHER_THREADS)
-            if is_the_checks and thread.is_alive() and not thread.daemon:
-                self.errors.append(Undecided("a thread of the check was still running after the check ended"))
+    def first(
+        self, checks_module: object = None, raised: BaseException | None = None
+    ) -> BaseException | None:
+        """Ends the watch, once the work that the case started has had time to end.
+
+        `checks_module` is the globals of the check, and `raised` is what the check itself raised.
+        """
+        if not self._is_owner:
+            self._end_fork(raised)
+        if jobs := background.jobs:
+            self._wait_for(jobs, checks_module)
+            background.jobs = None
+            self.errors += _unretrieved_errors(list(jobs.values()))
+        background.jobs = None
         threading.excepthook = self._usual_hook
         if self._from_forks[0]:
-            message = f"in a child process: {self._from_forks[:-1].decode().strip()}"
-            self.errors.append(Refutation(message, fault="raised"))
+            self.errors.append(Refutation(f"in a child process: {self._from_forks[:-1].decode().strip()}"))
             self._from_forks[0] = 0
         return self.errors[0] if self.errors else None
+
+    def _end_fork(self, raised: BaseException | None) -> None:
+        """The code called `os.fork()`, and the child has left the check. It must not run the other cases."""
+        if isinstance(raised, SystemExit):
+            os._exit(raised.code if isinstance(raised.code, int) else int(raised.code is not None))
+        if raised:
+            self._tell_parent("".join(traceback.format_exception_only(raised)).strip())
+        os._exit(1 if raised else 0)
+
+    def _wait_for(self, jobs: dict[object, Job], checks_module: object) -> None:
+        started, may_drop = time.monotonic(), _kinds_retrieved(list(jobs.values()))
+        for job in list(jobs.values()):
+            if job.is_retrieved or job.is_done():
+                continue
+            is_the_checks = getattr(job.function, "__globals__", ()) is checks_module
+            must_end = is_the_checks and job.kind not in may_drop
+            if is_the_checks or not job.is_daemon:
+                seconds = _SECONDS_FOR_THE_CHECKS_JOBS if must_end else _SECONDS_FOR_OTHER_JOBS
+                job.wait(max(started + seconds - time.monotonic(), 0))
+            if must_end and not job.is_daemon and not job.is_done():
+                self.errors.append(
+                    Undecided(f"{job.kind} of the check was still running after the check ended")
+                )
 
     def _note_thread_error(self, event: threading.ExceptHookArgs) -> None:
         if event.exc_value and not isinstance(event.exc_value, SystemExit):
             self.errors.append(event.exc_value)
 
 
-def _is_an_executors(thread: threading.Thread) -> bool:
-    """Those stay, idle, for as long as the executor does."""
-    return thread.name.startswith("ThreadPoolExecutor") or type(thread).__module__.startswith("concurrent.")
+def _kinds_retrieved(jobs: Collection[Job]) -> set[str]:
+    """Code that retrieves some results, such as the first of a race, may drop the others on purpose."""
+    return {job.kind for job in jobs if job.is_retrieved}
+
+
+def _unretrieved_errors(jobs: Collection[Job]) -> list[BaseException]:
+    """Where results may be dropped, only a failed assertion counts, and only if the code has seen none."""
+    may_drop = _kinds_retrieved(jobs)
+    failures = [(job, error) for job in jobs if job.is_done() and (error := job.error()) is not None]
+    has_seen_assertion = any(job.is_retrieved and _is_assertion(error) for job, error in failures)
+    return [
+        error
+        for job, error in failures
+        if not isinstance(error, SystemExit)
+        and (job.kind not in may_drop or (_is_assertion(error) and not has_seen_assertion))
+    ]
+
+
+def _is_assertion(error: BaseException) -> bool:
+    if isinstance(error, ChildFailed):
+        return error.is_assertion
+    return isinstance(error, AssertionError | Refutation)
 
 
 strays = StrayErrors()
