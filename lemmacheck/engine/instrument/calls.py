@@ -1,0 +1,48 @@
+"""Which functions a call reaches, and which of them are the code under test."""
+
+import sys
+import sysconfig
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+from lemmacheck.engine.tracebacks import is_ours
+
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
+_TEST_TOOLS = {"hypothesis", "_pytest", "pluggy", "coverage", "debugpy", "numba", "llvmlite"}
+
+
+def functions_called(call: Callable[[], object]) -> list[CodeType]:
+    """The code of each Python function that `call` runs in this thread, in the order of their first calls."""
+    called: dict[int, CodeType] = {}
+
+    def note(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call":
+            called[id(frame.f_code)] = frame.f_code
+
+    profiler: Any = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        call()
+    finally:
+        if profiler is None or callable(profiler):
+            sys.setprofile(profiler)
+        else:  # cProfile's, on Python 3.11
+            profiler.enable()
+    return list(called.values())
+
+
+@cache
+def is_under_test(file: str) -> bool:
+    """The user's code and any library are. Python, lemmacheck and the tools that run tests are not."""
+    parts = Path(file).parts
+    for place, part in enumerate(parts[:-1]):
+        if part in _PACKAGE_FOLDERS and parts[place + 1] in _TEST_TOOLS:
+            return False
+    is_standard = file.startswith((_STANDARD_LIBRARY, "<frozen ")) and not _PACKAGE_FOLDERS.intersection(
+        parts
+    )
+    return not is_standard and not is_ours(file)

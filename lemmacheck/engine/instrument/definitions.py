@@ -1,0 +1,165 @@
+"""The source of a function, and its code after a transformer has changed it."""
+
+import ast
+import linecache
+import pickle
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import CodeType
+from typing import TypeAlias
+
+from lemmacheck.engine.instrument.embedding import with_objects
+
+Transform: TypeAlias = Callable[[ast.stmt], ast.stmt]  # it may change the tree that it is given
+Replacements: TypeAlias = list[
+    tuple[CodeType, CodeType]
+]  # the code that runs now, and the code to run instead
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_PYTESTS_NAMES = ("@pytest_ar", "@py_builtins")  # it imports these for the asserts that it rewrites
+
+
+@dataclass(eq=False)
+class Definition:
+    """A function or method with all that is nested in it, or a statement outside any that holds lambdas."""
+
+    file: str
+    name: str  # such as Stack.push
+    node: ast.stmt  # as it is written; a transformer gets a copy
+    classes: tuple[ast.ClassDef, ...]  # around it, the outermost first
+    imports: list[ast.stmt]  # of its module, since they change how a call is compiled
+    lasting: list[Transform] = field(default_factory=list)  # what has been done to its asserts, for good
+    running: dict[tuple[str, int, int], CodeType] = field(
+        default_factory=dict
+    )  # its code, once it is matched
+
+    @cached_property
+    def lines(self) -> range:
+        first = min(it.lineno for it in (self.node, *getattr(self.node, "decorator_list", ())))
+        return range(first, (self.node.end_lineno or first) + 1)
+
+    def rewritten(self, transform: Transform) -> Replacements:
+        """For `Patch.add`. It is empty if the changed tree does not compile."""
+        changed = self._compiled([transform, *self.lasting])
+        return [
+            (code, changed[key])
+            for key, code in self.running.items()
+            if key in changed and changed[key].co_freevars == code.co_freevars
+        ]
+
+    def rewritten_for_good(self, transform: Transform) -> Replacements:
+        """As `rewritten`, for a patch that is never undone. Later transformers keep its effect."""
+        replacements = self.rewritten(transform)
+        self.lasting.insert(0, transform)
+        replaced = {id(old): new for old, new in replacements}
+        self.running = {key: replaced.get(id(code), code) for key, code in self.running.items()}
+        return replacements
+
+    def is_source_of(self, code: CodeType) -> bool:
+        if not self.running:
+            self.running = self._compiled([])
+        if code not in self.running.values() and not self.lasting and _has_pytests_asserts(code):
+            self.imports = [*self.imports, ast.Import([ast.alias("_", name) for name in _PYTESTS_NAMES])]
+            self.lasting = [_as_pytest_rewrites]
+            self.running = self._compiled(self.lasting)
+        return code in self.running.values()
+
+    def _compiled(self, transforms: list[Transform]) -> dict[tuple[str, int, int], CodeType]:
+        """By name, first line, and place among those that share both."""
+        try:
+            statement: ast.stmt = pickle.loads(pickle.dumps(self.node))  # a deep copy, but far quicker
+            for transform in transforms:
+                statement = transform(statement)
+            for around in reversed(self.classes):
+                statement = ast.ClassDef(**vars(around) | {"body": [statement], "decorator_list": []})
+            module = ast.fix_missing_locations(ast.Module([*self.imports, statement], []))
+            with warnings.catch_warnings(action="ignore"):
+                compiled = with_objects(compile(module, self.file, "exec", dont_inherit=True))
+        except (SyntaxError, RecursionError):
+            return {}
+        seen: Counter[tuple[str, int]] = Counter()
+        found = {}
+        for code in code_within(compiled):
+            seen[place := (code.co_qualname, code.co_firstlineno)] += 1
+            found[*place, seen[place]] = code
+        return found
+
+
+def definition_of(code: CodeType) -> Definition | None:
+    """None if its source is gone, or does not compile to this code."""
+    candidates = (it for it in definitions_in(code.co_filename) if code.co_firstlineno in it.lines)
+    return next((it for it in candidates if it.is_source_of(code)), None)
+
+
+def definitions_of(codes: Iterable[CodeType]) -> list[Definition]:
+    return list(dict.fromkeys(filter(None, map(definition_of, codes))))
+
+
+_parsed: dict[str, tuple[list[str], list[Definition]]] = {}  # by file, with the lines that were parsed
+
+
+def definitions_in(file: str) -> list[Definition]:
+    linecache.checkcache(file)
+    lines = linecache.getlines(file)
+    if file not in _parsed or _parsed[file][0] != lines:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                statements = list(_outermost(ast.parse("".join(lines)), ()))
+        except (SyntaxError, RecursionError, ValueError):  # a notebook's cell need not be a module
+            statements = []
+        imports: list[ast.stmt] = [
+            node
+            for node, classes in statements
+            if isinstance(node, ast.Import | ast.ImportFrom) and not classes
+        ]
+        found = [
+            Definition(file, _name(node, classes), node, classes, imports)
+            for node, classes in statements
+            if node not in imports
+        ]
+        _parsed[file] = lines, found
+    return _parsed[file][1]
+
+
+def code_within(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from code_within(constant)
+
+
+def _outermost(
+    parent: ast.AST, classes: tuple[ast.ClassDef, ...]
+) -> Iterator[tuple[ast.stmt, tuple[ast.ClassDef, ...]]]:
+    """The functions and simple statements that are in no function."""
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.ClassDef):
+            yield from _outermost(node, (*classes, node))
+        elif isinstance(node, ast.stmt) and (isinstance(node, _SCOPES) or not _is_compound(node)):
+            yield node, classes
+        elif not isinstance(node, ast.expr):
+            yield from _outermost(node, classes)
+
+
+def _is_compound(node: ast.stmt) -> bool:
+    return hasattr(node, "body") or isinstance(node, ast.Match)
+
+
+def _name(node: ast.stmt, classes: tuple[ast.ClassDef, ...]) -> str:
+    own = node.name if isinstance(node, _SCOPES) else "<lambda>"
+    return ".".join([*(around.name for around in classes), own])
+
+
+def _has_pytests_asserts(code: CodeType) -> bool:
+    return any(_PYTESTS_NAMES[0] in it.co_names for it in (code, *code_within(code)))
+
+
+def _as_pytest_rewrites(statement: ast.stmt) -> ast.stmt:
+    from _pytest.assertion.rewrite import rewrite_asserts
+
+    module = ast.fix_missing_locations(ast.Module([statement], []))
+    rewrite_asserts(module, b"")
+    return module.body[-1]
