@@ -184,7 +184,7 @@ def _read(strategy: Any) -> Shape:
 
 def _transformed(shape: Shape, strategy: Any) -> Shape:
     for method, function in internals.transformations(strategy):
-        shape = {"map": Mapped, "filter": Filtered}[method](shape, function)
+        shape = Mapped(shape, function) if method == "map" else Filtered(shape, function)
     return shape
 
 
