@@ -11,7 +11,7 @@ def main() -> None:
     if sys.argv[1:2] == ["check"] and hasattr(os, "fork") and not {"-h", "--help"}.intersection(sys.argv):
         from lemmacheck.running.process import start_a_worker_early
 
-        start_a_worker_early()  # it imports while this process reads its options
+        start_a_worker_early(sys.argv)  # it imports while this process reads its options
     from lemmacheck.cli import run
 
     run()

@@ -1,22 +1,19 @@
 """`lemmacheck.check`: running claims from a script or a notebook."""
 
 import glob
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
-from lemmacheck.engine.check_run import Watcher
 from lemmacheck.engine.claims import Claim
-from lemmacheck.engine.results import Profile, Result
+from lemmacheck.engine.results import Profile
 from lemmacheck.engine.roles import Implementation, Role
 from lemmacheck.errors import InputError
 from lemmacheck.reports import wording
 from lemmacheck.reports.formats import as_html_fragment
 from lemmacheck.reports.report import Report, exit_status
-from lemmacheck.running.answers import InProcess
+from lemmacheck.running.forked_pool import ForkedPool, InProcessPool
 from lemmacheck.running.loading import Given
-from lemmacheck.running.plan import Task
-from lemmacheck.running.pool import Pool
 from lemmacheck.running.session import Session
 from lemmacheck.running.settings import Settings
 from lemmacheck.terminal import cores
@@ -43,15 +40,6 @@ class Checked:
         return as_html_fragment(self.data)
 
 
-class _PoolInProcess(Pool):
-    def __init__(self, given: Given) -> None:
-        super().__init__(eager_workers=0)
-        self.ask = InProcess(given, Watcher()).ask  # type: ignore[method-assign]
-
-    def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
-        yield from enumerate(map(self.result, tasks))
-
-
 def check(
     *claims: Claim | str,
     profile: Profile = "ci",
@@ -63,8 +51,8 @@ def check(
 ) -> Checked:
     """Check claims, given as objects or as patterns. With none, those of the filled roles, or else all.
 
-    They run in forks of this process, which a crash or a hang cannot harm. With `isolate=False` they run
-    here, for a debugger or a profiler.
+    They run in forks of this process, which a crash or a hang cannot harm. A claim that needs a thread
+    of this process runs here instead. With `isolate=False` all run here, for a debugger or a profiler.
     """
     for claim in claims:
         if not isinstance(claim, Claim | str):
@@ -83,7 +71,7 @@ def check(
     targets = [f"{role}={_name_of(it)}" for role, it in filled.items()]
     settings = Settings(patterns, profile, seed, jobs, json=True, timeout=timeout).overridden(impl=targets)
     plan = replace(settings.plan(), libraries=len(objects) < len(claims) or not claims)
-    with Pool(cores(jobs), given) if isolate else _PoolInProcess(given) as pool:
+    with ForkedPool(cores(jobs), given) if isolate else InProcessPool(given) as pool:
         session = Session(settings, pool, plan)
         list(session.results(session.tasks))
     return Checked(session.report() | {"from_python": True})

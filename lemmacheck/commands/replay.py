@@ -41,14 +41,13 @@ def replay(
 
     given = Settings().overridden(impl=impl, python=python, program=program, claims=claims, timeout=timeout)
     again = Replay(read_report(file), file, given)
+    if pdb:
+        from lemmacheck.running.debugging import debug, restart_with_hash_seed
+
+        restart_with_hash_seed(again.failures)
     with Pool(min(cores(jobs), len(again.failures))) as pool:
         tasks = again.tasks(pool.listing(again.plan))
-        if pdb:
-            from lemmacheck.running.debugging import debug
-
-            results = list(map(debug, tasks, again.failures))
-        else:
-            results = pool.results_in_order(tasks)
+        results = list(map(debug, tasks, again.failures)) if pdb else pool.results_in_order(tasks)
     report = again.report(results)
     show(report, file, as_json=as_json, verbose=verbose)
     raise typer.Exit(exit_status(report))

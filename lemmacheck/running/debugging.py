@@ -1,7 +1,9 @@
 """Running a failure again in this process, where a debugger can reach it."""
 
+import os
 import pdb
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any
 
@@ -53,6 +55,13 @@ def users_frames(error: BaseException) -> TracebackType | None:
     for step in reversed(steps[: own[-1] + 1] if own else steps):
         kept = TracebackType(kept, step.tb_frame, step.tb_lasti, step.tb_lineno)
     return kept
+
+
+def restart_with_hash_seed(failures: Sequence[Result]) -> None:
+    """Starts this command afresh if need be, since an interpreter cannot change its hash seed."""
+    seeds = [str(found.get("hash_seed", 0)) for it in failures if (found := it["counterexample"])]
+    if seeds and os.environ.get("PYTHONHASHSEED") != seeds[0]:
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": seeds[0]})
 
 
 def debug(task: Task, failed: Result) -> Result:

@@ -25,7 +25,12 @@ class Child(Protocol):
     def wait(self) -> int: ...
 
 
-def spawned(files: Sequence[int]) -> Child:
+def hash_seed_of(seed: int) -> int:
+    """The order of a set then differs from seed to seed, and repeats with the seed."""
+    return seed % 2**32
+
+
+def spawned(files: Sequence[int], hash_seed: int) -> Child:
     return subprocess.Popen(
         [
             sys.executable,
@@ -38,16 +43,16 @@ def spawned(files: Sequence[int]) -> Child:
         ],
         stdin=subprocess.DEVNULL,
         pass_fds=files,
-        env=_environment(),
+        env=_environment(hash_seed),
         # Its own group: Ctrl-C is not taken for the code's error, and its children can be ended with it.
         start_new_session=True,
     )
 
 
-def _environment() -> dict[str, str]:
+def _environment(hash_seed: int) -> dict[str, str]:
     # Workers fill the cores already.
     environment = {"OPENBLAS_NUM_THREADS": "1", **_hypothesis_folder(), **os.environ}
-    environment["PYTHONHASHSEED"] = "0"  # the order of a set must not differ between runs
+    environment["PYTHONHASHSEED"] = str(hash_seed)
     environment.pop("PYTHONOPTIMIZE", None)  # it would drop the checks' asserts
     return environment
 

@@ -71,6 +71,7 @@ class Task:
 
     plan: Plan
     claim: Heading
+    is_own: bool = False  # the user's, and no library's
     every_check: bool = False  # also those that list no filled role
     confirms: bool = False  # a counterexample is tried again in a fresh process, as a replay would be
     surveys: bool = False  # the report may become a baseline, so a refutation does not end the claim

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from lemmacheck.engine.results import Result
 from lemmacheck.errors import InputError
+from lemmacheck.running.launching import hash_seed_of
 from lemmacheck.running.plan import Listing, Plan, Task
-from lemmacheck.running.process import WorkerLost, WorkerProcess, next_worker
+from lemmacheck.running.process import WorkerFault, WorkerLost, WorkerProcess, next_worker
 from lemmacheck.running.sharing import SharedCase
 from lemmacheck.running.verdicts import verdict
 
@@ -32,8 +33,8 @@ class Pool:
         self._lock = threading.Lock()
         self._is_closed = False
         self._busy: set[WorkerProcess] = set()
-        # A second worker imports while the first lists the claims.
-        self._idle = [] if given else [next_worker(None) for _ in range(min(jobs, eager_workers))][::-1]
+        self._idle: list[WorkerProcess] = []
+        self._eager_workers = 0 if given else min(jobs, eager_workers)
         self.covered: dict[WorkerProcess, str] = {}
 
     def __enter__(self) -> Self:
@@ -53,6 +54,9 @@ class Pool:
 
     def listing(self, plan: Plan) -> Listing:
         """Imports all that the plan names, so bad input shows before any work starts."""
+        with self._lock:  # a second worker imports while the first lists the claims
+            while len(self._idle) + len(self._busy) < self._eager_workers:
+                self._idle.insert(0, next_worker(hash_seed_of(plan.seed), None))
         listing: Listing = self.ask(plan)
         return listing
 
@@ -60,10 +64,20 @@ class Pool:
         return verdict(task, self.ask)
 
     def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
-        """The place of each task, with its result, as they finish."""
+        """The place of each task, with its result, as they finish.
+
+        A fault of lemmacheck's own in one claim is raised only when the others have finished.
+        """
         futures = {self._threads.submit(self.result, task): place for place, task in enumerate(tasks)}
         try:
-            yield from ((futures[future], future.result()) for future in as_completed(futures))
+            faults = []
+            for future in as_completed(futures):
+                if isinstance(fault := future.exception(), WorkerFault):
+                    faults.append(fault)
+                else:
+                    yield futures[future], future.result()
+            if faults:
+                raise faults[0]
         finally:
             for future in futures:
                 future.cancel()
@@ -80,7 +94,7 @@ class Pool:
         return [finished[place] for place in range(len(tasks))]
 
     def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
-        request["can_share"] = self.jobs > 1
+        request = {"hash_seed": hash_seed_of(plan.seed), **request, "can_share": self.jobs > 1}
         try:
             return self._ask_once(plan, request, fresh)
         except WorkerLost as lost:
@@ -91,18 +105,24 @@ class Pool:
 
     def piece(self, plan: Plan, claim_id: str, piece: dict[str, Any]) -> str | None:
         """The packed outcome of a piece of another worker's case, or None if there is none."""
+        piece = dict(piece)
+        hash_seed = piece.pop("hash_seed")
         try:
-            outcome: str | None = self.ask(plan, claim=claim_id, piece=piece)
+            outcome: str | None = self.ask(plan, claim=claim_id, piece=piece, hash_seed=hash_seed)
         except WorkerLost as lost:
             return None if lost.status in (None, -signal.SIGKILL) else f"!{lost.fault['message']}"
         return outcome
 
-    def _share(self, plan: Plan, claim_id: str, offer: dict[str, Any]) -> SharedCase:
+    def _share(self, plan: Plan, request: dict[str, Any], offer: dict[str, Any]) -> SharedCase:
         """The helpers queue behind the claims, so they take only cores that would be idle."""
+
+        def lend(piece: dict[str, Any]) -> str | None:
+            return self.lend(plan, request["claim"], piece | {"hash_seed": request["hash_seed"]})
+
         shared = SharedCase(offer, self.jobs - 1)
         with suppress(RuntimeError):  # the pool is closing
             for _ in range(self.jobs - 1):
-                self._threads.submit(shared.help, partial(self.lend, plan, claim_id))
+                self._threads.submit(shared.help, lend)
         return shared
 
     def lend(self, plan: Plan, claim_id: str, piece: dict[str, Any]) -> str | None:
@@ -113,11 +133,14 @@ class Pool:
         with self._lock:
             if self._is_closed:
                 raise CancelledError
-            worker = self._idle.pop() if self._idle and not fresh else next_worker(self._given)
+            if not fresh and (fit := [it for it in self._idle if it.hash_seed == request["hash_seed"]]):
+                self._idle.remove(worker := fit[-1])
+            else:
+                worker = next_worker(request["hash_seed"], self._given)
             self._busy.add(worker)
         is_sound = False
         try:
-            answer = worker.ask(plan, request, partial(self._share, plan, request.get("claim", "")))
+            answer = worker.ask(plan, request, partial(self._share, plan, request))
             is_sound = True
             return answer
         finally:
@@ -127,5 +150,7 @@ class Pool:
                     self.covered[worker] = worker.covered
                 if is_sound and not fresh and not self._is_closed:
                     self._idle.append(worker)
+                    if len(self._idle) > self.jobs + 1:  # those of other hash seeds must not pile up
+                        self._idle.pop(0).close()
                 else:
                     worker.close()

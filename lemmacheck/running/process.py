@@ -3,11 +3,12 @@
 import json
 import logging
 import os
+import re
 import select
 import signal
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.black_box import BlackBox, InHand
-from lemmacheck.running.launching import Forked, spawned
+from lemmacheck.running.launching import Forked, hash_seed_of, spawned
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.sharing import SharedCase
 
@@ -36,6 +37,7 @@ class WorkerLost(Exception):
     """The worker died or ran out of time. This is what is known of the claim that it was checking."""
 
     status: int | None = None  # None if time ran out
+    is_stalled: bool = False  # it was given up because it used no processor time
     evidence: list[Evidence] = field(default_factory=list)
     checks_finished: int = 0
     found: Counterexample | None = None
@@ -44,7 +46,8 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, given: "Given | None" = None) -> None:
+    def __init__(self, hash_seed: int, given: "Given | None" = None) -> None:
+        self.hash_seed = hash_seed  # a fork has its parent's instead
         self._files = [tempfile.TemporaryFile() for _ in BlackBox._fields]  # noqa: SIM115
         self._box = BlackBox(*(file.fileno() for file in self._files))
         (its_requests, self._requests), (self._answers, its_answers) = os.pipe(), os.pipe()
@@ -55,10 +58,12 @@ class WorkerProcess:
             (self._requests, self._answers, self._lifeline),
         )
         files = (*its_ends, *self._box)
-        self._process = Forked(files, our_ends, given) if given else spawned(files)
+        self._process = Forked(files, our_ends, given) if given else spawned(files, hash_seed)
         for end in its_ends:
             os.close(end)
         self._unread = b""
+        self._seconds_idle: float | None = None  # after which a request is given up
+        self._is_stalled = False
         self.covered = ""
 
     def ask(self, plan: Plan, request: dict[str, Any], share: Callable[[dict[str, Any]], SharedCase]) -> Any:
@@ -83,7 +88,7 @@ class WorkerProcess:
                     case {"covered": covered}:
                         self.covered = covered
                     case {"loaded": _}:
-                        is_loaded = True
+                        is_loaded, self._seconds_idle = True, request.get("seconds_idle")
                         if "claim" in request:
                             deadline = time.monotonic() + request.get("seconds", plan.seconds_allowed)
                     case {"surveying": _} if "seconds_to_survey" in request:
@@ -102,7 +107,7 @@ class WorkerProcess:
         finally:
             if shared:
                 shared.withdraw()
-        self._examine(lost, out_of_time=time.monotonic() >= deadline)
+        self._examine(lost, out_of_time=self._is_stalled or time.monotonic() >= deadline)
         if is_loaded or lost.status in (-signal.SIGKILL, -signal.SIGTERM):
             raise lost
         how = (
@@ -117,6 +122,7 @@ class WorkerProcess:
             pipe.write(f"{json.dumps(message)}\n")
 
     def _receive(self, deadline: float) -> dict[str, Any] | None:
+        ticks, last_active = None, time.monotonic()
         while b"\n" not in self._unread:
             self._box.trim_output()
             if (left := deadline - time.monotonic()) <= 0:
@@ -127,6 +133,12 @@ class WorkerProcess:
                 self._unread += chunk
             elif self._process.poll() is not None:  # a child of the worker may hold the pipe open
                 return None
+            elif self._seconds_idle:
+                if (now := _processor_ticks(self._process.pid)) is None or now != ticks:
+                    ticks, last_active = now, time.monotonic()
+                elif time.monotonic() - last_active > self._seconds_idle:
+                    self._is_stalled = True
+                    return None
         line, _, self._unread = self._unread.partition(b"\n")
         return dict(json.loads(line))
 
@@ -136,6 +148,7 @@ class WorkerProcess:
                 os.kill(self._process.pid, signal.SIGUSR1)  # it writes down where it is
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         status = self.kill()
+        lost.is_stalled = self._is_stalled
         lost.in_hand = self._box.in_hand()
         lost.status = None if out_of_time else status
         lost.fault = self._box.remains() if out_of_time else self._box.crash(status)
@@ -155,12 +168,27 @@ class WorkerProcess:
             os.close(end)
 
 
+def _processor_ticks(process: int) -> list[bytes] | None:
+    """None where there is no /proc."""
+    try:
+        with open(f"/proc/{process}/stat", "rb") as stat:  # noqa: PTH123
+            return stat.read().rpartition(b")")[2].split()[11:15]
+    except OSError:
+        return None
+
+
 _started_early: list[WorkerProcess] = []
 
 
-def start_a_worker_early() -> None:
-    _started_early.append(WorkerProcess())
+def start_a_worker_early(arguments: Sequence[str]) -> None:
+    """It guesses the seed. If the settings give another, this worker is replaced."""
+    seeds = re.findall(r"--seed[ =](-?\d{1,99})\b", " ".join(arguments))
+    _started_early.append(WorkerProcess(hash_seed_of(int(seeds[-1]) if seeds else 0)))
 
 
-def next_worker(given: "Given | None") -> WorkerProcess:
-    return _started_early.pop() if _started_early and not given else WorkerProcess(given)
+def next_worker(hash_seed: int, given: "Given | None") -> WorkerProcess:
+    if _started_early and not given:
+        if (early := _started_early.pop()).hash_seed == hash_seed:
+            return early
+        early.close()
+    return WorkerProcess(hash_seed, given)

@@ -88,6 +88,7 @@ class Replay:
             Task(
                 replace(self.plan, **result.get("ran_under", {})),
                 (claim := known[result["id"]])["heading"],
+                is_own=claim["is_own"],
                 every_check=runs_every_check(claim),
                 confirms=True,
                 replays=result | {"code": code},

@@ -49,6 +49,7 @@ class Session:
         return Task(
             self.plan,
             claim["heading"],
+            is_own=claim["is_own"],
             every_check=runs_every_check(claim),
             confirms=claim["is_own"] or bool(claim["roles_bound"]),
             surveys=saves_json or bool(self._baseline),

@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.results import PASSES, Counterexample, Result, concluded, repeats_alone
-from lemmacheck.errors import InputError
 from lemmacheck.reports.regressions import dodges_its_failures, excused_cases, is_same_fault, new_failure
 from lemmacheck.reports.report import changed_code
+from lemmacheck.running.launching import hash_seed_of
 from lemmacheck.running.plan import Task
-from lemmacheck.running.process import WorkerFault, WorkerLost
+from lemmacheck.running.process import WorkerLost
 
 Ask: TypeAlias = Callable[..., Any]  # `Pool.ask`
 
@@ -85,14 +86,28 @@ def _has_changed(old: Result, new: Result) -> bool:
 
 
 def _stored(task: Task, stored: Counterexample, ask: Ask, **request: Any) -> Result:
+    hash_seed = stored.get("hash_seed", 0)
     try:
-        result: Result = ask(task.plan, claim=task.claim["id"], stored=stored, **request)
+        result: Result = ask(task.plan, claim=task.claim["id"], stored=stored, hash_seed=hash_seed, **request)
     except WorkerLost as lost:
         result = _from_loss(task, lost)
+    return _with_hash_seed(result, hash_seed)
+
+
+def _with_hash_seed(result: Result, hash_seed: int) -> Result:
+    if found := result["counterexample"]:
+        found.setdefault("hash_seed", hash_seed)
     return result
 
 
 def _whole_claim(task: Task, ask: Ask, **request: Any) -> Result:
+    """A claim that failed in a report runs again under that failure's hash seed."""
+    stored = old["counterexample"] if (old := task.replays or task.baseline) else None
+    hash_seed = stored.get("hash_seed", 0) if stored else hash_seed_of(task.plan.seed)
+    return _with_hash_seed(_all_checks(task, partial(ask, hash_seed=hash_seed), **request), hash_seed)
+
+
+def _all_checks(task: Task, ask: Ask, **request: Any) -> Result:
     started = time.monotonic()
     request |= {"claim": task.claim["id"], "every_check": task.every_check}
     if task.surveys:
@@ -157,6 +172,9 @@ def _from_loss(task: Task, lost: WorkerLost) -> Result:
             result |= {"stopped_on": case["input"], "tagged": "tagged" in case, **lost.fault}  # type: ignore[typeddict-item]
         return result
     if not in_hand:
-        cause = f"while {task.claim['id']} was making its cases, {lost.fault['message']}"
-        raise InputError(cause) if task.every_check else WorkerFault(cause)
+        cause = f"while it was making its cases, {lost.fault['message']}"
+        result = concluded(task.claim, 0, evidence, None, cause)
+        if task.is_own:
+            result["error"] = {"message": cause}
+        return result
     return concluded(task.claim, 0, evidence, in_hand.place.counterexample(**lost.fault))

@@ -230,3 +230,29 @@ def test_bad_input_is_refused_with_its_cause(lemmacheck, tmp_path, arguments, ca
     refusal = lemmacheck("check", "--jobs", 1, *arguments, status=2)
     assert cause in refusal.stderr
     assert not refusal.stdout
+
+
+CASES_THAT_CRASH = """
+import os
+from lemmacheck import Claim
+from lemmacheck.properties.dimension.vc import claim as built_in
+
+def crash(*_):
+    os.kill(os.getpid(), 11)
+
+for check in built_in.checks:
+    object.__setattr__(check, "cases", crash)
+Claim("own.fine", "it still runs").exhaustive()(lambda: None)
+Claim("own.crashes", "its cases cannot be made").exhaustive(crash)(lambda: None)
+"""
+
+
+def test_a_crash_while_cases_are_made_ends_only_its_own_claim(lemmacheck, tmp_path):
+    (tmp_path / "crashing.py").write_text(CASES_THAT_CRASH)
+    arguments = ["dimension.vc", "own.*", "--claims", "crashing.py", "--report", "r.json", "--jobs", 1]
+    lemmacheck("check", *arguments, status=3)
+    results = by_id(json.loads((tmp_path / "r.json").read_text()))
+    assert (
+        results["own.fine"]["verdict"] == "holds" and "SIGSEGV" in results["own.crashes"]["error"]["message"]
+    )
+    assert results["dimension.vc"]["verdict"] == "inconclusive" and "error" not in results["dimension.vc"]

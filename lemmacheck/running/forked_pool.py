@@ -1,0 +1,128 @@
+"""The pools of `lemmacheck.check`, whose claims are objects of the calling process.
+
+Method: claims run in forks, which a crash or a hang cannot harm. But a fork has none of its parent's threads,
+so right code that relies on one waits for ever there, or fails. If the caller has threads, a claim that
+stalls or fails in a fork therefore runs again in the caller, and that verdict stands.
+
+Limits: a stall is seen early only on Linux, and a run in the caller has a time limit only in the main thread.
+Reference: "Contexts and start methods" in the documentation of `multiprocessing`.
+"""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.results import Result, concluded
+from lemmacheck.running.answers import InProcess
+from lemmacheck.running.loading import Given
+from lemmacheck.running.plan import Listing, Plan, Task
+from lemmacheck.running.pool import Pool
+from lemmacheck.running.process import WorkerLost
+from lemmacheck.running.verdicts import verdict
+
+_SECONDS_IDLE = 1.0
+
+
+class _OutOfTime(KeyboardInterrupt):
+    """The engine lets an interrupt pass, where it would blame any other error on the code."""
+
+
+class InProcessPool(Pool):
+    """For a debugger or a profiler."""
+
+    def __init__(self, given: Given) -> None:
+        super().__init__(eager_workers=0)
+        self.ask = InProcess(given, Watcher()).ask  # type: ignore[method-assign]
+
+    def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
+        for place, task in enumerate(tasks):
+            yield place, _with_callers_hash_seed(self.result(task))
+
+
+class ForkedPool(Pool):
+    def __init__(self, jobs: int, given: Given) -> None:
+        super().__init__(jobs, given)
+        self._in_caller = InProcess(given, Watcher())
+        self._has_python_threads = self._has_threads = threading.active_count() > 1
+        self._hit_by_fork: set[str] = set()  # the ids of claims
+        self._crashed: set[str] = set()
+
+    def listing(self, plan: Plan) -> Listing:
+        listing = super().listing(plan)
+        # Only now, since OpenBLAS ends its threads at a fork, and is none the worse for it.
+        self._has_threads |= len(list(Path("/proc/self/task").glob("*"))) > 1
+        return listing
+
+    def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
+        if self._has_threads and "claim" in request and "piece" not in request:
+            request["seconds_idle"] = _SECONDS_IDLE
+        try:
+            return super().ask(plan, fresh=fresh, **request)
+        except WorkerLost as lost:
+            is_hit = lost.is_stalled or (lost.status == -signal.SIGTERM and _has_numba_used_openmp())
+            (self._hit_by_fork if is_hit else self._crashed).add(request.get("claim", ""))
+            raise
+
+    def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
+        # All forks come first, since none may be made while a claim runs here.
+        for place, result in list(super().results(tasks)):
+            yield place, _with_callers_hash_seed(self._confirmed(tasks[place], result))
+
+    def _confirmed(self, task: Task, forked: Result) -> Result:
+        name, found = task.claim["id"], forked["counterexample"]
+        if name in self._crashed:  # the caller must not crash too
+            return forked
+        try:
+            with _time_limit(task.plan.seconds_allowed):
+                if name in self._hit_by_fork:
+                    return verdict(task, self._in_caller.ask)
+                if found and self._has_python_threads and not self._fails_here(task, forked):
+                    return verdict(task, self._in_caller.ask)
+        except _OutOfTime:
+            if found:
+                reason = f"it overran the time limit of {task.plan.seconds_allowed:g} s"
+                return concluded(task.claim, task.plan.seconds_allowed, forked["evidence"], None, reason)
+        return forked
+
+    def _fails_here(self, task: Task, forked: Result) -> bool:
+        again = self._in_caller.ask(task.plan, claim=forked["id"], stored=forked["counterexample"], once=True)
+        return bool(again["counterexample"])
+
+
+def _has_numba_used_openmp() -> bool:
+    """numba then ends, with SIGTERM, any fork that runs a parallel loop."""
+    with suppress(KeyError, ValueError):  # it is not imported, or has run no such loop
+        return bool(sys.modules["numba"].threading_layer() == "omp")
+    return False
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    def interrupt(*_: object) -> NoReturn:
+        raise _OutOfTime
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual_handler = signal.signal(signal.SIGALRM, interrupt)
+    usual_timer = signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e8))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *usual_timer)
+        signal.signal(signal.SIGALRM, usual_handler)
+
+
+def _with_callers_hash_seed(result: Result) -> Result:
+    """A running interpreter cannot change its hash seed, nor tell one that it drew itself."""
+    if found := result["counterexample"]:
+        found.pop("hash_seed", None)
+        if (hash_seed := os.environ.get("PYTHONHASHSEED", "")).isdecimal():
+            found["hash_seed"] = int(hash_seed)
+    return result
