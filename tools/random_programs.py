@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.proofs.explorer import explore
+from lemmacheck.engine.traced.explorer import explore
 
 NAMES = ("a", "b", "c")
 

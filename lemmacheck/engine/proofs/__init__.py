@@ -1,1 +1,1 @@
-"""Proofs of ordinary Python, by exploring its paths with z3."""
+"""Proofs by symbolic execution."""

@@ -1,46 +1,23 @@
-"""What the operators give on unknowns. A rule returns None where it has no exact model."""
+"""Symbolic ints, bools and Fractions, and what the operators give on them.
+
+A rule returns None where it has no exact model. The operands are then concretised, and Python does the work.
+"""
 
 import math
-import numbers
 import operator
-import warnings
 from fractions import Fraction
-from functools import lru_cache
-from types import MethodDescriptorType, WrapperDescriptorType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lemmacheck.engine.proofs.integers import WIDEST, Integers, Whole, constant, is_within
-from lemmacheck.engine.proofs.path import Path
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.integers import WIDEST, Integers, Whole, constant, is_within, value_of
+from lemmacheck.engine.proofs.path import Path, current
+from lemmacheck.engine.proofs.refusals import TooMany
+from lemmacheck.engine.proofs.registry import NO_MODEL, merges, modelled
+from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unknowns import Member
-from lemmacheck.engine.proofs.values import (
-    Bit,
-    UnknownValue,
-    is_unknown,
-    kind_of,
-    plain,
-    settled,
-    unknown,
-    whole_of,
-)
+from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
 
-SIGNS = {
-    "add": "+",
-    "sub": "-",
-    "mul": "*",
-    "truediv": "/",
-    "floordiv": "//",
-    "mod": "%",
-    "pow": "**",
-    "lshift": "<<",
-    "rshift": ">>",
-    "and_": "&",
-    "or_": "|",
-    "xor": "^",
-}
-COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 BOOLS = frozenset({bool, np.bool_})
 NUMPY_INTS = frozenset(np.dtype(f"{sign}{size}").type for sign in "iu" for size in (1, 2, 4, 8))
 WHOLES = frozenset({int, *BOOLS, *NUMPY_INTS})
@@ -50,15 +27,125 @@ _PYTHONS = frozenset({int, bool})
 _EXACT = frozenset({int, bool, Fraction})
 _NOT_NUMBERS = {type(None), str, bytes, bytearray, list, tuple, dict, set, frozenset, range, type, object}
 _HIGHEST_POWER = 64
+_MOST_FORKS_OVER_VALUES = 12
+
+
+class Bit(NamedTuple):
+    """The int 2 * high + low. `& | ^ ~` on bits and constants keep this form, and cost one gate each."""
+
+    low: Formula
+    high: int = 0
+
+
+class Number(Symbolic):
+    """An int or a bool of Python's or numpy's, a Fraction, or a member of a sort."""
+
+    __slots__ = ("form", "kind")
+    modelled = frozenset({"bit_count", "bit_length", "item"})
+    __hash__ = Symbolic.__hash__
+
+    def __init__(self, kind: Any, form: Bit | Whole | Term) -> None:
+        self.kind, self.form = kind, form
+
+    def sample(self) -> Any:
+        return self.kind(0)
+
+    def concretise(self, operation: str) -> Any:
+        path, form = current.path, self.form
+        if isinstance(form, Term):
+            self.refuse(operation)
+        forks = path.forks
+        value = 2 * form.high + path.decide(form.low) if isinstance(form, Bit) else _bisected(form, operation)
+        if self.kind not in BOOLS:
+            path.forks_over_values += path.forks - forks
+        if path.forks_over_values > _MOST_FORKS_OVER_VALUES:
+            path.refuse(f"{operation} needs plain values, and there are too many to try", TooMany)
+        return self.kind(value)
+
+    def under(self, model: Model) -> Any:
+        smt, form = current.path.smt, self.form
+        if isinstance(form, Bit):
+            return self.kind(2 * form.high + smt.is_true(model, form.low))
+        if isinstance(form, Whole):
+            return self.kind(Integers(current.path).read(model, form))
+        if self.kind is Member:
+            return Member(smt.text(model, form).strip("|").replace("!val!", " "))
+        return self.kind(Fraction(smt.numeral(model, form)))
+
+    def truth(self) -> Formula:
+        if isinstance(self.form, Bit):
+            return self.form.high != 0 or self.form.low
+        return self.kind is Member or truth(binary("ne", self, 0))
+
+    def item(self) -> Any:
+        return converted(self, bool if self.kind is np.bool_ else int)
+
+    def __round__(self, digits: Any = None) -> Any:
+        return unary("round", self) if digits is None else round(self.concretise("round()"), digits)
+
+    def __divmod__(self, other: Any) -> Any:
+        return _divmod(self, other)
+
+    def __rdivmod__(self, other: Any) -> Any:
+        return _divmod(other, self)
+
+
+def _bisected(whole: Whole, operation: str) -> int:
+    integers = Integers(path := current.path)
+    whole = integers.bounded(whole, operation)
+    assert whole.bounds
+    low, high = whole.bounds
+    while low < high:
+        middle = (low + high) // 2
+        if path.decide(integers.at_most(whole, constant(middle))):
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+def number(kind: Any, form: Bit | Whole | Term) -> Any:
+    """A symbolic number, or the plain one if it can have only one value."""
+    if type(form) is Bit:
+        if type(form.low) is not Term:
+            return kind(2 * form.high + int(form.low))
+    elif type(form) is Whole and (value := value_of(form)) is not None:
+        return kind(value)
+    return Number(kind, form)
+
+
+def boolean(formula: Formula) -> Any:
+    """The formula as a bool, symbolic or plain."""
+    return Number(bool, Bit(formula)) if type(formula) is Term else formula
+
+
+def truth(value: Any) -> Formula:
+    """What `bool` gives, without branching, for a symbolic value or one of a built-in type."""
+    return value.truth() if is_symbolic(value) else bool(value)  # type: ignore[no-any-return]
+
+
+def is_unknown(value: Any) -> bool:
+    return type(value) is Number
+
+
+def whole_of(integers: Integers, value: Any) -> Whole:
+    if type(value) is not Number:
+        return constant(int(value))
+    if isinstance(form := value.form, Bit):
+        return integers.choose(form.low, constant(2 * form.high + 1), constant(2 * form.high))
+    assert isinstance(form, Whole)
+    return form
 
 
 def binary(name: str, a: Any, b: Any) -> Any:
-    a, b = settled(a), settled(b)
-    if not (is_unknown(a) or is_unknown(b)):
-        return getattr(operator, name)(a, b) if _is_number(a) and _is_number(b) else _foreign(name, a, b)
-    path, kinds = (a if is_unknown(a) else b).path, {kind_of(a), kind_of(b)}
+    """`name` is that of a function in `operator`."""
+    if type(a) is not Number and type(b) is not Number:
+        return getattr(operator, name)(a, b)
+    path, kinds = current.path, {it.kind if type(it) is Number else type(it) for it in (a, b)}
     if name in COMPARISONS:
         result = _compared(path, name, a, b, kinds)
+    elif name == "matmul":
+        result = None
     elif kinds <= _PYTHONS:
         is_bool = name in _GATES and kinds == {bool}
         result = _on_ints(path, name, a, b, bool if is_bool else int)
@@ -69,37 +156,25 @@ def binary(name: str, a: Any, b: Any) -> Any:
     return _foreign(name, a, b) if result is None else result
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) is UnknownValue or isinstance(value, numbers.Number | np.generic)
-
-
 def _foreign(name: str, a: Any, b: Any) -> Any:
-    """Leaves the operation to the other operand, or else to Python on plain values."""
+    """Leaves the operation to a model, to the other operand, or else to Python on plain values."""
+    if (result := modelled(getattr(operator, name), a, b)) is not NO_MODEL:
+        return result
     for other in (a, b):
-        kind: Any = type(other)
         if type(other) is np.ndarray and other.dtype == object and name in SIGNS:
             return getattr(operator, name)(*(it if it is other else _boxed(it) for it in (a, b)))
-        if not _is_number(other) and built_in_base(kind) in _NOT_NUMBERS:
+        if type(other) is not Number and (is_symbolic(other) or type(other) in _NOT_NUMBERS):
             return NotImplemented
     operation = (SIGNS | COMPARISONS)[name]
     if float in (kind_of(a), kind_of(b)) or name == "truediv":
         operation += ", in floats,"
-    return getattr(operator, name)(plain(a, operation), plain(b, operation))
+    return getattr(operator, name)(concrete(a, operation), concrete(b, operation))
 
 
-@lru_cache(maxsize=1024)
-def built_in_base(kind: type) -> type:
-    """The first class in its ancestry that is not written in Python."""
-    is_static = 1 << 8  # the flag Py_TPFLAGS_IMMUTABLETYPE
-    return next(it for it in kind.__mro__ if it.__flags__ & is_static or _has_compiled_methods(it))
-
-
-def _has_compiled_methods(kind: type) -> bool:
-    members = vars(kind).values()
-    return any(
-        type(it) in (MethodDescriptorType, WrapperDescriptorType) and it.__objclass__ is kind
-        for it in members
-    )
+def _divmod(a: Any, b: Any) -> Any:
+    if {kind_of(a), kind_of(b)} <= {*WHOLES, Fraction}:
+        return a // b, a % b
+    return divmod(concrete(a, "divmod()"), concrete(b, "divmod()"))
 
 
 def _boxed(value: Any) -> Any:
@@ -109,7 +184,7 @@ def _boxed(value: Any) -> Any:
 
 
 def _bit(value: Any) -> Bit | None:
-    if type(value) is not UnknownValue:
+    if type(value) is not Number:
         return Bit(bool(value & 1), int(value) >> 1)
     return value.form if isinstance(value.form, Bit) else None
 
@@ -124,13 +199,13 @@ def gate(path: Path, name: str, a: Bit, b: Bit) -> Bit:
 
 def _on_ints(path: Path, name: str, a: Any, b: Any, kind: Any) -> Any:
     if name in _GATES and (this := _bit(a)) and (that := _bit(b)):
-        return unknown(path, kind, gate(path, name, this, that))
+        return number(kind, gate(path, name, this, that))
     if name in ("truediv", "floordiv", "mod") and not path.decide(truth(b)):
         return getattr(operator, name)(1, 0)
     if name in ("lshift", "rshift") and binary("lt", b, 0):
         return getattr(operator, name)(1, -1)
     form = _exactly(path, name, a, b)
-    return None if form is None else unknown(path, kind, form)
+    return None if form is None else number(kind, form)
 
 
 def _exactly(path: Path, name: str, a: Any, b: Any) -> Whole | None:
@@ -140,7 +215,9 @@ def _exactly(path: Path, name: str, a: Any, b: Any) -> Whole | None:
     if name == "truediv":
         return None
     if name == "pow":
-        if not 0 <= (exponent := plain(b, "an unknown exponent")) <= _HIGHEST_POWER or not is_unknown(a):
+        if is_unknown(b) and not path.implies(integers.between(that, -WIDEST, WIDEST)):
+            path.refuse(f"** needs an exponent of at most {WIDEST:,}")
+        if not 0 <= (exponent := concrete(b, "an unknown exponent")) <= _HIGHEST_POWER or not is_unknown(a):
             return None
         power = constant(1)
         for _ in range(exponent):
@@ -174,33 +251,27 @@ def _on_numpys(path: Path, name: str, a: Any, b: Any) -> Any:
         if not path.decide(integers.between(whole_of(integers, b), least, most)):
             return None
     exact = _exactly(path, name, a, b)
-    return exact and wrapped(path, kind, exact)
+    return exact and wrapped(path, kind, exact, is_quiet=name == "lshift" or np.geterr()["over"] == "ignore")
 
 
-def wrapped(path: Path, kind: Any, exact: Whole) -> Any:
-    """As one of numpy's ints holds it, or None if it overflows and numpy may then raise."""
+def wrapped(path: Path, kind: Any, exact: Whole, *, is_quiet: bool) -> Any:
+    """As one of numpy's ints holds it, or None if it overflows and numpy may then warn or raise."""
     integers, limits = Integers(path), np.iinfo(kind)
     if not is_within(exact, limits.min, limits.max):
-        if _overflow_may_raise() and not path.decide(integers.between(exact, limits.min, limits.max)):
+        if not is_quiet and not path.decide(integers.between(exact, limits.min, limits.max)):
             return None
         above_least = integers.mod(integers.sub(exact, constant(limits.min)), constant(1 << limits.bits))
         exact = integers.add(above_least, constant(limits.min))
-    return unknown(path, kind, exact)
+    return number(kind, exact)
 
 
-def _overflow_may_raise() -> bool:
-    if (treatment := np.geterr()["over"]) != "warn":
-        return treatment != "ignore"
-    return any(action == "error" and issubclass(RuntimeWarning, of) for action, _, of, *_ in warnings.filters)
-
-
-def real_of(path: Path, number: Any) -> Term:
-    if type(number) is not UnknownValue:
-        return path.smt.number(Fraction(number), path.smt.sort("real"))
-    if isinstance(number.form, Term):
-        return number.form
+def real_of(path: Path, value: Any) -> Term:
+    if type(value) is not Number:
+        return path.smt.number(Fraction(value), path.smt.sort("real"))
+    if isinstance(value.form, Term):
+        return value.form
     integers = Integers(path)
-    return path.smt.make("int2real", integers.integer(whole_of(integers, number)))
+    return path.smt.make("int2real", integers.integer(whole_of(integers, value)))
 
 
 def _on_reals(path: Path, name: str, a: Any, b: Any) -> Any:
@@ -208,12 +279,12 @@ def _on_reals(path: Path, name: str, a: Any, b: Any) -> Any:
         return getattr(operator, name)(Fraction(1), 0)
     if name in ("add", "sub", "mul", "truediv"):
         term = path.smt.make(name.removeprefix("true"), real_of(path, a), real_of(path, b))
-        return unknown(path, Fraction, term)
+        return number(Fraction, term)
     if name == "floordiv":
         return math.floor(a / b)
     if name == "mod":
         return a - b * math.floor(a / b)
-    if name == "pow" and kind_of(b) is int and abs(exponent := plain(b, "**")) <= _HIGHEST_POWER:
+    if name == "pow" and kind_of(b) is int and abs(exponent := concrete(b, "**")) <= _HIGHEST_POWER:
         power = math.prod([a] * abs(exponent), start=Fraction(1))
         return power if exponent >= 0 else 1 / power
     return None
@@ -244,46 +315,39 @@ def _compared(path: Path, name: str, a: Any, b: Any, kinds: set[Any]) -> Any:
     else:
         return None
     kind = np.bool_ if kinds & {np.bool_, *NUMPY_INTS} else bool
-    return unknown(path, kind, Bit(smt.not_(formula) if name in ("ne", "lt") else formula))
-
-
-def truth(value: Any) -> Formula:
-    """What `bool` gives, without branching."""
-    if not is_unknown(value := settled(value)):
-        return bool(value)
-    if isinstance(value.form, Bit):
-        return value.form.high != 0 or value.form.low
-    return value.kind is Member or truth(binary("ne", value, 0))
+    return number(kind, Bit(smt.not_(formula) if name in ("ne", "lt") else formula))
 
 
 def converted(value: Any, kind: Any) -> Any:
     """As `kind(value)`, for an int or a bool that `kind` can hold."""
-    if not is_unknown(value := settled(value)):
+    if not is_unknown(value):
         return kind(value)
-    return unknown(value.path, kind, Bit(truth(value)) if kind in BOOLS else value.form)
+    return number(kind, Bit(truth(value)) if kind in BOOLS else value.form)
 
 
-def chosen(path: Path, condition: Formula, then: Any, otherwise: Any) -> Any:
+@merges(*WHOLES, Fraction)
+def chosen(condition: Formula, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise`, without branching. Both are numbers of one type."""
-    then, otherwise, smt = settled(then), settled(otherwise), path.smt
+    path = current.path
+    smt = path.smt
     if not isinstance(condition, Term):
         return then if condition else otherwise
-    if (kind := kind_of(then)) not in WHOLES:
-        return unknown(path, kind, smt.choose(condition, real_of(path, then), real_of(path, otherwise)))
+    if (kind := kind_of(then)) is Member:
+        return number(kind, smt.choose(condition, then.form, otherwise.form))
+    if kind not in WHOLES:
+        return number(kind, smt.choose(condition, real_of(path, then), real_of(path, otherwise)))
     is_bit = kind in BOOLS or is_unknown(then) or is_unknown(otherwise)
     if is_bit and (this := _bit(then)) and (that := _bit(otherwise)) and this.high == that.high:
-        low = smt.choose(condition, smt.term(this.low), smt.term(that.low))
-        return unknown(path, kind, Bit(low, this.high))
+        low = smt.choose_formula(condition, this.low, that.low)
+        return number(kind, Bit(low, this.high))
     integers = Integers(path)
-    return unknown(
-        path, kind, integers.choose(condition, *(whole_of(integers, it) for it in (then, otherwise)))
-    )
+    return number(kind, integers.choose(condition, *(whole_of(integers, it) for it in (then, otherwise))))
 
 
 def unary(name: str, a: Any) -> Any:
     """For the method `__name__`, or `bit_count` or `bit_length`."""
     result = None
-    if is_unknown(a := settled(a)):
+    if is_unknown(a):
         if a.kind in _PYTHONS:
             result = _of_int(name, converted(a, int))
         elif a.kind is Fraction or (a.kind is float and name in ("neg", "abs")):
@@ -291,11 +355,12 @@ def unary(name: str, a: Any) -> Any:
         elif a.kind is np.bool_ and name == "invert":
             result = a ^ True
         elif a.kind in NUMPY_INTS and name in ("neg", "abs", "invert"):
-            result = wrapped(a.path, a.kind, whole_of(Integers(a.path), _of_int(name, converted(a, int))))
+            exact = whole_of(Integers(current.path), _of_int(name, converted(a, int)))
+            result = wrapped(current.path, a.kind, exact, is_quiet=name == "invert")
     if result is not None:
         return result
     function = getattr(operator, name, None) or getattr(math, name, None) or _OTHER_UNARY[name]
-    return function(plain(a, name))
+    return function(concrete(a, name))
 
 
 _OTHER_UNARY: dict[str, Any] = {
@@ -305,32 +370,50 @@ _OTHER_UNARY: dict[str, Any] = {
 
 
 def _of_int(name: str, a: Any) -> Any:
-    path, integers = a.path, Integers(a.path)
+    path, integers = current.path, Integers(current.path)
     if name == "invert":
-        return unknown(path, int, Bit(path.smt.not_(a.form.low), ~a.form.high)) if _bit(a) else -1 - a
+        return number(int, Bit(path.smt.not_(a.form.low), ~a.form.high)) if _bit(a) else -1 - a
     if name in ("neg", "abs"):
-        return unknown(path, int, getattr(integers, name)(whole_of(integers, a)))
+        return number(int, getattr(integers, name)(whole_of(integers, a)))
     if name in ("bit_count", "bit_length"):
         whole = integers.abs(integers.bounded(whole_of(integers, a), name))
         assert whole.bounds
-        size, places = unknown(path, int, whole), range(whole.bounds[1].bit_length())
+        size, places = number(int, whole), range(whole.bounds[1].bit_length())
         return sum(size >> place & 1 if name == "bit_count" else size >= 1 << place for place in places)
     return a  # +a, and the four ways to round
 
 
 def _of_real(name: str, a: Any) -> Any:
-    path = a.path
+    path = current.path
     if name == "floor":
-        return unknown(path, int, Whole(path.smt.make("real2int", a.form), None))
+        return number(int, Whole(path.smt.make("real2int", a.form), None))
     if name == "ceil":
         return -math.floor(-a)
     if name == "trunc":
-        return chosen(path, truth(a >= 0), math.floor(a), math.ceil(a))
+        return chosen(truth(a >= 0), math.floor(a), math.ceil(a))
     if name == "round":  # a half goes to the even neighbour
         up = math.floor(a + Fraction(1, 2))
-        return chosen(path, truth(up - a == Fraction(1, 2)), up - up % 2, up)
+        return chosen(truth(up - a == Fraction(1, 2)), up - up % 2, up)
     if name == "abs":
-        return chosen(path, truth(a >= 0), a, -a)
+        return chosen(truth(a >= 0), a, -a)
     if name == "neg":
-        return unknown(path, a.kind, path.smt.make("unary_minus", a.form))
+        return number(a.kind, path.smt.make("unary_minus", a.form))
     return a if name == "pos" else None
+
+
+def _define_binary(name: str) -> None:
+    setattr(Number, f"__{name.rstrip('_')}__", lambda self, other: binary(name, self, other))
+    if name in SIGNS:
+        setattr(Number, f"__r{name.rstrip('_')}__", lambda self, other: binary(name, other, self))
+
+
+def _define_unary(method: str) -> None:
+    setattr(Number, method, lambda self: unary(method.strip("_"), self))
+
+
+for _name in (*SIGNS, *COMPARISONS):
+    _define_binary(_name)
+for _name in ("neg", "pos", "abs", "invert", "floor", "ceil", "trunc"):
+    _define_unary(f"__{_name}__")
+for _name in ("bit_count", "bit_length"):
+    _define_unary(_name)

@@ -17,6 +17,7 @@ class Whole(NamedTuple):
     term: Term | None  # None for a constant
     bounds: Bounds
     width: int = 0  # of the vector, or 0 for an integer
+    addends: "tuple[Whole, Whole] | None" = None  # if it was made as a sum
 
 
 def constant(value: int) -> Whole:
@@ -48,7 +49,10 @@ def _at_corners(operation: Callable[[int, int], int], these: Bounds, those: Boun
 class Integers:
     def __init__(self, path: Path) -> None:
         self.path, self.smt = path, path.smt
-        self._sort = self.smt.sort("int")
+
+    @property
+    def _sort(self) -> Term:
+        return self.smt.sort("int")
 
     def variable(self, name: str, low: int | None, high: int | None) -> Whole:
         bounds = None if low is None or high is None else _spanning([low, high])
@@ -104,9 +108,19 @@ class Integers:
                 self.path.need_vectors()
 
     def add(self, a: Whole, b: Whole) -> Whole:
-        return self._ring("add", a, b)
+        if a.term is None:
+            a, b = b, a
+        if b.term is None:
+            if a.term is None:
+                return constant((value_of(a) or 0) + (value_of(b) or 0))
+            if value_of(b) == 0:
+                return a
+        total = self._ring("add", a, b)
+        return Whole(total.term, total.bounds, total.width, (a, b))
 
     def sub(self, a: Whole, b: Whole) -> Whole:
+        if b.term is None:
+            return self.add(a, constant(-(value_of(b) or 0)))
         return self._ring("sub", a, b)
 
     def mul(self, a: Whole, b: Whole) -> Whole:
@@ -208,6 +222,19 @@ class Integers:
     def choose(self, condition: Formula, then: Whole, otherwise: Whole) -> Whole:
         if not isinstance(condition, Term):
             return then if condition else otherwise
+        # A count under an `if` becomes a sum of 0s and 1s, which z3 can compare with another such sum.
+        for this in (then.addends, (then, constant(0))):
+            for that in (otherwise.addends, (otherwise, constant(0))):
+                if this and that and this[0].term is not None and this[0][:3] == that[0][:3]:
+                    return self.add(this[0], self._either(condition, this[1], that[1]))
+        if then.term is None and otherwise.term is None:
+            least = constant(min(value_of(then) or 0, value_of(otherwise) or 0))
+            return self.add(self._either(condition, self.sub(then, least), self.sub(otherwise, least)), least)
+        return self._either(condition, then, otherwise)
+
+    def _either(self, condition: Term, then: Whole, otherwise: Whole) -> Whole:
+        if then[:3] == otherwise[:3]:
+            return then
         bounds = _spanning([*then.bounds, *otherwise.bounds]) if then.bounds and otherwise.bounds else None
         width = _width(bounds) if bounds and self._are_vectors(then, otherwise) else 0
         terms = [self._vector(it, width) if width else self.integer(it) for it in (then, otherwise)]
@@ -221,7 +248,7 @@ class Integers:
     def equal(self, a: Whole, b: Whole) -> Formula:
         if a.bounds and b.bounds and (a.bounds[1] < b.bounds[0] or a.bounds[0] > b.bounds[1]):
             return False
-        return a == b or self._compared("eq", "eq", a, b)
+        return a[:3] == b[:3] or self._compared("eq", "eq", a, b)
 
     def between(self, a: Whole, low: int, high: int) -> Formula:
         return self.smt.all([self.at_most(constant(low), a), self.at_most(a, constant(high))])

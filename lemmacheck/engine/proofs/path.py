@@ -1,36 +1,63 @@
-"""One path through the code: the conditions under which it is taken, and the paths that branch off it."""
+"""One path through the code: its path condition, and the paths that branch off it.
 
+A path is never copied. To follow the other side of a branch, the code runs again from the start, and a
+script tells it how each earlier branch went. So all that asks z3 while the code runs goes through `decide`,
+`implies` or `remembered`, which write the answer into the script.
+
+A fork belongs to the innermost open `Region`, which runs just its own code again and merges the results
+(see `merging`). With no region open it belongs to the explorer, which runs the whole check again.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs.refusals import Refusal, TooMany, here, users_frame
-from lemmacheck.engine.proofs.smt import Formula, Model, Smt, SolverGaveUp, Term
+from lemmacheck.engine.proofs.places import Position, here
+from lemmacheck.engine.proofs.refusals import (
+    KEEPS_STATE,
+    Impossible,
+    Refusal,
+    Restart,
+    SolverGaveUp,
+    Stop,
+    TooMany,
+)
+from lemmacheck.engine.proofs.smt import Formula, Model, Smt, Term
 
-KEEPS_STATE = "the code keeps state from one run to the next"
+T = TypeVar("T")
 
-
-class Impossible(BaseException):
-    """No values take this path and meet what it assumes."""
-
-
-class NeedsVectors(BaseException):
-    """The proof must start again, with bounded ints as bit vectors."""
+_MOST_PATHS_IN_A_REGION = 80
 
 
 class Decision(NamedTuple):
     condition: Term
     outcome: bool
-    is_fork: bool  # whether other values give the other outcome
+    is_fork: bool  # whether other values may give the other outcome
+
+
+class Answer(NamedTuple):
+    value: Any
+
+
+class Merged(NamedTuple):
+    """The paths through a region whose results became one."""
+
+    region: int  # its serial number
+    scripts: "list[Script]"
+    is_exhaustive: bool  # whether all values that enter the region take one of them
+
+
+Script: TypeAlias = list[Decision | Answer | Merged]
 
 
 class Route(NamedTuple):
-    """How a path begins, and values that take it so far."""
+    """How a path begins, and values that take it so far, if any are known."""
 
-    decisions: list[Decision]
-    model: Model = None
+    script: Script
+    model: Model | None = None
     branched_at: str = ""
-    instruction: int = 0  # on that line
 
 
 @dataclass
@@ -38,109 +65,228 @@ class Theory:
     """What all paths of a proof share."""
 
     smt: Smt
-    uses_vectors: bool
+    uses_vectors: bool = False
+    merges: bool = True  # if not, keys of dicts and sets are concretised too
+    trusts_circuits: bool = False  # whether the check is built in, and runs without the interpreter
     might_use_vectors: bool = False  # worth a try, should z3 give up on integers
+    has_merged: bool = False
     wanted: Formula = True  # once there is a counterexample: that the values are smaller
     most_forks: int = field(default_factory=lambda: by_profile(300, 300, 3000))
-    implied: dict[tuple[Formula, ...], bool] = field(default_factory=dict)
+    most_steps: int = field(default_factory=lambda: by_profile(300_000, 300_000, 3_000_000))
+    # By site: merges that worked, less those that did not.
+    merge_scores: dict[object, int] = field(default_factory=lambda: defaultdict(int))
+    # Variables that a merge dropped, since it could not merge them, and that the code then read.
+    live_variables: set[tuple[object, str]] = field(default_factory=set)
+
+
+class Counters(NamedTuple):
+    regions: int
+    fresh_names: int
+    forks: int
+    forks_over_values: int
+
+
+class Region:
+    """A piece of code that can be undone, and so can be run once for each path through it."""
+
+    __slots__ = ("conditions", "counters", "done", "is_open", "known", "log", "pending", "saved", "site")
+
+    def __init__(self, path: "Path", site: object) -> None:
+        self.site, self.is_open = site, True
+        self.log, self.conditions, self.known = len(path.log), len(path.conditions), len(path.known)
+        self.counters = path.regions_entered, path.fresh_names, path.forks, path.forks_over_values
+        self.pending: list[Route] = []
+        self.done: list[Any] = []  # the outcomes so far
+        self.saved: dict[int, tuple[Any, Any]] = {}  # by id: each object that it changed, and its old state
+
+    @property
+    def serial(self) -> int:
+        return self.counters[0]
 
 
 class Path:
     def __init__(self, theory: Theory, route: Route) -> None:
-        self.theory, self.smt, self.route = theory, theory.smt, route
-        self.decisions: list[Decision] = []
+        self.theory, self.smt = theory, theory.smt
+        self.log: Script = []
+        self.to_replay: Script = route.script[::-1]
         self.conditions: list[Term] = []
-        self.branches: list[Route] = []
-        self.forks = 0
-        self.forks_over_values = 0
-        self.ended_by: BaseException | None = None  # it stands even if the code catches it
-        self.is_open = True
-        self.called_true: set[object] = set()  # such as `~a`, in `~a or b`, whatever its lowest bit
-        self.witness = route.model  # values that take it, but for what is unchecked
-        self._unchecked: list[Term] = []  # assumed since the model was found
-        self._known: dict[Formula, bool] = {True: True, False: False}
+        self.known: dict[Formula, bool] = {True: True, False: False}
+        self.witness = route.model  # values that took the path when it was last asked
+        self.regions_entered = self.fresh_names = self.forks = self.forks_over_values = 0
+        self.assumptions = 0
+        self.steps = 0  # calls, and rounds of loops
+        self.regions = [Region(self, None)]  # the first is the whole run
+        self.births: dict[int, tuple[int, Any]] = {}  # by id: after how many regions an object was made
+        self.position: Position | None = None  # the interpreter's innermost frame
+        self.has_unknowns = False
+        self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
+        self.ended_by: Stop | None = None  # it stands even if compiled code catches it
+        self.is_running = True
+        self.loop_hooks: dict[Any, Callable[..., Any]] = {}  # by the loop's node
+        self.call_hooks: dict[Any, Callable[..., Any]] = {}  # by the function's definition
+        self.notes: dict[Any, Any] = {}  # for what a model keeps during one run, under a key of its own
         if isinstance(theory.wanted, Term):
             self.conditions.append(theory.wanted)
-            self._unchecked.append(theory.wanted)
 
-    def end(self, signal: BaseException) -> NoReturn:
+    def end(self, signal: Stop) -> NoReturn:
         self.ended_by = self.ended_by or signal
         raise self.ended_by
 
+    def here(self) -> str:
+        return here(self.position)
+
     def refuse(self, what: str, kind: type[Refusal] = Refusal) -> NoReturn:
-        self.end(kind(f"{what} ({here()})"))
+        self.end(kind(f"{what} ({self.here()})"))
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > self.theory.most_steps and self.has_unknowns:
+            self.refuse(f"one path takes over {self.theory.most_steps:,} calls and rounds of loops")
 
     def need_vectors(self) -> None:
         if not self.theory.uses_vectors:
-            self.end(NeedsVectors())
+            self.theory.uses_vectors = True
+            self.end(Restart())
+
+    def fresh(self, sort: Term) -> Term:
+        """A variable that no formula of this path has used."""
+        self.fresh_names += 1
+        return self.smt.variable(f"fresh {self.fresh_names}", sort)
 
     def assume(self, condition: Formula) -> None:
-        if not isinstance(condition, Term):
-            if not condition:
-                self.end(Impossible())
-        elif self._known.get(condition) is not True:
-            self._hold(condition)
-            if len(self.decisions) >= len(self.route.decisions):
-                self._unchecked.append(condition)
+        if (known := self.known.get(condition)) is False:
+            self.end(Impossible())
+        if known is None:
+            self.assumptions += 1
+            self.hold(condition)
 
-    def decide(self, condition: Formula) -> bool:
+    def decide(self, condition: Formula, *, asks_z3: bool = True) -> bool:
         """Whether the condition holds on this path. If it need not, the other outcome becomes a branch."""
         if self.ended_by:
             raise self.ended_by
-        if condition in self._known:
-            return self._known[condition]
+        if (known := self.known.get(condition)) is not None:
+            return known
         assert isinstance(condition, Term)
-        if len(self.decisions) < len(self.route.decisions):
-            decision = self.route.decisions[len(self.decisions)]
-            if decision.condition is not condition:
+        if self.to_replay:
+            decision = self.to_replay.pop()
+            if type(decision) is not Decision or decision.condition is not condition:
                 self.refuse(f"{KEEPS_STATE}: it now branches on something else")
         else:
-            decision = self._new_decision(condition)
-        self.decisions.append(decision)
+            decision = self._new_decision(condition, asks_z3)
+        self.log.append(decision)
         holds = condition if decision.outcome else self.smt.not_(condition)
         if decision.is_fork:
             self.forks += 1
-            self._hold(holds)
+            self.hold(holds)
         else:
             self._know(holds)
         return decision.outcome
 
-    def _new_decision(self, condition: Term) -> Decision:
+    def _new_decision(self, condition: Term, asks_z3: bool) -> Decision:
         if self.forks >= (most := self.theory.most_forks):
             self.refuse(f"a path branches over {most:,} times, as in a loop with no bound", TooMany)
-        try:
-            outcome = self.smt.is_true(self.model(), condition)
-            other = self.smt.solve(self.conditions, self.smt.not_(condition) if outcome else condition)
-        except SolverGaveUp as error:
-            self.end(SolverGaveUp(f"{error}; {here()}"))
-        if other is not None:
-            turned = Decision(condition, not outcome, True)
-            self.branches.append(Route([*self.decisions, turned], other, here(), users_frame().f_lasti))
-        return Decision(condition, outcome, other is not None)
+        outcome, other = True, None
+        if asks_z3:
+            if (value := self.smt.evaluate(self.model(), condition)) is None:
+                value = self.solve(condition) is not None
+            outcome = value
+            if (other := self.solve(self.smt.not_(condition) if outcome else condition)) is None:
+                return Decision(condition, outcome, False)
+        self.branch_off([Decision(condition, not outcome, True)], len(self.log), other)
+        return Decision(condition, outcome, True)
+
+    def branch_off(self, script: Script, start: int, model: Model | None) -> None:
+        """Leaves for later the path that is this one up to `start` in the log, then follows the script."""
+        owner = next(region for region in reversed(self.regions) if region.is_open)
+        is_whole_run = owner is self.regions[0]
+        route = Route(self.log[owner.log : start] + script, model, self.here() if is_whole_run else "")
+        owner.pending.append(route)
+        if owner.site is not None and len(owner.pending) + len(owner.done) > _MOST_PATHS_IN_A_REGION:
+            self.theory.merge_scores[owner.site] -= 100
+            self.close(owner)
+
+    def close(self, region: Region) -> None:
+        """Gives up merging the region: its other paths become branches of the code around it."""
+        if region.is_open:
+            if region.site is None:
+                self.refuse("this cannot be undone, and the code around it must run more than once")
+            region.is_open = False
+            routes = [*(Route(it.script, it.model) for it in region.done), *region.pending]
+            region.done, region.pending = [], []
+            if routes:
+                self.theory.merge_scores[region.site] -= 1
+            for route in routes:
+                self.branch_off(route.script, region.log, route.model)
+
+    def cannot_undo(self, birth: int = 0) -> None:
+        """Call it before a lasting change to something that was made after `birth` regions were entered."""
+        for region in reversed(self.regions):
+            if region.serial <= birth:
+                break
+            self.close(region)
+
+    def remembered(self, ask: Callable[[], T]) -> T:
+        """An answer that depends on z3, and must be the same when the path is run again. It may not fork."""
+        entry = self.to_replay.pop() if self.to_replay else Answer(ask())
+        if type(entry) is not Answer:
+            self.refuse(f"{KEEPS_STATE}: it now branches on something else")
+        self.log.append(entry)
+        return entry.value  # type: ignore[no-any-return]
 
     def implies(self, condition: Formula) -> bool:
         """Whether all values that take this path meet the condition."""
-        if (question := (condition, *self.conditions)) not in self.theory.implied:
-            self.theory.implied[question] = self._solve(self.smt.not_(condition)) is None
-        return self.theory.implied[question]
+        if self.known.get(condition):
+            return True
+        return self.remembered(lambda: self.solve(self.smt.not_(condition)) is None)
 
     def model(self) -> Model:
-        """Values that take this path."""
-        if self.witness is None or self._unchecked:
-            self.witness, self._unchecked = self._solve(True), []
-        if self.witness is None:
+        """Values that take this path. If there are none, the path ends."""
+        if not self.is_feasible():
             self.end(Impossible())
+        assert self.witness
         return self.witness
 
-    def _solve(self, goal: Formula) -> Model:
+    def is_feasible(self) -> bool:
+        if witness := self.witness:
+            truths, evaluate = witness.truths, self.smt.evaluate
+            if all(truths.get(it) or evaluate(witness, it) for it in reversed(self.conditions)):
+                return True
+        found = self.solve(True)
+        self.witness = found or witness
+        return found is not None
+
+    def solve(self, goal: Formula) -> Model | None:
         try:
             return self.smt.solve(self.conditions, goal)
         except SolverGaveUp as error:
-            self.end(error)
+            self.end(SolverGaveUp(f"{error}; {self.here()}"))
 
-    def _hold(self, condition: Formula) -> None:
+    def hold(self, condition: Formula) -> None:
         self.conditions.append(self.smt.term(condition))
         self._know(condition)
 
     def _know(self, condition: Formula) -> None:
-        self._known[condition], self._known[self.smt.not_(condition)] = True, False
+        self.known[condition], self.known[self.smt.not_(condition)] = True, False
+
+    def counters(self) -> Counters:
+        return Counters(self.regions_entered, self.fresh_names, self.forks, self.forks_over_values)
+
+    def set_counters(self, counters: tuple[int, ...]) -> None:
+        self.regions_entered, self.fresh_names, self.forks, self.forks_over_values = counters
+
+    def rewind(self, region: Region) -> None:
+        """Forgets all that was decided since the region was entered."""
+        del self.log[region.log :], self.conditions[region.conditions :]
+        for _ in range(len(self.known) - region.known):
+            self.known.popitem()
+        self.set_counters(region.counters)
+
+
+class _Current:
+    """The path that is running. Symbolic values and models reach z3 through it."""
+
+    __slots__ = ("path",)
+    path: Path
+
+
+current = _Current()

@@ -1,46 +1,37 @@
-"""Why a path could not be followed, and the line of the user's at which that happened."""
-
-import sys
-from types import FrameType
+"""The ways in which a path ends early. None is an `Exception`, and the code under proof cannot catch one."""
 
 from lemmacheck.engine.signals import Undecided
 
-_LIBRARIES = frozenset({*sys.stdlib_module_names, "numpy", "z3"})
-EVEN_CONDITION = "an even number other than 0 is used as a condition; compare it"
+KEEPS_STATE = "the code keeps state from one run to the next"
 
 
-class Refusal(Undecided):
-    """An unknown might not behave here as the Python value does."""
+class Stop(BaseException):
+    """The engine ends this path. No `except` or `finally` of the interpreted code runs."""
+
+
+class Impossible(Stop):
+    """No values take this path and meet what it assumes."""
+
+
+class Finished(Stop):
+    """The path has shown all that it had to, as the step of an induction has."""
+
+
+class Restart(Stop):
+    """The proof must start again, because a setting of its `Theory` has changed."""
+
+
+class Refusal(Stop, Undecided):
+    """A symbolic value might not behave here as the Python value does."""
 
 
 class TooMany(Refusal):
-    """Each step is understood, but there are more paths than a proof may follow."""
+    """Each step is understood, but there is more work than a proof may do."""
 
 
 class Unclear(Refusal):
     """What the proof states is unclear, so a failure on plain values would refute nothing."""
 
 
-def module_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
-
-
-def is_library(frame: FrameType) -> bool:
-    return module_of(frame).partition(".")[0] in _LIBRARIES
-
-
-def place(file: str, line: int | None) -> str:
-    return f"{file.rpartition('/')[2]}, line {line}"
-
-
-def here() -> str:
-    frame = users_frame()
-    return place(frame.f_code.co_filename, frame.f_lineno)
-
-
-def users_frame() -> FrameType:
-    """The innermost one that is neither the engine's nor a library's."""
-    frame = sys._getframe()
-    while frame.f_back and (module_of(frame).startswith("lemmacheck.engine.") or is_library(frame)):
-        frame = frame.f_back
-    return frame
+class SolverGaveUp(Stop):
+    """z3 ran out of steps, or has no method for the question."""

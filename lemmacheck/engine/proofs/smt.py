@@ -1,6 +1,5 @@
 """z3 behind its C interface, which builds terms some ten times as fast as its Python classes."""
 
-import ctypes
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
@@ -8,25 +7,30 @@ from typing import Any, Literal, TypeAlias
 import z3
 
 from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Refusal, SolverGaveUp
 
 _TAKE_A_LIST = frozenset({"and", "or", "add", "sub", "mul"})
 _QUICK_STEPS = 300_000
 
 
-class Term(ctypes.c_void_p):
+class Term(z3.Ast):  # type: ignore[misc]
     """A node of z3's, or a sort. Equal terms are one object."""
 
+    owner: "Smt"
     __hash__ = object.__hash__
 
 
 Formula: TypeAlias = Term | bool
-Model: TypeAlias = Any
 # The questions about branches share one limit on steps, and each conclusion has its own.
 Effort: TypeAlias = Literal["glance", "branch", "conclusion"]
 
 
-class SolverGaveUp(Exception):
-    """z3 ran out of steps, or has no method for the question."""
+class Model:
+    """Values for the variables, and the formulas whose truth under them is known already."""
+
+    def __init__(self, values: Any, truths: Iterable[Formula]) -> None:
+        self.values = values
+        self.truths: dict[Formula, bool] = dict.fromkeys(truths, True)
 
 
 class Smt:
@@ -54,6 +58,9 @@ class Smt:
         """`make("bvadd", a, b)` is `Z3_mk_bvadd(context, a, b)`."""
         if (term := self._made.get(call)) is None:
             name, *arguments = call
+            for argument in arguments:
+                if type(argument) is Term and argument.owner is not self:
+                    raise Refusal(f"{KEEPS_STATE}: it uses an unknown of an earlier proof")
             if name in _TAKE_A_LIST:
                 arguments = [len(arguments), _array(arguments)]
             made = getattr(z3, f"Z3_mk_{name}")(self._context, *arguments)
@@ -61,7 +68,10 @@ class Smt:
         return term
 
     def _interned(self, made: Any) -> Term:
-        return self._by_address.setdefault(made.value, Term(made.value))
+        if (term := self._by_address.get(made.value)) is None:
+            term = self._by_address[made.value] = Term(made.value)
+            term.owner = self
+        return term
 
     def sort(self, name: str, *size: int | Term) -> Term:
         return self.make(f"{name}_sort", *size)
@@ -120,11 +130,20 @@ class Smt:
         return False if this is that else self.make("xor", this, that)
 
     def choose(self, condition: Formula, then: Term, otherwise: Term) -> Term:
-        if isinstance(condition, Term):
+        if isinstance(condition, Term) and then is not otherwise:
             return self.make("ite", condition, then, otherwise)
-        return then if condition else otherwise
+        return otherwise if condition is False else then
 
-    def solve(self, conditions: Sequence[Term], goal: Formula = True, effort: Effort = "branch") -> Model:
+    def choose_formula(self, condition: Formula, then: Formula, otherwise: Formula) -> Formula:
+        if not isinstance(then, Term):
+            return self.any((condition, otherwise)) if then else self.all((self.not_(condition), otherwise))
+        if not isinstance(otherwise, Term):
+            return self.any((self.not_(condition), then)) if otherwise else self.all((condition, then))
+        return self.choose(condition, then, otherwise)
+
+    def solve(
+        self, conditions: Sequence[Term], goal: Formula = True, effort: Effort = "branch"
+    ) -> Model | None:
         """Values that meet the conditions and the goal, or None if there are none."""
         if goal is False:
             return None
@@ -135,7 +154,7 @@ class Smt:
         if effort == "conclusion":  # z3 has one count for all questions, so make room for this one
             self._steps_for_branches = min(self._steps_for_branches + _QUICK_STEPS, self._steps_for_paths)
         if effort == "glance":
-            return self._model(solver, answer)
+            return self._model(solver, answer, [*conditions, goal])
         # To read z3's count takes as long as an easy question.
         if answer == z3.Z3_L_UNDEF or self._questions % 32 == 0:
             steps_left = self._steps_for_branches - self._steps_taken()
@@ -143,7 +162,7 @@ class Smt:
                 raise SolverGaveUp("its steps are used up")
             if answer == z3.Z3_L_UNDEF:
                 return self.solve_afresh(conditions, goal, steps_left if effort == "branch" else None)
-        return self._model(solver, answer)
+        return self._model(solver, answer, [*conditions, goal])
 
     def _steps_taken(self) -> int:
         context = self._context
@@ -158,13 +177,15 @@ class Smt:
         )
         return int(read(context, figures, at))
 
-    def solve_afresh(self, conditions: Sequence[Term], goal: Formula, steps: int | None = None) -> Model:
+    def solve_afresh(
+        self, conditions: Sequence[Term], goal: Formula, steps: int | None = None
+    ) -> Model | None:
         """Slower to start, but z3 then picks the method that suits the whole question."""
         solver = self._limited(z3.Z3_mk_solver(self._context), steps or self._most_steps)
         try:
             for formula in (*conditions, goal):
                 z3.Z3_solver_assert(self._context, solver, self.term(formula))
-            return self._model(solver, z3.Z3_solver_check(self._context, solver))
+            return self._model(solver, z3.Z3_solver_check(self._context, solver), [*conditions, goal])
         finally:
             z3.Z3_solver_dec_ref(self._context, solver)
 
@@ -191,24 +212,34 @@ class Smt:
             z3.Z3_solver_assert(self._context, self._incremental, condition)
         asserted[shared:] = conditions[shared:]
 
-    def _model(self, solver: Any, answer: int) -> Model:
+    def _model(self, solver: Any, answer: int, truths: list[Formula]) -> Model | None:
         if answer == z3.Z3_L_UNDEF:
             raise SolverGaveUp(z3.Z3_solver_get_reason_unknown(self._context, solver))
         if answer == z3.Z3_L_FALSE:
             return None
         z3.Z3_model_inc_ref(self._context, model := z3.Z3_solver_get_model(self._context, solver))
-        return model
+        return Model(model, truths)
 
     def _evaluated(self, model: Model, term: Term) -> Any:
         value = (z3.Ast * 1)()
-        z3.Z3_model_eval(self._context, model, term, True, value)
+        z3.Z3_model_eval(self._context, model.values, term, True, value)
         return value[0]
 
     def is_true(self, model: Model, formula: Formula) -> bool:
-        value = z3.Z3_get_bool_value(self._context, self._evaluated(model, self.term(formula)))
-        if value == z3.Z3_L_UNDEF:
+        if (truth := self.evaluate(model, formula)) is None:
             raise SolverGaveUp("its model leaves a condition open")
-        return bool(value == z3.Z3_L_TRUE)
+        return truth
+
+    def evaluate(self, model: Model, formula: Formula) -> bool | None:
+        """None if the model leaves it open, as it may a formula with a quantifier."""
+        if not isinstance(formula, Term):
+            return formula
+        if formula not in model.truths:
+            value = z3.Z3_get_bool_value(self._context, self._evaluated(model, formula))
+            if value == z3.Z3_L_UNDEF:
+                return None
+            model.truths[formula] = value == z3.Z3_L_TRUE
+        return model.truths[formula]
 
     def is_rational(self, model: Model, term: Term) -> bool:
         return not z3.Z3_is_algebraic_number(self._context, self._evaluated(model, term))

@@ -7,30 +7,37 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.proofs import operators
-from lemmacheck.engine.proofs.arithmetic import WHOLES, converted, real_of, truth
-from lemmacheck.engine.proofs.arrays import UnknownArray
+from lemmacheck.engine.proofs.arithmetic import (
+    WHOLES,
+    Bit,
+    Number,
+    converted,
+    number,
+    real_of,
+    truth,
+    whole_of,
+)
+from lemmacheck.engine.proofs.arrays import Array
 from lemmacheck.engine.proofs.integers import Integers, Whole
+from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import Path
-from lemmacheck.engine.proofs.refusals import EVEN_CONDITION, Unclear
+from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unknowns import (
+    NOT_A_BIT,
     Member,
     Sort,
     Unknowns,
     arguments_text,
-    is_wire,
-    lowest_bit,
+    as_bit,
     stored,
 )
-from lemmacheck.engine.proofs.values import Bit, Proxy, UnknownValue, is_unknown, kind_of, unknown, whole_of
-
-operators.define_all()
+from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 
 
 class Symbols(Unknowns):
-    def __init__(self, path: Path, on_unknown: Callable[[bool], None]) -> None:
-        super().__init__({}, on_unknown)
+    def __init__(self, path: Path) -> None:
+        super().__init__({})
         self.path, self._smt = path, path.smt
         self.numbers: list[Any] = []  # each int, bit, bool and real that was asked for
         self.choices: dict[str, int | None] = {}  # how many values each name has, if they can be listed
@@ -50,48 +57,43 @@ class Symbols(Unknowns):
         self.path.assume(self._smt.all([self.condition(it) for it in conditions]))
 
     def all(self, conditions: Iterable[Any]) -> Any:
-        return unknown(self.path, int, Bit(self._smt.all([self.condition(it) for it in list(conditions)])))
+        return number(int, Bit(self._smt.all(self._conditions(conditions))))
 
     def any(self, conditions: Iterable[Any]) -> Any:
-        return unknown(self.path, int, Bit(self._smt.any([self.condition(it) for it in list(conditions)])))
+        return number(int, Bit(self._smt.any(self._conditions(conditions))))
 
     def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
-        pairs = list(zip(these, those, strict=True))
-        differences = [self._smt.xor(self._as_bit(this), self._as_bit(that)) for this, that in pairs]
-        return unknown(self.path, int, Bit(self._smt.not_(self._smt.any(differences))))
+        pairs = zip(self._items(these), self._items(those), strict=True)
+        return self.all([operations.compare("eq", this, that) for this, that in pairs])
+
+    def _items(self, values: Iterable[Any]) -> list[Any]:
+        return list(values if self.path.theory.trusts_circuits else operations.iterate(values))
+
+    def _conditions(self, values: Iterable[Any]) -> list[Formula]:
+        return [self.condition(it) for it in self._items(values)]
 
     def condition(self, value: Any) -> Formula:
-        """A bit is read by its lowest bit. So is another int, but only where Python's truth agrees."""
-        if (wire := self._as_wire(value)) is not None:
-            return wire
-        number = converted(value, int)
-        if (number != 0) & (number % 2 == 0):
-            self.path.refuse(EVEN_CONDITION, Unclear)
-        return truth(number)
+        """A conclusion, a premise or an operand of `all` or `any`, which must be a bool, 0 or 1."""
+        if type(value) is Number and type(value.form) is Bit and value.form.high == 0:
+            return value.form.low
+        if kind_of(value) is np.ndarray and value.size == 1:
+            return self.condition(value.items[0] if type(value) is Array else value.item())
+        if kind_of(value) not in WHOLES and not isinstance(value, int):
+            as_bit(value.sample() if is_symbolic(value) else value)
+        whole = converted(value, int)
+        if (whole < 0) | (whole > 1):
+            self.path.refuse(NOT_A_BIT, Unclear)
+        return truth(whole)
 
-    def _as_bit(self, value: Any) -> Formula:
-        if (wire := self._as_wire(value)) is not None:
-            return wire
-        number = converted(value, int)
-        if (number < 0) | (number > 1):
-            self.path.refuse("a number other than 0 or 1 is used as a bit; compare numbers by ==", Unclear)
-        return truth(number)
-
-    def _as_wire(self, value: Any) -> Formula | None:
-        """The lowest bit of what `& | ^ ~` make of bits, and None for another int."""
-        if isinstance(value, Proxy):
-            value.require_current()
-            if value.kind not in WHOLES:
-                lowest_bit(value.sample() if value.kind is not np.ndarray else [])
-            if (form := value.form) in self.path.called_true:
-                self.path.refuse("`or` and `if` call `~a` true whatever a is; write `not a`", Unclear)
-            return form.low if isinstance(form, Bit) and is_wire(value.kind(2 * form.high)) else None
-        if isinstance(value, np.ndarray) and value.size == 1:
-            return self._as_wire(value.item())
-        low = bool(lowest_bit(value))
-        return low if is_wire(value) else None
+    def _begin(self, *, is_bits: bool = False) -> None:
+        """Call it before an unknown is made."""
+        self.path.has_unknowns = True
+        if self.path.theory.trusts_circuits and not is_bits:
+            self.path.theory.trusts_circuits = False
+            self.path.end(Restart())
 
     def _declare(self, name: str, what: object, read: Callable[[Model], Any]) -> None:
+        self._begin(is_bits=what == "bits" or type(what) is int)
         if self._declared.setdefault(name, what) != what:
             misused(f"two different unknowns are named {name}")
         self._readers[name] = read
@@ -103,7 +105,7 @@ class Symbols(Unknowns):
         terms = [self._smt.variable(f"{name}[{place}]", sort) for place in range(longest)]
         self._declare(name, "bits", lambda model: self._digits(model, terms))
         self.choices[name] = 1 << longest
-        bits = [UnknownValue(self.path, int, Bit(term)) for term in terms[:count]]
+        bits = [Number(int, Bit(term)) for term in terms[:count]]
         self.numbers += bits
         return bits
 
@@ -111,9 +113,11 @@ class Symbols(Unknowns):
         return "".join("1" if self._smt.is_true(model, bit) else "0" for bit in bits)
 
     def _array(self, bits: list[Any]) -> Any:
-        return UnknownArray(self.path, np.uint8, [converted(bit, np.uint8) for bit in bits])
+        self._begin()
+        return Array(np.uint8, [converted(bit, np.uint8) for bit in bits])
 
     def _integers(self, name: str, count: int | None, low: int | None, high: int | None) -> list[Any]:
+        self.path.cannot_undo()  # its bounds are assumed once, for the whole path
         integers = Integers(self.path)
         names = [f"{name}, an int"] if count is None else [f"{name}, int {place}" for place in range(count)]
         wholes = [integers.variable(each, low, high) for each in names]
@@ -125,7 +129,7 @@ class Symbols(Unknowns):
         self._declare(name, (count, low, high), read)
         if low is not None and high is not None:
             self.choices[name] = (high - low + 1) ** len(wholes)
-        numbers = [unknown(self.path, int, whole) for whole in wholes]
+        numbers = [number(int, whole) for whole in wholes]
         self.numbers += numbers
         return numbers
 
@@ -143,34 +147,24 @@ class Symbols(Unknowns):
             return self._smt.sort("uninterpreted", self._smt.symbol(sort))
         return self._smt.sort({int: "int", bool: "bool"}.get(sort, "real"))
 
-    def _of_sort(self, sort: Sort, term: Term) -> UnknownValue:
+    def _of_sort(self, sort: Sort, term: Term) -> Number:
         if sort is int:
-            return UnknownValue(self.path, int, Whole(term, None))
-        return UnknownValue(
-            self.path, Member if isinstance(sort, str) else sort, Bit(term) if sort is bool else term
-        )
+            return Number(int, Whole(term, None))
+        return Number(Member if isinstance(sort, str) else sort, Bit(term) if sort is bool else term)
 
     def _read(self, model: Model, value: Any) -> Any:
-        if type(value) is not UnknownValue:
-            return value
-        if isinstance(form := value.form, Bit):
-            return value.kind(2 * form.high + int(self._smt.is_true(model, form.low)))
-        if isinstance(form, Whole):
-            return value.kind(Integers(self.path).read(model, form))
-        if value.kind is Member:
-            return Member(self._smt.text(model, form).strip("|").replace("!val!", " "))
-        return value.kind(Fraction(self._smt.numeral(model, form)))
+        return value.under(model) if is_symbolic(value) else value
 
     def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
         smt, calls = self._smt, self._calls.setdefault(name, [])
-        given = [smt.term(self._as_bit(bit)) for bit in list(inputs)]
+        given = [smt.term(bit) for bit in self._conditions(inputs)]
         value, one = smt.apply(name, given, smt.sort("bv", max(outputs, 1))), smt.number(1, smt.sort("bv", 1))
         bits = [smt.make("eq", smt.make("extract", place, place, value), one) for place in range(outputs)]
         calls.append((given, bits))
         self._declare(
             name, outputs, lambda model: {self._digits(model, x): self._digits(model, y) for x, y in calls}
         )
-        return [UnknownValue(self.path, int, Bit(bit)) for bit in bits]
+        return [Number(int, Bit(bit)) for bit in bits]
 
     def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
         terms, calls = list(map(self._argument, arguments)), self._calls.setdefault(name, [])
@@ -187,9 +181,7 @@ class Symbols(Unknowns):
         return value
 
     def _argument(self, value: Any) -> Term:
-        if isinstance(value, Proxy):
-            value.require_current()
-        if (kind := kind_of(value)) is Member and is_unknown(value):
+        if (kind := kind_of(value)) is Member and is_symbolic(value):
             return value.form  # type: ignore[no-any-return]
         if kind is Fraction:
             return real_of(self.path, value)

@@ -9,7 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.proofs.refusals import Unclear
 from lemmacheck.engine.signals import PremiseUnmet
+from lemmacheck.engine.stray_errors import strays
+
+NOT_A_BIT = "an int other than 0 or 1 is used as a condition; compare it, or mask it as in `(~a | b) & 1`"
 
 Sort: TypeAlias = type | str  # int, bool, Fraction or float, or the name of a set of which nothing is known
 
@@ -45,15 +49,13 @@ def arguments_text(arguments: Iterable[Any]) -> str:
 class Unknowns:
     """Hands a proof its variables. The same check runs on unknowns, and again on a model's plain values."""
 
-    def __init__(self, model: Mapping[str, Any], on_unknown: Callable[[bool], None] = lambda _: None) -> None:
+    def __init__(self, model: Mapping[str, Any]) -> None:
         self._model = model
-        self._on_unknown = on_unknown  # told of each new unknown, and whether it is made of bits
         self.left_to_reader: str | None = None
         self.most_paths: int | None = None
 
     def bits(self, name: str, count: int) -> list[Any]:
         """Ints that are 0 or 1."""
-        self._on_unknown(True)
         return self._bits(name, count)
 
     def bit(self, name: str) -> Any:
@@ -61,17 +63,14 @@ class Unknowns:
 
     def bit_array(self, name: str, count: int) -> Any:
         """Bits as outside code gets them: a numpy array of `uint8`."""
-        self._on_unknown(False)
         return self._array(self._bits(name, count))
 
     def integer(self, name: str, low: int | None = None, high: int | None = None) -> Any:
         """An int. The bounds are inclusive."""
-        self._on_unknown(False)
         require_bounds(name, low, high)
         return self._integers(name, None, *(None if it is None else int(it) for it in (low, high)))[0]
 
     def integers(self, name: str, count: int, low: int | None = None, high: int | None = None) -> list[Any]:
-        self._on_unknown(False)
         require_bounds(name, low, high)
         return self._integers(name, count, *(None if it is None else int(it) for it in (low, high)))
 
@@ -86,18 +85,15 @@ class Unknowns:
         """Any member of the sort. A float is finite, and can only be compared."""
         if sort is int:
             return self.integer(name)
-        self._on_unknown(False)
         require_sort(name, sort)
         return self._value(name, sort)
 
     def function(self, name: str, outputs: int) -> Callable[[Sequence[Any]], list[Any]]:
         """Any function at all from a fixed number of bits to `outputs` bits."""
-        self._on_unknown(True)
         return lambda inputs: self._bits_at(name, outputs, inputs)
 
     def mapping(self, name: str, sort: Sort) -> Callable[..., Any]:
         """Any function at all into the sort. Its arguments are numbers or members of sorts."""
-        self._on_unknown(False)
         require_sort(name, sort)
         return lambda *arguments: self._value_at(name, sort, arguments)
 
@@ -108,16 +104,15 @@ class Unknowns:
 
     def all(self, conditions: Iterable[Any]) -> Any:
         """The conjunction of bits and comparisons, as one bit and with no branch."""
-        return int(builtins.all([lowest_bit(condition) for condition in list(conditions)]))  # noqa: C419
+        return int(builtins.all([as_bit(condition) for condition in list(conditions)]))  # noqa: C419
 
     def any(self, conditions: Iterable[Any]) -> Any:
         """The disjunction of bits and comparisons, as one bit and with no branch."""
-        return int(builtins.any([lowest_bit(condition) for condition in list(conditions)]))  # noqa: C419
+        return int(builtins.any([as_bit(condition) for condition in list(conditions)]))  # noqa: C419
 
     def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
-        """Whether two sequences of bits are equal, as one bit and with no branch."""
-        pairs = list(zip(these, those, strict=True))
-        return int(builtins.all(lowest_bit(this) == lowest_bit(that) for this, that in pairs))
+        """Whether two sequences are equal, item by item, as one bit and with no branch."""
+        return self.all([this == that for this, that in zip(these, those, strict=True)])
 
     def all_sizes(self, left_to_reader: str = "") -> None:
         """Say that the proof covers inputs of every size, but for a step such as the induction principle."""
@@ -147,7 +142,7 @@ class Unknowns:
         return _read(self._model.get(name, 0), sort)
 
     def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
-        given = "".join(str(lowest_bit(bit)) for bit in list(inputs))
+        given = "".join(str(as_bit(bit)) for bit in list(inputs))
         return [int(bit) for bit in self._model.get(name, {}).get(given, "0" * outputs)]
 
     def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
@@ -158,18 +153,15 @@ def _read(entry: Any, sort: Sort) -> Any:
     return Member(entry or f"{sort} 0") if isinstance(sort, str) else sort(entry)
 
 
-def lowest_bit(condition: Any) -> int:
-    """How a condition is read, so that `~a | b` means what it does in a circuit."""
+def as_bit(condition: Any) -> int:
+    """A conclusion, a premise or an operand of `all` or `any` is a bool, 0 or 1."""
     if isinstance(condition, np.ndarray) and condition.size == 1:
         condition = condition.item()
     if not isinstance(condition, int | np.integer | np.bool_):
         misused(f"a proof's conditions are bits and comparisons, not this {type(condition).__name__}")
-    return int(condition) & 1
-
-
-def is_wire(number: Any) -> bool:
-    """Whether `& | ^ ~` can make it of bits, so that its lowest bit is what it means."""
-    return number in ((0, 1, 255, 254) if type(number) is np.uint8 else (0, 1, ~0, ~1))
+    if condition not in (0, 1):
+        raise strays.noted(Unclear(NOT_A_BIT))
+    return int(condition)
 
 
 def conclusion_of(check: Callable[[Unknowns], Any], unknowns: Unknowns) -> Any:

@@ -1,156 +1,155 @@
-"""The unknown that the code is handed in place of a number.
+"""What the interpreter asks of a symbolic value.
 
-Each operation is either modelled exactly, in `arithmetic`, or done by Python itself once the unknown is
-pinned to one value; the other values then get paths of their own. What can be neither is refused.
+Only the leaves are symbolic: a list of unknown ints is a real list that holds `Symbolic` objects. They have
+Python's operators, so a model is written in plain Python, and `if a < b:` in a model forks the path.
 """
 
+import math
+import operator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.smt import Formula, Model
 
-from lemmacheck.engine.proofs.integers import Integers, Whole, constant, value_of
-from lemmacheck.engine.proofs.path import KEEPS_STATE, Path
-from lemmacheck.engine.proofs.refusals import Refusal, TooMany, here
-from lemmacheck.engine.proofs.smt import Formula, Term
+SIGNS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "matmul": "@",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "lshift": "<<",
+    "rshift": ">>",
+    "and_": "&",
+    "or_": "|",
+    "xor": "^",
+}
+COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
-_MOST_FORKS_OVER_VALUES = 12
+
+class State(NamedTuple):
+    """What a mutable object holds. Two states can be merged, item by item, if their shapes are equal."""
+
+    shape: Any
+    items: tuple[Any, ...]
 
 
-class Bit(NamedTuple):
-    """The int 2 * high + low. `& | ^ ~` on bits and constants keep this form, and cost one gate each."""
+class Symbolic:
+    """Stands for a value of the type `kind`. Whatever a subclass does not model is done on the plain value.
 
-    low: Formula
-    high: int = 0
+    A subclass overrides the operators that it models: `__add__`, `__radd__`, `__eq__`, `__getitem__`,
+    `__iter__` and so on. Python forces `bool`, `len` and `in` to give plain values, so these are `truth`,
+    `length` and `contains` here.
+    """
 
-
-class Proxy:
-    """Stands for a value of the type `kind`."""
-
-    __slots__ = ("kind", "path")
+    __slots__ = ()
     kind: Any
-    path: Path
-    modelled: frozenset[str] = frozenset()  # the attributes that need no pinning
+    modelled: frozenset[str] = frozenset()  # the attributes and methods that the code may get from it
+    is_mutable = False  # if so, it has `state` and `restore`, and calls `heap.changing(self)` before a change
+    __array_ufunc__ = None  # so numpy leaves `array + symbolic` to `__radd__`
 
-    def pinned(self, operation: str) -> Any:
-        """The plain value on this path."""
+    def concretise(self, operation: str) -> Any:
+        """The plain value on this path. The other values get paths of their own, or it is refused."""
+        self.refuse(operation)
+
+    def under(self, model: Model) -> Any:
+        """The plain value that it has in one of z3's models."""
         raise NotImplementedError
 
     def sample(self) -> Any:
         """Some plain value of the same type."""
-        return self.kind(0)
+        return self.kind()
 
-    def require_current(self) -> None:
-        if not self.path.is_open:
-            raise stale()
+    def truth(self) -> Formula:
+        return bool(self.concretise("bool()"))
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(owner_of(self, name), name)
+    def length(self) -> Any:
+        return len(self._for("__len__", "len()"))
+
+    def contains(self, item: Any) -> Any:
+        return concrete(item, "in") in self._for("__iter__", "in")
+
+    def state(self) -> State:
+        raise NotImplementedError
+
+    def restore(self, state: State) -> None:
+        raise NotImplementedError
+
+    def refuse(self, operation: str) -> NoReturn:
+        current.path.refuse(f"{operation} is not modelled on an unknown {self.kind.__name__}")
+
+    def _for(self, method: str, operation: str) -> Any:
+        """Where the type lacks the method, any value of it raises the same error."""
+        return self.concretise(operation) if hasattr(self.kind, method) else self.sample()
+
+    def __bool__(self) -> bool:
+        return current.path.decide(self.truth())
+
+    def __len__(self) -> int:
+        return operator.index(self.length())
+
+    def __contains__(self, item: Any) -> bool:
+        return bool(self.contains(item))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._for("__iter__", "iteration"))  # type: ignore[no-any-return]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._for("__getitem__", "indexing")[concrete(index, "indexing")]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if hasattr(self.kind, "__setitem__"):
+            self.refuse("a change")
+        self.sample()[0] = value
+
+    def __delitem__(self, index: Any) -> None:
+        if hasattr(self.kind, "__delitem__"):
+            self.refuse("a change")
+        del self.sample()[0]
+
+    def __hash__(self) -> int:
+        return hash(self.concretise("hashing"))
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
-        self.path.refuse("an unknown cannot be pickled")
-
-    def __copy__(self) -> "Proxy":
-        return self
-
-    def __deepcopy__(self, memo: object) -> "Proxy":
-        return self
-
-
-stale_uses: list[Refusal] = []
-
-
-def stale() -> Refusal:
-    stale_uses[:] = [Refusal(f"{KEEPS_STATE}: it uses an unknown of an earlier run ({here()})")]
-    return stale_uses[0]
-
-
-def owner_of(proxy: Proxy, attribute: str) -> Any:
-    """The object on which an attribute of this unknown is to be looked up."""
-    if attribute == "__class__" or not hasattr(proxy.sample(), attribute):
-        return proxy.sample()
-    return proxy if attribute in proxy.modelled else proxy.pinned(f".{attribute}")
-
-
-class UnknownValue(Proxy):
-    """An int or a bool of Python's or numpy's, a Fraction, a float, or a member of a sort.
-
-    The module `operators` gives it its methods.
-    """
-
-    __slots__ = ("form", "value")
-    modelled = frozenset({"bit_count", "bit_length", "item"})
-    __array_ufunc__ = None  # so numpy leaves `array + unknown` to `__radd__`
-
-    def __init__(self, path: Path, kind: Any, form: Bit | Whole | Term) -> None:
-        self.path, self.kind, self.form = path, kind, form
-        self.value: Any = None  # once it is pinned
-
-    def pinned(self, operation: str) -> Any:
-        if self.value is None:
-            self.require_current()
-            if isinstance(self.form, Term):
-                self.path.refuse(f"{operation} is not modelled on an unknown {self.kind.__name__}")
-            forks = self.path.forks
-            self.value = self.kind(self._bisected(operation))
-            if self.kind not in (bool, np.bool_):
-                self.path.forks_over_values += self.path.forks - forks
-            if self.path.forks_over_values > _MOST_FORKS_OVER_VALUES:
-                self.path.refuse(f"{operation} needs plain values, and there are too many to try", TooMany)
-        return self.value
-
-    def _bisected(self, operation: str) -> int:
-        if isinstance(self.form, Bit):
-            return 2 * self.form.high + int(self.path.decide(self.form.low))
-        integers = Integers(self.path)
-        whole = integers.bounded(whole_of(integers, self), operation)
-        assert whole.bounds
-        low, high = whole.bounds
-        while low < high:
-            middle = (low + high) // 2
-            if self.path.decide(integers.at_most(whole, constant(middle))):
-                high = middle
-            else:
-                low = middle + 1
-        return low
-
-
-def unknown(path: Path, kind: Any, form: Bit | Whole | Term) -> Any:
-    """An unknown, or the plain value if it can have only one."""
-    if isinstance(form, Bit):
-        if not isinstance(form.low, Term):
-            return kind(2 * form.high + int(form.low))
-    elif isinstance(form, Whole) and (value := value_of(form)) is not None:
-        return kind(value)
-    return UnknownValue(path, kind, form)
-
-
-def whole_of(integers: Integers, number: Any) -> Whole:
-    if type(number) is not UnknownValue:
-        return constant(int(number))
-    if isinstance(form := number.form, Bit):
-        return integers.choose(form.low, constant(2 * form.high + 1), constant(2 * form.high))
-    assert isinstance(form, Whole)
-    return form
+        self.refuse("pickling")
 
 
 def kind_of(value: Any) -> Any:
-    return value.kind if isinstance(value, Proxy) else type(value)
+    """What `type` gives for the plain value."""
+    kind = type(value)
+    return value.kind if issubclass(kind, Symbolic) else kind
 
 
-def is_unknown(value: Any) -> bool:
-    """Whether it is an unknown number that has not been pinned."""
-    return type(value) is UnknownValue and value.value is None
+def is_symbolic(value: Any) -> bool:
+    return issubclass(type(value), Symbolic)  # `isinstance` would ask the value for its `__class__`
 
 
-def settled(value: Any) -> Any:
-    """The plain value of an unknown that has been pinned, and anything else as it is."""
-    if type(value) is not UnknownValue:
-        return value
-    if value.value is not None:
-        return value.value
-    value.require_current()
-    return value
+def concrete(value: Any, operation: str) -> Any:
+    """The plain value on this path. It does not look inside containers."""
+    return value.concretise(operation) if is_symbolic(value) else value
 
 
-def plain(value: Any, operation: str) -> Any:
-    return value.pinned(operation) if isinstance(value, Proxy) else value
+def _define_on_plain_values(method: str, operation: str, function: Callable[..., Any]) -> None:
+    def on_plain_values(*operands: Any) -> Any:
+        return function(*(concrete(it, operation) for it in operands))
+
+    setattr(Symbolic, f"__{method}__", on_plain_values)
+
+
+def _reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda right, left: function(left, right)
+
+
+for _name, _sign in (SIGNS | COMPARISONS).items():
+    _define_on_plain_values(_name.rstrip("_"), _sign, getattr(operator, _name))
+    if _name in SIGNS:
+        _define_on_plain_values(f"r{_name.rstrip('_')}", _sign, _reflected(getattr(operator, _name)))
+_function: Any
+for _function in (int, float, complex, str, repr, format, dir, abs, round, divmod, math.floor, math.ceil):
+    _define_on_plain_values(_function.__name__, f"{_function.__name__}()", _function)
+for _function in (operator.neg, operator.pos, operator.invert, math.trunc):
+    _define_on_plain_values(_function.__name__, f"{_function.__name__}()", _function)
+_define_on_plain_values("index", "use as an index or a size", operator.index)

@@ -19,10 +19,10 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine import assertions
-from lemmacheck.engine.proofs.arithmetic import built_in_base
-from lemmacheck.engine.proofs.models import MODELS, NO_MODEL, Host, looked_up
-from lemmacheck.engine.proofs.refusals import Unclear
-from lemmacheck.engine.proofs.values import Proxy
+from lemmacheck.engine.traced.arithmetic import built_in_base
+from lemmacheck.engine.traced.models import MODELS, NO_MODEL, Host, looked_up
+from lemmacheck.engine.traced.refusals import Unclear
+from lemmacheck.engine.traced.values import Proxy
 
 
 def _named(module: Any, names: str) -> set[Any]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from lemmacheck.engine.proofs.unknowns import Sort, Unknowns
-from lemmacheck.engine.proofs.watch import Watch
+from lemmacheck.engine.traced.unknowns import Sort, Unknowns
+from lemmacheck.engine.traced.watch import Watch
 from lemmacheck.engine.signals import PremiseUnmet
 
 MOST_INPUTS = 1 << 16

@@ -11,11 +11,11 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from lemmacheck.engine.proofs.arithmetic import BOOLS, WHOLES, chosen, converted, truth
-from lemmacheck.engine.proofs.arrays import UnknownArray
-from lemmacheck.engine.proofs.lookups import Lookup, are_alike, can_look_up
-from lemmacheck.engine.proofs.refusals import Refusal
-from lemmacheck.engine.proofs.values import Bit, Proxy, is_unknown, kind_of, owner_of, plain, settled, unknown
+from lemmacheck.engine.traced.arithmetic import BOOLS, WHOLES, chosen, converted, truth
+from lemmacheck.engine.traced.arrays import UnknownArray
+from lemmacheck.engine.traced.lookups import Lookup, are_alike, can_look_up
+from lemmacheck.engine.traced.refusals import Refusal
+from lemmacheck.engine.traced.values import Bit, Proxy, is_unknown, kind_of, owner_of, plain, settled, unknown
 
 NO_MODEL: Any = object()  # for these arguments
 MODELS: dict[int, Callable[..., Any]] = {}  # by the `id` of the function

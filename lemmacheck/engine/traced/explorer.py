@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs.frontier import Frontier
-from lemmacheck.engine.proofs.guesses import guessed_counterexample
-from lemmacheck.engine.proofs.listing import MOST_INPUTS, Listed
-from lemmacheck.engine.proofs.path import KEEPS_STATE, Impossible, NeedsVectors, Path, Route, Theory
-from lemmacheck.engine.proofs.refusals import Refusal, TooMany, Unclear
-from lemmacheck.engine.proofs.runs import Run, Runner, difference, shared_state
-from lemmacheck.engine.proofs.smallest import Size, smallest
-from lemmacheck.engine.proofs.smt import Formula, Model, Smt, SolverGaveUp
-from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.watch import Watch
+from lemmacheck.engine.traced.frontier import Frontier
+from lemmacheck.engine.traced.guesses import guessed_counterexample
+from lemmacheck.engine.traced.listing import MOST_INPUTS, Listed
+from lemmacheck.engine.traced.path import KEEPS_STATE, Impossible, NeedsVectors, Path, Route, Theory
+from lemmacheck.engine.traced.refusals import Refusal, TooMany, Unclear
+from lemmacheck.engine.traced.runs import Run, Runner, difference, shared_state
+from lemmacheck.engine.traced.smallest import Size, smallest
+from lemmacheck.engine.traced.smt import Formula, Model, Smt, SolverGaveUp
+from lemmacheck.engine.traced.symbols import Symbols
+from lemmacheck.engine.traced.unknowns import Unknowns
+from lemmacheck.engine.traced.watch import Watch
 from lemmacheck.engine.state import Record
 
 _PATHS_AFTER_A_REFUSAL = 24  # one of them may still fail

@@ -10,15 +10,15 @@ from typing import Any, Literal, NamedTuple, NoReturn
 import numpy as np
 
 from lemmacheck.engine.assertions import by_profile, case_rng
-from lemmacheck.engine.proofs import stack
-from lemmacheck.engine.proofs.arithmetic import WHOLES
-from lemmacheck.engine.proofs.arrays import UnknownArray
-from lemmacheck.engine.proofs.calls import AS_IF_COMPILED
-from lemmacheck.engine.proofs.guards import Step, steps_of
-from lemmacheck.engine.proofs.models import UnknownText
-from lemmacheck.engine.proofs.refusals import Refusal, here, is_library, module_of, place
-from lemmacheck.engine.proofs.unknowns import Member
-from lemmacheck.engine.proofs.values import UnknownValue
+from lemmacheck.engine.traced import stack
+from lemmacheck.engine.traced.arithmetic import WHOLES
+from lemmacheck.engine.traced.arrays import UnknownArray
+from lemmacheck.engine.traced.calls import AS_IF_COMPILED
+from lemmacheck.engine.traced.guards import Step, steps_of
+from lemmacheck.engine.traced.models import UnknownText
+from lemmacheck.engine.traced.refusals import Refusal, here, is_library, module_of, place
+from lemmacheck.engine.traced.unknowns import Member
+from lemmacheck.engine.traced.values import UnknownValue
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 
 # They run on unknowns as the user's code does.

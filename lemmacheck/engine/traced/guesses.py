@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import stack
-from lemmacheck.engine.proofs.runs import Runner
-from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.watch import Code, Watch
+from lemmacheck.engine.traced import stack
+from lemmacheck.engine.traced.runs import Runner
+from lemmacheck.engine.traced.unknowns import Unknowns
+from lemmacheck.engine.traced.watch import Code, Watch
 
 _MOST_GUESSES = 100
 _MOST_OPERANDS = 2000

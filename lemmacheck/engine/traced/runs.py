@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lemmacheck.engine.proofs.path import KEEPS_STATE, Path
-from lemmacheck.engine.proofs.refusals import EVEN_CONDITION, Refusal, Unclear
-from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.unknowns import Unknowns, conclusion_of, is_wire, lowest_bit
-from lemmacheck.engine.proofs.values import stale_uses
-from lemmacheck.engine.proofs.watch import UNKNOWN, Watch, place_of
+from lemmacheck.engine.traced.path import KEEPS_STATE, Path
+from lemmacheck.engine.traced.refusals import EVEN_CONDITION, Refusal, Unclear
+from lemmacheck.engine.traced.smt import Formula
+from lemmacheck.engine.traced.symbols import Symbols
+from lemmacheck.engine.traced.unknowns import Unknowns, conclusion_of, is_wire, lowest_bit
+from lemmacheck.engine.traced.values import stale_uses
+from lemmacheck.engine.traced.watch import UNKNOWN, Watch, place_of
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.state import Record, running
 from lemmacheck.engine.stray_errors import strays

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import WHOLES
-from lemmacheck.engine.proofs.arrays import UnknownArray
-from lemmacheck.engine.proofs.calls import Guarded, runs_as_it_is
-from lemmacheck.engine.proofs.lookups import Lookup, can_look_up
-from lemmacheck.engine.proofs.models import Host, counted_binary, for_identity, for_instance_check
-from lemmacheck.engine.proofs.stack import EMPTY, Stack, heights
-from lemmacheck.engine.proofs.values import Proxy, UnknownValue, is_unknown, owner_of
+from lemmacheck.engine.traced.arithmetic import WHOLES
+from lemmacheck.engine.traced.arrays import UnknownArray
+from lemmacheck.engine.traced.calls import Guarded, runs_as_it_is
+from lemmacheck.engine.traced.lookups import Lookup, can_look_up
+from lemmacheck.engine.traced.models import Host, counted_binary, for_identity, for_instance_check
+from lemmacheck.engine.traced.stack import EMPTY, Stack, heights
+from lemmacheck.engine.traced.values import Proxy, UnknownValue, is_unknown, owner_of
 
 _GIVE_RESULTS = (
     *("BINARY_OP", "BINARY_SUBSCR", "CALL", "CALL_FUNCTION_EX", "CALL_KW", "COMPARE_OP", "CONTAINS_OP"),

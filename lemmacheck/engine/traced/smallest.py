@@ -5,11 +5,11 @@ import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs.arithmetic import WHOLES, truth
-from lemmacheck.engine.proofs.integers import Integers
-from lemmacheck.engine.proofs.smt import Formula, Model, SolverGaveUp
-from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.values import UnknownValue, whole_of
+from lemmacheck.engine.traced.arithmetic import WHOLES, truth
+from lemmacheck.engine.traced.integers import Integers
+from lemmacheck.engine.traced.smt import Formula, Model, SolverGaveUp
+from lemmacheck.engine.traced.symbols import Symbols
+from lemmacheck.engine.traced.values import UnknownValue, whole_of
 
 _MOST_NUMBERS = 128
 _SIMPLE_REALS = [sign * Fraction(size) for size in ("0", "1", "2", "1/2", "3", "1/4") for sign in (1, -1)]

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs.arithmetic import COMPARISONS, SIGNS, WHOLES, binary, converted, truth, unary
-from lemmacheck.engine.proofs.values import Bit, UnknownValue, kind_of, plain
+from lemmacheck.engine.traced.arithmetic import COMPARISONS, SIGNS, WHOLES, binary, converted, truth, unary
+from lemmacheck.engine.traced.values import Bit, UnknownValue, kind_of, plain
 
 
 def _define(name: str, method: Callable[..., Any]) -> None:

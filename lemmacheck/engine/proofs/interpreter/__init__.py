@@ -1,0 +1,1 @@
+"""Runs Python functions from their syntax trees, on values that may be symbolic."""

@@ -1,0 +1,1 @@
+"""What functions that are not written in Python do to symbolic values."""

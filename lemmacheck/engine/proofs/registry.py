@@ -1,0 +1,50 @@
+"""Where models are registered: of functions that the interpreter cannot enter, and of merging two values."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from lemmacheck.engine.proofs.smt import Term
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+NO_MODEL: Any = object()  # what a model or a merger returns for arguments that it does not cover
+MODELS: dict[int, list[Callable[..., Any]]] = {}  # by the id of the function
+MERGERS: dict[type, Callable[[Term, Any, Any], Any]] = {}
+_modelled_functions: list[Any] = []  # kept, so that their ids are not used again
+
+
+def models(*functions: Any, arguments: int | None = None) -> Callable[[F], F]:
+    """Registers a model, which gets the arguments of each call, whether or not any is symbolic.
+
+    A method is named by its class, as `str.join` or `str.__contains__`, and gets its object first. With
+    `arguments`, the model is only for calls with that many and no keyword. The latest model is tried first.
+    """
+
+    def register(model: F) -> F:
+        def if_it_fits(*given: Any, **named: Any) -> Any:
+            return model(*given) if len(given) == arguments and not named else NO_MODEL
+
+        for function in functions:
+            _modelled_functions.append(function)
+            MODELS.setdefault(id(function), []).insert(0, model if arguments is None else if_it_fits)
+        return model
+
+    return register
+
+
+def modelled(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """What the first model that covers the call gives, or `NO_MODEL`."""
+    for model in MODELS.get(id(function), ()):
+        if (result := model(*arguments, **keywords)) is not NO_MODEL:
+            return result
+    return NO_MODEL
+
+
+def merges(*kinds: type) -> Callable[[F], F]:
+    """Registers `merger(condition, then, otherwise)` for two immutable values of one kind, plain or not."""
+
+    def register(merger: F) -> F:
+        MERGERS.update(dict.fromkeys(kinds, merger))
+        return merger
+
+    return register

@@ -1,0 +1,1 @@
+"""Proofs of ordinary Python, by exploring its paths with z3."""

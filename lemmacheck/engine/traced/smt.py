@@ -1,0 +1,228 @@
+"""z3 behind its C interface, which builds terms some ten times as fast as its Python classes."""
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+import z3
+
+from lemmacheck.engine.assertions import by_profile
+
+_TAKE_A_LIST = frozenset({"and", "or", "add", "sub", "mul"})
+_QUICK_STEPS = 300_000
+
+
+class Term(ctypes.c_void_p):
+    """A node of z3's, or a sort. Equal terms are one object."""
+
+    __hash__ = object.__hash__
+
+
+Formula: TypeAlias = Term | bool
+Model: TypeAlias = Any
+# The questions about branches share one limit on steps, and each conclusion has its own.
+Effort: TypeAlias = Literal["glance", "branch", "conclusion"]
+
+
+class SolverGaveUp(Exception):
+    """z3 ran out of steps, or has no method for the question."""
+
+
+class Smt:
+    """The terms and the solver of one proof. All are freed at once, by `close`."""
+
+    def __init__(self) -> None:
+        settings = z3.Z3_mk_config()
+        self._context = z3.Z3_mk_context(settings)
+        z3.Z3_del_config(settings)
+        self._handler = z3.Z3_set_error_handler(self._context, z3.z3_error_handler)
+        self._made: dict[tuple[Any, ...], Term] = {}
+        self._by_address: dict[int, Term] = {}
+        self._opposites: dict[Term, Term] = {}
+        self._asserted: list[Term] = []
+        self._most_steps = by_profile(10**8, 10**9, 4 * 10**9)
+        self._steps_for_branches = by_profile(5 * 10**7, 5 * 10**7, 4 * 10**9)
+        self._steps_for_paths = by_profile(10**8, 15 * 10**7, 4 * 10**9)
+        self._questions = 0
+        self._incremental = self._limited(z3.Z3_mk_simple_solver(self._context), _QUICK_STEPS)
+
+    def close(self) -> None:
+        z3.Z3_del_context(self._context)
+
+    def make(self, *call: Any) -> Term:
+        """`make("bvadd", a, b)` is `Z3_mk_bvadd(context, a, b)`."""
+        if (term := self._made.get(call)) is None:
+            name, *arguments = call
+            if name in _TAKE_A_LIST:
+                arguments = [len(arguments), _array(arguments)]
+            made = getattr(z3, f"Z3_mk_{name}")(self._context, *arguments)
+            term = self._made[call] = self._interned(made)
+        return term
+
+    def _interned(self, made: Any) -> Term:
+        return self._by_address.setdefault(made.value, Term(made.value))
+
+    def sort(self, name: str, *size: int | Term) -> Term:
+        return self.make(f"{name}_sort", *size)
+
+    def sort_of(self, term: Term) -> Term:
+        return self._interned(z3.Z3_get_sort(self._context, term))
+
+    def symbol(self, name: str) -> Term:
+        return self.make("string_symbol", ascii(name)[1:-1])
+
+    def variable(self, name: str, sort: Term) -> Term:
+        return self.make("const", self.symbol(name), sort)
+
+    def apply(self, name: str, arguments: Sequence[Term], result: Term) -> Term:
+        """An unknown function's value."""
+        if (call := ("apply", name, result, *arguments)) not in self._made:
+            sorts = _array([self.sort_of(argument) for argument in arguments], z3.Sort)
+            function = z3.Z3_mk_func_decl(self._context, self.symbol(name), len(sorts), sorts, result)
+            made = z3.Z3_mk_app(self._context, function, len(arguments), _array(arguments))
+            self._made[call] = self._interned(made)
+        return self._made[call]
+
+    def number(self, value: int | Fraction, sort: Term) -> Term:
+        return self.make("numeral", str(value), sort)
+
+    def term(self, formula: Formula) -> Term:
+        return formula if isinstance(formula, Term) else self.make("true" if formula else "false")
+
+    def not_(self, formula: Formula) -> Formula:
+        if not isinstance(formula, Term):
+            return not formula
+        if formula not in self._opposites:
+            opposite = self.make("not", formula)
+            self._opposites[formula], self._opposites[opposite] = opposite, formula
+        return self._opposites[formula]
+
+    def all(self, formulas: Iterable[Formula]) -> Formula:
+        return self._joined("and", True, formulas)
+
+    def any(self, formulas: Iterable[Formula]) -> Formula:
+        return self._joined("or", False, formulas)
+
+    def _joined(self, name: str, neutral: bool, formulas: Iterable[Formula]) -> Formula:
+        parts = [formula for formula in formulas if formula is not neutral]
+        if (not neutral) in parts:
+            return not neutral
+        if len(parts) > 1:
+            return self.make(name, *parts)
+        return parts[0] if parts else neutral
+
+    def xor(self, this: Formula, that: Formula) -> Formula:
+        if not isinstance(this, Term):
+            return self.not_(that) if this else that
+        if not isinstance(that, Term):
+            return self.not_(this) if that else this
+        return False if this is that else self.make("xor", this, that)
+
+    def choose(self, condition: Formula, then: Term, otherwise: Term) -> Term:
+        if isinstance(condition, Term):
+            return self.make("ite", condition, then, otherwise)
+        return then if condition else otherwise
+
+    def solve(self, conditions: Sequence[Term], goal: Formula = True, effort: Effort = "branch") -> Model:
+        """Values that meet the conditions and the goal, or None if there are none."""
+        if goal is False:
+            return None
+        self._assert_only(conditions)
+        solver, goals = self._incremental, _array([self.term(goal)])
+        answer = z3.Z3_solver_check_assumptions(self._context, solver, 1, goals)
+        self._questions += 1
+        if effort == "conclusion":  # z3 has one count for all questions, so make room for this one
+            self._steps_for_branches = min(self._steps_for_branches + _QUICK_STEPS, self._steps_for_paths)
+        if effort == "glance":
+            return self._model(solver, answer)
+        # To read z3's count takes as long as an easy question.
+        if answer == z3.Z3_L_UNDEF or self._questions % 32 == 0:
+            steps_left = self._steps_for_branches - self._steps_taken()
+            if effort == "branch" and steps_left <= 0:
+                raise SolverGaveUp("its steps are used up")
+            if answer == z3.Z3_L_UNDEF:
+                return self.solve_afresh(conditions, goal, steps_left if effort == "branch" else None)
+        return self._model(solver, answer)
+
+    def _steps_taken(self) -> int:
+        context = self._context
+        figures = z3.Z3_solver_get_statistics(context, self._incremental)
+        z3.Z3_stats_inc_ref(context, figures)
+        keys = [z3.Z3_stats_get_key(context, figures, at) for at in range(z3.Z3_stats_size(context, figures))]
+        at = keys.index("rlimit count")
+        read = (
+            z3.Z3_stats_get_uint_value
+            if z3.Z3_stats_is_uint(context, figures, at)
+            else z3.Z3_stats_get_double_value
+        )
+        return int(read(context, figures, at))
+
+    def solve_afresh(self, conditions: Sequence[Term], goal: Formula, steps: int | None = None) -> Model:
+        """Slower to start, but z3 then picks the method that suits the whole question."""
+        solver = self._limited(z3.Z3_mk_solver(self._context), steps or self._most_steps)
+        try:
+            for formula in (*conditions, goal):
+                z3.Z3_solver_assert(self._context, solver, self.term(formula))
+            return self._model(solver, z3.Z3_solver_check(self._context, solver))
+        finally:
+            z3.Z3_solver_dec_ref(self._context, solver)
+
+    def _limited(self, solver: Any, steps: int) -> Any:
+        """A limit on steps, unlike one on seconds, gives the same answer on a busy machine."""
+        context = self._context
+        z3.Z3_solver_inc_ref(context, solver)
+        z3.Z3_params_inc_ref(context, settings := z3.Z3_mk_params(context))
+        z3.Z3_params_set_uint(context, settings, z3.Z3_mk_string_symbol(context, "rlimit"), steps)
+        z3.Z3_params_set_bool(context, settings, z3.Z3_mk_string_symbol(context, "ctrl_c"), False)
+        z3.Z3_solver_set_params(context, solver, settings)
+        return solver
+
+    def _assert_only(self, conditions: Sequence[Term]) -> None:
+        asserted, shared = self._asserted, 0
+        for old, new in zip(asserted, conditions, strict=False):
+            if old is not new:
+                break
+            shared += 1
+        if shared < len(asserted):
+            z3.Z3_solver_pop(self._context, self._incremental, len(asserted) - shared)
+        for condition in conditions[shared:]:
+            z3.Z3_solver_push(self._context, self._incremental)
+            z3.Z3_solver_assert(self._context, self._incremental, condition)
+        asserted[shared:] = conditions[shared:]
+
+    def _model(self, solver: Any, answer: int) -> Model:
+        if answer == z3.Z3_L_UNDEF:
+            raise SolverGaveUp(z3.Z3_solver_get_reason_unknown(self._context, solver))
+        if answer == z3.Z3_L_FALSE:
+            return None
+        z3.Z3_model_inc_ref(self._context, model := z3.Z3_solver_get_model(self._context, solver))
+        return model
+
+    def _evaluated(self, model: Model, term: Term) -> Any:
+        value = (z3.Ast * 1)()
+        z3.Z3_model_eval(self._context, model, term, True, value)
+        return value[0]
+
+    def is_true(self, model: Model, formula: Formula) -> bool:
+        value = z3.Z3_get_bool_value(self._context, self._evaluated(model, self.term(formula)))
+        if value == z3.Z3_L_UNDEF:
+            raise SolverGaveUp("its model leaves a condition open")
+        return bool(value == z3.Z3_L_TRUE)
+
+    def is_rational(self, model: Model, term: Term) -> bool:
+        return not z3.Z3_is_algebraic_number(self._context, self._evaluated(model, term))
+
+    def numeral(self, model: Model, term: Term) -> str:
+        """As "-3" or "1/3". An irrational number is rounded."""
+        value = self._evaluated(model, term)
+        if z3.Z3_is_algebraic_number(self._context, value):
+            value = z3.Z3_get_algebraic_number_lower(self._context, value, 30)
+        return str(z3.Z3_get_numeral_string(self._context, value))
+
+    def text(self, model: Model, term: Term) -> str:
+        return str(z3.Z3_ast_to_string(self._context, self._evaluated(model, term)))
+
+
+def _array(terms: Sequence[Any], of: Any = z3.Ast) -> Any:
+    return (of * len(terms))(*[term.value for term in terms])

@@ -1,0 +1,178 @@
+"""The unknowns of a proof, as plain values: the side on which z3's answers are replayed."""
+
+import builtins
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.signals import PremiseUnmet
+
+Sort: TypeAlias = type | str  # int, bool, Fraction or float, or the name of a set of which nothing is known
+
+
+@dataclass(frozen=True)
+class Member:
+    """A member of a sort. Only `==` and `!=` tell anything of it."""
+
+    name: Any
+
+
+def require_bounds(name: str, low: object, high: object) -> None:
+    if not all(bound is None or isinstance(bound, int | np.integer) for bound in (low, high)):
+        misused(f"the bounds of {name} are plain ints or None; `unknown.assume` takes any other condition")
+
+
+def require_sort(name: str, sort: object) -> None:
+    if not isinstance(sort, str) and sort not in (int, bool, Fraction, float):
+        misused(f"the sort of {name} is int, bool, Fraction, float or a name, not {sort!r:.60}")
+
+
+def stored(value: Any) -> Any:
+    """As a model holds it."""
+    if isinstance(value, Member):
+        return value.name
+    return str(value) if isinstance(value, Fraction) else value
+
+
+def arguments_text(arguments: Iterable[Any]) -> str:
+    return ", ".join(str(stored(it) + 0 if isinstance(it, int) else stored(it)) for it in arguments)
+
+
+class Unknowns:
+    """Hands a proof its variables. The same check runs on unknowns, and again on a model's plain values."""
+
+    def __init__(self, model: Mapping[str, Any], on_unknown: Callable[[bool], None] = lambda _: None) -> None:
+        self._model = model
+        self._on_unknown = on_unknown  # told of each new unknown, and whether it is made of bits
+        self.left_to_reader: str | None = None
+        self.most_paths: int | None = None
+
+    def bits(self, name: str, count: int) -> list[Any]:
+        """Ints that are 0 or 1."""
+        self._on_unknown(True)
+        return self._bits(name, count)
+
+    def bit(self, name: str) -> Any:
+        return self.bits(name, 1)[0]
+
+    def bit_array(self, name: str, count: int) -> Any:
+        """Bits as outside code gets them: a numpy array of `uint8`."""
+        self._on_unknown(False)
+        return self._array(self._bits(name, count))
+
+    def integer(self, name: str, low: int | None = None, high: int | None = None) -> Any:
+        """An int. The bounds are inclusive."""
+        self._on_unknown(False)
+        require_bounds(name, low, high)
+        return self._integers(name, None, *(None if it is None else int(it) for it in (low, high)))[0]
+
+    def integers(self, name: str, count: int, low: int | None = None, high: int | None = None) -> list[Any]:
+        self._on_unknown(False)
+        require_bounds(name, low, high)
+        return self._integers(name, count, *(None if it is None else int(it) for it in (low, high)))
+
+    def boolean(self, name: str) -> Any:
+        return self.value(name, bool)
+
+    def real(self, name: str) -> Any:
+        """A `Fraction`."""
+        return self.value(name, Fraction)
+
+    def value(self, name: str, sort: Sort) -> Any:
+        """Any member of the sort. A float is finite, and can only be compared."""
+        if sort is int:
+            return self.integer(name)
+        self._on_unknown(False)
+        require_sort(name, sort)
+        return self._value(name, sort)
+
+    def function(self, name: str, outputs: int) -> Callable[[Sequence[Any]], list[Any]]:
+        """Any function at all from a fixed number of bits to `outputs` bits."""
+        self._on_unknown(True)
+        return lambda inputs: self._bits_at(name, outputs, inputs)
+
+    def mapping(self, name: str, sort: Sort) -> Callable[..., Any]:
+        """Any function at all into the sort. Its arguments are numbers or members of sorts."""
+        self._on_unknown(False)
+        require_sort(name, sort)
+        return lambda *arguments: self._value_at(name, sort, arguments)
+
+    def assume(self, *conditions: Any) -> None:
+        """Add to the premise, which z3 must be able to meet."""
+        if not self.all(conditions):
+            raise PremiseUnmet
+
+    def all(self, conditions: Iterable[Any]) -> Any:
+        """The conjunction of bits and comparisons, as one bit and with no branch."""
+        return int(builtins.all([lowest_bit(condition) for condition in list(conditions)]))  # noqa: C419
+
+    def any(self, conditions: Iterable[Any]) -> Any:
+        """The disjunction of bits and comparisons, as one bit and with no branch."""
+        return int(builtins.any([lowest_bit(condition) for condition in list(conditions)]))  # noqa: C419
+
+    def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
+        """Whether two sequences of bits are equal, as one bit and with no branch."""
+        pairs = list(zip(these, those, strict=True))
+        return int(builtins.all(lowest_bit(this) == lowest_bit(that) for this, that in pairs))
+
+    def all_sizes(self, left_to_reader: str = "") -> None:
+        """Say that the proof covers inputs of every size, but for a step such as the induction principle."""
+        self.left_to_reader = left_to_reader
+
+    def limit(self, *, paths: int) -> None:
+        """Give up after this many paths, in place of the profile's number."""
+        self.most_paths = paths
+
+    def _bits(self, name: str, count: int) -> list[Any]:
+        return [int(bit) for bit in self._model.get(name, "").ljust(count, "0")[:count]]
+
+    def _array(self, bits: list[Any]) -> Any:
+        return np.array(bits, np.uint8)
+
+    def _integers(self, name: str, count: int | None, low: int | None, high: int | None) -> list[Any]:
+        """`count` is None for one that stands alone."""
+        least = max(low or 0, 0) if high is None else min(max(low or 0, 0), high)
+        if count is None:
+            values = [int(self._model.get(name, least))]
+        else:
+            values = [*self._model.get(name, []), *[least] * count][:count]
+        self.assume(*((low is None or low <= it) and (high is None or it <= high) for it in values))
+        return values
+
+    def _value(self, name: str, sort: Sort) -> Any:
+        return _read(self._model.get(name, 0), sort)
+
+    def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
+        given = "".join(str(lowest_bit(bit)) for bit in list(inputs))
+        return [int(bit) for bit in self._model.get(name, {}).get(given, "0" * outputs)]
+
+    def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
+        return _read(self._model.get(name, {}).get(arguments_text(arguments), 0), sort)
+
+
+def _read(entry: Any, sort: Sort) -> Any:
+    return Member(entry or f"{sort} 0") if isinstance(sort, str) else sort(entry)
+
+
+def lowest_bit(condition: Any) -> int:
+    """How a condition is read, so that `~a | b` means what it does in a circuit."""
+    if isinstance(condition, np.ndarray) and condition.size == 1:
+        condition = condition.item()
+    if not isinstance(condition, int | np.integer | np.bool_):
+        misused(f"a proof's conditions are bits and comparisons, not this {type(condition).__name__}")
+    return int(condition) & 1
+
+
+def is_wire(number: Any) -> bool:
+    """Whether `& | ^ ~` can make it of bits, so that its lowest bit is what it means."""
+    return number in ((0, 1, 255, 254) if type(number) is np.uint8 else (0, 1, ~0, ~1))
+
+
+def conclusion_of(check: Callable[[Unknowns], Any], unknowns: Unknowns) -> Any:
+    if (conclusion := check(unknowns)) is None:
+        misused("a proof returns its conclusion, and does not assert it")
+    return conclusion
