@@ -46,6 +46,8 @@ def sparsity(codeword: String | None) -> int:
 
     >>> sparsity((0, 1, 1, 1)), sparsity(None)
     (3, 0)
+    >>> sparsity(()), sparsity((0, 0)), sparsity((1,) * 70_000)
+    (0, 0, 70000)
     """
     return 0 if codeword is None else sum(codeword)
 
@@ -55,6 +57,8 @@ def tree_size(z: String, codeword: String | None) -> int:
 
     >>> tree_size((1, 0, 1, 1, 0), (0, 1, 1, 0)), tree_size((1, 0, 1, 1, 0), None)
     (9, 1)
+    >>> tree_size((), (0,)), tree_size((1,) * 70_001, (0,) * 512)
+    (1, 70513)
     """
     return 1 if codeword is None else len(z) + len(codeword)
 
@@ -64,6 +68,8 @@ def gates_allowed(n: int, code_length: int) -> int:
 
     >>> gates_allowed(n=12, code_length=8)
     60
+    >>> gates_allowed(0, 0), gates_allowed(1, 2), gates_allowed(10**20 + 1, 2**20)
+    (0, 9, 300000000000003145731)
     """
     return 3 * (n + code_length)
 
@@ -73,6 +79,10 @@ def circuit_is_small(gates: int, n: int, code_length: int) -> bool:
 
     >>> [circuit_is_small(gates, n=12, code_length=8) for gates in (59, 60, 61)]
     [True, True, False]
+    >>> [circuit_is_small(gates, 0, 0) for gates in (0, 1)]
+    [True, False]
+    >>> [circuit_is_small(3 * (10**20 + 1) + more, 10**20, 1) for more in (0, 1)]
+    [True, False]
     """
     return gates <= gates_allowed(n, code_length)
 
@@ -82,5 +92,9 @@ def zero_hypothesis_is_close(uniform_error: Fraction, n: int) -> bool:
 
     >>> [zero_hypothesis_is_close(Fraction(ones, 256), n=3) for ones in (31, 32, 33)]
     [True, True, False]
+    >>> [zero_hypothesis_is_close(Fraction(error), n=0) for error in (0, 1, "1.001")]
+    [True, True, False]
+    >>> [zero_hypothesis_is_close(Fraction(1, 2**2000 - less), n=2000) for less in (0, 1)]
+    [True, False]
     """
     return uniform_error <= Fraction(1, 2**n)

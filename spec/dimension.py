@@ -125,6 +125,11 @@ def dimensions_are_ordered(concepts: Class, vc: int, littlestone: int) -> bool:
     [0, 1, 2, 3]
     >>> dimensions_are_ordered(eight[1:] * 2, vc=1, littlestone=3)
     False
+    >>> dimensions_are_ordered(eight[:1], 0, 0), dimensions_are_ordered(eight[:1], 0, 1)
+    (True, False)
+    >>> many = [tuple(map(int, f"{k:09b}")) for k in range(512)]
+    >>> dimensions_are_ordered(many, 9, 9), dimensions_are_ordered(many[1:], 9, 9)
+    (True, False)
     """
     return 0 <= vc <= littlestone < len(set(concepts)).bit_length()
 

@@ -38,6 +38,8 @@ def search_outcomes(p: int) -> int:
 
     >>> search_outcomes(p=0), search_outcomes(p=5)
     (2, 33)
+    >>> search_outcomes(p=70)
+    1180591620717411303425
     """
     return (1 << p) + 1
 
@@ -59,6 +61,8 @@ def meets_erm_lower_bound(examples: int, concepts: int, epsilon: Fraction, const
     [False, True]
     >>> meets_erm_lower_bound(0, concepts=1, epsilon=tenth, constant=half)
     True
+    >>> [meets_erm_lower_bound(m, 2**2000, tenth, half) for m in (6931, 6932)]  # 10,000 ln 2 is 6,931.5
+    [False, True]
     """
     return examples >= constant * ln(concepts) / epsilon
 
@@ -69,6 +73,10 @@ def is_complete(acceptance: Fraction, runs: int) -> bool:
     >>> [is_complete(chance, runs=1) for chance in (Fraction(341, 512), Fraction(2, 3))]
     [False, True]
     >>> [is_complete(Fraction(percent, 100), runs=2) for percent in (42, 43)]
+    [False, True]
+    >>> is_complete(Fraction(1), runs=0), is_complete(Fraction(0), runs=9)
+    (False, False)
+    >>> [is_complete(Fraction(1, 1000), runs) for runs in (1098, 1099)]
     [False, True]
     """
     return 1 - (1 - acceptance) ** runs >= COMPLETENESS

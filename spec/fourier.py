@@ -155,6 +155,8 @@ def squares_sum_to_one(coefficients: Coefficients) -> bool:
     True
     >>> [squares_sum_to_one({frozenset(): Fraction(c)}) for c in ("0.999999", "-1", "1.000001")]
     [False, True, False]
+    >>> squares_sum_to_one({}), squares_sum_to_one({frozenset(): 1 + Fraction("1e-30")})
+    (False, False)
     """
     return sum(c**2 for c in coefficients.values()) == 1
 
@@ -164,6 +166,10 @@ def norm_at_most_leaves(coefficients: Coefficients, leaves: int) -> bool:
 
     >>> [norm_at_most_leaves({frozenset(): Fraction(c)}, leaves=3) for c in ("1", "3", "3.000001")]
     [True, True, False]
+    >>> norm_at_most_leaves({}, leaves=0), norm_at_most_leaves({frozenset(): Fraction("-1e-30")}, leaves=0)
+    (True, False)
+    >>> [norm_at_most_leaves({frozenset(): Fraction(10**20 + more)}, 10**20) for more in (0, 1)]
+    [True, False]
     """
     return spectral_norm(coefficients) <= leaves
 
@@ -173,6 +179,10 @@ def norm_at_least_one(coefficients: Coefficients) -> bool:
 
     >>> [norm_at_least_one({frozenset(): Fraction(c)}) for c in ("0.999999", "-1", "2")]
     [False, True, True]
+    >>> norm_at_least_one({}), norm_at_least_one({frozenset(): 1 - Fraction("1e-30")})
+    (False, False)
+    >>> norm_at_least_one({frozenset({i}): Fraction(1, 1000) for i in range(1000)})
+    True
     """
     return spectral_norm(coefficients) >= 1
 

@@ -22,6 +22,8 @@ def rank(w: String) -> int:
 
     >>> rank((0, 0, 0)), rank((0, 0, 1)), rank((1, 1, 0))
     (0, 1, 6)
+    >>> rank(()), rank((1,) * 129) == 2**129 - 1
+    (0, True)
     """
     return sum(bit * (1 << place) for place, bit in enumerate(reversed(w)))
 

@@ -32,6 +32,8 @@ def oracle_calls_allowed(p: int) -> int:
 
     >>> oracle_calls_allowed(p=15), oracle_calls_allowed(p=20)
     (16, 21)
+    >>> oracle_calls_allowed(p=0), oracle_calls_allowed(p=10**20)
+    (1, 100000000000000000001)
     """
     return p + 1
 
@@ -41,6 +43,8 @@ def few_oracle_calls(calls: int, p: int) -> bool:
 
     >>> [few_oracle_calls(calls, p=20) for calls in (20, 21, 22)]
     [True, True, False]
+    >>> [few_oracle_calls(p + more, p) for p in (0, 10**20) for more in (1, 2)]
+    [True, False, True, False]
     """
     return calls <= oracle_calls_allowed(p)
 

@@ -20,6 +20,8 @@ def within_one_mistake(mistakes: int, verifier_calls: int, p: int) -> bool:
     [True, True, False]
     >>> [within_one_mistake(1, verifier_calls=calls, p=5) for calls in (31, 32, 33)]
     [True, True, False]
+    >>> [within_one_mistake(0, 2**p + more, p) for p in (0, 70) for more in (0, 1)]
+    [True, False, True, False]
     """
     return mistakes <= MISTAKE_BOUND and verifier_calls <= verifier_calls_allowed(p)
 
@@ -29,6 +31,8 @@ def within_sparsity(mistakes: int, ones: int) -> bool:
 
     >>> [within_sparsity(mistakes, ones=8) for mistakes in (7, 8, 9)]
     [True, True, False]
+    >>> [within_sparsity(ones + more, ones) for ones in (0, 10**20) for more in (0, 1)]
+    [True, False, True, False]
     """
     return mistakes <= ones
 
@@ -38,6 +42,8 @@ def steps_allowed(n: int, index_bits: int) -> int:
 
     >>> steps_allowed(n=13, index_bits=7)
     560
+    >>> steps_allowed(0, 0), steps_allowed(5, 0), steps_allowed(0, 1), steps_allowed(10**20 + 1, 25)
+    (0, 0, 4, 10000000000000000002600)
     """
     return 4 * (n + index_bits) * index_bits
 
@@ -50,6 +56,8 @@ def running_samples(mistake_bound: int, epsilon: Fraction, delta: Fraction) -> i
     (287, 320)
     >>> running_samples(1, Fraction(3, 10), Fraction(3, 4))  # 16 ln(8/3) / 0.3 is 52.3
     53
+    >>> running_samples(0, Fraction(1), Fraction(1)), running_samples(10**20, Fraction(3, 10), delta)
+    (12, 1333333333333333333334)
     """
     return ceil(max(Fraction(4 * mistake_bound), 16 * ln(2 / delta)) / epsilon)
 
@@ -59,6 +67,10 @@ def picking_samples(mistake_bound: int, epsilon: Fraction, delta: Fraction) -> i
 
     >>> picking_samples(5, epsilon=Fraction(1, 100), delta=Fraction(7, 10))  # 3,200 ln(120/7) is 9,093.1
     9094
+    >>> picking_samples(0, Fraction(1), Fraction(1))  # 32 ln 2 is 22.2
+    23
+    >>> picking_samples(2**999 - 1, Fraction(1, 10**15), Fraction(1))  # 32 · 10¹⁸ ln 2
+    22180709777918249902
     """
     return ceil(32 * ln(2 * (mistake_bound + 1) / delta) / epsilon)
 
@@ -68,6 +80,10 @@ def survival_samples(mistake_bound: int, epsilon: Fraction, delta: Fraction) -> 
 
     >>> survival_samples(5, epsilon=Fraction(1, 100), delta=Fraction(2, 3))  # 100 ln 7.5 is 201.5
     202
+    >>> survival_samples(1, Fraction(1, 2), Fraction(1)), survival_samples(2, Fraction(1, 2), Fraction(1))
+    (0, 2)
+    >>> survival_samples(2**1000, Fraction(1, 10**17), Fraction(1))  # 10²⁰ ln 2
+    69314718055994530942
     """
     return ceil(ln(mistake_bound / delta) / epsilon)
 

@@ -54,6 +54,10 @@ def erm_sample_size(concepts: int, epsilon: Fraction, delta: Fraction) -> int:
     67
     >>> erm_sample_size(256, epsilon=Fraction(1, 10), delta=Fraction(2, 5))  # 10 ln 640 is 64.6
     65
+    >>> erm_sample_size(1, Fraction(1), Fraction(1)), erm_sample_size(2, Fraction(1, 3), Fraction(1))
+    (0, 3)
+    >>> erm_sample_size(2**999, Fraction(1, 10**17), Fraction(1, 2))  # 10²⁰ ln 2
+    69314718055994530942
     """
     return ceil((ln(concepts) + ln(1 / delta)) / epsilon)
 
@@ -65,6 +69,8 @@ def few_sample_size(epsilon: Fraction, delta: Fraction) -> int:
     110
     >>> few_sample_size(epsilon=Fraction(1, 10), delta=Fraction(2, 5))  # 10 ln 2.5 is 9.2
     10
+    >>> few_sample_size(Fraction(1), Fraction(1)), few_sample_size(Fraction(1, 10**17), Fraction(1, 2**1000))
+    (0, 69314718055994530942)
     """
     return ceil(ln(1 / delta) / epsilon)
 
@@ -74,6 +80,8 @@ def verifier_calls_allowed(p: int) -> int:
 
     >>> verifier_calls_allowed(p=15)
     32768
+    >>> verifier_calls_allowed(p=0), verifier_calls_allowed(p=70)
+    (1, 1180591620717411303424)
     """
     return 1 << p
 
@@ -83,6 +91,10 @@ def few_sample_failure(mass_on_ones: Fraction, epsilon: Fraction, m: int) -> Fra
 
     >>> [few_sample_failure(Fraction(k, 10), epsilon=Fraction(3, 10), m=3) for k in (2, 3, 4)]
     [Fraction(0, 1), Fraction(0, 1), Fraction(27, 125)]
+    >>> few_sample_failure(Fraction(1, 2), Fraction(0), m=0), few_sample_failure(Fraction(0), Fraction(0), 0)
+    (Fraction(1, 1), Fraction(0, 1))
+    >>> few_sample_failure(Fraction(1, 2), Fraction(1, 3), m=2000) == Fraction(1, 2**2000)
+    True
     """
     return (1 - mass_on_ones) ** m if mass_on_ones > epsilon else Fraction(0)
 
@@ -94,6 +106,10 @@ def sparse_sample_size(sparsity: int, epsilon: Fraction, delta: Fraction) -> int
     67
     >>> sparse_sample_size(8, epsilon=Fraction(1, 10), delta=Fraction(2, 5))  # 10 ln 640 is 64.6
     65
+    >>> sparse_sample_size(0, Fraction(1), Fraction(1)), sparse_sample_size(0, Fraction(1, 10), DELTA)
+    (0, 11)
+    >>> sparse_sample_size(10**19 - 1, Fraction(1, 10), Fraction(1, 2))  # 10²⁰ ln 2
+    69314718055994530942
     """
     return ceil((sparsity * ln(2) + ln(1 / delta)) / epsilon)
 
@@ -133,5 +149,7 @@ def certificates_left(p: int, equations: Iterable[String]) -> int:
     8
     >>> certificates_left(2, []), certificates_left(2, [(0, 1), (1, 0)])
     (4, 1)
+    >>> certificates_left(0, []), certificates_left(129, [(1,) * 129, (0,) + (1,) * 128]) == 2**127
+    (1, True)
     """
     return 1 << (p - linear_rank(equations))

@@ -37,6 +37,10 @@ def leaves_a_decodable_word(epsilon: Fraction, radius: int, length: int) -> bool
     [True, False, False]
     >>> leaves_a_decodable_word(Fraction(5, 16), radius=2, length=8)
     True
+    >>> [leaves_a_decodable_word(Fraction(k, 80), radius=0, length=8) for k in (0, 9, 10)]
+    [True, True, False]
+    >>> [leaves_a_decodable_word(Fraction(2**70 + k, 2**73), 2**70, length=2**73) for k in (0, 1)]
+    [True, False]
     """
     return epsilon * length < radius + 1
 
@@ -57,6 +61,8 @@ def miss_allowed(draws: int = 1) -> Fraction:
 
     >>> miss_allowed(), miss_allowed(draws=13)
     (Fraction(1, 3), Fraction(1, 1594323))
+    >>> miss_allowed(draws=0), miss_allowed(draws=2000) == Fraction(1, 3**2000)
+    (Fraction(1, 1), True)
     """
     return (1 - COMPLETENESS) ** draws
 
@@ -74,6 +80,8 @@ def arthurs_cost(samples: int, length: int) -> Cost:
 
     >>> arthurs_cost(samples=6, length=128)
     Cost(proof_bits=6, learner_runs=1, hypothesis_queries=128, decodings=1, verifier_calls=1)
+    >>> tuple(arthurs_cost(0, 1)), tuple(arthurs_cost(70_001, 2**25))
+    ((0, 1, 1, 1, 1), (70001, 1, 33554432, 1, 1))
     """
     return Cost(proof_bits=samples, learner_runs=1, hypothesis_queries=length, decodings=1, verifier_calls=1)
 
@@ -83,5 +91,7 @@ def simulation_runs(samples: int) -> int:
 
     >>> simulation_runs(samples=6)
     64
+    >>> simulation_runs(samples=0), simulation_runs(samples=70)
+    (1, 1180591620717411303424)
     """
     return 1 << samples

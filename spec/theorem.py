@@ -24,13 +24,17 @@ def decides_with_one_sided_error(accepted: bool, member: bool, learner_succeeded
     return sound and complete
 
 
-def beats_brute_force(samples: int, p: int) -> bool:
-    """§7: the reduction gains only if its 2^m proofs are fewer than the 2^p certificates.
+def beats_brute_force(samples: int, p: int, draws: int = 1) -> bool:
+    """§7: the reduction gains only if its 2^m proofs, on all draws, are fewer than the 2^p certificates.
 
     >>> [beats_brute_force(samples, p=9) for samples in (8, 9, 10)]
     [True, False, False]
+    >>> [beats_brute_force(samples, p=9, draws=2) for samples in (7, 8)]
+    [True, False]
+    >>> beats_brute_force(0, p=0), beats_brute_force(0, p=1), beats_brute_force(1999, p=2000)
+    (False, True, True)
     """
-    return samples < p
+    return draws * 2**samples < 2**p
 
 
 def logarithmic_samples(n: int) -> int:
@@ -38,6 +42,8 @@ def logarithmic_samples(n: int) -> int:
 
     >>> logarithmic_samples(127), logarithmic_samples(128)
     (6, 7)
+    >>> logarithmic_samples(1), logarithmic_samples(2**70 - 1), logarithmic_samples(2**70)
+    (0, 69, 70)
     """
     return n.bit_length() - 1
 
@@ -47,5 +53,7 @@ def linear_samples(delta: Fraction, p: int) -> int:
 
     >>> linear_samples(Fraction(3, 5), p=9), linear_samples(Fraction(3, 5), p=10)
     (5, 6)
+    >>> [linear_samples(Fraction(3, 5), p) for p in (0, 1, 10**20 + 3)]
+    [0, 0, 60000000000000000001]
     """
     return int(delta * p)

@@ -24,6 +24,8 @@ def dimension_is_small(vc_dimension: int, n: int) -> bool:
 
     >>> [dimension_is_small(vc_dimension, n=8) for vc_dimension in (7, 8, 9)]
     [True, True, False]
+    >>> [dimension_is_small(n + more, n) for n in (0, 10**20) for more in (0, 1)]
+    [True, False, True, False]
     """
     return vc_dimension <= n
 
@@ -33,6 +35,8 @@ def required_error(radius: int, length: int) -> Fraction:
 
     >>> required_error(radius=23, length=128)
     Fraction(23, 12800)
+    >>> print(required_error(radius=0, length=8), required_error(radius=10**20 + 1, length=10**21))
+    0 100000000000000000001/100000000000000000000000
     """
     return Fraction(1, 100) * radius / length
 
@@ -42,6 +46,8 @@ def decodable_share(errors_at: Sequence[int], radius: int) -> Fraction:
 
     >>> decodable_share([0, 2, 3, 3, 4], radius=3)
     Fraction(4, 5)
+    >>> print(decodable_share([0, 1, 1], radius=0), decodable_share(range(70_001), radius=256))
+    1/3 257/70001
     """
     return Fraction(sum(1 for errors in errors_at if errors <= radius), len(errors_at))
 
@@ -51,6 +57,10 @@ def meets_markovs_bound(decodable: Fraction, mean_errors: Fraction, radius: int)
 
     >>> [meets_markovs_bound(Fraction(4, 5), Fraction(k, 10), radius=5) for k in (11, 12, 13)]
     [False, True, True]
+    >>> [meets_markovs_bound(Fraction(share), Fraction(0), radius=0) for share in ("1", "0.999")]
+    [True, False]
+    >>> [meets_markovs_bound(Fraction(0), Fraction(10**20 + more), radius=10**20) for more in (0, 1)]
+    [False, True]
     """
     return (1 - decodable) * (radius + 1) <= mean_errors
 
@@ -60,5 +70,7 @@ def completeness(runs: int = DRAWS) -> Fraction:
 
     >>> float(completeness(runs=1)), float(completeness())
     (0.66, 0.8844)
+    >>> completeness(runs=0), completeness(runs=100) == 1 - Fraction(34, 100) ** 100
+    (Fraction(0, 1), True)
     """
     return 1 - (1 - COMPLETENESS * MARKOV_SHARE) ** runs

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from lemmacheck.catalogue import load_claims
+from lemmacheck.citations import cites
 
 ROOT = Path(__file__).resolve().parent.parent
 # Every numbered statement of the paper, in its order.
@@ -24,12 +25,6 @@ IN_PART = {
     "Lemma 3.1": "the counts, not the time bound",
     "Lemma 7.1": "the counts, not the time bound",
 }
-
-
-def cited(source):
-    """The statements that a source names, also in a list such as "Claims 6.2, 9.4"."""
-    lists = re.findall(r"(Hypothesis|[A-Z][a-z]+?)s? (\d[\d.]*(?:(?:,| and) \d[\d.]*)*)", source)
-    return {f"{kind} {number}" for kind, numbers in lists for number in re.findall(r"\d[\d.]*", numbers)}
 
 
 def links(functions):
@@ -52,11 +47,11 @@ def table(title, first_column, rows):
 claims = list(load_claims().values())
 statements = [statement.strip() for statement in STATEMENTS.split(";")]
 numbered = [
-    (statement, claim) for statement in statements for claim in claims if statement in cited(claim.source)
+    (statement, claim) for statement in statements for claim in claims if cites(claim.source, statement)
 ]
 if unclaimed := set(statements) - {statement for statement, _ in numbered}:
     raise SystemExit(f"no claim cites {', '.join(sorted(unclaimed))}")
-others = [(claim.source, claim) for claim in claims if not cited(claim.source) & set(statements)]
+others = [(claim.source, claim) for claim in claims if not any(cites(claim.source, it) for it in statements)]
 is_fourier = re.compile(r"(fourier|km)\.").match
 
 print("""# From the sources to the code

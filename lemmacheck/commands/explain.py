@@ -20,14 +20,13 @@ def explain(
 ) -> None:
     """Show a claim, or all those of a source: statement, predicate and evidence."""
     from lemmacheck.catalogue import unknown
-    from lemmacheck.citations import cites
+    from lemmacheck.citations import cites, mentions
     from lemmacheck.running.loading import catalogue_for_display
     from lemmacheck.running.project_file import stored_settings
 
     known = catalogue_for_display(stored_settings(Path.cwd()).overridden(claims=claims).plan()).claims
-    found = (
-        [known[name]] if name in known else [claim for claim in known.values() if cites(claim.source, name)]
-    )
+    found = [known[name]] if name in known else [it for it in known.values() if cites(it.source, name)]
+    found = found or [it for it in known.values() if mentions(it.source, name)]
     if not found:
         raise unknown("claim", name, known)
     if as_json:

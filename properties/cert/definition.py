@@ -1,6 +1,7 @@
 """Def 6.1: Cert_z spells the codeword of w* at the points (z, i), and is 0 elsewhere."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -25,6 +26,12 @@ from lemmacheck.properties.generators.concepts import (
     probes,
     real_concepts,
     whole_domain,
+)
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing,
+    require_no_sharing_by_a_learner,
 )
 from lemmacheck.properties.generators.languages import Data
 from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
@@ -77,7 +84,11 @@ def strings_that_look_alike(pair: str) -> None:
 
 
 def _large_shapes() -> Iterator[Data]:
-    sizes, widths, batches = [9, 17, 33, 54, 64, 65, 257], [9, 17], [0, 1, 2, 63, 64, 65, 257, 1025, 4097]
+    sizes, widths, batches = (
+        [9, 17, 33, 54, 64, 65, 129, 257],
+        [9, 17],
+        [0, 1, 2, 63, 64, 65, 257, 1025, 4097],
+    )
     longest = []
     if by_profile(quick=False, ci=True, deep=True):
         sizes += [8, 16, 32, 63, 128, 256, 1025, 4097]
@@ -118,3 +129,13 @@ def near_the_instance(concept: Data) -> None:
     points = probes(built, by_profile(1 << 20, 1 << 23, 1 << 26))
     compare_labels(cert_concept(*built), built, points)
     observe(n=len(built.z), N=built.code.length, points=len(points))
+
+
+@claim.search([{"n": 2}, {"n": 65}], scope=NO_SHARING, roles=[concept_on_wires])
+def shares_no_array(n: int) -> None:
+    """The role hands out copies, so this calls the built-in code itself."""
+    rng, code = np.random.default_rng(n), build_code(5, None)
+    z, certificate = random_bits(rng, n), random_bits(rng, 5)
+    points = useful_points(z, range(code.length), code)
+    require_no_sharing_by_a_learner(partial(concept_on_wires, code=code), [z, certificate], points)
+    require_no_sharing(partial(useful_points, indices=[3], code=code), [z])

@@ -62,6 +62,13 @@ def computes(unknown: Unknowns, function: Callable[[Wires], Wire], concept: Conc
 
 
 EDGES = [
-    {"concept": {"z": z, "certificate": certificate, "p": 4, "index_bits": None}}
-    for z, certificate in [("01", None), ("011" * 400, "1011")]
+    {
+        "concept": {
+            "z": z,
+            "certificate": certificate,
+            "p": len(certificate) if certificate else 4,
+            "index_bits": None,
+        }
+    }
+    for z, certificate in [("01", None), ("011" * 400, "1011"), ("10", "110" * 11)]
 ]

@@ -12,6 +12,11 @@ from lemmacheck.impl.bits import Points
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode
 from lemmacheck.properties.code.builtin import builtin_code, whole_codebook
 from lemmacheck.properties.code.decoding import attack, far_words, varied_messages
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.properties.generators.languages import as_bits, as_string
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import strings
@@ -90,3 +95,14 @@ def anything_else_is_refused(p: int) -> None:
 def every_field_corrects(symbol_bits: int) -> None:
     p, rng = 5 * symbol_bits - 1, case_rng()
     attack(ConcatenatedCode(p, 1024, symbol_bits), p, varied_messages(p, rng), by_profile(5, 22, 220), rng)
+
+
+@claim.search([{"p": 3}, {"p": 65}], scope=NO_SHARING)
+def shares_no_array(p: int) -> None:
+    ours, rng = builtin_code(p), np.random.default_rng(p)
+    messages = random_bits(rng, 2, p)
+    noisy = ours.encode_many(messages) ^ (np.arange(ours.length) < ours.radius)
+    require_no_sharing(ours.encode, [messages[0]])
+    require_no_sharing(ours.encode_many, [messages])
+    require_no_sharing(ours.decode, [noisy[0]], lambda message: None if message is None else message.tolist())
+    require_no_sharing(lambda words: ours.decode_many(words)[0], [noisy])

@@ -1,6 +1,7 @@
 """The searches behind `dimension` give true bounds and true witnesses, wherever they are stopped."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,11 @@ from lemmacheck.impl.dimension.littlestone import TreeFinder
 from lemmacheck.impl.dimension.vc import SetFinder
 from lemmacheck.properties.dimension import classes
 from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, observe_size, recipe
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.spec import dimension as spec
 
 vc_bounds, littlestone_bounds = part(impl.vc_bounds), part(impl.littlestone_bounds)
@@ -133,3 +139,16 @@ def classes_with_one_witness() -> Iterator[Case]:
 )
 def searches_agree_on_built_classes(family: str, **arguments: Any) -> None:
     searches_agree(classes.FAMILIES[family](**arguments)[0], steps=100)
+
+
+@claim.search([{"rows": 6, "columns": 3}, {"rows": 65, "columns": 9}], scope=NO_SHARING)
+def shares_no_array(rows: int, columns: int) -> None:
+    matrix = random_bits(np.random.default_rng(rows), rows, columns)
+    for dimension in impl.vc_dimension, impl.littlestone_dimension:
+        require_no_sharing(dimension, [matrix])
+    for bounds in vc_bounds, littlestone_bounds:
+        require_no_sharing(ConceptClass.of, [matrix], partial(_matrix_and_dimension, bounds))
+
+
+def _matrix_and_dimension(bounds: Callable[..., Any], concepts: ConceptClass) -> Any:
+    return concepts.matrix.tolist(), impl.final(bounds(concepts)).lower

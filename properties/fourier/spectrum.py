@@ -12,6 +12,11 @@ from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part
 from lemmacheck.impl import fourier
 from lemmacheck.impl.bits import Bits, from_text
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.restrictions import on_a_restriction
 from lemmacheck.properties.generators.targets import (
@@ -155,3 +160,10 @@ def a_butterfly_doubles_the_squares(unknown: Unknowns) -> Any:
     defined = [sum(before[x] * spec.character(s, (x,)) for x in (0, 1)) for s in spec.subsets([0])]
     is_doubled = sum(it**2 for it in after) == 2 * sum(it**2 for it in before)
     return unknown.all([is_doubled, *(got == sum_ for got, sum_ in zip(after, defined, strict=True))])
+
+
+@transform.search([{"inputs": n} for n in (2, 7, 15)], roles=[spectra], scope=NO_SHARING)
+def shares_no_array(inputs: int) -> None:
+    tables = random_bits(np.random.default_rng(inputs), 2, 1 << inputs)
+    require_no_sharing(spectra, [tables])
+    require_no_sharing(fourier.spectrum, [tables[0]])

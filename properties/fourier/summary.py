@@ -1,20 +1,28 @@
 """The claim `fourier.summary`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, expect, require
-from lemmacheck.impl.bits import from_text
+from lemmacheck.impl.bits import Points, from_text
 from lemmacheck.impl.fourier.summary import Summary
 from lemmacheck.impl.targets import FREE, Cover, Table
 from lemmacheck.properties.fourier.norms import summarise, wide_trees
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.spec import fourier as spec
 from lemmacheck.spec.fourier import Coefficients
+from lemmacheck.spec.language import rank
 
 summary = Claim(
     "fourier.summary",
@@ -48,7 +56,10 @@ def describes_trees(target: Target, most: int) -> None:
     _expect_summary(targets.build(target), targets.coefficients(target), most)
 
 
-@summary.search([{"inputs": 70, "leaves": 48}], scope="a tree on more columns than a table can hold")
+@summary.search(
+    [{"inputs": 70, "leaves": 48}, {"inputs": 70, "leaves": 67}, {"inputs": 140, "leaves": 131}],
+    scope="trees on more columns than a table can hold",
+)
 def describes_a_tree_with_no_table(inputs: int, leaves: int) -> None:
     columns = iter(range(inputs))
 
@@ -62,6 +73,10 @@ def _negated(node: Any) -> Any:
     return 1 - node if isinstance(node, int) else [node[0], _negated(node[1]), _negated(node[2])]
 
 
+def _is_covered(cubes: list[list[int]], x: spec.Point) -> int:
+    return any(all(asked in (bit, FREE) for asked, bit in zip(cube, x, strict=True)) for cube in cubes)
+
+
 @summary.search(
     {"cubes": st.lists(st.tuples(*[st.sampled_from([FREE, 0, 1])] * 4), max_size=4)},
     draws=(8, 60, 1000),
@@ -69,10 +84,7 @@ def _negated(node: Any) -> Any:
     scope="covers of ≤ 4 cubes, n = 4",
 )
 def describes_covers(cubes: list[list[int]]) -> None:
-    def covered(x: spec.Point) -> int:
-        return any(all(asked in (bit, FREE) for asked, bit in zip(cube, x, strict=True)) for cube in cubes)
-
-    coefficients = {s: c for s, c in spec.spectrum(covered, 4).items() if c}
+    coefficients = {s: c for s, c in spec.spectrum(partial(_is_covered, cubes), 4).items() if c}
     _expect_summary(Cover(4, np.array(cubes, np.uint8).reshape(-1, 4)), coefficients, 5)
 
 
@@ -82,3 +94,34 @@ def describes_a_large_table(most: int) -> None:
     small = sum((index >> column & 1) << j for j, column in enumerate(target["columns"]))
     values = from_text(target["table"])[small] ^ (index >> 3 & 1).astype(np.uint8)
     _expect_summary(Table(18, values), targets.coefficients(target), most)
+
+
+def _compare_values(f: Given, defined: spec.BooleanFunction, points: Points) -> None:
+    """Short batches take another path than long ones."""
+    expected = [defined(x) for x in points.tolist()]
+    for size in *WIDTHS, len(points):
+        expect(f"values on {size} points", got=f(points[-size:]), expected=expected[-size:])
+    require_no_sharing(f, [points[:9]])
+    require_no_sharing(f, [points])
+
+
+@summary.search(
+    [{"inputs": n} for n in WIDTHS], roles=[], scope=f"the values of trees and covers, n = {PAST_EACH_WIDTH}"
+)
+def evaluates_wide_functions(inputs: int) -> None:
+    rng = np.random.default_rng(inputs)
+    points = random_bits(rng, 257, inputs)
+    for leaves in inputs, 300:
+        tree = targets.seeded_tree(inputs, leaves, 0, balanced=True)
+        _compare_values(targets.build(tree), targets.definition(tree), points)
+    # Each point lies in one cube, or misses it in one column, so every column of a cube decides a value.
+    cubes = np.vstack([points[:1], np.where(rng.random((2, inputs)) < 0.1, FREE, points[1:3])])
+    near = np.vstack([points[:3], points[np.arange(inputs) % 3] ^ np.eye(inputs, dtype=np.uint8)])
+    _compare_values(Cover(inputs, cubes.astype(np.uint8)), partial(_is_covered, cubes.tolist()), near[::-1])
+
+
+@summary.search([{"inputs": 9}, {"inputs": 17}], roles=[], scope="the values of tables, n = 9 and 17")
+def evaluates_wide_tables(inputs: int) -> None:
+    rng = np.random.default_rng(inputs)
+    values = random_bits(rng, 1 << inputs)
+    _compare_values(Table(inputs, values), lambda x: values[rank(x[::-1])], random_bits(rng, 257, inputs))

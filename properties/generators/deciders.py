@@ -8,6 +8,7 @@ import numpy as np
 
 from lemmacheck import Trials, count, expect, part, require, tally
 from lemmacheck.impl import uniform
+from lemmacheck.impl.bits import Code, Function
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.pac import Learner, erm
 from lemmacheck.impl.protocol import decider, tolerated_error
@@ -64,13 +65,17 @@ def decision_trials(
 
 
 def exact_learner(setting: Setting) -> tuple[Learner, int]:
-    """ERM over the 2^p codewords, which include the class, and its number of examples.
+    """ERM over the 2^p codewords, which include the class, and its number of examples."""
+    return erm_that_is_exact(uniform.unif_class(setting.p, lambda w: w, setting.code), setting.code)
+
+
+def erm_that_is_exact(concepts: list[Function], code: Code) -> tuple[Learner, int]:
+    """ERM over some UnifCert_z, and its number of examples.
 
     Two codewords differ at 2t + 1 places or more, so a hypothesis with a smaller error is the target. That
     takes a few examples, where running at ε*/100 would take thousands.
     """
-    code, distance = setting.code, Fraction(2 * setting.code.radius + 1, setting.code.length)
-    concepts = uniform.unif_class(setting.p, lambda w: w, code)
+    distance = Fraction(2 * code.radius + 1, code.length)
     return partial(erm, concepts), erm_sample_size(len(concepts), distance, DELTA)
 
 

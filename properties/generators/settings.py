@@ -12,6 +12,9 @@ from lemmacheck.impl import lex, pac
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.cert import cert_concept, useful_points
 from lemmacheck.impl.code import code_for
+from lemmacheck.properties.generators.conduct import (
+    require_no_sharing_by_a_learner,
+)
 from lemmacheck.properties.generators.languages import Data, as_bits, as_string, build_instance
 from lemmacheck.spec.language import first_certificate
 
@@ -76,6 +79,9 @@ class Setting:
         points = self.points([*places[:middle], int(self.codeword.argmax()), *places[middle:]])
         return points, self.target(points)
 
+    def require_no_sharing_by(self, learner: pac.Learner) -> None:
+        require_no_sharing_by_a_learner(learner, self.revealing_sample(range(9)), self.probes)
+
     def is_decodable(self, word: Bits) -> bool:
         return bool(np.count_nonzero(word != self.codeword) <= self.code.radius)
 
@@ -104,6 +110,21 @@ COPIER = [
     for symbol in range(4)
     for choice in range(2)
 ]
+
+
+def counting_copier(steps: int) -> list[list[int]]:
+    """A machine that accepts after so many steps if its choices spell the tape, with 1 for a blank."""
+    accepting, stuck = 1, 2
+    working = [0, *range(3, steps + 2)]
+    following = dict(zip(working, [*working[1:], accepting], strict=True))
+    return [
+        [following.get(state, stuck) if choice == min(symbol, 1) else stuck, symbol, 1]
+        for state in range(steps + 2)
+        for symbol in range(4)
+        for choice in range(2)
+    ]
+
+
 _TRIANGLE = {"kind": "colouring", "vertices": 3, "edges": [[0, 1], [1, 2], [0, 2]]}
 MEMBERS: list[Data] = [
     table(1, 1),
@@ -131,3 +152,9 @@ def members(max_p: int = 4, least_certificate: int = 0) -> st.SearchStrategy[Dat
 
 def non_members(max_p: int = 4) -> st.SearchStrategy[Data]:
     return st.sampled_from([*NON_MEMBERS, *(table(p) for p in range(2, max_p + 1))])
+
+
+def wide_table(n: int, p: int = 3) -> Data:
+    """A member of n bits that are both 0 and 1 in every byte, whose certificate is not among the first."""
+    z = 2**n - 2**n // 3
+    return {"kind": "table", "n": n, "p": p, "accepted": [[z, 2 ** min(p, 9) - 3]], "z": z}

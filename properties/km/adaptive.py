@@ -11,12 +11,18 @@ from lemmacheck.impl import adaptive
 from lemmacheck.impl.adaptive.queries import Junta, Oracle, OverBudget
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    SEEDS_MATTER,
+    WIDTHS,
+    require_every_bit_varies,
+)
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.properties.km import adaptive_argument, adaptive_cases
 from lemmacheck.properties.km.adaptive_cases import family, function_of
 from lemmacheck.properties.km.cases import HAIR, MAJORITY, past_quick
-from lemmacheck.properties.km.front_door import public_learn, public_search
+from lemmacheck.properties.km.front_door import public_learn, public_search, require_queries_follow_the_seed
 from lemmacheck.properties.km.heavy_coefficients import require_heavy
 from lemmacheck.properties.km.query_learners import MISJUDGED, RARELY, Counted, errs
 from lemmacheck.properties.limits.refusals import expect_refusal
@@ -118,7 +124,7 @@ def learns_and_counts_truly(target: Target, epsilon: float, runs: int | None = N
             adaptive_argument.require_rarely_passed(Fraction(epsilon), learned.samples, 0, Fraction(RARELY))
         return errs(learned.hypothesis, f, n, epsilon, rng)
 
-    return Trials(fails, at_most=RARELY + MISJUDGED, runs=runs or by_profile(1, 4, 4))
+    return Trials(fails, at_most=RARELY + MISJUDGED, runs=runs or by_profile(3, 4, 4))
 
 
 @claim.statistical(
@@ -186,7 +192,7 @@ def finds_just_the_heavy_sets(target: Target, theta: float, runs: int | None = N
         require_heavy(set(found), targets.coefficients(target), theta)
         return False
 
-    return Trials(fails, at_most=RARELY, runs=runs or by_profile(1, 4, 4))
+    return Trials(fails, at_most=RARELY, runs=runs or by_profile(3, 4, 4))
 
 
 @claim.search(
@@ -234,3 +240,33 @@ def gives_each_attempt_its_share_of_delta(target: Target, epsilon: float, delta:
 def refuses_too_long_a_hypothesis(inputs: int) -> None:
     f, rng = function_of(family("bent", inputs)), np.random.default_rng(0)
     expect_refusal("over the limit of 262,144", lambda: adaptive_learn(f, inputs, 1e-5, RARELY, rng))
+
+
+@claim.search([{"inputs": 30}], roles=[public_learn, public_search], scope=SEEDS_MATTER)
+def follows_its_seed(inputs: int) -> None:
+    require_queries_follow_the_seed(
+        lambda f, rng: adaptive.fourier_learner(f, inputs, 1, 0.1, 0.1, rng),
+        lambda f, rng: public_learn(f, inputs, seed=rng),
+        lambda f, rng: public_search(f, inputs, 0.5, seed=rng),
+    )
+
+
+@claim.search([{"inputs": n} for n in WIDTHS], roles=[], scope=f"random points, n = {PAST_EACH_WIDTH}")
+def tests_on_points_of_full_width(inputs: int) -> None:
+    oracle = Oracle(lambda x: x[:, 0], inputs, np.random.default_rng(inputs), 10**6)
+    require_every_bit_varies(np.vstack(list(oracle.uniform_batches(128))))
+
+
+@claim.search([{"inputs": 20}], roles=[public_learn], scope="a function that keeps one array for its answers")
+def lets_the_function_reuse_its_arrays(inputs: int) -> None:
+    target = table_target(inputs, MAJORITY, parity=[*range(3, inputs)])
+    f, answers = targets.build(target), np.zeros(1 << 20, np.uint8)
+
+    def thrifty(points: Points) -> Bits:
+        answers[: len(points)] = f(points)
+        points ^= 1
+        return answers[: len(points)]
+
+    learned = public_learn(thrifty, inputs)
+    expect("hypothesis", got=learned.hypothesis.coefficients, expected=targets.coefficients(target))
+    expect("number of queries", got=learned.queries, expected=public_learn(f, inputs).queries)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import cycle, product
 from types import MethodType
 from typing import Any
@@ -17,8 +17,13 @@ from lemmacheck.impl import km
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_numbers, to_rows
 from lemmacheck.impl.km.diagrams import MAX_GATES, diagram_of
 from lemmacheck.impl.km.estimates import Estimator, Samples
+from lemmacheck.impl.km.foresight import Foresight
 from lemmacheck.impl.targets import Cover, Table
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.properties.generators.targets import TOLERANCE, Case, Target, table_target
 from lemmacheck.properties.km.cases import drawn_samples, for_spec, hidden, only_deep, past_quick, seeds
@@ -238,3 +243,44 @@ def it_equals_it_on_large_targets(kind: str, size: int, compiles: bool) -> None:
     else:
         target = {"inputs": 20, "tree": targets.random_tree(rng, list(range(20)), size, balanced=True)}
     _compare_fast_path(*_function_of(target), drawn_samples(target["inputs"], 15, size), compiles=compiles)
+
+
+class _Compared:
+    """Gives the search the estimates of a fast path, once each is seen to be the definition's."""
+
+    def __init__(self, fast: km.Estimates, defined: BooleanFunction, samples: Samples) -> None:
+        self.inputs, self._fast = fast.inputs, fast
+        self._defined, self._samples = cache(defined), for_spec(samples.listed())
+
+    def bucket_weights(self, level: Columns, buckets: Sequence[Columns]) -> list[Fraction]:
+        weights = [spec.bucket_estimate(self._defined, self._samples, level, s) for s in buckets]
+        what = f"bucket estimates at the level of {len(level)} columns"
+        expect(what, got=self._fast.bucket_weights(level, buckets), expected=weights)
+        return weights
+
+    def coefficients(self, sets: Sequence[Columns]) -> list[Fraction]:
+        coefficients = [spec.sample_coefficient(self._defined, self._samples, s) for s in sets]
+        expect("sample coefficients", got=self._fast.coefficients(sets), expected=coefficients)
+        return coefficients
+
+
+def _wide_searches() -> Iterator[Case]:
+    """Parities, whose bucket always weighs 1. A column that the target never reads has a step of its own."""
+    for n in *WIDTHS, *past_quick(257):
+        for path in "compiled", "many levels at once", "batched":
+            yield {"inputs": n, "parity": [0, n // 2, n - 2], "path": path}
+            if n <= by_profile(33, 129, 257):
+                yield {"inputs": n, "parity": [*range(1, n)], "path": path}
+
+
+@estimates.search(
+    _wide_searches, roles=[estimator], scope=f"every estimate that the search asks for, n = {PAST_EACH_WIDTH}"
+)
+def equals_it_at_the_levels_of_the_search(inputs: int, parity: list[int], path: str) -> None:
+    target, theta = table_target(inputs, "0", [], parity), Fraction(7, 5)
+    f, samples = targets.build(target), drawn_samples(inputs, 11, inputs)
+    fast: Any = estimator(hidden(f) if path == "batched" else f, samples)
+    if path == "many levels at once":
+        fast = Foresight(fast, fast.diagram, spec.threshold(theta), first=4)
+    found = km.hypothesis(_Compared(fast, targets.definition(target), samples), theta).coefficients
+    require(frozenset(parity) in found, "the search ends before its last level", got=found)

@@ -1,4 +1,4 @@
-"""`lemmacheck.learn` and `lemmacheck.heavy_coefficients`, watched from the inside.
+"""The public ways to learn and to find heavy coefficients, watched from the inside.
 
 The theorems' constants are generous, so a run with a wrong θ, or with too small a test, still gives a good
 answer on nearly every target. These watchers show the parameters that a run really uses.
@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +18,17 @@ from lemmacheck import part, require
 from lemmacheck.impl import adaptive, km
 from lemmacheck.impl.adaptive.bins import Bins
 from lemmacheck.impl.adaptive.queries import Junta
-from lemmacheck.impl.bits import Function, Points
+from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.fourier import Spectrum
+from lemmacheck.properties.generators.conduct import (
+    require_seed_matters,
+)
 from lemmacheck.theory import learning
 
 public_learn = part(learning.learn, name="lemmacheck.learn")
 public_search = part(learning.heavy_coefficients, name="lemmacheck.heavy_coefficients")
+# What fills the two public roles unless `--impl` does. It owes more than the roles promise.
+builtin_learner, builtin_search = part(km.fourier_learner), part(km.heavy_coefficients)
 
 
 class Search(NamedTuple):
@@ -32,7 +38,7 @@ class Search(NamedTuple):
 
 
 class _Reached(BaseException):
-    """Ends a run at its search, which could take hours."""
+    """Ends a run, which could take hours, once it has shown enough."""
 
 
 def search_begun_by(run: Callable[[], object]) -> Search:
@@ -48,6 +54,24 @@ def search_begun_by(run: Callable[[], object]) -> Search:
     require(found_sets.called and search.called, "it answers without a bucket search")
     (estimates, theta), (_, _, threshold) = found_sets.call_args.args, search.call_args.args
     return Search(theta, threshold, estimates.samples.count)
+
+
+def first_queries(run: Callable[[Function, np.random.Generator], object], rng: np.random.Generator) -> bytes:
+    """The first points that a run asks about, which show its random choices."""
+    asked = []
+
+    def f(points: Points) -> Bits:
+        asked.append(points[:64].tobytes())
+        raise _Reached
+
+    with suppress(_Reached):
+        run(f, rng)
+    return b"".join(asked)
+
+
+def require_queries_follow_the_seed(*runs: Callable[[Function, Any], object]) -> None:
+    for run in runs:
+        require_seed_matters(partial(first_queries, run))
 
 
 class Test(NamedTuple):

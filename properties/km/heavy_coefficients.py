@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
@@ -10,16 +11,25 @@ from lemmacheck import Claim, Trials, by_profile, observe, require, state_scope
 from lemmacheck.impl import km
 from lemmacheck.impl.bits import Function
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    SEEDS_MATTER,
+)
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.restrictions import no_stand_in, restrictions
 from lemmacheck.properties.generators.targets import Case, Target, bent_table, character_sums, table_target
 from lemmacheck.properties.km.cases import AND, HAIR, MAJORITY, past_quick
-from lemmacheck.properties.km.front_door import public_search, search_begun_by
+from lemmacheck.properties.km.front_door import (
+    builtin_search,
+    public_search,
+    require_queries_follow_the_seed,
+    search_begun_by,
+)
 from lemmacheck.properties.km.query_learners import (
     MANY_RUNS,
     RARELY,
     Counted,
     allowance,
+    few_runs,
     for_outside_code,
     heavy_coefficients,
     require_within_reach,
@@ -122,7 +132,7 @@ def _on_the_instance(f: Given) -> list[Case]:
 
 @heavy.statistical(
     _at_an_edge(),
-    draws=(6, 100, 1000),
+    draws=(4, 60, 600),
     examples=lambda: [*_listed(), *for_outside_code(heavy_coefficients, _optional_cases())],
     scope=_extent,
 )
@@ -144,7 +154,7 @@ def finds_just_the_heavy_sets(target: Target, theta: float, optional: bool = Fal
         observe(**{"1/θ": round(1 / theta, 1)})
         return False
 
-    return Trials(fails, at_most=RARELY, runs=1)
+    return Trials(fails, at_most=RARELY, runs=few_runs(heavy_coefficients))
 
 
 def _repeated() -> list[Case]:
@@ -177,10 +187,21 @@ def fails_no_more_often_than_delta(target: Target, theta: float, delta: float, r
         {"n": n, "theta": theta, "delta": delta}
         for n, theta, delta in [(1, 1, 0.9), (6, 0.3, 0.01), (20, 0.01, 1e-15)]
     ],
-    roles=[public_search],
-    scope="`lemmacheck.heavy_coefficients` by KM, as far as its bucket search: n ≤ 20, θ ≥ 0.01",
+    roles=[public_search, builtin_search],
+    scope="`lemmacheck.heavy_coefficients` and the role's code, as far as the search: n ≤ 20, θ ≥ 0.01",
 )
 def km_searches_with_that_theta_and_m(n: int, theta: float, delta: float) -> None:
     f = targets.build(table_target(n, "01"))
-    begun = search_begun_by(lambda: public_search(f, n, theta, delta=delta, method="km"))
-    require_the_theorems_search(begun, n, Fraction(theta), delta)
+    for run in (
+        partial(public_search, f, n, theta, delta=delta, method="km"),
+        partial(builtin_search, f, n, theta, delta, np.random.default_rng(0)),
+    ):
+        require_the_theorems_search(search_begun_by(run), n, Fraction(theta), delta)
+
+
+@heavy.search([{"inputs": 30}], roles=[public_search, builtin_search], scope=SEEDS_MATTER)
+def follows_its_seed(inputs: int) -> None:
+    require_queries_follow_the_seed(
+        lambda f, rng: builtin_search(f, inputs, 1, 0.1, rng),
+        lambda f, rng: public_search(f, inputs, 1, method="km", seed=rng),
+    )

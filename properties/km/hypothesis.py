@@ -11,6 +11,13 @@ from lemmacheck.impl import km
 from lemmacheck.impl.km.estimates import Estimator
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    PAST_EACH_WIDTH,
+    WIDTHS,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.properties.generators.targets import Case, Target, table_target
 from lemmacheck.properties.km.cases import drawn_samples, for_spec, hidden
 from lemmacheck.properties.km.learner import expansion, run, runs
@@ -95,3 +102,18 @@ def is_the_same_with_all_levels_counted_at_once(target: Target, theta: str, seed
     f, samples = targets.build(target), drawn_samples(target["inputs"], 2**21 + 5, seed)
     level_by_level = km.hypothesis(Estimator(f, samples), Fraction(theta))
     expect("hypothesis", got=vars(run(f, samples, Fraction(theta)).hypothesis), expected=vars(level_by_level))
+
+
+@hypothesis.search(
+    [{"inputs": n} for n in WIDTHS],
+    roles=[expansion],
+    scope=f"as many sets as columns, n = {PAST_EACH_WIDTH}; {NO_SHARING}",
+)
+def takes_the_sign_on_wide_points(inputs: int) -> None:
+    rng = np.random.default_rng(inputs)
+    sets = [frozenset(np.flatnonzero(row).tolist()) for row in random_bits(rng, inputs, inputs)]
+    coefficients = {s: int(rng.integers(-99, 100)) for s in sets}
+    h, points = expansion({s: c / 7 for s, c in coefficients.items()}, 7), random_bits(rng, 65, inputs)
+    sums = [sum(c * fourier.character(s, x) for s, c in coefficients.items()) for x in points.tolist()]
+    expect("values", got=h(points), expected=[fourier.sign_bit(Fraction(total)) for total in sums])
+    require_no_sharing(h, [points])

@@ -21,6 +21,7 @@ from lemmacheck.properties.km.query_learners import (
     Counted,
     allowance,
     errs,
+    few_runs,
     fourier_learner,
     require_within_reach,
 )
@@ -78,7 +79,7 @@ def hardest_stand_in(f: Given, target_of: Callable[[Restriction], Target]) -> li
 
 
 def runs_of_the_role(
-    target: Target, norm: float, epsilon: float, delta: float, runs: int, is_optional: bool
+    target: Target, norm: float, epsilon: float, delta: float, runs: int | None, is_optional: bool
 ) -> Trials:
     """The learner under test sees only answers."""
     f, n = targets.build(target), target["inputs"]
@@ -94,14 +95,14 @@ def runs_of_the_role(
         observe(**{"L": norm, "n": n, "1/ε": round(1 / epsilon, 1)})
         return errs(hypothesis, f, n, epsilon, rng)
 
-    return Trials(fails, at_most=delta + MISJUDGED, runs=runs)
+    return Trials(fails, at_most=delta + MISJUDGED, runs=runs or few_runs(fourier_learner))
 
 
 def _rehearse(f: Function, inputs: int, norm: float, sharpness: float) -> None:
     fourier_learner(f, inputs, norm, 0.9 / sharpness, RARELY, np.random.default_rng(0))
 
 
-def compiled_run(target: Target, norm: float, epsilon: float, runs: int) -> Trials:
+def compiled_run(target: Target, norm: float, epsilon: float, runs: int | None) -> Trials:
     """The built-in learner is given the target as a tree, which makes a far larger m affordable."""
     f, n = targets.build(target), target["inputs"]
     theta = spec.theta_for(Fraction(norm), Fraction(epsilon))
@@ -114,4 +115,4 @@ def compiled_run(target: Target, norm: float, epsilon: float, runs: int) -> Tria
         observe(m=learned.samples, L=norm, n=n)
         return errs(learned.hypothesis, f, n, epsilon, rng)
 
-    return Trials(fails, at_most=RARELY + MISJUDGED, runs=runs)
+    return Trials(fails, at_most=RARELY + MISJUDGED, runs=runs or few_runs(learn))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
@@ -11,10 +12,13 @@ from lemmacheck.impl import km
 from lemmacheck.impl.bits import to_text
 from lemmacheck.impl.km.estimates import Samples
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.conduct import (
+    SEEDS_MATTER,
+)
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.targets import Case, Target, bent_table, table_target
 from lemmacheck.properties.km.cases import AND, MAJORITY, drawn_samples, for_spec, only_deep, past_quick
-from lemmacheck.properties.km.front_door import public_learn
+from lemmacheck.properties.km.front_door import builtin_learner, public_learn, require_queries_follow_the_seed
 from lemmacheck.properties.km.learner import learn, run
 from lemmacheck.properties.km.learner_runs import (
     COARSE,
@@ -56,7 +60,7 @@ def _basic_cases() -> list[Case]:
         *past_quick(
             case_of(table_target(1, "01"), 0.49),
             # About the cheapest real run: every other parity, and each constant, errs on half of the cube.
-            case_of(_parity(2, [0, 1]), 0.49, runs=by_profile(quick=1, ci=MANY_RUNS, deep=4 * MANY_RUNS)),
+            case_of(_parity(2, [0, 1]), 0.49, runs=by_profile(quick=3, ci=MANY_RUNS, deep=4 * MANY_RUNS)),
             case_of(_parity(3, [0, 2], 1), 0.3),
             case_of(_parity(2, [1], 1), COARSE, slack=1.4),
             case_of(table_target(2, "0100"), COARSE),
@@ -94,12 +98,17 @@ _drawn = st.builds(optional, targets.twisted_juntas(6, 4), fine_epsilons, st.sam
 @learns.statistical(_basic_cases, scope=lambda: extent(_basic_cases()))
 @learns.statistical(
     lambda: for_outside_code(fourier_learner, _drawn),
-    draws=(4, 40, 50),
+    draws=(2, 14, 50),
     examples=lambda: [*FINER, *for_outside_code(fourier_learner, _optional_cases())],
     scope=extent_of_optional(FINER),
 )
 def learns_from_answers_alone(
-    target: Target, norm: float, epsilon: float, delta: float = RARELY, runs: int = 1, optional: bool = False
+    target: Target,
+    norm: float,
+    epsilon: float,
+    delta: float = RARELY,
+    runs: int | None = None,
+    optional: bool = False,
 ) -> Trials:
     return runs_of_the_role(target, norm, epsilon, delta, runs, optional)
 
@@ -131,14 +140,16 @@ def _compiled_cases() -> list[Case]:
     instance=Given,
     scope="the function, or as much of it as KM can afford, at an ε that no constant meets",
 )
-def learns_at_the_full_sample_size(target: Target, norm: float, epsilon: float, runs: int = 1) -> Trials:
+def learns_at_the_full_sample_size(
+    target: Target, norm: float, epsilon: float, runs: int | None = None
+) -> Trials:
     return compiled_run(target, norm, epsilon, runs)
 
 
 @learns.search(
     [{"norm": 2.75, "epsilon": 0.972, "seed": seed} for seed in range(4)],
-    roles=[public_learn],
-    scope="`lemmacheck.learn` on an AND of 4, whose 15 light buckets weigh about θ²/2",
+    roles=[public_learn, builtin_learner],
+    scope="`lemmacheck.learn` and the role's learner on an AND of 4, whose 15 light buckets weigh about θ²/2",
 )
 def learn_is_the_theorems_run(norm: float, epsilon: float, seed: int) -> None:
     """Noise decides which of them survive, so another θ, m or threshold gives another hypothesis."""
@@ -148,6 +159,18 @@ def learn_is_the_theorems_run(norm: float, epsilon: float, seed: int) -> None:
     learned = public_learn(f, 4, method="km", norm=norm, epsilon=epsilon, delta=delta, seed=seed)
     expect("number of samples", got=learned.samples, expected=defined.samples)
     expect("hypothesis", got=vars(learned.hypothesis), expected=vars(defined.hypothesis))
+    of_the_role = builtin_learner(f, 4, norm, epsilon, delta, np.random.default_rng(seed))
+    expect("hypothesis of the role's learner", got=vars(of_the_role), expected=vars(defined.hypothesis))
+
+
+@learns.search([{"inputs": 30}], roles=[public_learn, builtin_learner], scope=SEEDS_MATTER)
+def follows_its_seed(inputs: int) -> None:
+    learn_by_km = partial(public_learn, inputs=inputs, method="km", norm=1, epsilon=0.9)
+    require_queries_follow_the_seed(
+        lambda f, rng: builtin_learner(f, inputs, 1, 0.9, 0.1, rng),
+        lambda f, rng: learn_by_km(f, seed=rng),
+        lambda f, rng: learn_by_km(f, seed=int(rng.integers(100))),
+    )
 
 
 @learns.statistical(

@@ -59,12 +59,17 @@ def _optional_cases() -> list[Case]:
 @learns_trees.statistical(_basic_cases, scope=lambda: extent(_basic_cases()))
 @learns_trees.statistical(
     lambda: for_outside_code(fourier_learner, st.builds(optional, targets.trees(6, 8), fine_epsilons)),
-    draws=(4, 25, 25),
+    draws=(2, 10, 25),
     examples=lambda: [*ONE_TEST, *for_outside_code(fourier_learner, _optional_cases())],
     scope=extent_of_optional(ONE_TEST),
 )
 def learns_from_answers_alone(
-    target: Target, norm: float, epsilon: float, delta: float = RARELY, runs: int = 1, optional: bool = False
+    target: Target,
+    norm: float,
+    epsilon: float,
+    delta: float = RARELY,
+    runs: int | None = None,
+    optional: bool = False,
 ) -> Trials:
     premise(leaf_count(target["tree"]) <= norm)
     return runs_of_the_role(target, norm, epsilon, delta, runs, optional)
@@ -87,6 +92,8 @@ def _compiled_cases() -> list[Case]:
     instance=Tree,
     scope="the tree, or as much of it as KM can afford, at an ε that no constant meets",
 )
-def learns_at_the_full_sample_size(target: Target, norm: float, epsilon: float, runs: int = 1) -> Trials:
+def learns_at_the_full_sample_size(
+    target: Target, norm: float, epsilon: float, runs: int | None = None
+) -> Trials:
     premise(leaf_count(target["tree"]) <= norm)
     return compiled_run(target, norm, epsilon, runs)

@@ -110,10 +110,18 @@ def errs(h: Function, f: Function, inputs: int, epsilon: float, rng: np.random.G
     return not learnt(Fraction(mistakes - math.ceil(doubt), len(points)), Fraction(epsilon))
 
 
+def _is_built_in(filled: Role[Any, Any]) -> bool:
+    return (running.implementations or {}).get(filled.name, filled.builtin) is filled.builtin
+
+
 def for_outside_code(filled: Role[Any, Any], cases: T) -> T | list[Case]:
     """Optional cases. The built-in code, which is KM at the full m, is known to afford none."""
-    under_test = (running.implementations or {}).get(filled.name, filled.builtin)
-    return [] if under_test is filled.builtin else cases
+    return [] if _is_built_in(filled) else cases
+
+
+def few_runs(of: Role[Any, Any]) -> int:
+    """The runs of a dear case. Three catch a failure rate of 0.79, and six, of built-in code, one of 0.54."""
+    return by_profile(3, 6, 6) if _is_built_in(of) else 3
 
 
 def allowance() -> int:

@@ -4,13 +4,14 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, Unknowns, expect, part, require
 from lemmacheck.impl import km
 from lemmacheck.impl.targets import Tree
 from lemmacheck.properties.km.cases import hidden
-from lemmacheck.properties.km.front_door import Search, public_learn, search_begun_by
+from lemmacheck.properties.km.front_door import Search, builtin_learner, public_learn, search_begun_by
 from lemmacheck.spec import km as spec
 
 theta_for, samples_needed, sample_size = part(km.theta_for), part(km.samples_needed), part(km.sample_size)
@@ -94,13 +95,14 @@ def _require_least_that_suffices(m: int, n: int, theta: Fraction, delta: float) 
         {"n": 20, "norm": 7.5, "epsilon": 0.15, "delta": 1e-15},
         {"n": 1, "norm": 1, "epsilon": 0.99, "delta": 0.9},
     ],
-    roles=[public_learn],
-    scope="`lemmacheck.learn`, as far as its bucket search: n ≤ 20, L ≤ 8, ε ≥ 0.15",
+    roles=[public_learn, builtin_learner],
+    scope="`lemmacheck.learn` and the role's learner, as far as the bucket search: n ≤ 20, L ≤ 8, ε ≥ 0.15",
 )
 def learn_searches_with_that_theta_and_m(n: int, norm: float, epsilon: float, delta: float) -> None:
     theta, dictator = spec.theta_for(Fraction(norm), Fraction(epsilon)), Tree.from_nested(n, [0, 0, 1])
     for f in dictator, hidden(dictator):
-        begun = search_begun_by(
-            partial(public_learn, f, n, method="km", norm=norm, epsilon=epsilon, delta=delta)
-        )
-        require_the_theorems_search(begun, n, theta, delta)
+        for run in (
+            partial(public_learn, f, n, method="km", norm=norm, epsilon=epsilon, delta=delta),
+            partial(builtin_learner, f, n, norm, epsilon, delta, np.random.default_rng(0)),
+        ):
+            require_the_theorems_search(search_begun_by(run), n, theta, delta)

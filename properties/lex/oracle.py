@@ -6,6 +6,10 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl import lex
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import (
     Data,
     as_string,
@@ -46,3 +50,13 @@ def any_questions(instance: Data, questions: list[int]) -> None:
     ]
     expect("answers", got=[ask(k) for k in questions], expected=expected)
     observe_instance(instance)
+
+
+@claim.search([{"p": p} for p in WIDTHS], scope=f"questions around the first rank, p = {PAST_EACH_WIDTH}")
+def long_certificates(p: int) -> None:
+    """The caller then uses the array of z for another instance, which has a certificate of rank 0."""
+    first = 2**p - 2**p // 3
+    built = build_instance({"kind": "table", "n": 1, "p": p, "accepted": [[0, 0], [1, first]], "z": 1})
+    ask, questions = lex_oracle(built.language, built.z), [first // 2, 2**p - 1, first - 1, first, 0]
+    built.z[0] = 0
+    expect("answers", got=[ask(k) for k in questions], expected=[first <= k for k in questions])

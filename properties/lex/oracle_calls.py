@@ -9,6 +9,9 @@ from lemmacheck.impl.bits import to_number
 from lemmacheck.impl.lex import Oracle, Ranks
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
+from lemmacheck.properties.generators.conduct import (
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, as_string, build_instance, first_of, real_cases
 from lemmacheck.spec import lex as spec
 from lemmacheck.spec.language import rank
@@ -53,8 +56,8 @@ def _all_outcomes() -> Iterator[Data]:
     _all_outcomes, scope=lambda: f"every first certificate, and none, for p ≤ {by_profile(4, 7, 11)}"
 )
 @claim.search(
-    [{"p": p, "first": first} for p in (33, 54, 65, 257) for first in (None, 0, 2**p // 3, 2**p - 1)],
-    scope="four outcomes at each of p = 33, 54, 65 and 257",
+    [{"p": p, "first": first} for p in (*WIDTHS, 54, 257) for first in (None, 0, 2**p // 3, 2**p - 1)],
+    scope="four outcomes at each of 7 lengths, up to p = 257",
 )
 def given_outcome(p: int, first: int | None) -> None:
     """The answers of Lex(V) depend on z and V only through the first certificate."""

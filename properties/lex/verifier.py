@@ -12,6 +12,10 @@ from lemmacheck.impl.lex import LexLanguage
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, Wires
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import (
     Data,
     as_string,
@@ -93,3 +97,12 @@ def given_ranks(instance: Data, ranks: list[int]) -> None:
             f"verdict on k = {k}, w = {w}", got=verifier_on_wires(language, z + k, w) & 1, expected=expected
         )
     observe_instance(instance)
+
+
+@claim.search([{"p": p} for p in WIDTHS], scope=f"k and w that differ in one bit, p = {PAST_EACH_WIDTH}")
+def long_certificates(p: int) -> None:
+    language, k = LexLanguage(_AnyLanguage(lambda bits: [1], 1, p)), as_string(to_bits(2**p // 3, p))
+    for place in range(p):
+        w = (*k[:place], 1 - k[place], *k[place + 1 :])
+        expected = spec.lex_verifier(lambda z, w: True, (0,), rank(k), w)
+        expect(f"verdict on w = {w}", got=verifier_on_wires(language, (0, *k), w) & 1, expected=expected)

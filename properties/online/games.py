@@ -1,6 +1,6 @@
 """Sequences of points labelled by a Cert_z, and the mistakes that a learner makes on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,14 @@ class Target:
             self.labelled(useful_points(self.z, range(self.code.length), self.code)),
         )
         return first + useful + useful + first
+
+
+def in_one_array(rounds: list[tuple[Bits, int]]) -> Iterator[tuple[Bits, int]]:
+    """The same rounds from a caller that overwrites each point with the next."""
+    buffer = rounds[0][0].copy()
+    for point, label in rounds:
+        buffer[:] = point
+        yield buffer, label
 
 
 def mistakes_in(learner: online.OnlineLearner, rounds: Iterable[tuple[Bits, int]]) -> int:

@@ -11,8 +11,13 @@ from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.metered import Metered
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, observe_instance
-from lemmacheck.properties.online.games import Target, drawn_games, mistakes_in
+from lemmacheck.properties.generators.settings import wide_table
+from lemmacheck.properties.online.games import Target, drawn_games, in_one_array, mistakes_in
 from lemmacheck.spec import online as spec
 from lemmacheck.spec.cert import sparsity
 
@@ -74,3 +79,12 @@ def many_mistakes_on_drawn_sequences(instance: Data, opening: list[tuple[int | N
     require(most_steps, "the learner reads points in a way whose steps are not counted")
     count("steps a round", most_steps, at_most=spec.steps_allowed(len(target.z), width))
     observe_instance(instance)
+
+
+@claim.search([{"n": n} for n in WIDTHS], scope=f"n = {PAST_EACH_WIDTH}, with every point in the same array")
+def many_mistakes_on_wide_points(n: int) -> None:
+    target = Target(wide_table(n))
+    one = int(np.argmax(target.codeword or [0]))
+    rounds = in_one_array(target.sequence([(place, one) for place in range(n)]))
+    mistakes = mistakes_in(many_mistakes_learner(target.language, target.code), rounds)
+    count("mistakes", mistakes, at_most=sparsity(target.codeword))

@@ -3,13 +3,20 @@
 from collections.abc import Iterable
 from itertools import product
 
+import numpy as np
+
 from lemmacheck import Claim, by_profile, count, part, require, tally
 from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits, to_rows
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.metered import Metered
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, all_tables, observe_instance
-from lemmacheck.properties.online.games import Target, drawn_games, mistakes_in
+from lemmacheck.properties.generators.settings import wide_table
+from lemmacheck.properties.online.games import Target, drawn_games, in_one_array, mistakes_in
 from lemmacheck.spec import online as spec
 from lemmacheck.spec.pac import verifier_calls_allowed
 
@@ -54,3 +61,14 @@ def one_mistake_on_drawn_sequences(instance: Data, opening: list[tuple[int | Non
     target = Target(instance)
     _require_one_mistake(target, target.sequence(opening))
     observe_instance(instance)
+
+
+@claim.search(
+    [{"n": n, "p": p} for n, p in zip(WIDTHS, (17, 9, 3, 3, 3), strict=True)],
+    scope=f"n = {PAST_EACH_WIDTH}, with every point in the same array",
+)
+def one_mistake_on_wide_points(n: int, p: int) -> None:
+    target = Target(wide_table(n, p))
+    one = int(np.argmax(target.codeword or [0]))
+    near_misses: list[tuple[int | None, int]] = [(place, one) for place in range(n)]
+    _require_one_mistake(target, in_one_array(target.sequence(near_misses)))

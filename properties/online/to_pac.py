@@ -132,6 +132,8 @@ def sample_sizes_are_as_derived(mistake_bound: int, epsilon: float, delta: float
         "noisy": st.booleans(),
     },
     draws=(12, 100, 1500),
+    # So small an ε takes the counts of errors, and the streaks, past a byte.
+    examples=[{"tables": [0x0FF0, 0x6000, 0x6997, 0x6996], "epsilon": 2**-5, "noisy": False}],
     scope="the hypothesis kept from a sample is the definition's",
 )
 def the_right_hypothesis_is_kept(tables: list[int], epsilon: float, noisy: bool) -> None:

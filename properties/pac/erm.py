@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Trials, observe, require
 from lemmacheck.impl import pac as impl
-from lemmacheck.impl.bits import to_rows
+from lemmacheck.impl.bits import Bits, Function, Points, to_rows
 from lemmacheck.properties.generators.pac_trials import (
     DELTAS,
     erm,
@@ -64,3 +64,21 @@ def learns_a_finite_class(concepts: int, delta: str) -> Trials:
     expect_sample_size(samples, concepts, bound, risk)
     observe(most_concepts=concepts)
     return learning_trials(learner, impl.zero, distribution, samples, bound, risk)
+
+
+@claim.search(
+    [{"errors": 256, "rivals": 256}, {"errors": 65_536, "rivals": 1}],
+    scope="257 wrong concepts, which err once, or just 256 or 65,536 times",
+)
+def counts_many_errors(errors: int, rivals: int) -> None:
+    points, labels = np.zeros((errors + 1, WIDTH), np.uint8), np.ones(errors + 1, np.uint8)
+    points[-1], labels[-1] = 1, 0
+
+    def target(points: Points) -> Bits:
+        return np.asarray(1 - points[:, 0])
+
+    def errs_at_the_end(points: Points) -> Bits:
+        return np.ones(len(points), np.uint8)
+
+    concepts: list[Function] = [*[impl.zero] * rivals, errs_at_the_end, target]
+    require(erm(concepts, points, labels) is target, "it picks a concept that is not consistent")

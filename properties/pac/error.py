@@ -12,6 +12,10 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Distribution, Trials, by_profile, expect, observe, part
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import to_numbers, to_rows
+from lemmacheck.properties.generators.conduct import (
+    SEEDS_MATTER,
+    require_seed_matters,
+)
 from lemmacheck.properties.generators.languages import as_string
 from lemmacheck.properties.generators.pac_trials import sharp_trials
 from lemmacheck.properties.pac.tables import WIDTH, tabulated
@@ -86,3 +90,28 @@ def examples_are_independent_draws(weights: list[int], samples: int) -> Distribu
         lambda rng: to_numbers(draw_examples(distribution, samples, rng)),
         equals={sample: prod(masses[place] for place in sample) for sample in every_sample},
     )
+
+
+@claim.search([{"size": 257}, {"size": 65_537}], scope="up to 65,537 points, which all differ but one")
+def adds_up_many_points(size: int) -> None:
+    distribution = impl.uniform_on(to_rows(np.arange(size), 17))
+    got = error(lambda points: points.max(axis=1), impl.zero, distribution)
+    expect("error", got=got, expected=Fraction(size - 1, size))
+
+
+@claim.search(
+    [{"size": size, "weight": weight} for size in (257, 65_537) for weight in (1, 2**8, 2**32, 2**61)],
+    scope="all the mass on the last two of up to 65,537 points, with weights up to 2⁶¹; " + SEEDS_MATTER,
+    roles=[draw_examples],
+)
+def examples_reach_the_last_points(size: int, weight: int) -> None:
+    """A right sampler misses one of the two with probability 2⁻¹²⁷."""
+    weights = np.zeros(size, np.int64)
+    weights[-2:] = weight
+    distribution = impl.Distribution(to_rows(np.arange(size), 17), weights)
+
+    def places(rng: np.random.Generator) -> Any:
+        return to_numbers(draw_examples(distribution, 128, rng)).tolist()
+
+    expect("points drawn", got=set(places(np.random.default_rng(size))), expected={size - 2, size - 1})
+    require_seed_matters(places)

@@ -12,6 +12,11 @@ from lemmacheck import Claim, Trials, by_profile, count, part, premise, require
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.metered import Metered
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, instances, observe_instance
 from lemmacheck.properties.generators.pac_trials import (
     DELTAS,
@@ -23,7 +28,7 @@ from lemmacheck.properties.generators.pac_trials import (
     sample_size,
     spread,
 )
-from lemmacheck.properties.generators.settings import MEMBERS, Setting, members, table
+from lemmacheck.properties.generators.settings import MEMBERS, Setting, members, table, wide_table
 from lemmacheck.properties.pac.tables import PLACES
 from lemmacheck.spec import pac as spec
 
@@ -99,3 +104,13 @@ def learns_from_few(instance: Data, epsilon: str, delta: str) -> Trials:
     expect_sample_size(samples, 1, bound, risk)
     observe_instance(instance)
     return learning_trials(learner, setting.target, distribution, samples, bound, risk)
+
+
+@claim.search([{"n": n} for n in WIDTHS], scope=f"n = {PAST_EACH_WIDTH}, up to 70,000 examples; {NO_SHARING}")
+def learns_wide_concepts(n: int) -> None:
+    """The only 1-example comes last."""
+    setting = Setting(wide_table(n))
+    zeros = [int(setting.codeword.argmin())] * (70_000 if n == 9 else 2 * n)
+    points = setting.points([*zeros, int(setting.codeword.argmax())])
+    setting.expect_target(_counted_learner(setting, points, setting.target(points)))
+    setting.require_no_sharing_by(partial(few_sample_learner, setting.language, setting.code))

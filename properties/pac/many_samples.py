@@ -9,6 +9,11 @@ from lemmacheck import Claim, Trials, by_profile, count, part
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.metered import Metered
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
 from lemmacheck.properties.generators.languages import Data, observe_instance
 from lemmacheck.properties.generators.pac_trials import (
@@ -20,7 +25,7 @@ from lemmacheck.properties.generators.pac_trials import (
     sample_size,
     spread,
 )
-from lemmacheck.properties.generators.settings import Setting, members, table
+from lemmacheck.properties.generators.settings import Setting, members, table, wide_table
 from lemmacheck.spec import pac as spec
 
 many_sample_learner = part(impl.many_sample_learner)
@@ -72,3 +77,13 @@ def learns_the_file(instance: Data, subject: str) -> Trials:
         return not setting.is_decodable(hypothesis(setting.points(range(length))))
 
     return Trials(errs, at_most=delta, runs=by_profile(1, 2, 10) * least_runs(delta))
+
+
+@claim.search(
+    [{"n": n, "p": p} for n, p in zip(WIDTHS, (33, 3, 3, 3, 3), strict=True)],
+    scope=f"points (z, i) and near misses, n = {PAST_EACH_WIDTH}; {NO_SHARING}",
+)
+def agrees_with_a_wide_sample(n: int, p: int) -> None:
+    setting = Setting(wide_table(n, p))
+    setting.expect_target(_without_the_verifier(setting, setting.probes, setting.target(setting.probes)))
+    setting.require_no_sharing_by(partial(many_sample_learner, setting.language, setting.code))

@@ -9,6 +9,11 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, Trials, by_profile, expect, observe, plain, role
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_rows
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing_by_a_learner,
+)
 from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.properties.generators.pac_trials import (
     DELTAS,
@@ -165,3 +170,10 @@ def keeps_many_ones_apart(ones: int) -> None:
     for start in range(0, asked, 100):
         _expect_labels(hypothesis, points[start : start + 100], labels[start : start + 100])
     observe(most_ones=int(labels.sum()), most_examples_asked_again=asked)
+
+
+@claim.search([{"inputs": 9}, {"inputs": 65}], scope=NO_SHARING, roles=[])
+def shares_no_array(inputs: int) -> None:
+    """The role hands out copies, so this calls the built-in code itself."""
+    points = random_bits(np.random.default_rng(inputs), 4, inputs)
+    require_no_sharing_by_a_learner(impl.sparse_learner, [points, from_text("1010")], points)

@@ -14,9 +14,16 @@ from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.metered import Metered
 from lemmacheck.impl.pac import equations
 from lemmacheck.impl.pac.tradeoff import Experiment
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    PAST_EACH_WIDTH,
+    WIDTHS,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
 from lemmacheck.properties.generators.languages import Data, as_string, observe_instance
-from lemmacheck.properties.generators.settings import SEEDS, Setting, members, table
+from lemmacheck.properties.generators.settings import SEEDS, Setting, members, table, wide_table
 from lemmacheck.spec import pac as spec
 from lemmacheck.spec.language import String
 
@@ -128,3 +135,26 @@ def the_measured_curve_keeps_the_bound(instance: Data, seed: int) -> None:
         require(mean <= most <= round(mean * trials), "the mean and the most calls disagree", got=point)
         require(0 <= point.seconds * trials <= spent, "the trials took longer than the whole", got=point)
     observe_instance(instance)
+
+
+@claim.search(
+    [{"p": p} for p in WIDTHS], scope=f"p − 3 random equations, p = {PAST_EACH_WIDTH}", roles=[solve]
+)
+def solves_wide_systems(p: int) -> None:
+    rng = np.random.default_rng(p)
+    rows, planted = random_bits(rng, p - 3, p), random_bits(rng, p)
+    sides = rows @ planted & 1
+    found = solve(rows, sides)
+    listed = [] if found is None else _listed(found)
+    expect(
+        "number of solutions", got=len(set(listed)), expected=spec.certificates_left(p, map(as_string, rows))
+    )
+    require(listed == sorted(listed), "the solutions are out of order", got=listed)
+    expect("right-hand sides", got=[rows @ np.array(w) & 1 for w in listed], expected=[sides] * len(listed))
+    require_no_sharing(solve, [rows, sides], lambda it: it and _listed(it))
+
+
+@claim.search([{"n": 65}], scope=NO_SHARING)
+def shares_no_array(n: int) -> None:
+    setting = Setting(wide_table(n))
+    setting.require_no_sharing_by(partial(equation_learner, setting.language, setting.code))

@@ -11,13 +11,17 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Distribution, Trials, Unknowns, by_profile, part, premise, require, tally
 from lemmacheck.impl import protocol as impl
+from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.pac import Learner, sparse_learner
 from lemmacheck.properties.generators.adversaries import CodeOfAnySize, verdict
+from lemmacheck.properties.generators.conduct import (
+    require_every_bit_varies,
+)
 from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
 from lemmacheck.properties.generators.languages import Data, observe_instance
 from lemmacheck.properties.generators.pac_trials import least_runs, sharp_trials
-from lemmacheck.properties.generators.players import arthur, flipped, giving, spelling
+from lemmacheck.properties.generators.players import RepetitionCode, arthur, flipped, giving, spelling
 from lemmacheck.properties.generators.settings import MEMBERS, Setting, members, table
 from lemmacheck.spec import protocol as spec
 from lemmacheck.spec.pac import few_sample_size, sparse_sample_size
@@ -199,3 +203,15 @@ def a_word_with_t_errors_convinces(unknown: Unknowns) -> Any:
     verifier, code = unknown.mapping("V(z, ·)", bool), _CorrectingCode(unknown, first)
     unknown.assume(verifier(first), code.wrong_bits(word) >= 0, code.wrong_bits(word) <= code.radius)
     return verdict(verifier, code, word)
+
+
+@claim.search(
+    [{"index_bits": width} for width in (9, 17, 25)],
+    scope="each bit of an index, up to N = 2²⁵, and each of 257 indices",
+    roles=[draw_indices],
+)
+def the_coins_are_as_wide_as_an_index(index_bits: int) -> None:
+    rng, code = np.random.default_rng(index_bits), RepetitionCode(1, 1 << index_bits)
+    indices = np.array([draw_indices(257, code, rng) for _ in range(128)])
+    require_every_bit_varies(to_rows(indices[:, 0], index_bits))
+    require_every_bit_varies((indices & 1).astype(np.uint8))

@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 
 from lemmacheck import Claim, Trials, by_profile, count, expect, require
-from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_bits, to_number, to_text
+from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_bits, to_number, to_numbers, to_text
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.pac import zero
+from lemmacheck.impl.protocol.decider import try_proofs
 from lemmacheck.impl.protocol.transcript import transcribe
+from lemmacheck.properties.generators.conduct import (
+    SEEDS_MATTER,
+    WIDTHS,
+    require_seed_matters,
+)
 from lemmacheck.properties.generators.deciders import (
     check_decision,
     decide,
@@ -20,7 +26,7 @@ from lemmacheck.properties.generators.deciders import (
 )
 from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
 from lemmacheck.properties.generators.languages import Data, instances, observe_instance
-from lemmacheck.properties.generators.players import Spy
+from lemmacheck.properties.generators.players import Spy, giving
 from lemmacheck.properties.generators.settings import MEMBERS, NON_MEMBERS, SEEDS, Setting, table
 from lemmacheck.spec.protocol import miss_allowed, simulation_runs
 from lemmacheck.spec.theorem import decides_with_one_sided_error
@@ -42,6 +48,10 @@ def _all_proofs() -> Iterator[dict[str, Any]]:
 
 @claim.exhaustive(
     _all_proofs, scope=lambda: f"each proof as the only one that convinces, m ≤ {by_profile(3, 5, 7)}"
+)
+@claim.search(
+    [{"m": 9, "convincing": 511}, *({"m": m, "convincing": 2} for m in WIDTHS[1:])],
+    scope=f"the last proof of 9 bits, and early ones of up to {WIDTHS[-1]}",
 )
 def finds_the_one_convincing_proof(m: int, convincing: int | None) -> None:
     setting, rng = Setting(table(1, 1)), np.random.default_rng(m)
@@ -130,3 +140,30 @@ def the_code_corrects_a_noisy_learner(instance: Data) -> None:
         "errors corrected", got=transcript.errors_corrected(last.decodings[-1]), expected=setting.code.radius
     )
     observe_instance(instance)
+
+
+@claim.search(
+    lambda: [{"m": by_profile(9, 17, 17)}],
+    scope=lambda: f"every proof in order, m = {by_profile(9, 17, 17)}",
+    roles=[],
+)
+def lists_every_proof(m: int) -> None:
+    """Arthur is left out, since 2¹⁷ of his runs would take too long."""
+    tried: list[Bits] = []
+
+    def rejects(coins: object, proof: Bits) -> bool:
+        tried.append(proof)
+        return False
+
+    expect("outcome", got=try_proofs(rejects, None, m)[1:], expected=(simulation_runs(m), None))
+    expect("ranks of the proofs", got=to_numbers(np.array(tried)), expected=np.arange(simulation_runs(m)))
+
+
+@claim.search([{"p": 20}], scope=SEEDS_MATTER)
+def follows_its_seed(p: int) -> None:
+    setting = Setting(table(p, 1))
+    players = setting.z, setting.verifier, setting.code, giving(setting.target)
+    require_seed_matters(lambda rng: decide(*players, 9, rng).coins)
+    member = Setting(table(6, 1)).instance
+    require_seed_matters(lambda rng: transcribe(member, rng, 1).rounds[0].draw.coins)
+    require_seed_matters(lambda rng: transcribe(member, rng, 1, noise=7).rounds[0].errors)

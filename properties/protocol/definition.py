@@ -16,6 +16,7 @@ from lemmacheck.properties.generators.players import (
     RepetitionCode,
     Spy,
     arthur,
+    builtin_arthur,
     faulty,
     giving,
     spelling,
@@ -117,7 +118,16 @@ def gives_no_second_chance(who: str) -> None:
 
 
 def _large_sizes() -> list[dict[str, int]]:
-    sizes = [(8, 3, 8), (17, 6, 33), (33, 7, 9), (54, 8, 65), (65, 9, 257), (300, 10, 20), (1100, 11, 5)]
+    sizes = [
+        (8, 3, 8),
+        (17, 6, 33),
+        (33, 7, 9),
+        (54, 8, 65),
+        (65, 9, 257),
+        (129, 3, 129),
+        (300, 10, 20),
+        (1100, 11, 5),
+    ]
     longest = [(70_000, 4, 3), (2, 4, 66_000)]
     sizes += by_profile(quick=[], ci=longest, deep=longest)
     return [{"n": n, "index_bits": width, "samples": m} for n, width, m in [*sizes, (3, 17, 40)]]
@@ -130,3 +140,24 @@ def follows_them_at_large_sizes(n: int, index_bits: int, samples: int) -> None:
     z, word = (to_text(rng.integers(2, size=size, dtype=np.uint8)) for size in (n - 1, length))
     sample = [[length - 1, 1], *rng.integers([length, 2], size=(samples - 1, 2)).tolist()]
     follows_the_six_steps(z + "1", word, length, True, sample)
+
+
+@claim.search([{"n": 5}], scope="a learner that overwrites all that it is given", roles=[builtin_arthur])
+def lends_the_learner_none_of_his_arrays(n: int) -> None:
+    """The decider uses z and the coins again, and reports the proof."""
+    z, code, indices, proof = from_text("1" * n), RepetitionCode(2, 16), [5, 0], from_text("10")
+    right = spelling(z.copy(), code.encode(from_text("01")))
+
+    def hypothesis(points: Points) -> Bits:
+        answers = right(points)
+        points ^= 1
+        return answers
+
+    def learner(points: Points, labels: Bits) -> Function:
+        points ^= 1
+        labels ^= 1
+        return hypothesis
+
+    accepted = builtin_arthur(z, lambda w: to_text(w) == "01", code, learner, indices, proof)
+    expect("answer", got=accepted, expected=True)
+    expect("z, coins and proof", got=(to_text(z), indices, to_text(proof)), expected=("1" * n, [5, 0], "10"))

@@ -39,6 +39,7 @@ Learning: TypeAlias = Callable[[Setting], tuple[Learner, int]]  # a learner, and
 class Chain(NamedTuple):
     learning: Learning
     decider: Decision = check_decision
+    draws: int = 1  # of Arthur's coins, on each of which the decider tries every proof
 
     def check(self, rules: Rules, x: list[int], steps: int, seed: int) -> None:
         self.decider(*self._players(rules, x, steps), np.random.default_rng(seed))
@@ -50,7 +51,7 @@ class Chain(NamedTuple):
         """The learner gives up on false labels, so completeness hangs on the true ones, and on the coins."""
         setting = _reduced(rules, x, steps)
         learner, samples = self.learning(setting)
-        state_sizes(samples, setting)
+        state_sizes(samples, setting, self.draws)
         return setting, partial(only_if_consistent, learner), samples
 
 
@@ -95,11 +96,11 @@ def fewest_examples(setting: Setting) -> int:
     return next(m for m in count() if few_sample_failure(worst_mass, epsilon, m) <= DELTA)
 
 
-def state_sizes(samples: int, setting: Setting) -> None:
+def state_sizes(samples: int, setting: Setting, draws: int = 1) -> None:
     """Puts m and p in the evidence, and counts the runs on which the reduction gains nothing."""
     require(samples >= fewest_examples(setting), "too few examples for the learner to owe anything")
     observe(most_examples=samples, certificate_bits=setting.p)
-    if beats_brute_force(samples, setting.p):
+    if beats_brute_force(samples, setting.p, draws):
         tally(cases_with_fewer_proofs_than_certificates=1)
     else:
         tally(cases_no_faster_than_trying_every_certificate=1)

@@ -1,15 +1,26 @@
 """Thm 3: the same as Thm 2, for a learner that knows the distribution to be uniform."""
 
+from hypothesis import strategies as st
+
 from lemmacheck import Claim, Trials
-from lemmacheck.properties.generators.deciders import check_uniform_decision, exact_learner, uniform_decide
+from lemmacheck.impl.bits import Bits
+from lemmacheck.impl.pac import Learner
+from lemmacheck.impl.uniform import unif_class
+from lemmacheck.impl.universal import BLANK, Machine, padded_instance
+from lemmacheck.properties.generators.deciders import (
+    check_uniform_decision,
+    erm_that_is_exact,
+    uniform_decide,
+)
+from lemmacheck.properties.generators.settings import Setting, counting_copier
 from lemmacheck.properties.theorem.chains import (
     LEMMAS,
     UNIVERSAL,
     Chain,
     drawn_machines,
-    either_side_of_the_clock,
-    just_in_time,
+    fewest_examples,
 )
+from lemmacheck.spec.uniform import DRAWS
 from lemmacheck.spec.universal import Rules
 
 claim = Claim(
@@ -33,21 +44,39 @@ claim = Claim(
     ],
 )
 
-# No clock gives m < p here: the class has all 2^p codewords, and fewer than p labels cannot tell them apart.
-STEPS = 2
-chain = Chain(exact_learner, check_uniform_decision)
+STEPS = 10
+
+
+def _erm_for_the_machine(setting: Setting) -> tuple[Learner, int]:
+    """ERM over the UnifCert_z of one machine's language: a concept for each input x of this length.
+
+    Thm 3 gains on brute force where p is far above n. There are then few concepts, so few examples suffice.
+    """
+    rules, n = setting.data["rules"], sum(symbol != BLANK for symbol in setting.data["tape"])
+
+    def search(x: Bits) -> Bits | None:
+        image = padded_instance(Machine(rules), x.tolist(), setting.p)
+        return image.language.scan(image.z).certificate
+
+    learner, samples = erm_that_is_exact(unif_class(n, search, setting.code), setting.code)
+    return learner, max(samples, fewest_examples(setting))
+
+
+chain = Chain(_erm_for_the_machine, check_uniform_decision, draws=DRAWS)
+JUST_IN_TIME = {"rules": counting_copier(STEPS), "x": [1], "steps": STEPS}
+TOO_LATE = {"rules": counting_copier(STEPS + 1), "x": [1], "steps": STEPS}
 
 
 @claim.search(
-    drawn_machines(STEPS),
-    scope=f"machines with a clock of {STEPS} steps",
+    drawn_machines(STEPS) | {"x": st.lists(st.integers(0, 1), min_size=1, max_size=2)},
+    scope=f"machines with a clock of {STEPS} steps, on inputs of up to 2 bits",
     draws=(1, 15, 150),
-    examples=either_side_of_the_clock(STEPS),
+    examples=[case | {"seed": 0} for case in (JUST_IN_TIME, TOO_LATE)],
 )
-def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = STEPS) -> None:
+def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = 2) -> None:
     chain.check(rules, x, steps, seed)
 
 
-@claim.statistical([just_in_time(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}")
-def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = STEPS) -> Trials:
+@claim.statistical([JUST_IN_TIME], scope=f"a machine that accepts on its last step of {STEPS}")
+def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = 2) -> Trials:
     return chain.trials(rules, x, steps)

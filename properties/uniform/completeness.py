@@ -4,11 +4,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from lemmacheck import Claim, Distribution, Trials, by_profile, observe, part, premise
+from lemmacheck import Claim, Distribution, Trials, by_profile, expect, observe, part, premise
 from lemmacheck.impl import uniform as impl
 from lemmacheck.impl.bits import Bits, Function, Points, to_numbers
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.code import code_for
+from lemmacheck.impl.pac import zero
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+    random_bits,
+    require_every_bit_varies,
+)
 from lemmacheck.properties.generators.pac_trials import sharp_trials
 from lemmacheck.properties.generators.players import giving
 from lemmacheck.properties.generators.settings import Setting, table
@@ -111,3 +118,29 @@ def the_coins_are_uniform_and_independent(n: int, samples: int) -> Distribution:
         return [*coins.examples.ravel().tolist(), *coins.x.tolist()]
 
     return Distribution(all_bits, equals=dict.fromkeys(strings(tosses), Fraction(1, 2**tosses)))
+
+
+@claim.search(
+    [{"n": n} for n in WIDTHS], scope=f"each bit of the coins, n = {PAST_EACH_WIDTH}", roles=[draw_coins]
+)
+def the_coins_are_as_wide_as_a_point(n: int) -> None:
+    rng = np.random.default_rng(n)
+    draws = [draw_coins(n, 2, code_for(33), rng) for _ in range(128)]
+    require_every_bit_varies(np.array([np.append(coins.examples, coins.x) for coins in draws]))
+
+
+@claim.search([{"n": n} for n in WIDTHS], scope=f"a hypothesis that is right at one x, n = {PAST_EACH_WIDTH}")
+def arthur_reads_the_word_at_his_x(n: int) -> None:
+    """The learner overwrites its examples, which the decider needs for the next proof."""
+    setting, rng = Setting(table(3, 5, n=n)), np.random.default_rng(n)
+    code, target = setting.code, impl.unif_concept(setting.certificate, setting.code)
+    coins = draw_coins(n, 3, code, rng)
+    examples, x, proof = coins.examples.copy(), coins.x.copy(), random_bits(rng, 3)
+
+    def learner(points: Points, labels: Bits) -> Function:
+        is_merlins = np.array_equal(points, examples) and np.array_equal(labels, proof)
+        points ^= 1
+        return (lambda queries: target(queries) & (queries[:, -n:] == x).all(axis=1)) if is_merlins else zero
+
+    expect("answer", got=uniform_arthur(setting.verifier, code, learner, coins, proof), expected=True)
+    expect("coins, afterwards", got=list(coins), expected=[examples, x])

@@ -4,8 +4,12 @@ import numpy as np
 
 from lemmacheck import Claim, Trials, by_profile, count, expect
 from lemmacheck.impl import uniform
-from lemmacheck.impl.bits import Bits, Function, Points, to_number
+from lemmacheck.impl.bits import Bits, Function, Points, to_bits, to_number
 from lemmacheck.impl.pac import zero
+from lemmacheck.properties.generators.conduct import (
+    SEEDS_MATTER,
+    require_seed_matters,
+)
 from lemmacheck.properties.generators.deciders import (
     check_uniform_decision,
     decision_trials,
@@ -13,6 +17,7 @@ from lemmacheck.properties.generators.deciders import (
     uniform_decide,
 )
 from lemmacheck.properties.generators.languages import Data, observe_instance
+from lemmacheck.properties.generators.players import giving
 from lemmacheck.properties.generators.settings import MEMBERS, NON_MEMBERS, Setting, table
 from lemmacheck.spec.protocol import simulation_runs
 from lemmacheck.spec.uniform import DRAWS, completeness
@@ -83,3 +88,19 @@ def accepts_when_the_learner_succeeds(instance: Data, seed: int) -> None:
     setting = Setting(instance)
     check_uniform_decision(setting, *exact_learner(setting), np.random.default_rng(seed))
     observe_instance(instance)
+
+
+@claim.search(
+    [{"m": 9, "convincing": 511}, {"m": 129, "convincing": 2}], scope=f"m = 9 and 129; {SEEDS_MATTER}"
+)
+def finds_a_long_proof(m: int, convincing: int) -> None:
+    setting = Setting(table(1, 1, n=64))
+    target = uniform.unif_concept(setting.certificate, setting.code)
+
+    def learner(points: Points, labels: Bits) -> Function:
+        return target if len(labels) == m and to_number(labels) == convincing else zero
+
+    players = 64, setting.verifier, setting.code
+    draw = uniform_decide(*players, learner, m, np.random.default_rng(m))
+    expect("accepted proof", got=draw.proof, expected=to_bits(convincing, m))
+    require_seed_matters(lambda rng: uniform_decide(*players, giving(target), m, rng).coins.x.tolist())

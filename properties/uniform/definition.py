@@ -1,11 +1,20 @@
 """Def 9.1: UnifCert_z spells the codeword of w* at every x."""
 
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from lemmacheck import Claim, Unknowns, by_profile, expect, part
 from lemmacheck.impl import uniform as impl
 from lemmacheck.properties.generators.adversaries import wires
+from lemmacheck.properties.generators.concepts import build_code
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing_by_a_learner,
+)
 from lemmacheck.properties.generators.languages import Data, as_string, instances, observe_instance
 from lemmacheck.properties.generators.settings import MEMBERS, NON_MEMBERS, SEEDS, Setting, table
 from lemmacheck.properties.uniform.concepts import defined_labels, random_xs
@@ -49,3 +58,13 @@ def ignores_x(instance: Data, seed: int) -> None:
     )
     expect("labels", got=unif_concept(setting.certificate, setting.code)(points), expected=labels * 3)
     observe_instance(instance)
+
+
+@claim.search([{"index_bits": 9}, {"index_bits": 17}], scope=f"N = 2⁹ and 2¹⁷; {NO_SHARING}")
+def reads_a_long_index(index_bits: int) -> None:
+    rng, code = np.random.default_rng(index_bits), build_code(5, index_bits)
+    certificate, points = random_bits(rng, 5), random_bits(rng, 257, index_bits + 129)
+    codeword = as_string(code.encode(certificate))
+    labels = [spec.unif_cert(codeword, as_string(point[:index_bits])) for point in points]
+    expect("labels", got=unif_concept(certificate, code)(points), expected=labels)
+    require_no_sharing_by_a_learner(partial(unif_concept, code=code), [certificate], points)

@@ -3,10 +3,17 @@
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Trials, part
+from lemmacheck import Claim, Trials, expect, part
 from lemmacheck.impl import uniform as impl
+from lemmacheck.properties.generators.concepts import build_code
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    random_bits,
+    require_no_sharing_by_a_learner,
+)
 from lemmacheck.properties.generators.languages import Data, observe_instance
 from lemmacheck.properties.generators.pac_trials import (
     DELTAS,
@@ -49,3 +56,17 @@ def learns_the_junta(instance: Data, mass: str, delta: str) -> Trials:
     expect_sample_size(samples, 1 << code.length, bound, risk)
     observe_instance(instance)
     return learning_trials(learner, target, distribution, samples, bound, risk)
+
+
+@claim.search(
+    [{"index_bits": 9}, {"index_bits": 17}],
+    scope=f"indices that differ in one bit, N = 2⁹ and 2¹⁷; {NO_SHARING}",
+)
+def reads_a_long_index(index_bits: int) -> None:
+    """It is asked about the same indices at other x."""
+    rng, learner = np.random.default_rng(index_bits), partial(junta_learner, build_code(5, index_bits))
+    indices = np.eye(index_bits + 1, index_bits, dtype=np.uint8)
+    points, others = (np.hstack([indices, random_bits(rng, len(indices), 129)]) for _ in range(2))
+    labels = 1 - indices.max(axis=1)
+    expect("labels", got=learner(points, labels)(others), expected=labels)
+    require_no_sharing_by_a_learner(learner, [points, labels], others)

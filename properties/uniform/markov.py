@@ -82,3 +82,14 @@ def the_required_error_loses_one_word_in_100(unknown: Unknowns) -> Any:
     unknown.assume(spec.meets_markovs_bound(decodable, mean_errors, radius))
     unknown.assume(mean_errors / length <= required_error(radius, length))
     return decodable >= spec.MARKOV_SHARE
+
+
+@claim.search([{"p": 65}], scope="words with t, t + 1 and just 256 errors, N = 1,024")
+def counts_many_errors(p: int) -> None:
+    code = code_for(p)
+    errors_at, target = (
+        [code.radius, code.radius + 1, 256, 512],
+        impl.unif_concept(np.ones(p, np.uint8), code),
+    )
+    share = decodable_share(erring(target, errors_at, code), target, all_xs(2), code)
+    expect("share of decodable words", got=share, expected=spec.decodable_share(errors_at, code.radius))

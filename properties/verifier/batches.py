@@ -1,11 +1,20 @@
 """The claim that the fast ways to run a verifier agree with the verifier."""
 
+from functools import partial
+
 import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_bits, to_rows
 from lemmacheck.impl.language import Language, table_language
+from lemmacheck.properties.generators.conduct import (
+    NO_SHARING,
+    PAST_EACH_WIDTH,
+    WIDTHS,
+    random_bits,
+    require_no_sharing,
+)
 from lemmacheck.properties.generators.languages import (
     Data,
     as_bits,
@@ -97,3 +106,20 @@ def planted_in_a_space(dimension: int, places: list[int], seed: int) -> None:
     found = scan(language, as_bits([0]), origin, basis)
     expect("first certificate", got=as_string_or_none(found.certificate), expected=next(iter(planted), None))
     expect("number of calls", got=found.calls, expected=min(places, default=2**dimension - 1) + 1)
+
+
+@claim.search(
+    [{"p": p} for p in WIDTHS],
+    scope=f"a certificate among its neighbours, n = p = {PAST_EACH_WIDTH}; {NO_SHARING}",
+)
+def wide_batch(p: int) -> None:
+    rng = np.random.default_rng(p)
+    z, w = random_bits(rng, p), random_bits(rng, p)
+    language = table_language(p, p, [(rank(as_string(z)), rank(as_string(w)))])
+    ws = w ^ np.eye(p + 1, p, dtype=np.uint8)
+    expect("verdicts of a batch", got=accepts_many(language, z, ws), expected=[0] * p + [1])
+    expect("verdicts, one by one", got=[language.accepts(z, it) for it in ws], expected=[0] * p + [1])
+    for other in z ^ np.eye(p, dtype=np.uint8)[[0, -1]]:
+        expect("verdict on another instance", got=language.accepts(other, w), expected=False)
+    require_no_sharing(partial(accepts_many, language), [z, ws])
+    require_no_sharing(partial(scan, language), [z, w, ws[:2]], lambda it: as_string_or_none(it.certificate))

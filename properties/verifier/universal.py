@@ -1,11 +1,18 @@
 """§8: the verifier of L* runs the machine rightly."""
 
+import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part
+from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part, require
 from lemmacheck.impl.universal import RULES_PER_STATE, Machine, UniversalLanguage, universal_instance
 from lemmacheck.impl.wires import Wire, Wires, constant
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+    random_bits,
+)
 from lemmacheck.properties.generators.languages import Data, look_up, machines
+from lemmacheck.properties.generators.settings import counting_copier
 from lemmacheck.spec import universal as spec
 
 verifier_on_wires = part(UniversalLanguage.verifier)
@@ -77,3 +84,13 @@ def drawn_run(rules: list[list[int]], tape: list[int], choices: list[int]) -> No
         accepted = bool(verifier_on_wires(language, instance.z.tolist(), w) & 1)
         expect(f"verdict on the choices {w}", got=accepted, expected=spec.universal_verifier(rules, tape, w))
     observe(most_states=len(rules) // RULES_PER_STATE, most_steps=len(tape))
+
+
+@claim.search(
+    [{"size": size} for size in WIDTHS], scope=f"runs of {PAST_EACH_WIDTH} steps, through as many states"
+)
+def long_run(size: int) -> None:
+    tape = random_bits(np.random.default_rng(size), size).tolist()
+    rules, spelt = counting_copier(size), int("".join(map(str, tape)), 2)
+    drawn_run(rules, tape, [spelt, spelt ^ 1, spelt ^ 1 << size // 2])
+    require(spec.universal_verifier(rules, tape, tuple(tape)), "the machine should accept")

@@ -98,6 +98,8 @@ def threshold(theta: Fraction) -> Fraction:
 
     >>> print(threshold(Fraction(1, 3)))
     1/18
+    >>> print(threshold(Fraction(0)), threshold(Fraction(3)), threshold(Fraction(1, 10**10)))
+    0 9/2 1/200000000000000000000
     """
     return theta**2 / 2
 
@@ -139,6 +141,8 @@ def query_count(n: int, m: int) -> int:
 
     >>> query_count(n=16, m=1000)
     35000
+    >>> query_count(0, 0), query_count(0, 1), query_count(4096, 10**20 + 1)
+    (0, 3, 819500000000000000008195)
     """
     return m * (2 * n + 3)
 
@@ -148,6 +152,8 @@ def precision(theta: Fraction) -> Fraction:
 
     >>> print(precision(Fraction(1, 3)))
     1/36
+    >>> print(precision(Fraction(0)), precision(Fraction(3)), precision(Fraction(1, 10**10)))
+    0 9/4 1/400000000000000000000
     """
     return theta**2 / 4
 
@@ -158,6 +164,10 @@ def accurate(estimate: Fraction, value: Fraction, theta: Fraction) -> bool:
     >>> value, theta = Fraction("0.5"), Fraction("0.2")
     >>> [accurate(Fraction(it), value, theta) for it in ("0.4", "0.49", "0.490001", "0.509999", "0.51")]
     [False, False, True, True, False]
+    >>> accurate(value, value, theta=Fraction(0))
+    False
+    >>> [accurate(value + Fraction(off), value, Fraction("2e-20")) for off in ("0.99e-40", "1e-40")]
+    [True, False]
     """
     return abs(estimate - value) < precision(theta)
 
@@ -167,6 +177,8 @@ def is_heavy(coefficient: Fraction, theta: Fraction) -> bool:
 
     >>> [is_heavy(Fraction(c), theta=Fraction("0.2")) for c in ("0.199999", "0.2", "-0.2", "1")]
     [False, True, True, True]
+    >>> is_heavy(Fraction(0), theta=Fraction(0)), is_heavy(1 - Fraction("1e-30"), theta=Fraction(1))
+    (True, False)
     """
     return abs(coefficient) >= theta
 
@@ -188,6 +200,12 @@ def few_survive(kept: int, theta: Fraction, weight: Fraction = Fraction(1)) -> b
     [True, True, False]
     >>> [few_survive(1, Fraction("0.2"), weight=Fraction(w)) for w in ("0.01", "0.009999")]
     [True, False]
+    >>> few_survive(0, Fraction(9), weight=Fraction(0)), few_survive(1, Fraction("2.000001"))
+    (True, False)
+    >>> [few_survive(kept, theta=Fraction("0.3")) for kept in (44, 45)]
+    [True, False]
+    >>> [few_survive(4 * 10**20 + more, theta=Fraction("1e-10")) for more in (0, 1)]
+    [True, False]
     """
     return theta**2 / 4 * kept <= weight
 
@@ -197,6 +215,8 @@ def most_weighed(theta: Fraction) -> int:
 
     >>> most_weighed(Fraction("0.1")), most_weighed(Fraction("0.100001"))
     (800, 799)
+    >>> most_weighed(Fraction(3)), most_weighed(Fraction("0.3")), most_weighed(Fraction("3e-10"))
+    (0, 88, 88888888888888888888)
     """
     return math.floor(8 / theta**2)
 
@@ -211,6 +231,10 @@ def error_bound(theta: Fraction, norm: Fraction, weight: Fraction = Fraction(1))
 
     >>> error_bound(Fraction("0.1"), norm=3, weight=Fraction("0.2")) == Fraction("0.0005") + Fraction("0.3")
     True
+    >>> print(error_bound(Fraction(0), norm=3), error_bound(Fraction(1, 3), norm=0))
+    0 1/36
+    >>> error_bound(Fraction(1, 3), norm=3 * 10**20) == 10**20 + Fraction(1, 36)
+    True
     """
     return theta**2 / 4 * weight + theta * norm
 
@@ -220,6 +244,8 @@ def hoeffding_exponent(m: int, theta: Fraction) -> Fraction:
 
     >>> print(hoeffding_exponent(m=5, theta=Fraction(1, 3)))
     5/2592
+    >>> print(hoeffding_exponent(0, Fraction(1)), hoeffding_exponent(10**20 + 1, Fraction(1)))
+    0 100000000000000000001/32
     """
     return m * theta**4 / 32
 
@@ -231,6 +257,10 @@ def failure_bound(n: int, m: int, theta: Fraction) -> Fraction:
     1024
     >>> math.isclose(failure_bound(n=5, m=1536, theta=Fraction(1, 2)), 448 / math.e**3)
     True
+    >>> failure_bound(0, 0, Fraction(1)), failure_bound(4096, 0, Fraction(1)) == 8196 * 2**4096
+    (Fraction(4, 1), True)
+    >>> math.isclose(failure_bound(n=0, m=1, theta=Fraction(1)), 4 * math.exp(-1 / 32))
+    True
     """
     digits, exponent = decimal.Context(prec=100), -hoeffding_exponent(m, theta)
     return 2 * (n + 2) * (1 << n) * Fraction(digits.exp(digits.divide(*exponent.as_integer_ratio())))
@@ -241,6 +271,10 @@ def theta_for(norm: Fraction, epsilon: Fraction) -> Fraction:
 
     >>> print(theta_for(norm=3, epsilon=Fraction(1, 5)))
     1/30
+    >>> print(theta_for(1, Fraction(0)), theta_for(Fraction(7, 4), Fraction(1)))
+    0 2/7
+    >>> print(theta_for(10**20 + 1, Fraction(1)))
+    1/200000000000000000002
     """
     return epsilon / (2 * norm)
 
@@ -249,6 +283,10 @@ def sample_bound(norm: Fraction, epsilon: Fraction, logarithm: Fraction) -> Frac
     """In `kmLearner_learns`: m ≥ (512 L⁴/ε⁴) times the logarithm of 2(n + 2)2ⁿ/δ.
 
     >>> sample_bound(norm=3, epsilon=Fraction(1, 10), logarithm=7) == 512 * 81 * 10_000 * 7
+    True
+    >>> print(sample_bound(1, Fraction(1), 0), sample_bound(1, Fraction(3, 4), Fraction(1, 2)))
+    0 65536/81
+    >>> sample_bound(10**5, Fraction(1, 10**5), logarithm=7) == 3584 * 10**40
     True
     """
     return 512 * norm**4 / epsilon**4 * logarithm
@@ -263,5 +301,7 @@ def suffices(m: int, n: int, theta: Fraction, delta: Fraction) -> bool:
     [False, True]
     >>> suffices(1000, 1, Fraction(1), delta=failure_bound(1, 1000, Fraction(1)))
     True
+    >>> [suffices(m, 0, Fraction(1), delta=Fraction(1)) for m in (0, 44, 45)]  # 32 ln 4 is 44.4
+    [False, False, True]
     """
     return failure_bound(n, m, theta) <= delta

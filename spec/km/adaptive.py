@@ -12,6 +12,10 @@ def chance_of_passing(error: Fraction, samples: int, allowed: int) -> Fraction:
 
     >>> print(*(chance_of_passing(Fraction(1, 5), samples=3, allowed=k) for k in range(4)))
     64/125 112/125 124/125 1
+    >>> print(chance_of_passing(Fraction(1, 5), samples=0, allowed=0))
+    1
+    >>> abs(chance_of_passing(Fraction(1, 2), samples=2001, allowed=1000) - Fraction(1, 2)) < 1e-90
+    True
     """
     with localcontext(prec=100):
         wrong = Decimal(error.numerator) / error.denominator
@@ -26,6 +30,8 @@ def share_of_attempt(delta: Fraction, attempt: int) -> Fraction:
     0.00675475
     >>> 0.0999 < sum(float(share_of_attempt(Fraction(1, 10), k)) for k in range(1, 1000)) < 0.1
     True
+    >>> share_of_attempt(Fraction(0), 1), share_of_attempt(Fraction(1), 10**20) == 6 / (PI * 10**20) ** 2
+    (Fraction(0, 1), True)
     """
     return 6 * delta / (PI * attempt) ** 2
 
@@ -35,6 +41,9 @@ def drops_little(weight: Fraction, epsilon: Fraction) -> bool:
 
     >>> [drops_little(Fraction(w), epsilon=Fraction("0.1")) for w in ("0", "0.025", "0.025001")]
     [True, True, False]
+    >>> tiny = Fraction("1e-30")
+    >>> [drops_little(w + more, 4 * w) for w in map(Fraction, (0, "1/7")) for more in (0, tiny)]
+    [True, False, True, False]
     """
     return weight <= epsilon / 4
 
@@ -44,6 +53,8 @@ def share_of_step(delta: Fraction) -> Fraction:
 
     >>> print(share_of_step(Fraction(1, 10)))
     1/30
+    >>> print(share_of_step(Fraction(0)), share_of_step(Fraction("1e-20")))
+    0 1/300000000000000000000
     """
     return delta / 3
 
@@ -53,6 +64,8 @@ def junta_error(theta: Fraction) -> Fraction:
 
     >>> print(junta_error(Fraction(1, 3)))
     1/48
+    >>> print(junta_error(Fraction(0)), junta_error(Fraction("1e-20")))
+    0 1/1600000000000000000000
     """
     return theta / 16
 
@@ -62,6 +75,8 @@ def required_size(theta: Fraction) -> Fraction:
 
     >>> print(required_size(Fraction(1, 3)))
     7/24
+    >>> print(required_size(Fraction(0)), required_size(Fraction("1e-20")))
+    0 7/800000000000000000000
     """
     return theta - 2 * junta_error(theta)
 
@@ -71,6 +86,8 @@ def reading_level(theta: Fraction) -> Fraction:
 
     >>> print(reading_level(Fraction(1, 3)))
     7/48
+    >>> print(reading_level(Fraction(0)), reading_level(Fraction("1e-20")))
+    0 7/1600000000000000000000
     """
     return required_size(theta) / 2
 
@@ -85,6 +102,10 @@ def hashes_find_all(hashes: int, bins: int, columns: int, theta: Fraction, delta
     (True, True)
     >>> hashes_find_all(2, 395, 7, theta, delta), hashes_find_all(2, 396, 7, theta, delta - Fraction("1e-9"))
     (False, False)
+    >>> hashes_find_all(0, 396, 7, theta, delta), hashes_find_all(2, 144, 0, theta, delta)
+    (False, True)
+    >>> [hashes_find_all(2, 36 * 10**20 + more, 10**20, theta, delta) for more in (143, 144)]
+    [False, True]
     """
     weight = required_size(theta) ** 2
     each_misses_rarely = (4 + columns) / (bins * weight) <= Fraction(1, 4)
@@ -99,6 +120,10 @@ def medians_are_close(hashes: int, bins: int, candidates: int, theta: Fraction, 
     (True, True)
     >>> medians_are_close(15, 9215, 1000, theta, delta), medians_are_close(15, 9216, 1001, theta, delta)
     (False, False)
+    >>> medians_are_close(0, 9216, 0, theta, delta), medians_are_close(0, 9216, 1, theta, delta)
+    (True, False)
+    >>> [medians_are_close(15, bins, 1000, Fraction("3e-10"), delta) for bins in (1024 * 10**20 // 9, 10**23)]
+    [False, True]
     """
     return bins >= 1024 / theta**2 and candidates * Fraction(1, 2) ** hashes <= share_of_step(delta)
 
@@ -108,5 +133,7 @@ def is_kept(estimate: Fraction, theta: Fraction) -> bool:
 
     >>> [is_kept(Fraction(it), theta=Fraction("0.4")) for it in ("0", "0.3", "0.300001", "-0.300001")]
     [False, False, True, True]
+    >>> is_kept(Fraction(0), theta=Fraction(0)), is_kept(3 + Fraction("1e-30"), theta=Fraction(4))
+    (False, True)
     """
     return abs(estimate) > 3 * theta / 4

@@ -12,6 +12,8 @@ def is_light(coefficient: Fraction, theta: Fraction) -> bool:
 
     >>> [is_light(Fraction(c), theta=Fraction("0.3")) for c in ("0", "0.149999", "0.15", "-0.15", "1")]
     [True, True, False, False, False]
+    >>> is_light(Fraction(0), theta=Fraction(0)), is_light(1 - Fraction("1e-30"), theta=Fraction(2))
+    (False, True)
     """
     return abs(coefficient) < theta / 2
 
@@ -38,6 +40,8 @@ def in_norm_class(coefficients: Coefficients, norm: Fraction) -> bool:
     >>> coefficients = {frozenset(): Fraction("0.8"), frozenset({0}): Fraction("-0.6")}
     >>> [in_norm_class(coefficients, Fraction(norm)) for norm in ("1.399999", "1.4", "2")]
     [False, True, True]
+    >>> in_norm_class({}, Fraction(0)), in_norm_class({frozenset(): Fraction(10**20 + 1)}, Fraction(10**20))
+    (True, False)
     """
     return spectral_norm(coefficients) <= norm
 
@@ -47,5 +51,7 @@ def learnt(error: Fraction, epsilon: Fraction) -> bool:
 
     >>> [learnt(Fraction(error), epsilon=Fraction("0.1")) for error in ("0", "0.1", "0.100001")]
     [True, True, False]
+    >>> [learnt(epsilon + Fraction(more), epsilon) for epsilon in (0, 1) for more in ("0", "1e-30")]
+    [True, False, True, False]
     """
     return error <= epsilon

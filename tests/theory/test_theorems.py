@@ -46,11 +46,8 @@ def test_the_evidence_says_whether_the_proofs_are_fewer_than_the_certificates(na
     search = checked(name)["evidence"][0]
     observed = search["observed"]
     assert observed["members"] and observed["non_members"]
-    if name == "uniform":
-        assert observed["cases_no_faster_than_trying_every_certificate"] == search["cases"]
-    else:
-        assert observed["most_examples"] < observed["certificate_bits"]
-        assert observed["cases_with_fewer_proofs_than_certificates"] == search["cases"]
+    assert observed["most_examples"] < observed["certificate_bits"]
+    assert observed["cases_with_fewer_proofs_than_certificates"] == search["cases"]
 
 
 def test_the_known_wrong_decider_of_theorem_eth_has_completeness_exactly_one_half():
