@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from lemmacheck.spec.protocol import is_sound
+from lemmacheck.spec.protocol import is_sound, simulation_runs
 
 
 def decides_with_one_sided_error(accepted: bool, member: bool, learner_succeeded: bool) -> bool:
@@ -34,7 +34,7 @@ def beats_brute_force(samples: int, p: int, draws: int = 1) -> bool:
     >>> beats_brute_force(0, p=0), beats_brute_force(0, p=1), beats_brute_force(1999, p=2000)
     (False, True, True)
     """
-    return draws * 2**samples < 2**p
+    return draws * simulation_runs(samples) < 1 << p
 
 
 def logarithmic_samples(n: int) -> int:

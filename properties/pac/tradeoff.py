@@ -143,7 +143,7 @@ def the_measured_curve_keeps_the_bound(instance: Data, seed: int) -> None:
 def solves_wide_systems(p: int) -> None:
     rng = np.random.default_rng(p)
     rows, planted = random_bits(rng, p - 3, p), random_bits(rng, p)
-    sides = rows @ planted & 1
+    sides = (rows @ planted & 1).astype(np.uint8)
     found = solve(rows, sides)
     listed = [] if found is None else _listed(found)
     expect(
