@@ -125,7 +125,6 @@ class Counterexample(StoredCase, Failure, total=False):
     repeats_alone: bool
     model: dict[str, Any]  # a proof's values for its unknowns
     effect: dict[str, Any]  # how a promise about chance was broken
-    in_pieces: bool
 
 
 class ClaimError(TypedDict):

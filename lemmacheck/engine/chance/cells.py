@@ -4,11 +4,12 @@ import math
 import numbers
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lemmacheck.engine.chance.fine_structure import DRAWS_FOR_REPEATS
 from lemmacheck.engine.chance.outcomes import (
     Counts,
     Floats,
@@ -29,6 +30,7 @@ class Tally(NamedTuple):
     lowest: float = math.inf
     highest: float = -math.inf
     digest: int = 0  # of the order in which they came
+    integers: Sequence[int] = ()  # the first draws, if the cells hide which integers came
 
     def joined(self, other: "Tally") -> "Tally":
         lowest, highest = min(self.lowest, other.lowest), max(self.highest, other.highest)
@@ -98,7 +100,9 @@ class QuantileCells:
         self.shares: Floats = np.maximum(np.where(below[1:] < 0.5, np.diff(below), -np.diff(above)), 1e-15)
         just_under = law.cdf(self.edges) - law.pmf(self.edges) if self.is_discrete else below[1:-1]
         self.hidden_share = float(np.max(np.append(just_under, 1 - self._last_share()) - below[:-1]))
-        self._spread = float(np.ptp(law.ppf([0.25, 0.75])))
+        self.spread = float(np.ptp(law.ppf([0.25, 0.75])))
+        is_on_integers = self.is_discrete and not np.any(self.edges % 1)
+        self.hides_integers = is_on_integers and bool(np.any(np.diff(self.edges) > 1))
 
     def _last_share(self) -> float:
         return float(self.law.pmf(self.high)) if self.is_discrete and math.isfinite(self.high) else 0.0
@@ -123,12 +127,14 @@ class QuantileCells:
             for value in distinct[self.law.logpmf(distinct) == -math.inf].tolist():
                 refute_impossible(int(value) if value.is_integer() else value)
         at_most = np.searchsorted(values, self.edges, side="right")
-        return Tally(np.diff(at_most, prepend=0, append=len(values)), lowest, highest)
+        first = as_values(outcomes[:DRAWS_FOR_REPEATS]) if self.hides_integers else []
+        counts = np.diff(at_most, prepend=0, append=len(values))
+        return Tally(counts, lowest, highest, integers=list(map(int, first)))
 
     def beyond(self, tally: Tally) -> Iterator[tuple[float, float]]:
         """The two extreme draws, each with a bound on the probability of one as far out."""
         for value, tail, inward in ((tally.lowest, self.law.cdf, 1), (tally.highest, self.law.sf, -1)):
-            scale = abs(value) + self._spread
+            scale = abs(value) + self.spread
             share = float(tail(value + inward * 1e-6 * scale))  # allows for 32-bit floats
             if share < 1e-9:  # scipy may integrate a tail numerically, and lose it; the density does not
                 density = self.law.pmf(value) if self.is_discrete else self.law.pdf(value) * scale / 1000

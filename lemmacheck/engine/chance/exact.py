@@ -14,6 +14,7 @@ import numpy as np
 from lemmacheck.engine.chance import outcomes
 from lemmacheck.engine.chance.floats import Reading
 from lemmacheck.engine.chance.means import histogram
+from lemmacheck.engine.chance.other_chance import unseeded_chance_in
 from lemmacheck.engine.chance.promises import Distribution, Draw, Indistinguishable, Mean, Promise, Trials
 from lemmacheck.engine.chance.sampling import Broken
 from lemmacheck.engine.chance.walk import Walk
@@ -28,6 +29,7 @@ from lemmacheck.engine.chance.wording import (
     two_rates,
 )
 from lemmacheck.engine.signals import Refutation, Undecided
+from lemmacheck.engine.state import Record, running
 
 Shares = dict[Any, Fraction]
 _ZERO = Fraction(0)
@@ -62,6 +64,20 @@ def judge_exactly(promise: Promise) -> dict[str, Any]:
         f"rng has too many outcomes to walk: {sum(walk.paths for walk in walks):,} of them left "
         f"a probability of {max(float(rest), _NEGLIGIBLE):.2g} over, which could decide it; use `statistical`"
     )
+
+
+def require_fixed_set_up(check: Callable[[], object]) -> None:
+    """The walk covers only `rng`, so it has seen just one outcome of any chance that came before it."""
+    record, running.record = running.record, Record()  # what the check tallies counts once
+    try:
+        source = unseeded_chance_in(check)
+    finally:
+        running.record = record
+    if source:
+        raise Undecided(
+            f"before it returns its promise, the check takes chance from {source}, so it cannot be walked "
+            "exactly; draw that from rng, or give it a seed"
+        )
 
 
 def _is_vacuous(promise: Promise) -> bool:
@@ -108,7 +124,7 @@ def _rate_is_kept(promise: Trials, reading: Reading, shares: Shares) -> bool:
     rate = shares.get(True, _ZERO)
     least, most = (reading.fraction(it) for it in promise.bounds)
     bounds = least or None, most if most < 1 else None
-    return _is_between("rate", (rate, rate + _rest(shares)), bounds, reading, _ZERO)
+    return _is_between("rate", (rate, rate + _rest(shares)), bounds, reading, _ZERO, 1)
 
 
 def _mean_is_kept(promise: Mean, reading: Reading, shares: Shares) -> bool:
@@ -119,10 +135,11 @@ def _mean_is_kept(promise: Mean, reading: Reading, shares: Shares) -> bool:
     )
     ends = [mean if not rest else None if end is None else mean + rest * end for end in (low, high)]
     scale = sum((abs(value) * share for value, share in values), _ZERO)
+    largest = max((abs(value) for value, _ in values), default=_ZERO)
     picture = {}
     if values:
         picture["histogram"] = histogram(*np.array(values, float).T)
-    is_kept = _is_between("mean", ends, (least, most), reading, scale, **picture)
+    is_kept = _is_between("mean", ends, (least, most), reading, scale, largest, **picture)
     if promise.deviation is None:
         return is_kept
     limit = reading.fraction(promise.deviation) ** 2
@@ -138,7 +155,7 @@ def _variance_is_kept(
     centre = sum((value * share for value, share in values), _ZERO) / (1 - rest)
     variance = sum(((value - centre) ** 2 * share for value, share in values), _ZERO)
     if reading.exceeds(variance, limit):
-        reading.require_clear(variance, limit)
+        reading.require_clear(variance, limit, weight=max((value - centre) ** 2 for value, _ in values))
         got = f"{'at least' if rest else 'exactly'} {reading.text(variance)}"
         raise Refutation(
             "its deviation is too large", f"a variance of at most {reading.text(limit)}", got, fault="chance"
@@ -148,7 +165,9 @@ def _variance_is_kept(
     return not reading.exceeds(variance + rest * max((end - centre) ** 2 for end in ends), limit)
 
 
-def _is_between(of: str, ends: Any, bounds: Any, reading: Reading, scale: Fraction, **more: Any) -> bool:
+def _is_between(
+    of: str, ends: Any, bounds: Any, reading: Reading, scale: Fraction, weight: Any, **more: Any
+) -> bool:
     """The true value lies between the ends. None stands for no end, or no bound."""
     (low, high), (least, most) = ends, bounds
     messages = {
@@ -160,7 +179,7 @@ def _is_between(of: str, ends: Any, bounds: Any, reading: Reading, scale: Fracti
         (messages[1], high, least, high, "at most"),
     ):
         if this is not None and that is not None and reading.exceeds(this, that, scale):
-            reading.require_clear(this, that, scale)
+            reading.require_clear(this, that, scale, weight)
             raise Broken(
                 message,
                 f"a {of} of {between(*(None if it is None else reading.text(it) for it in bounds))}",
@@ -203,7 +222,8 @@ def _distribution_is_kept(promise: Distribution, reading: Reading, shares: Share
     )
     if not wrong:
         return not rest
-    reading.require_clear(*max((pairs[it] for it in wrong), key=lambda pair: 1 - pair[1] / pair[0]))
+    if not any(reading.is_clear(*pairs[it]) for it in wrong):
+        reading.require_clear(*pairs[wrong[0]])
 
     def row(outcome: Any) -> dict[str, Any]:
         seen, share = nearest[outcome], promised[outcome]
@@ -233,7 +253,7 @@ def _ratio_is_kept(promise: Indistinguishable, reading: Reading, *sides: Shares)
         event = [it for it, share in more.items() if reading.exceeds(share, ratio * fewer.get(it, _ZERO))]
         rate, other = (sum((side.get(it, _ZERO) for it in event), _ZERO) for side in (more, fewer))
         if reading.exceeds(rate, limit := ratio * (other + _rest(fewer)) + delta):
-            reading.require_clear(rate, limit)
+            reading.require_clear(rate, limit, weight=1 + ratio)
             name = any_of([f"x = {shown(it)}" for it in event[:4]], len(event))
             first, second = (rate, other) if more is sides[0] else (other, rate)
             walked = ", as far as rng was walked" if any(map(_rest, sides)) else ""

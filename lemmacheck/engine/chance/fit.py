@@ -9,6 +9,7 @@ from scipy.special import gammaln, kl_div, logsumexp, xlogy
 
 from lemmacheck.engine.chance import binomial
 from lemmacheck.engine.chance.cells import ListedCells, QuantileCells, Tally
+from lemmacheck.engine.chance.fine_structure import FineStructure
 from lemmacheck.engine.chance.outcomes import Counts, Floats, drawn, require_outcomes
 from lemmacheck.engine.chance.promises import Distribution
 from lemmacheck.engine.chance.sampling import LAST_LOOK, Broken, Power, Test, given_runs
@@ -19,6 +20,7 @@ _MOST_DEVIANCE = 40  # of one cell, so that its moment generating function is a 
 _LARGE_MEAN = 10_000
 _TILTS = 1 / (1 + 2 ** np.arange(-4, 10, 0.5))
 _CELLS, _DEVIANCE, _TAILS, _EXTREMES = 0.3, 0.35, 0.3, 0.05  # their shares of the level
+_FINE_STRUCTURE = 0.05  # taken from the deviance's, where it is tested
 
 
 class FitTest(Test[Distribution]):
@@ -29,6 +31,9 @@ class FitTest(Test[Distribution]):
         self.cells = ListedCells(promise.equals) if is_listed else QuantileCells(promise.equals, self.runs)
         self.shares = self.cells.shares
         self.tally = Tally(np.zeros(len(self.shares), np.int64))
+        self._fine = None
+        if isinstance(self.cells, QuantileCells) and self.cells.hides_integers:
+            self._fine = FineStructure(promise.equals, 2 * self.cells.spread)
 
     def sample(self, rng: np.random.Generator, size: int) -> Tally:
         draw, batch = self.promise.draw, self.promise.batch
@@ -42,6 +47,8 @@ class FitTest(Test[Distribution]):
 
     def add(self, sample: Tally) -> None:
         self.tally = self.tally.joined(sample)
+        if self._fine:
+            self._fine.add(sample.integers)
 
     def is_passed(self) -> bool:
         if not (level := self.level_of_rare_look()):
@@ -49,9 +56,10 @@ class FitTest(Test[Distribution]):
         counts, shares, size = self.tally.counts, self.shares, len(self.shares)
         is_refuted = _tails(counts, self.done, shares).min() <= _CELLS * level / (2 * size)
         groupings = list(self._groupings())
+        deviance_level = (_DEVIANCE - _FINE_STRUCTURE if self._fine else _DEVIANCE) * level
         for starts in groupings:
             grouped = np.add.reduceat(counts, starts), np.add.reduceat(shares, starts)
-            is_refuted = is_refuted or deviance_refutes(*grouped, _DEVIANCE * level / len(groupings))
+            is_refuted = is_refuted or deviance_refutes(*grouped, deviance_level / len(groupings))
         if self.cells.is_ordered and size > 2:
             is_refuted = is_refuted or self._worst_tail()[0] <= _TAILS * level / (2 * size)
         if is_refuted:
@@ -61,6 +69,9 @@ class FitTest(Test[Distribution]):
                 if share * self.done <= _EXTREMES * level / 2:
                     name = f"{value:.6g} or further out"
                     self._refute({"outcome": name, "seen": 1 / self.done, "promised": share})
+        if self._fine and (event := self._fine.refuting_event(_FINE_STRUCTURE * level)):
+            seen, promised = event.count / event.draws, min(event.expected / event.draws, 1)
+            self._refute({"outcome": event.name, "seen": seen, "promised": promised}, event.draws)
         return False
 
     def _groupings(self) -> Iterator[Counts]:
@@ -90,7 +101,7 @@ class FitTest(Test[Distribution]):
             "promised": min(float(self.shares[first : last + 1].sum()), 1.0),
         }
 
-    def _refute(self, extreme: dict[str, Any] | None = None) -> NoReturn:
+    def _refute(self, first_row: dict[str, Any] | None = None, draws: int = 0) -> NoReturn:
         size, counts = len(self.shares), self.tally.counts
         worst = np.argsort(-binomial.divergence(counts / self.done, self.shares), kind="stable").tolist()
         spans = [(cell, cell) for cell in worst[:MOST_ROWS]]
@@ -102,14 +113,14 @@ class FitTest(Test[Distribution]):
             bars = [(cell, cell) for cell in sorted(worst[:MOST_BARS])]
         rows = [self._row(*span) for span in dict.fromkeys(spans)]
         rows.sort(key=lambda row: -binomial.divergence(row["seen"], row["promised"]))
-        rows = [extreme, *rows] if extreme else rows
+        rows = [first_row, *rows] if first_row else rows
         seen, promised = apart(rows[0]["seen"], rows[0]["promised"])
         raise Broken(
             "its outcomes do not follow the distribution",
             f"{rows[0]['outcome']} with probability {promised}",
-            f"a rate of {seen} in {self.done:,} draws",
+            f"a rate of {seen} in {draws or self.done:,} draws",
             of="distribution",
-            draws=self.done,
+            draws=draws or self.done,
             strength=min(float(binomial.divergence(rows[0]["seen"], rows[0]["promised"])), 1000),
             most_off=rows[:MOST_ROWS],
             bars=[self._row(*span) for span in bars],

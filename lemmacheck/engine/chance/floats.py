@@ -10,6 +10,7 @@ import numpy as np
 from lemmacheck.engine.signals import Undecided
 
 _ROUNDING, _DOUBT = Fraction(1, 10**12), Fraction(1, 10**9)
+_ERROR_OF_A_PROBABILITY = Fraction(1, 2**48)
 
 
 class Reading:
@@ -17,6 +18,13 @@ class Reading:
 
     def __init__(self) -> None:
         self.is_rounded = False
+        self._has_rounded_probability = False
+
+    def probability(self, number: Any) -> Fraction:
+        """One with which the code draws. Rounding p moves 1 − p as far, however small that is."""
+        if isinstance(number, float | np.floating) and _fraction_meant(float(number)) is None:
+            self._has_rounded_probability = True
+        return self.fraction(number)
 
     def fraction(self, number: Any) -> Fraction:
         if isinstance(number, np.generic):
@@ -39,8 +47,17 @@ class Reading:
             return this > that
         return this - that > _ROUNDING * max(abs(this), abs(that), scale or 0)
 
-    def require_clear(self, this: Fraction, that: Fraction, scale: Fraction | None = None) -> None:
-        if self.is_rounded and this - that <= _DOUBT * max(abs(this), abs(that), scale or 0):
+    def is_clear(self, this: Fraction, that: Fraction, scale: Fraction | int = 0, weight: Any = 1) -> bool:
+        """Whether this > that beyond any rounding. An error in a probability counts `weight` times."""
+        doubt = _DOUBT * max(abs(this), abs(that), scale) if self.is_rounded else 0
+        if self._has_rounded_probability:
+            doubt += _ERROR_OF_A_PROBABILITY * weight
+        return bool(this - that > doubt)
+
+    def require_clear(
+        self, this: Fraction, that: Fraction, scale: Fraction | int = 0, weight: Any = 1
+    ) -> None:
+        if not self.is_clear(this, that, scale, weight):
             raise Undecided(
                 f"it misses the promise by {float(this - that):.2g}, which may be the rounding of floats; "
                 "use Fractions"
@@ -54,6 +71,10 @@ def _fraction_meant(number: float) -> Fraction | None:
     if exact.numerator.bit_length() <= 32 or number.is_integer():
         return exact
     simple = exact.limit_denominator(10_000)
-    if simple.denominator > 1 and abs(simple - exact) <= 4 * math.ulp(number):
+    # Where floats lie far apart, every one of them is near some simple fraction.
+    is_no_accident = simple.denominator**2 * math.ulp(number) < 1e-4
+    if simple == exact or (
+        simple.denominator > 1 and is_no_accident and abs(simple - exact) <= 4 * math.ulp(number)
+    ):
         return simple
     return Fraction(repr(number)) if float(f"{number:.10g}") == number else None

@@ -4,14 +4,24 @@ Each side of the promise is tested alone. A side sees a draw as its excess: how 
 """
 
 import math
+import numbers
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NoReturn
 
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
 from lemmacheck.engine.chance.mean_bounds import BoundedSide, ClippedSide, Moments
-from lemmacheck.engine.chance.outcomes import Floats, as_numbers, drawn, refute_out_of_range, require_moderate
+from lemmacheck.engine.chance.outcomes import (
+    Floats,
+    Outcomes,
+    as_number,
+    as_numbers,
+    drawn,
+    refute_out_of_range,
+    require_moderate,
+)
 from lemmacheck.engine.chance.promises import Mean, values_to_catch
 from lemmacheck.engine.chance.sampling import Broken, Power, Test, given_runs
 from lemmacheck.engine.chance.wording import apart, between
@@ -20,6 +30,7 @@ from lemmacheck.engine.signals import Refutation
 Side = BoundedSide | ClippedSide
 
 _DRAWS_PICTURED = 2048
+_FAR_FROM_ZERO = 1e6  # times the spread
 _DEVIATION_SHARE = 0.05  # of the level, to test `deviation` itself
 _STAKES_ON_VARIANCE = np.array([0.05, 0.5, 0.95])
 
@@ -36,8 +47,9 @@ class MeanTest(Test[Mean]):
         super().__init__(promise, level)
         if not promise.is_bounded and promise.deviation is None:
             misused("under `statistical`, Mean needs within=(low, high), both finite, or deviation")
-        self.low, self.high = map(float, promise.range)
-        self.least, self.most = map(float, promise.bounds)
+        self._origin = _origin_of(promise)
+        self.low, self.high = map(self._measured, promise.range)
+        self.least, self.most = map(self._measured, promise.bounds)
         ends = [(1, self.most, self.high), (-1, self.least, self.low)]
         bounds = [(sign, bound) for sign, bound, end in ends if sign * bound < sign * end]
         self._deviation = None if promise.deviation is None else float(promise.deviation)
@@ -46,7 +58,7 @@ class MeanTest(Test[Mean]):
         self.sides = [self._side(sign, bound, level / len(bounds)) for sign, bound in bounds]
         self.may_end_early = promise.catches is not None
         if self.may_end_early:
-            self._set_goals([float(value) for value in values_to_catch(promise)])
+            self._set_goals([self._measured(value) for value in values_to_catch(promise)])
             self.runs = max(side.runs_needed() for side in self.sides)
         else:
             self.runs = given_runs(promise)
@@ -56,6 +68,22 @@ class MeanTest(Test[Mean]):
         self._clipped = [0.0] * len(self.sides)
         self._first_draws: list[float] = []
         self._log_wealth = np.zeros(len(_STAKES_ON_VARIANCE))
+
+    def _measured(self, value: Any) -> float:
+        """From the origin, with no rounding until the two are subtracted."""
+        if not self._origin or isinstance(value, float | np.floating):
+            return float(value) - self._origin
+        exact = int(value) if isinstance(value, numbers.Integral | np.bool_) else value
+        return float(Fraction(exact) - Fraction(self._origin))
+
+    def _all_measured(self, outcomes: Outcomes, values: Floats) -> Floats:
+        if not isinstance(outcomes, list) and (outcomes.dtype.kind == "f" or abs(self._origin) < 2**52):
+            return values - self._origin
+        measured = np.array([self._measured(as_number(outcome)) for outcome in outcomes])
+        for place in (measured.argmin(), measured.argmax()):
+            if not self.low <= measured[place] <= self.high and np.asarray(outcomes[place]).dtype.kind != "f":
+                refute_out_of_range(outcomes[place], *self.promise.range)
+        return measured
 
     def _side(self, sign: int, bound: float, level: float) -> Side:
         behind, ahead = (bound - self.low, self.high - bound)[::sign]
@@ -72,12 +100,16 @@ class MeanTest(Test[Mean]):
             side.goal = min(gaps[-1] if side.sign > 0 else gaps[0], side.ahead)
 
     def sample(self, rng: np.random.Generator, size: int) -> _Sample:
-        values = as_numbers(drawn(self.promise.draw, rng, size, self.promise.batch))
+        outcomes = drawn(self.promise.draw, rng, size, self.promise.batch)
+        values, (low, high) = as_numbers(outcomes), map(float, self.promise.range)
         lowest, highest = float(values.min()), float(values.max())
         for value in (lowest, highest):
-            if not (self.low <= value <= self.high and math.isfinite(value)):
+            if not (low <= value <= high and math.isfinite(value)):
                 refute_out_of_range(value, *self.promise.range)
             require_moderate(value)
+        if self._origin:
+            values = self._all_measured(outcomes, values).clip(self.low, self.high)
+            lowest, highest = float(values.min()), float(values.max())
         moments = Moments.of(values, lowest, highest)
         clipped = [side.clipped_sum(values, moments) for side in self.sides]
         return _Sample(moments, clipped, values[:256].copy())
@@ -115,34 +147,54 @@ class MeanTest(Test[Mean]):
             )
 
     def _refute(self, side: Side, clipped: float) -> NoReturn:
-        mean = self.moments.mean
-        promised = [bound if math.isfinite(bound) else None for bound in (self.least, self.most)]
+        mean, origin = self.moments.mean, self._origin
+        promised = [float(bound) if abs(bound) < math.inf else None for bound in self.promise.bounds]
+        expected, got = between(*promised), f"of {apart(mean, side.bound)[0]}"
+        if origin:
+            expected = between(*(str(it) if abs(it) < math.inf else None for it in self.promise.bounds))
+            got = f"{abs(mean - side.bound):.3g} {'above' if side.sign > 0 else 'below'} that"
+        excesses = side.interval(self.moments, clipped)
         raise Broken(
             f"its mean is too {'high' if side.sign > 0 else 'low'}",
-            f"a mean of {between(*promised)}",
-            f"a mean of {apart(mean, side.bound)[0]} in {self.done:,} draws",
+            f"a mean of {expected}",
+            f"a mean {got} in {self.done:,} draws",
             of="mean",
             draws=self.done,
-            seen=mean,
-            interval=sorted(side.bound + side.sign * it for it in side.interval(self.moments, clipped)),
+            seen=origin + mean,
+            interval=sorted(origin + (side.bound + side.sign * it) for it in excesses),
             promised=promised,
             deviation=self.moments.deviation,
-            histogram=histogram(np.array(self._first_draws)),
+            histogram=histogram(origin + np.array(self._first_draws)),
         )
+
+    def _beyond(self, side: Side, gap: float) -> float:
+        """The mean that is this far past the side's bound, never rounded toward the bound."""
+        mean = self._origin + (side.bound + side.sign * gap)
+        return math.nextafter(mean, side.sign * math.inf) if self._origin and gap else mean
 
     def power(self) -> list[Power]:
         return [self._power(side) for side in self.sides]
 
     def _power(self, side: Side) -> Power:
-        power: Power = {"of": "mean", "side": "above" if side.sign > 0 else "below", "promised": side.bound}
+        power: Power = {"of": "mean", "side": "above" if side.sign > 0 else "below"}
+        power["promised"] = self._origin + side.bound
         if (gap := side.goal or side.gap_caught()) is None:
             return power
-        power |= {"catches": side.bound + side.sign * gap, "bluntness": side.bluntness(gap)}
+        power |= {"catches": self._beyond(side, gap), "bluntness": side.bluntness(gap)}
         if not side.goal and (shift := side.shift_caught(self.moments)) < gap / 2:
-            power["at_spread_seen"] = side.bound + side.sign * shift
+            power["at_spread_seen"] = self._beyond(side, shift)
         if isinstance(side, ClippedSide) and self.moments.deviation > 1.5 * side.deviation:
             power["deviations"] = [side.deviation, self.moments.deviation]
         return power
+
+
+def _origin_of(promise: Mean) -> float:
+    """Draws are measured from it. It is 0, unless sums of the draws would lose their spread to rounding."""
+    bound = float(min(promise.bounds, key=abs))
+    low, high = promise.range
+    spread = float(high) - float(low) if promise.is_bounded else math.inf
+    spread = min(spread, float(promise.deviation or math.inf))
+    return bound if math.isfinite(bound) and abs(bound) > _FAR_FROM_ZERO * spread else 0.0
 
 
 def histogram(values: Floats, weights: Any = None) -> dict[str, Any]:

@@ -11,8 +11,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from lemmacheck.engine.assertions import case_rng
+
 T = TypeVar("T")
 _ENTROPY = (os.urandom, getattr(os, "getrandom", os.urandom))
+_LEAST_ENTROPY = 2**96  # numpy takes 128 random bits where it gets no seed
 _GLOBAL_RANDOM = random.random.__self__  # type: ignore[attr-defined]
 
 
@@ -85,6 +88,47 @@ class OtherChance:
 
     def found(self) -> str:
         return self._found or next(map(_name, self.moved()), "")
+
+
+class _UnseededChance(OtherChance):
+    """Chance that no seed of the code's own fixes. `case_rng()` is asked for on purpose, and is none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._has_called_random = False
+        self._asked_for_entropy: list[Any] = []  # the generators of each new `RandomState`
+
+    def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "call" and frame.f_code is random.Random.seed.__code__ and frame.f_locals["a"] is None:
+            self._found = "a random.Random with no seed"
+        if event != "c_call":
+            return
+        if function.__self__ is _GLOBAL_RANDOM and frame.f_code is not case_rng.__code__:
+            self._has_called_random = True
+        elif function in _ENTROPY:
+            # RandomState(seed) first makes an MT19937 with no seed, which then drops its `seed_seq`.
+            known = (*self._states, *self._asked_for_entropy)
+            new = [it for it in _generators.all() if type(it) is np.random.MT19937 and it not in known]
+            self._asked_for_entropy += (unfinished := [it for it in new if it.seed_seq is None])
+            if not unfinished:
+                super()._on_call(frame, event, function)
+
+    def moved(self) -> list[Any]:
+        unseeded = [it for it in self._asked_for_entropy if it.seed_seq is not None]
+        return unseeded + [it for it in super().moved() if self._is_unseeded(it)]
+
+    def _is_unseeded(self, generator: Any) -> bool:
+        if isinstance(generator, random.Random):
+            return generator is not _GLOBAL_RANDOM or self._has_called_random
+        entropy = getattr(generator.seed_seq, "entropy", 0)
+        return is_global(generator) or (isinstance(entropy, int) and entropy >= _LEAST_ENTROPY)
+
+
+def unseeded_chance_in(set_up: Callable[[], object]) -> str:
+    """Its source, if any. `set_up` has run before, so a generator that it seeds ends as it then did."""
+    watch = _UnseededChance()
+    watch.watching(set_up)
+    return watch.found()
 
 
 def _name(generator: Any) -> str:

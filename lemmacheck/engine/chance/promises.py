@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.assertions import Real, misused
+from lemmacheck.engine.chance.scipy_laws import as_frozen
 from lemmacheck.engine.state import running
 
 Draw: TypeAlias = Callable[..., Any]  # `draw(rng)`, or `draw(rng, size)` in a batch
@@ -136,7 +137,7 @@ class Mean(Promise):
 
 @dataclass(frozen=True)
 class Distribution(Promise):
-    """`draw(rng)` follows `equals`: a dict of probabilities, or a frozen `scipy.stats` distribution."""
+    """`draw(rng)` follows `equals`: a dict of probabilities, or a `scipy.stats` distribution."""
 
     draw: Draw
     _: KW_ONLY
@@ -146,6 +147,7 @@ class Distribution(Promise):
         super().__post_init__()
         _require_function("draw", self.draw)
         if not isinstance(self.equals, Mapping):
+            object.__setattr__(self, "equals", as_frozen(self.equals))
             _require_scipy_distribution(self.equals)
             return
         for probability in self.equals.values():
@@ -212,7 +214,7 @@ def _require_bounds(promise: Trials | Mean, low: Real, high: Real) -> None:
 
 
 def _require_scipy_distribution(equals: Any) -> None:
-    advice = "equals is a dict of probabilities, or a frozen scipy.stats distribution of one number"
+    advice = "equals is a dict of probabilities, or a scipy.stats distribution of one number"
     if not all(hasattr(equals, method) for method in ("cdf", "sf", "ppf", "isf", "support")):
         misused(f"{advice}, not this {type(equals).__name__}")
     try:

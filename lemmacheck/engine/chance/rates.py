@@ -1,12 +1,11 @@
 """The test of `Trials`: the exact binomial test, with a tenth of its level spent on earlier looks."""
 
-import math
 import zlib
 from functools import lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
-from scipy.special import betainc, betaincc, xlog1py, xlogy
+from scipy.special import betainc, betaincc
 
 from lemmacheck.engine.chance import binomial
 from lemmacheck.engine.chance.outcomes import as_events, drawn
@@ -79,31 +78,6 @@ class RateTest(Test[Trials]):
 
     def findings(self) -> dict[str, Any]:
         return {"trials": self.done, "failures": self.failures, "promised": [self.least, self.most]}
-
-    def replay_one_stream(self, seed: int, message: str) -> bool:
-        """A counterexample without `in_pieces` came from one stream of draws, or is a crash of either age.
-
-        Raises if it fails on that stream. Returns whether that has used up the level.
-        """
-        rng = np.random.default_rng(seed)
-        if message == "it fails too often":
-            self._test_one_stream(rng)
-            return True
-        for _ in range(0 if self.promise.batch else self.runs):
-            self.promise.fails(rng)
-        return False
-
-    def _test_one_stream(self, rng: np.random.Generator) -> None:
-        """After each trial, the mean of eight likelihood ratios, which Ville's inequality bounds."""
-        rivals = self.most ** (np.arange(8) / 8)
-        while self.done < self.runs:
-            failed = self.sample(rng, 1)[0]
-            self.done, self.failures = self.done + 1, self.failures + failed
-            if failed:
-                likelihoods = xlogy(self.failures, rivals) + xlog1py(self.done - self.failures, -rivals)
-                promised = xlogy(self.failures, self.most) + xlog1py(self.done - self.failures, -self.most)
-                if np.logaddexp.reduce(likelihoods) >= promised + math.log(8 / self.level) and self.most < 1:
-                    self._refute("it fails too often")
 
 
 def _power(promised: float, caught: float | None, end: int) -> Power:

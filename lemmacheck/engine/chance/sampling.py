@@ -54,10 +54,6 @@ class Test(Generic[P]):
         """For each side of the promise, what would be caught 99 times in 100."""
         raise NotImplementedError
 
-    def replay_one_stream(self, seed: int, message: str) -> bool:
-        """Only `Trials` has ever been tested that way."""
-        return False
-
     def findings(self) -> dict[str, Any]:
         return {"trials": self.done}
 

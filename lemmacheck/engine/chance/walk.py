@@ -19,6 +19,7 @@ from lemmacheck.engine.state import Record, running
 _STEPS_OF_A_RUN = 100_000
 _BITS_OF_A_RUN = 256  # a run that has got this much less likely is set aside, since it may never end
 _FIRST_REPEATS = 24
+_PLAIN_VALUES = 128  # over all paths, in proportion to their probabilities
 _FAILED = object()
 _CHANGING = "does not repeat when rng does, as if it had state or chance of its own"
 
@@ -87,17 +88,20 @@ class Walk:
             result = _FAILED
         if not self.paths:
             self._other_chance.look_for_more()
-        # An error counts only if it comes again on plain values.
-        # The first paths repeat more often, since nothing else shows chance in compiled code.
-        for _ in range(1 + _FIRST_REPEATS // (self.paths + 1) ** 2):
-            if self._repeat() != result:
-                self.refuse(_CHANGING)
         numerator = denominator = 1
         for fork, way in self._trail:
             if isinstance(fork, int):
                 denominator *= fork
             else:
                 numerator, denominator = numerator * fork[way].numerator, denominator * fork[way].denominator
+        # An error counts only if it comes again on plain values.
+        # The first paths repeat more often, since nothing else shows chance in compiled code.
+        repeats = 1 + _FIRST_REPEATS // (self.paths + 1) ** 2
+        if self._uniforms:  # `type` tells them from floats, so the code might go another way on some float
+            repeats = max(repeats, _PLAIN_VALUES * numerator // denominator)
+        for repeat in range(repeats):
+            if self._repeat(repeat / (repeats - 1) if repeats > 1 else 0.5) != result:
+                self.refuse(_CHANGING)
         self._weights[result, denominator] += numerator
         self.paths += 1
 
@@ -116,11 +120,11 @@ class Walk:
             self.refuse(_CHANGING)
         return result
 
-    def _repeat(self) -> Hashable:
-        """The same path, with a plain float for each `random()`."""
+    def _repeat(self, position: float) -> Hashable:
+        """The same path, with a plain float for each `random()`, from this position in its interval."""
         trail, steps = self._trail, self.steps
         self._trail = [step for step in trail if not isinstance(step[0], Comparison)]
-        self._plain = iter([float((it.low + it.high) / 2) for it in self._uniforms])
+        self._plain = iter([it.plain_value(position) for it in self._uniforms])
         self._is_repeat = True
         record, running.record = running.record, Record()  # what the code tallies counts once
         try:
@@ -162,7 +166,7 @@ class Walk:
     def uniform(self) -> Uniform | float:
         self.choose(1)
         if self._is_repeat:
-            return next(self._plain, None) or self.refuse(_CHANGING)
+            return self.refuse(_CHANGING) if (value := next(self._plain, None)) is None else value
         self._uniforms.append(Uniform(self, self._reading))
         return self._uniforms[-1]
 

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import sys
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from lemmacheck.engine.chance.floats import Reading
 
 Fork = int | tuple[Fraction, ...]  # so many equally likely ways, or the probability of each
+_VALUES = 2**53  # that `random()` can return
 REHEARSAL = np.random.default_rng(0)  # its values are never used
 
 
@@ -27,31 +29,51 @@ class Chooser(Protocol):
 
 
 class Uniform:
-    """The value of `random()`, of which only an interval is known. Each comparison may narrow it."""
+    """The value of `random()`, of which only an interval is known. Each comparison may narrow it.
 
-    __slots__ = ("_chooser", "_reading", "high", "low")
+    The probabilities come from the interval of reals. `_values` has those that numpy can return in it, as
+    multiples of 2^−53, and the walk goes no way that none of them takes.
+    """
+
+    __slots__ = ("_chooser", "_high", "_low", "_reading", "_values")
 
     def __init__(self, chooser: Chooser, reading: Reading) -> None:
         self._chooser, self._reading = chooser, reading
-        self.low, self.high = Fraction(0), Fraction(1)
+        self._low, self._high, self._values = Fraction(0), Fraction(1), range(_VALUES)
 
-    def _is_below(self, number: Any) -> Any:
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance` takes it for a float, but for `Fraction`, which would then convert it."""
+        return Uniform if sys._getframe(1).f_globals.get("__name__") == "fractions" else float
+
+    def plain_value(self, position: float) -> float:
+        """A float that goes the same way: the least at position 0, and the greatest at 1."""
+        return self._values[round(position * (len(self._values) - 1))] / _VALUES
+
+    def _is_below(self, number: Any, or_equal: bool) -> Any:
         if isinstance(number, np.ndarray):
-            return np.array([self._is_below(it) for it in number.flat], bool).reshape(number.shape)[()]
-        if not isinstance(number, numbers.Real | Decimal) or number != number:
+            results = [self._is_below(it, or_equal) for it in number.flat]
+            return np.array(results, bool).reshape(number.shape)[()]
+        if type(number) is Uniform or not isinstance(number, numbers.Real | Decimal) or number != number:
             self._chooser.refuse("compares rng.random() with something other than a number")
-        point = self._reading.fraction(min(max(number, 0), 1))
-        if not self.low < point < self.high:
-            return point >= self.high
-        below = (point - self.low) / (self.high - self.low)
-        if self._chooser.choose(Comparison((below, 1 - below))):
-            self.low = point
-            return False
-        self.high = point
-        return True
+        number = min(max(number.item() if isinstance(number, np.generic) else number, -1), 1)
+        scaled = Fraction(number) * _VALUES
+        split = max((math.floor(scaled) + 1 if or_equal else math.ceil(scaled)) - self._values.start, 0)
+        below, above = self._values[:split], self._values[split:]
+        point = self._reading.probability(number)
+        if not below or not above:
+            return bool(below)
+        if not self._low < point < self._high:
+            is_below = point >= self._high
+        else:
+            share = (point - self._low) / (self._high - self._low)
+            is_below = not self._chooser.choose(Comparison((share, 1 - share)))
+            self._low, self._high = (self._low, point) if is_below else (point, self._high)
+        self._values = below if is_below else above
+        return is_below
 
-    def _is_above(self, number: Any) -> Any:
-        below = self._is_below(number)
+    def _is_above(self, number: Any, or_equal: bool) -> Any:
+        below = self._is_below(number, not or_equal)
         return not below if isinstance(below, bool) else ~below
 
     def refuse(self, *_: Any, **__: Any) -> NoReturn:
@@ -59,12 +81,16 @@ class Uniform:
 
     # np.searchsorted first compares the value with itself.
     def __lt__(self, number: Any) -> Any:
-        return number is not self and self._is_below(number)
+        return number is not self and self._is_below(number, or_equal=False)
 
     def __gt__(self, number: Any) -> Any:
-        return number is not self and self._is_above(number)
+        return number is not self and self._is_above(number, or_equal=False)
 
-    __le__, __ge__ = _is_below, _is_above
+    def __le__(self, number: Any) -> Any:
+        return self._is_below(number, or_equal=True)
+
+    def __ge__(self, number: Any) -> Any:
+        return self._is_above(number, or_equal=True)
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):  # numpy asks every object for its array protocols
@@ -121,7 +147,7 @@ class WalkedGenerator(np.random.Generator):
         population = int(a) if items.ndim == 0 else items.shape[axis]
         count = 1 if size is None else int(np.prod(size))
         if p is not None:
-            places = self._weighted([self._reading.fraction(it) for it in p], count, replace)
+            places = self._weighted([self._reading.probability(it) for it in p], count, replace)
         elif replace:
             places = [self._chooser.choose(population) for _ in range(count)]
         elif shuffle:
@@ -158,12 +184,16 @@ class WalkedGenerator(np.random.Generator):
         return items.take(np.array(self._distinct(like.shape[axis], like.shape[axis]), int), axis=axis)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
-        if isinstance(x, np.ndarray):
-            x[...] = self.permutation(x, axis)
-            return
-        REHEARSAL.shuffle([None] * len(x), axis)  # type: ignore[call-overload]
-        for place, item in enumerate([x[it] for it in self._distinct(len(x), len(x))]):
-            x[place] = item
+        """By numpy's own swaps, so that a subclass of arrays keeps what it keeps there, such as a mask."""
+        is_array = isinstance(x, np.ndarray)
+        REHEARSAL.shuffle(x.copy() if is_array else [None] * len(x), axis)
+        items = np.swapaxes(x, 0, axis) if is_array else x
+        for last in reversed(range(1, len(items))):
+            other = self._chooser.choose(last + 1)
+            if is_array:
+                items[other, ...], items[last, ...] = items[last, ...].copy(), items[other, ...].copy()
+            else:
+                items[other], items[last] = items[last], items[other]
 
     def __reduce__(self) -> NoReturn:
         self._chooser.refuse("copies rng")

@@ -23,15 +23,17 @@ class Exhaustive(Kind):
             self.judge_returned(returned)
 
     def _walk(self, call: Call, promise: Any) -> None:
-        from lemmacheck.engine.chance.exact import judge_exactly
+        from lemmacheck.engine.chance.exact import judge_exactly, require_fixed_set_up
         from lemmacheck.engine.chance.sampling import Broken
 
         promise.record_terms()
         try:
-            call.findings |= judge_exactly(promise)
+            findings = judge_exactly(promise)
         except Broken as broken:
             call.details["effect"] = broken.effect
             raise
+        require_fixed_set_up(call.check)
+        call.findings |= findings
 
     def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
         if not findings:

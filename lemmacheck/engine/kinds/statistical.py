@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lemmacheck.engine.chance.comparing import is_clearly_worse, power_lost
+from lemmacheck.engine.chance.comparing import is_other_or_worse
 from lemmacheck.engine.chance.pictures import picture
 from lemmacheck.engine.chance.wording import caught, caught_briefly, effect_lines
 from lemmacheck.engine.kinds import Call, Kind, Work, plural
@@ -26,11 +26,8 @@ class Statistical(Kind):
 
         test = planned_test(call.check(), call.false_alarm)
         record_terms(test)
-        old = call.stored if call.stored and not call.stored.get("in_pieces") else None
         try:
-            if not (old and test.replay_one_stream(call.seed, old["message"])):
-                call.details["in_pieces"] = True
-                test.run(call.seed, call.spread)
+            test.run(call.seed, call.spread)
         except Broken as broken:
             call.details["effect"] = broken.effect
             raise
@@ -51,13 +48,15 @@ class Statistical(Kind):
         ):
             entry["failures"] = sum(it["failures"] for it in findings)
         cases = [it["power"] for it in findings if "power" in it]
-        sighted = [sides for sides in cases if any("catches" in side for side in sides)]
-        entry["power"] = _sharpest_first([side for sides in sighted for side in sides if "catches" in side])
-        if sighted:
-            weakest = max(sighted, key=lambda sides: sorted(map(_bluntness, sides), reverse=True))
+        cases_with_power = [sides for sides in cases if any("catches" in side for side in sides)]
+        entry["power"] = _sharpest_first(
+            [side for sides in cases_with_power for side in sides if "catches" in side]
+        )
+        if cases_with_power:
+            weakest = max(cases_with_power, key=lambda sides: sorted(map(_bluntness, sides), reverse=True))
             entry["weakest"] = sorted(weakest, key=_bluntness, reverse=True)
-        if len(sighted) < len(cases):
-            entry["blind_cases"] = len(cases) - len(sighted)
+        if len(cases_with_power) < len(cases):
+            entry["blind_cases"] = len(cases) - len(cases_with_power)
         return entry
 
     def shortfall(self, entry: Evidence) -> str:
@@ -89,11 +88,10 @@ class Statistical(Kind):
     def picture(self, found: Counterexample) -> str:
         return picture(found["effect"]) if "effect" in found else ""
 
-    def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
-        return power_lost(old, new, is_repeat)
-
     def is_same_fault(self, old: Counterexample, new: Counterexample) -> bool:
-        return old["message"] == new["message"] and not is_clearly_worse(old, new)
+        if "effect" in old and "effect" in new:
+            return not is_other_or_worse(old["effect"], new["effect"])
+        return ("effect" in old) == ("effect" in new)
 
 
 def _sharpest_first(powers: list[Power]) -> list[Power]:

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -327,6 +328,9 @@ def test_zero_is_false(no):
         ("equals", lambda: Distribution(coin, equals=stats.binom, runs=9)),
         ("equals", lambda: Distribution(coin, equals=stats.norm(0, -1), runs=9)),
         ("equals", lambda: Distribution(coin, equals=stats.norm([0, 1]), runs=9)),
+        ("equals", lambda: Distribution(coin, equals=stats.Normal, runs=9)),
+        ("equals", lambda: Distribution(coin, equals=stats.Normal(sigma=-1), runs=9)),
+        ("equals", lambda: Distribution(coin, equals=stats.Normal(mu=[0, 1]), runs=9)),
         ("epsilon", lambda: Indistinguishable(coin, coin, epsilon=-1, runs=9)),
         ("delta", lambda: Indistinguishable(coin, coin, delta=2, runs=9)),
     ],
@@ -336,11 +340,96 @@ def test_a_senseless_parameter_is_refused_by_name(name, promise):
         judged(promise)
 
 
-def test_a_counterexample_from_one_stream_of_draws_still_fails(claim):
-    """Stored by 0.1.0. On other draws, its 12 runs would rarely fail."""
-    claim.statistical()(lambda: Trials(lambda rng: rng.random() < 0.3, at_most=0.01, runs=12))
-    stored = {"check": "<lambda>", "input": {}, "seed": 2, "false_alarm": 1e-8}
-    again = replayed(claim, {"counterexample": stored | {"message": "it fails too often"}})
-    assert again["counterexample"]["got"] == "6 failures in 9 trials"
-    assert replayed(claim, again)["counterexample"] == again["counterexample"]
-    assert replayed(claim, {"counterexample": stored | {"in_pieces": True}})["verdict"] == "holds"
+def test_a_counterexample_of_the_first_release_replays_under_todays_test(claim):
+    claim.statistical()(lambda: Trials(lambda rng: rng.random() < 0.3, at_most=0.01, runs=200))
+    stored = {
+        "check": "<lambda>",
+        "input": {},
+        "seed": 2,
+        "false_alarm": 1e-8,
+        "message": "",
+        "fault": "chance",
+    }
+    assert replayed(claim, {"counterexample": stored})["counterexample"]["effect"]["of"] == "rate"
+
+
+@pytest.mark.parametrize("spread", ["within", "deviation"])
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize(("offset", "half"), [(1e15, 0.5), (-3e14, 0.5), (10**18 + 1, Fraction(1, 2))])
+def test_a_mean_far_from_zero_is_judged_as_near_it(offset, half, batch, spread):
+    def promise(rate):
+        def draw(rng, size=None):
+            return offset + np.asarray(rng.random(size) < rate, np.int64)
+
+        given = {spread: (offset, offset + 1) if spread == "within" else 0.5}
+        return Mean(draw, at_least=offset + half, at_most=offset + half, runs=4000, batch=batch, **given)
+
+    right = judged(promise(0.5))
+    assert right["verdict"] == "holds"
+    assert all(side["catches"] != side["promised"] for side in right["evidence"][0]["power"])
+    assert "below that" in judged(promise(0.4))["counterexample"]["got"]
+
+
+def test_a_large_integer_just_out_of_range_refutes():
+    promise = Mean(lambda rng: 10**18 + 2, at_least=10**18, within=(10**18, 10**18 + 1), runs=99)
+    assert judged(promise)["counterexample"]["got"] == 10**18 + 2
+
+
+def uniform_below(size):
+    return lambda rng, runs: rng.integers(size, size=runs)
+
+
+HALF_OF_THEM = np.random.default_rng(0).permutation(1000).argsort() % 2 + np.arange(0, 2000, 2)
+
+
+@pytest.mark.parametrize(
+    ("law", "right", "wrong"),
+    [
+        (stats.randint(0, 10**4), uniform_below(10**4), lambda draws: draws // 2 * 2),
+        (stats.randint(0, 10**12), uniform_below(10**12), lambda draws: draws // 3 * 3),
+        (stats.randint(0, 10**12), uniform_below(10**12), lambda draws: draws & ~512),
+        (stats.randint(0, 10**12), uniform_below(10**12), lambda draws: draws - (draws % 10 == 9)),
+        (stats.randint(0, 2**62), uniform_below(2**62), lambda draws: draws.astype(float).astype(int)),
+        (
+            stats.randint(0, 20000),
+            uniform_below(20000),
+            lambda it: it - it % 2000 + HALF_OF_THEM[it % 2000 // 2],
+        ),
+        (stats.poisson(1e8), lambda rng, size: rng.poisson(1e8, size), lambda draws: draws | 1),
+        (stats.geom(1e-5), lambda rng, size: rng.geometric(1e-5, size), lambda draws: draws | 1),
+    ],
+)
+def test_a_sampler_that_skips_some_of_many_integers_is_refuted(law, right, wrong):
+    assert judged(Distribution(right, equals=law, runs=5000, batch=True))["verdict"] == "holds"
+    promise = Distribution(lambda rng, size: wrong(right(rng, size)), equals=law, runs=5000, batch=True)
+    assert judged(promise)["verdict"] == "refuted"
+
+
+def test_a_distribution_on_even_integers_alone_holds():
+    law = stats.rv_discrete(values=(np.arange(0, 10**4, 20), np.full(500, 1 / 500)))
+    promise = Distribution(
+        lambda rng, size: 20 * rng.integers(500, size=size), equals=law, runs=5000, batch=True
+    )
+    assert judged(promise)["verdict"] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("law", "draw"),
+    [
+        (lambda: stats.Normal(), lambda rng, size, off: rng.normal(off, 1, size)),
+        (lambda: 2 * stats.Uniform(a=0, b=1) + 1, lambda rng, size, off: rng.uniform(1 + off, 3, size)),
+        (
+            lambda: stats.Mixture([stats.Normal(), stats.Normal(mu=3)]),
+            lambda rng, size, off: rng.normal(3 * (rng.random(size) < 0.5 + off)),
+        ),
+        (lambda: stats.Binomial(n=10, p=0.3), lambda rng, size, off: rng.binomial(10, 0.3 + off, size)),
+        (
+            lambda: stats.make_distribution(stats.poisson)(mu=3),
+            lambda rng, size, off: rng.poisson(3 + 3 * off, size),
+        ),
+    ],
+)
+def test_scipys_newer_classes_are_distributions(law, draw):
+    for off, verdict in ((0, "holds"), (0.4, "refuted")):
+        promise = Distribution(partial(draw, off=off), equals=law(), runs=2000, batch=True)
+        assert judged(promise)["verdict"] == verdict

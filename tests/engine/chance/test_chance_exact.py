@@ -1,13 +1,16 @@
 """Promises about chance under `exhaustive`: the walk gives exact fractions, or says why it cannot."""
 
+import bisect
 import copy
 import cProfile
 import math
+import numbers
 import os
 import random
 import time
 from collections import Counter
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from itertools import count, permutations
@@ -17,7 +20,7 @@ import pytest
 from chance_experiments import judged
 from scipy import stats
 
-from lemmacheck import Distribution, Indistinguishable, Mean, Trials, tally
+from lemmacheck import Distribution, Indistinguishable, Mean, Trials, case_rng, tally
 from lemmacheck.engine.chance import exact, walk
 from lemmacheck.engine.chance.floats import Reading
 from lemmacheck.engine.chance.outcomes import as_value
@@ -34,6 +37,21 @@ def shuffled_list(rng):
 
 def shuffled_columns(rng):
     rng.shuffle(items := np.arange(6).reshape(2, 3), axis=1)
+    return items
+
+
+def shuffled_with_a_mask(rng):
+    rng.shuffle(items := np.ma.array([1, 2, 3], mask=[0, 1, 0]))
+    return items
+
+
+def shuffled_masked_rows(rng):
+    rng.shuffle(items := np.ma.array([[1, 2], [3, 4]], mask=[[0, 1], [0, 0]]))
+    return items
+
+
+def shuffled_records(rng):
+    rng.shuffle(items := np.array([(1, 2), (3, 4)], "i,i"))
     return items
 
 
@@ -61,7 +79,14 @@ def thirds(rng):
         lambda rng: np.searchsorted([0.1, 0.4], rng.random(), side="right"),
         shuffled_list,
         shuffled_columns,
+        shuffled_with_a_mask,
+        shuffled_masked_rows,
+        shuffled_records,
         thirds,
+        lambda rng: isinstance(u := rng.random(), float) and u < 0.3,
+        lambda rng: np.isscalar(u := rng.random()) and isinstance(u, numbers.Real) and u > 0.7,
+        lambda rng: bisect.bisect_left([Fraction(1, 3), Decimal("0.5")], rng.random()),
+        lambda rng: np.searchsorted(np.cumsum([0.1] * 10), rng.random()),
     ],
 )
 def test_the_walk_agrees_with_numpy(draw):
@@ -143,6 +168,66 @@ def test_a_miss_that_rounding_may_explain_is_inconclusive():
     assert "rounding" in walked(promise)["reason"]
 
 
+def test_an_outcome_that_only_the_greatest_float_gives_refutes():
+    cdf, tenths = np.cumsum([0.1] * 10), dict.fromkeys(range(10), 0.1)
+    for side, verdict in (("left", "holds"), ("right", "refuted")):
+        promise = Distribution(lambda rng, side=side: np.searchsorted(cdf, rng.random(), side), equals=tenths)
+        assert walked(promise)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("epsilon", range(12, 36, 3))
+def test_the_rounding_of_a_probability_near_one_never_refutes(epsilon):
+    truth, lie = math.exp(epsilon) / (1 + math.exp(epsilon)), 1 / (1 + math.exp(epsilon))
+    answers = [lambda rng, bit=bit: bit == (rng.random() < truth) for bit in (0, 1)]
+    choices = [lambda rng, bit=bit: rng.choice([bit, 1 - bit], p=[truth, 1 - truth]) for bit in (0, 1)]
+    for promise in (
+        Indistinguishable(*answers, epsilon=epsilon),
+        Indistinguishable(*choices, epsilon=epsilon),
+        Trials(answers[0], at_least=lie, at_most=lie),
+        Mean(answers[0], at_least=lie, at_most=lie),
+        Distribution(answers[0], equals={False: truth, True: lie}),
+    ):
+        assert walked(promise)["verdict"] != "refuted"
+    if epsilon <= 30:
+        assert walked(Indistinguishable(*answers, epsilon=epsilon - 1))["verdict"] == "refuted"
+
+
+def test_a_large_float_is_not_taken_for_a_simple_fraction():
+    mean = 1e9 + math.pi / 2
+    promise = Mean(lambda rng: 1e9 + math.pi * rng.integers(2), at_least=mean, at_most=mean)
+    assert walked(promise)["verdict"] == "holds"
+
+
+UNSEEDED = np.random.default_rng()
+
+
+@pytest.mark.parametrize(
+    ("set_up", "verdict"),
+    [
+        (lambda: np.random.default_rng().random(), "inconclusive"),
+        (lambda: np.random.RandomState().random(), "inconclusive"),
+        (lambda: random.Random().random(), "inconclusive"),
+        (lambda: random.random(), "inconclusive"),
+        (lambda: np.random.random(), "inconclusive"),
+        (lambda: os.urandom(1), "inconclusive"),
+        (lambda: UNSEEDED.random(), "inconclusive"),
+        (lambda: np.random.default_rng(1).random(), "holds"),
+        (lambda: np.random.RandomState(1).random() + np.random.RandomState(2).random(), "holds"),
+        (lambda: random.Random(1).random(), "holds"),
+        (lambda: random.seed(1) or random.random(), "holds"),
+        (lambda: np.random.seed(1) or np.random.random(), "holds"),
+        (lambda: case_rng().random(), "holds"),
+        (lambda: stats.binom(3, 0.5), "holds"),
+    ],
+)
+def test_chance_before_the_promise_needs_a_seed(set_up, verdict):
+    def check():
+        set_up()
+        return Trials(one_in(2), at_most=0.5)
+
+    assert walked(check)["verdict"] == verdict
+
+
 def test_a_promise_that_any_code_keeps_is_inconclusive():
     assert "any code" in walked(Trials(one_in(2)))["reason"]
 
@@ -209,7 +294,8 @@ def hides_the_refusal(rng):
         (lambda rng: math.log(rng.random()) > 0, "rng.random()"),
         (lambda rng: np.log(rng.random(2))[0] > 0, "rng.random()"),
         (lambda rng: rng.random() < rng.random(), "rng.random()"),
-        (lambda rng: isinstance(rng.random(), float), "does not repeat"),
+        (lambda rng: type(u := rng.random()) is float and u > 0.999, "does not repeat"),
+        (lambda rng: (u := rng.random(1)).dtype == float and 0.2 < u[0] < 0.22, "does not repeat"),
         (lambda rng: next(CALLS) % 20 == 19, "does not repeat"),
         (lambda rng: time.perf_counter_ns() // 1000 % 2 == 0, "does not repeat"),
         (lambda rng: np.random.random() > 1, "numpy's global"),

@@ -100,15 +100,9 @@ def test_a_blunter_test_is_weaker_but_another_level_is_not(promise, sharp, blunt
         assert not losses(before, run_of(promise(sharp), level=level))
 
 
-@pytest.mark.parametrize(
-    ("at_most", "runs", "is_weaker"),
-    [(0.25, 3000, False), (0.2, 3000, False), (0.25, 1500, True), (0.25, 30, True), (0.251, 3000, True)],
-)
-def test_power_is_compared_with_a_released_report(at_most, runs, is_weaker):
-    new = run_of(it.trials(NEVER, at_most=at_most, runs=runs))
+def test_the_power_of_a_released_report_is_described():
     entry = {"kind": "statistical", "check": "<lambda>", "scope": "", "cases": 1, "false_alarm": 1e-8}
     entry |= {"trials": 2100, "failures": 0, "power": [{"promised": 0.25, "catches": 0.3216}]}
-    assert bool(losses(new | {"evidence": [entry]}, new)) == is_weaker
     assert STATISTICAL.describe(entry).startswith("a rate of 0.32")
 
 
@@ -130,10 +124,9 @@ def test_a_known_failure_is_told_from_a_worse_one(promise, bad, worse):
     assert not is_same_fault(known, later) and is_same_fault(later, known)
 
 
-def test_a_released_failure_is_told_from_a_worse_one():
-    known = {"message": "it fails too often", "got": "300 failures in 860 trials", "false_alarm": 1e-8}
-    same, worse = (run_of(it.trials(it.coin(rate), at_most=0.25, runs=3000)) for rate in (0.35, 1))
-    assert is_same_fault(known, same["counterexample"]) and not is_same_fault(known, worse["counterexample"])
+def test_a_rate_that_was_too_high_and_is_too_low_is_another_fault():
+    high, low = (run_of(it.trials(it.coin(rate), at_least=0.4, at_most=0.6, runs=300)) for rate in (0.9, 0.1))
+    assert not is_same_fault(high["counterexample"], low["counterexample"])
 
 
 MARKUP = "</text><script>&\x00"
@@ -191,7 +184,6 @@ def use(sound, damaged):
         kind = kind_named(old["evidence"][0]["kind"])
         assert kind.describe(old["evidence"][0])
         kind.weakness(old["evidence"])
-        STATISTICAL.weaker({**old["evidence"][0], "cases_digest": 0}, new["evidence"][0], True)
         if found := old["counterexample"]:
             STATISTICAL.story(found), STATISTICAL.picture(found), is_same_fault(found, new["counterexample"])
 
