@@ -76,6 +76,7 @@ class Claim:
     roles: Sequence[Role[Any, Any]] = ()
     premise: str | None = None  # what cannot be tested; with it, the verdict is `conditional`
     rests_on: Sequence[str] = ()
+    tested_by: Sequence[str] = ()  # the claims that hold the code to the definition that this one proves
     checks: list[Check] = field(default_factory=list, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -83,8 +84,10 @@ class Claim:
             raise ValueError(f"a claim's id is letters, digits, dots and dashes, not {self.id!r}")
         if not all(isinstance(text, str) for text in (self.statement, self.source, self.premise or "")):
             raise TypeError(f"the statement, source and premise of {self.id} must be strings")
-        if isinstance(self.rests_on, str):
-            raise TypeError(f"rests_on of {self.id} is a list of ids")
+        for name, ids in ("rests_on", self.rests_on), ("tested_by", self.tested_by):
+            if isinstance(ids, str):
+                raise TypeError(f"{name} of {self.id} is a list of ids")
+        self.rests_on = list(dict.fromkeys([*self.rests_on, *self.tested_by]))
         _keep_in_its_module(self)
 
     def proof(self, shapes: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
@@ -146,6 +149,8 @@ class Claim:
             heading["premise"] = self.premise
         if self.premise or self.rests_on:
             heading["rests_on"] = list(self.rests_on)
+        if self.tested_by:
+            heading["tested_by"] = list(self.tested_by)
         return heading
 
 

@@ -142,6 +142,7 @@ class Heading(TypedDict):
     roles: list[str]
     premise: NotRequired[str]
     rests_on: NotRequired[list[str]]
+    tested_by: NotRequired[list[str]]  # those of `rests_on` that hold the code to the proved definition
 
 
 class Dropped(TypedDict):

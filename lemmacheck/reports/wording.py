@@ -68,7 +68,10 @@ def in_brief(result: Result) -> str:
         weaknesses.append(
             f"some {name}s dropped" if any(it["kind"] == name for it in evidence) else f"no {name}"
         )
-    return printable("; ".join(filter(None, [", ".join(labels), *weaknesses])))
+    kinds = ", ".join(labels)
+    if result.get("tested_by") and kinds.startswith("proof"):
+        kinds = f"spec: {labels[0]}; code tested: {', '.join(labels[1:] or result['tested_by'])}"
+    return printable("; ".join(filter(None, [kinds, *weaknesses])))
 
 
 def _share_declined(evidence: Sequence[Evidence]) -> str:
@@ -89,6 +92,8 @@ def evidence_lines(result: Result, report: Report) -> list[str]:
     lines += [f"no {it['kind']} by {it['check']}: {it['reason']}" for it in result.get("dropped", [])]
     if "premise" in result:
         lines.append(f"assumes: {result['premise']}")
+    if result.get("tested_by"):
+        lines.append(f"the code is tested against the proved spec by: {', '.join(result['tested_by'])}")
     if result.get("rests_on"):
         lines.append(f"rests on: {', '.join(result['rests_on'])}")
     return list(map(printable, lines))

@@ -1,11 +1,12 @@
 """A whole run of `check`: from its settings to its report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.reports.baseline import compared, ran_under, read_baseline
+from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.regressions import witnesses_of
 from lemmacheck.reports.report import Report
 from lemmacheck.running.cluster import results_on_cluster
@@ -37,6 +38,7 @@ class Session:
             self._planned = list(dict.fromkeys([*(name for name in planned_then if name in by_id), *by_id]))
         self.tasks = {name: self._task(by_id[name]) for name in in_shard(self._planned, settings.shard)}
         self.finished: dict[str, Result] = {}
+        self._listed = {claim["heading"]["id"]: claim for claim in listing["claims"]}
 
     def _task(self, claim: Listed) -> Task:
         settings, old = self._settings, self._earlier.get(claim["heading"]["id"])
@@ -60,6 +62,22 @@ class Session:
     def results(self, claim_ids: Iterable[str]) -> Iterator[Result]:
         """Checks these claims, and gives their results as they finish."""
         tasks = [self.tasks[name] for name in claim_ids if name in self.tasks]
+        tests = list(self._run(self._tests_left_out(tasks)))
+        with closing(self._run(tasks)) as results:
+            for result in results:
+                self.finished[result["id"]] = on_their_foundations([result, *tests])[0]
+                yield self.finished[result["id"]]
+
+    def _tests_left_out(self, tasks: list[Task]) -> list[Task]:
+        """A proof about a definition says nothing of the code without these, so they run unasked."""
+        proving = [task for task in tasks if task.every_check and not self.plan.instances]
+        needed = {name for task in proving for name in task.claim.get("tested_by", [])}
+        left_out = needed - self.finished.keys() - {task.claim["id"] for task in tasks}
+        return [self._task(self._listed[name]) for name in sorted(left_out)]
+
+    def _run(self, tasks: list[Task]) -> Generator[Result, None, None]:
+        if not tasks:
+            return
         if address := self._settings.cluster:
             outcomes = results_on_cluster(address, tasks, self._code)
         else:
@@ -67,7 +85,6 @@ class Session:
         with closing(outcomes):
             for _, result in outcomes:
                 self._code = result.pop("code", {}) | self._code
-                self.finished[result["id"]] = result
                 yield result
 
     def report(self) -> Report:

@@ -28,6 +28,7 @@ claim = Claim(
     source="Claim 9.4",
     lemmas=[class_dimension, littlestone_dimension],
     roles=[cert_concept],
+    tested_by=["cert.definition"],
 )
 
 

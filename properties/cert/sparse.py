@@ -35,6 +35,7 @@ claim = Claim(
     source="Cor 6.8",
     lemmas=[spec.sparsity],
     roles=[cert_concept],
+    tested_by=["cert.definition"],
 )
 
 

@@ -28,6 +28,7 @@ claim = Claim(
     source="Claim 6.2",
     lemmas=[class_dimension, vc_dimension],
     roles=[cert_concept],
+    tested_by=["cert.definition"],
 )
 
 
