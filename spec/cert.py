@@ -1,6 +1,6 @@
 """The concepts Cert_z and what §6 says of them. `codeword` is Enc(w*), or None if z is not a member."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from lemmacheck.spec.language import String, rank
@@ -17,11 +17,20 @@ def cert(z: String, codeword: String | None, x: String) -> int:
     >>> cert(z, None, (1, 0, 0, 1))
     0
     """
-    return cert_at(z, codeword, prefix=x[: len(z)], i=rank(x[len(z) :]))
+    return cert_at(z, codeword, *as_pair(x, len(z)))
+
+
+def as_pair(x: String, n: int) -> tuple[String, int]:
+    """Def 6.1: a point is a pair (z′, i) of n bits and an index.
+
+    >>> as_pair((1, 0, 1, 1, 0), n=2)
+    ((1, 0), 6)
+    """
+    return x[:n], rank(x[n:])
 
 
 def cert_at(z: String, codeword: String | None, prefix: String, i: int) -> int:
-    """Def 6.1 at the point (z′, i). It takes no string apart, so it reads the same at every size.
+    """Def 6.1 at the point (z′, i).
 
     >>> z, codeword = (1, 0), (0, 1, 1, 0)
     >>> [cert_at(z, codeword, z, i) for i in range(4)]
@@ -39,6 +48,17 @@ def class_dimension(codewords: Iterable[String | None]) -> int:
     (1, 0)
     """
     return int(any(codeword is not None and any(codeword) for codeword in codewords))
+
+
+def ones(f: Callable[[String], int], length: int, prefix: String = ()) -> int:
+    """§5: the number of 1-inputs of f, among the strings that go on from the prefix for so many bits.
+
+    >>> ones(any, 0), ones(any, 3), ones(all, 9), ones(all, 2, prefix=(0,))
+    (0, 7, 1, 0)
+    """
+    if length == 0:
+        return int(f(prefix))
+    return ones(f, length - 1, (*prefix, 0)) + ones(f, length - 1, (*prefix, 1))
 
 
 def sparsity(codeword: String | None) -> int:

@@ -25,7 +25,10 @@ def rank(w: String) -> int:
     >>> rank(()), rank((1,) * 129) == 2**129 - 1
     (0, True)
     """
-    return sum(bit * (1 << place) for place, bit in enumerate(reversed(w)))
+    number = 0
+    for bit in w:
+        number = 2 * number + bit
+    return number
 
 
 def is_member(verifier: Verifier, z: String, p: int) -> bool:

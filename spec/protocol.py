@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from lemmacheck.spec.language import String
+from lemmacheck.spec.language import String, Verifier
+
+Hypothesis: TypeAlias = Callable[[String, int], int]  # at the point (z′, i)
+# From the examples (z, i) and their labels. None stands for a learner that raises or runs out of time.
+Learner: TypeAlias = Callable[[String, Sequence[int], String], Hypothesis | None]
 
 COMPLETENESS = Fraction(2, 3)  # Def 5.5 and 5.7
 
@@ -28,6 +32,31 @@ def arthur_accepts(verifier: Callable[[String], bool], decoded: String | None) -
     [True, False, False]
     """
     return decoded is not None and verifier(decoded)
+
+
+def arthur(
+    z: String,
+    verifier: Verifier,
+    decode: Callable[[String], String | None],
+    learner: Learner,
+    length: int,
+    indices: Sequence[int],
+    proof: String,
+) -> bool:
+    """Lemma 7.2, steps 3 to 6, on the indices that he drew and the labels that Merlin gave them.
+
+    Here the hypothesis gives each index its label, the decoder drops the second bit, and V(z, w) is w = z.
+
+    >>> def answer(proof, learner=lambda z, indices, labels: lambda prefix, i: labels[indices.index(i)]):
+    ...     return arthur((1,), lambda z, w: w == z, lambda y: y[:1], learner, 2, [1, 0], proof)
+    >>> answer((0, 1)), answer((1, 0)), answer((2, 1)), answer((0, 1), learner=lambda *sample: None)
+    (True, False, False, False)
+    """
+    hypothesis = learner(z, indices, proof)
+    if hypothesis is None:
+        return False
+    word = tuple(hypothesis(z, i) for i in range(length))
+    return all(bit in (0, 1) for bit in word) and arthur_accepts(lambda w: verifier(z, w), decode(word))
 
 
 def leaves_a_decodable_word(epsilon: Fraction, radius: int, length: int) -> bool:

@@ -126,14 +126,20 @@ def only_rank(ranks: Ranks) -> int | None:
     return ranks.low if ranks.low == ranks.high else None
 
 
-def binary_search(oracle: Oracle, certificate_bits: int) -> Bits | None:
+def first_rank(oracle: Oracle, certificate_bits: int) -> int | None:
     """Claim 6.3: one call to learn whether there is a certificate, then one for each bit of the first."""
     ranks = all_ranks(oracle, 1 << certificate_bits)
     if ranks is None:
         return None
     while (first := only_rank(ranks)) is None:
         ranks = halved(oracle, ranks)
-    return to_bits(first, certificate_bits)
+    return first
+
+
+def binary_search(oracle: Oracle, certificate_bits: int) -> Bits | None:
+    """The first certificate itself."""
+    first = first_rank(oracle, certificate_bits)
+    return None if first is None else to_bits(first, certificate_bits)
 
 
 def first_certificate(language: Language, z: Bits) -> Bits | None:

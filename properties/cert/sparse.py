@@ -1,6 +1,7 @@
 """Cor 6.8: Cert_z has few ones."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from lemmacheck.properties.generators.concepts import (
     real_concepts,
     whole_domain,
 )
-from lemmacheck.properties.generators.languages import Data
+from lemmacheck.properties.generators.languages import Data, as_string
 from lemmacheck.spec import cert as spec
 
 _MAX_BITS_COUNTED = 1 << 35
@@ -61,6 +62,9 @@ def _count_ones(concept: Concept, batches: Iterable[Points]) -> None:
 def ones_in_the_domain(concept: Data) -> None:
     built = build_concept(concept)
     _count_ones(built, [whole_domain(built.inputs)])
+    if built.inputs <= 8:
+        defined = spec.ones(partial(spec.cert, as_string(built.z), built.codeword), built.inputs)
+        expect("number of ones of the definition", got=defined, expected=spec.sparsity(built.codeword))
     observe_concept(built)
 
 

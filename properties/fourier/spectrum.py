@@ -1,6 +1,7 @@
 """The claim `fourier.spectrum` (fourierCoeff)."""
 
 import operator
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -29,6 +30,7 @@ from lemmacheck.properties.generators.targets import (
     set_of,
 )
 from lemmacheck.spec import fourier as spec
+from lemmacheck.spec import fourier_numbered as numbered
 
 spectra = part(fourier.spectra)
 
@@ -167,3 +169,38 @@ def shares_no_array(inputs: int) -> None:
     tables = random_bits(np.random.default_rng(inputs), 2, 1 << inputs)
     require_no_sharing(spectra, [tables])
     require_no_sharing(fourier.spectrum, [tables[0]])
+
+
+@transform.exhaustive(
+    lambda: each(all_tables(2)), roles=[spectra], scope="the numbered definitions, on every function of n ≤ 2"
+)
+@transform.search(
+    {"target": targets.tables(4, 3)},
+    draws=(2, 20, 500),
+    examples=lambda: [{"target": targets.seeded_table(by_profile(4, 5, 7))}],
+    roles=[spectra],
+    scope=lambda: f"the numbered definitions, n ≤ {by_profile(4, 5, 7)}",
+)
+def is_the_numbered_definition(target: Target) -> None:
+    """The proofs for all sizes are about these, so each is held to the one on sets."""
+    n, f, coefficients = target["inputs"], targets.definition(target), targets.coefficients(target)
+    cube, sets = spec.cube(n), range(1 << n)
+
+    def bit(x: int) -> int:
+        return f(cube[x])
+
+    signs = numbered.as_signs(bit)
+    defined = [numbered.coefficient(signs, n, s) for s in sets]
+    expect("coefficients", got=spectra(from_text(target["table"])[None])[0], expected=defined)
+    expect("norm", got=numbered.spectral_norm(signs, n), expected=spec.spectral_norm(coefficients))
+    expect("mean square", got=numbered.mean_square(signs, n), expected=1)
+    for level in range(n + 1):
+        columns, bucket = frozenset(range(n - level, n)), (1 << level) // 3
+        weight = spec.bucket_weight(coefficients, columns, set_of(bucket << n - level, n))
+        expect("bucket weight", got=numbered.bucket_weight(signs, n, level, bucket), expected=weight)
+
+    g = [c + Fraction(s % 3, 4) for s, c in enumerate(defined)]
+    values = [spec.expansion({set_of(s, n): g[s] for s in sets}, x) for x in cube]
+    expect("expansion", got=[numbered.expansion(g.__getitem__, n, x) for x in sets], expected=values)
+    error = spec.uniform_error(lambda x: spec.sign_bit(values[cube.index(x)]), f, n)
+    expect("error", got=numbered.uniform_error(numbered.sign_of(g.__getitem__, n), bit, n), expected=error)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from hypothesis import strategies as st
@@ -18,12 +19,14 @@ from lemmacheck.properties.generators.conduct import (
     random_bits,
     require_no_sharing,
 )
-from lemmacheck.properties.generators.targets import Case, Target, table_target
+from lemmacheck.properties.generators.targets import Case, Target, set_of, table_target
 from lemmacheck.properties.km.cases import drawn_samples, for_spec, hidden
 from lemmacheck.properties.km.learner import expansion, run, runs
 from lemmacheck.spec import fourier
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Coefficients
+from lemmacheck.spec.fourier_numbered import sign_of
+from lemmacheck.spec.km import numbered
 
 # Each θ has an m for which an estimate can equal θ²/2 exactly.
 TIES = [("1", 4), ("1", 8), ("1/2", 16), ("2/3", 18)]
@@ -82,6 +85,22 @@ def is_the_defined_hypothesis(target: Target, theta: str, m: int, seed: int) -> 
     h = run(hidden(f) if seed % 2 else f, samples, Fraction(theta)).hypothesis
     expect("coefficients", got=h.coefficients, expected={s: float(c) for s, c in defined.items()})
     _compare_signs(h, defined, n)
+    signs = _numbered_signs(targets.definition(target), n, Fraction(theta), for_spec(samples.listed()))
+    expect("values of the numbered hypothesis", got=h(np.array(fourier.cube(n), np.uint8)), expected=signs)
+
+
+def _numbered_signs(
+    f: fourier.BooleanFunction, n: int, theta: Fraction, samples: list[spec.Sample]
+) -> list[int]:
+    """The hypothesis that is proved for all sizes, at each point."""
+
+    def estimate(level: int, bucket: int) -> Fraction:
+        columns = frozenset(range(n - level, n))
+        return spec.bucket_estimate(f, samples, columns, set_of(bucket << n - level, n))
+
+    found = numbered.bucket_search(estimate, spec.threshold(theta), n)
+    g = cache(numbered.hypothesis(found, lambda s: spec.sample_coefficient(f, samples, set_of(s, n))))
+    return list(map(sign_of(g, n), range(1 << n)))
 
 
 @hypothesis.search(

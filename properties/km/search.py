@@ -15,11 +15,13 @@ from lemmacheck.properties.generators.targets import Case
 from lemmacheck.properties.km.cases import only_deep, past_quick
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Columns, subsets
+from lemmacheck.spec.km import numbered
 from lemmacheck.wire.guest import portable
 
 Estimate: TypeAlias = Callable[[Columns, Columns], float]
 
 THRESHOLDS = [0.5, 0.125, 0.1, 1.0, 0.0, -0.25, 1.5, 1e-12]
+_MOST_NUMBERED = 70  # columns; past that the numbered search only doubles the time
 
 
 @role(builtin=km.bucket_search)
@@ -49,7 +51,7 @@ search = Claim(
     "The search keeps exactly the sets whose bucket reaches the threshold at every level, and reads "
     "estimates only at its levels",
     source="bucketSearch",
-    lemmas=[spec.bucket_search, spec.search_levels],
+    lemmas=[spec.bucket_search, spec.search_levels, numbered.bucket_search],
     roles=[bucket_search],
 )
 
@@ -65,6 +67,23 @@ def _short_of(threshold: float) -> list[float]:
 def _compare(columns: list[int], estimate: Estimate, threshold: float) -> None:
     kept = spec.bucket_search(lambda *at: Fraction(estimate(*at)), Fraction(threshold), columns)
     expect("sets", got=bucket_search(columns, estimate, threshold), expected=kept)
+    if len(columns) <= _MOST_NUMBERED:
+        expect(
+            "sets of the numbered search", got=_numbered_search(columns, estimate, threshold), expected=kept
+        )
+
+
+def _numbered_search(columns: list[int], estimate: Estimate, threshold: float) -> set[Columns]:
+    """The search that is proved for all sizes. Bit j of a bucket stands for the level's jth column."""
+
+    def as_sets(level: int, bucket: int) -> tuple[Columns, Columns]:
+        last = columns[len(columns) - level :]
+        return frozenset(last), frozenset(column for j, column in enumerate(last) if bucket >> j & 1)
+
+    found = numbered.bucket_search(
+        lambda *at: Fraction(estimate(*as_sets(*at))), Fraction(threshold), len(columns)
+    )
+    return {as_sets(len(columns), bucket)[1] for bucket in found}
 
 
 def _all_small_searches() -> Iterator[Case]:

@@ -1,6 +1,6 @@
 """Lemma 7.2: Arthur follows the six steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -8,8 +8,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, by_profile, expect, observe, require
-from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_text
-from lemmacheck.properties.generators.languages import as_string
+from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_text
+from lemmacheck.properties.generators.languages import as_bits, as_string, as_string_or_none
 from lemmacheck.properties.generators.players import (
     FAULTS,
     OverrunError,
@@ -22,13 +22,14 @@ from lemmacheck.properties.generators.players import (
     spelling,
 )
 from lemmacheck.spec import protocol as spec
+from lemmacheck.spec.language import String
 
 claim = Claim(
     "protocol.definition",
     "On any coins and proof, Arthur shows the learner Merlin's sample, and gives the verifier's answer on "
     "the decoded word. He rejects if the learner breaks, or if the word does not decode",
     source="Lemma 7.2",
-    lemmas=[spec.merlins_sample, spec.arthur_accepts],
+    lemmas=[spec.merlins_sample, spec.arthur, spec.arthur_accepts],
     roles=[arthur],
 )
 
@@ -71,11 +72,28 @@ def follows_the_six_steps(
         spy, verifier = Spy(), partial(_singles_out, decoded, wanted)
         learner = spy.learner(giving(spelling(prefix, from_text(word))))
         got = arthur(prefix, partial(_on_bits, verifier), code, learner, indices, proof)
-        expect("answer", got=got, expected=spec.arthur_accepts(verifier, decoded))
+        expect("answer", got=got, expected=_by_definition(prefix, verifier, code, word, indices, proof))
         for points, labels in spy.samples:
             shown = sorted(zip(map(as_string, points), labels.tolist(), strict=True))
             require(shown == sorted(owed), "wrong sample for the learner", expected=sorted(owed), got=shown)
     observe(largest_n=len(z), largest_N=len(word), largest_m=len(sample))
+
+
+def _by_definition(
+    z: Bits, verifier: Callable[[String], bool], code: Code, word: str, indices: list[int], proof: Bits
+) -> bool:
+    """The answer of `spec.arthur`, whose learner spells the word."""
+
+    def decode(y: String) -> String | None:
+        return as_string_or_none(code.decode(as_bits(y)))
+
+    def learner(*sample: object) -> spec.Hypothesis:
+        return lambda prefix, i: int(word[i]) ^ (prefix != string)
+
+    string = as_string(z)
+    return spec.arthur(
+        string, lambda z, w: verifier(w), decode, learner, len(word), indices, as_string(proof)
+    )
 
 
 def _singles_out(certificate: object, wanted: bool, w: object) -> bool:
