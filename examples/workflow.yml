@@ -17,8 +17,8 @@ jobs:
       PROFILE: ${{ github.event_name == 'schedule' && 'deep' || 'ci' }}
       SEED: ${{ github.event_name == 'schedule' && github.run_id || '0' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       # Your project, with lemmacheck among its test dependencies.
@@ -29,7 +29,7 @@ jobs:
       - if: ${{ !cancelled() && hashFiles('out/report.md') != '' }}
         run: cat out/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: lemmacheck-report
           path: out

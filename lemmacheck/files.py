@@ -2,13 +2,14 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import json
 import lzma
 import os
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,13 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     if len(content) > max_bytes or len(text := decoded.read(max_bytes + 1)) > max_bytes:
         raise InputError(f"holds more than the limit of {max_bytes >> 20} MiB", path)
     return text
+
+
+def digest_of(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def require_writable(path: Path) -> None:

@@ -15,5 +15,5 @@ jobs:
     container: python:3.11-bookworm
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: bash .ci/run

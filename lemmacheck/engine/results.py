@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, Required, TypeAlias, TypedDict, ca
 from lemmacheck.engine.terms import StoredTerm
 
 Profile: TypeAlias = Literal["quick", "ci", "deep"]
-Verdict: TypeAlias = Literal["holds", "refuted", "inconclusive", "conditional"]
+Verdict: TypeAlias = Literal["holds", "refuted", "inconclusive", "conditional", "skipped"]
 Fault: TypeAlias = Literal[
     "assertion",  # an assert statement failed
     "wrong_value",  # `expect`
@@ -23,6 +23,7 @@ Case: TypeAlias = dict[str, Any]  # the keyword arguments of a check
 
 FALSE_ALARM_BOUND = 1e-6
 PASSES = ("holds", "conditional")
+FAILURES = ("refuted", "inconclusive")  # "skipped", for a test that pytest skips, is neither
 
 
 class Resource(TypedDict):
@@ -98,6 +99,7 @@ class StoredCase(TypedDict, total=False):
     shown: bool  # `input` has {"$repr": text} for some value, so only `choices` or `place` gives it back
     choices: list[Any]  # Hypothesis's choice sequence, if the case was drawn
     place: int  # its index among the listed cases
+    flattened: bool  # an earlier release stored it, with lists for tuples and arrays
     false_alarm: float
     hash_seed: int
 
@@ -140,6 +142,8 @@ class Heading(TypedDict):
     source: str
     statement: str
     roles: list[str]
+    file: NotRequired[str]  # where the claim is written
+    line: NotRequired[int]
     premise: NotRequired[str]
     rests_on: NotRequired[list[str]]
     tested_by: NotRequired[list[str]]  # those of `rests_on` that hold the code to the proved definition
@@ -158,7 +162,7 @@ class Result(Heading):
     seconds: float
     evidence: list[Evidence]
     counterexample: Counterexample | None
-    reason: NotRequired[str]  # why it is inconclusive
+    reason: NotRequired[str]  # why it is inconclusive or skipped
     error: NotRequired[ClaimError]  # it is inconclusive because it is written wrongly
     stopped_on: NotRequired[Case]  # the input that was running when time ran out
     tagged: NotRequired[bool]  # as in a counterexample
@@ -169,6 +173,7 @@ class Result(Heading):
     dropped: NotRequired[list[Dropped]]
     under_test: NotRequired[list[str]]  # the filled roles that it called
     never_called: NotRequired[list[str]]
+    unchanged: NotRequired[bool]  # under --changed, this is the result of an earlier run
     surveyed: NotRequired[bool]  # it failed, and its other cases and checks all ran too
     code: NotRequired[dict[str, str]]  # digests of what its worker has loaded, which the report takes over
     ran_under: NotRequired[dict[str, Any]]  # the seed and profile of a baseline, in place of the report's

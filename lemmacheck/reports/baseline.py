@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, get_args
 
-from lemmacheck.engine.results import PASSES, Profile, Result
+from lemmacheck.engine.results import FAILURES, PASSES, Profile, Result
 from lemmacheck.errors import InputError
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.reading import read_report
@@ -28,10 +28,13 @@ def compared(report: Report, baseline: Report) -> Report:
     earlier = {result["id"]: result for result in on_their_foundations(baseline["claims"])}
     changes = []
     for new in report["claims"]:
-        if old := earlier.get(new["id"]):
+        old = earlier.get(new["id"])
+        if old and old["verdict"] != "skipped":
             change = _change(old, new, _loss(old, baseline, new, report))
         else:
-            change = None if new["verdict"] in PASSES else (new["verdict"], "it was absent in the baseline")
+            change = (
+                (new["verdict"], "it did not run in the baseline") if new["verdict"] in FAILURES else None
+            )
         if change:
             changes.append(Change(id=new["id"], change=change[0], detail=change[1]))
     gone = [name for name in earlier if name not in report["planned"]]
@@ -44,6 +47,8 @@ def compared(report: Report, baseline: Report) -> Report:
 def _change(old: Result, new: Result, loss: str) -> tuple[Any, str] | None:
     was, now = old["verdict"], new["verdict"]
     since = f"it was {'passing' if was in PASSES else was} in the baseline"
+    if now == "skipped":
+        return "weaker", "it ran in the baseline, and is now skipped"
     if now not in PASSES:
         if was != now:
             return now, since

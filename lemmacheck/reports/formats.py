@@ -1,16 +1,18 @@
 """A report as JSON, JUnit XML, Markdown or HTML."""
 
 import json
+import os
 import re
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import Any
 
-from lemmacheck.engine.results import PASSES, Result
+from lemmacheck.engine.results import FAILURES
 from lemmacheck.reports import stories, wording
 from lemmacheck.reports.report import Report, exit_status
 from lemmacheck.terminal import printable
+
+_OUTCOMES = {0: "passed", 1: "failed", 2: "error", 3: "inconclusive"}
 
 
 def as_json(report: Report, saved_as: Path | None) -> str:
@@ -18,46 +20,70 @@ def as_json(report: Report, saved_as: Path | None) -> str:
 
 
 def as_junit(report: Report, saved_as: Path | None) -> str:
-    """A refutation is a failure, too little evidence an error, and a known failure is skipped."""
-    suite = ElementTree.Element("testsuite", name="lemmacheck")
+    from lemmacheck.reports import junit
 
-    def add_case(name: str, seconds: float = 0) -> ElementTree.Element:
-        group = printable(f"lemmacheck.{name.partition('.')[0]}")
-        return ElementTree.SubElement(
-            suite, "testcase", classname=group, name=printable(name), time=f"{seconds:.3f}"
-        )
+    return junit.as_junit(report, saved_as)
 
-    def add_problem(name: str, tag: str, text: str) -> None:
-        ElementTree.SubElement(add_case(name), tag, message=text).text = text
 
-    changes = {change["id"]: change for change in report.get("changes", [])}
-    tags = {"refuted": "failure", "weaker": "failure", "inconclusive": "error", "known": "skipped"}
-    for result in report["claims"]:
-        case, change = add_case(result["id"], result["seconds"]), changes.pop(result["id"], None)
-        outcome = change["change"] if change else result["verdict"]
-        if outcome in tags:
-            found = result["counterexample"]
-            why = found["message"] if found else result.get("reason", "")
-            since = printable(f"{outcome}: {change['detail']}") if change else ""
-            if change and outcome == "weaker":
-                why = change["detail"]
-            element = ElementTree.SubElement(case, tags[outcome], message=printable(f"{outcome}: {why}"))
-            # GitLab shows only the body.
-            element.text = "\n".join(filter(None, [since, stories.story_text(result, report, saved_as)]))
-        ElementTree.SubElement(case, "system-out").text = "\n".join(
-            [result["verdict"], *wording.evidence_lines(result, report)]
-        )
-    for gone in changes.values():
-        add_problem(gone["id"], "failure", printable(f"gone: {gone['detail']}"))
-    if report["partial"]:
-        add_problem("run.finished", "error", "partial: the run did not finish")
-    totals = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
-    suite.attrib |= {name: str(len(suite.findall(path))) for name, path in totals.items()}
-    suite.set("time", f"{sum(result['seconds'] for result in report['claims']):.3f}")
-    suites = ElementTree.Element("testsuites")
-    suites.append(suite)
-    ElementTree.indent(suites)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(suites, encoding="unicode")}\n'
+def as_markdown(report: Report, saved_as: Path | None) -> str:
+    return rendered("report.md.jinja", **_context(report, saved_as))
+
+
+def as_html(report: Report, saved_as: Path | None, template: str = "report.html.jinja") -> str:
+    from lemmacheck.reports.sources import coverage_listings
+
+    listings = coverage_listings(report, Path(report.get("directory", ".")))
+    return rendered(template, **_context(report, saved_as), listings=listings)
+
+
+def as_html_fragment(report: Report) -> str:
+    """For a notebook, whose page has its own head and styles."""
+    return as_html(report, None, "body.html.jinja")
+
+
+# Each takes a report whose `directory` starts from the current folder, and the file of its JSON form.
+FORMATS: dict[str, Callable[[Report, Path | None], str]] = {
+    ".json": as_json,
+    ".xml": as_junit,
+    ".md": as_markdown,
+    ".html": as_html,
+}
+
+
+def as_saved_in(report: Report, path: Path | None) -> Report:
+    """In a JSON file, `directory` starts from the file's own folder."""
+    directory = report.get("directory", ".")
+    return {**report, "directory": os.path.relpath(directory, path.resolve().parent) if path else directory}
+
+
+def _context(report: Report, saved_as: Path | None) -> dict[str, Any]:
+    failures_first = sorted(
+        report["claims"], key=lambda it: (it["verdict"] not in FAILURES, it["verdict"] != "refuted")
+    )
+    return {
+        "report": report,
+        "saved_as": saved_as,
+        "outcome": _OUTCOMES[exit_status(report)],
+        "results": failures_first,
+        "FAILURES": FAILURES,
+        "stories": stories,
+        "wording": wording,
+    }
+
+
+def rendered(template: str, **context: Any) -> str:
+    """A template of this folder. One whose name ends in .html.jinja escapes all text."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=jinja2.select_autoescape(["html.jinja"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"span": _as_code_span, "block": _as_code_block, "printable": printable}
+    return environment.get_template(template).render(**context)
 
 
 def _as_code_span(text: str) -> str:
@@ -70,44 +96,3 @@ def _as_code_span(text: str) -> str:
 def _as_code_block(text: str) -> str:
     fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence}text\n{text}\n{fence}"
-
-
-def _rendered(name: str, report: Report, saved_as: Path | None) -> str:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=jinja2.select_autoescape(["html.jinja"]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"span": _as_code_span, "block": _as_code_block, "printable": printable}
-    topics: dict[str, list[Result]] = {}
-    for result in report["claims"]:
-        topics.setdefault(result["id"].partition(".")[0], []).append(result)
-    return environment.get_template(name).render(
-        report=report,
-        saved_as=saved_as,
-        outcome={0: "passed", 1: "failed", 3: "inconclusive"}[exit_status(report)],
-        failures=sorted(
-            (it for it in report["claims"] if it["verdict"] not in PASSES),
-            key=lambda it: it["verdict"] != "refuted",
-        ),
-        topics=topics,
-        stories=stories,
-        wording=wording,
-    )
-
-
-def as_html_fragment(report: Report) -> str:
-    """For a notebook, whose page has its own head and styles."""
-    return _rendered("body.html.jinja", report, None)
-
-
-FORMATS: dict[str, Callable[[Report, Path | None], str]] = {
-    ".json": as_json,
-    ".xml": as_junit,
-    ".md": partial(_rendered, "report.md.jinja"),
-    ".html": partial(_rendered, "report.html.jinja"),
-}

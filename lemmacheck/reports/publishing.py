@@ -1,16 +1,17 @@
 """Saving a report to files, and showing it on the terminal."""
 
-import os
+import json
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from lemmacheck.errors import InputError
 from lemmacheck.files import require_writable, write_atomically
-from lemmacheck.reports import wording
-from lemmacheck.reports.formats import FORMATS
+from lemmacheck.reports import github, wording
+from lemmacheck.reports.formats import FORMATS, as_saved_in
 from lemmacheck.reports.reading import read_report
 from lemmacheck.reports.report import Report, exit_status
-from lemmacheck.terminal import print_json, printable
+from lemmacheck.terminal import printable
 
 
 def report_paths(names: Sequence[str]) -> list[Path]:
@@ -27,7 +28,8 @@ def save(report: Report, paths: Sequence[Path], baseline: str | Path | None) -> 
     """Gives the files written."""
     paths = [_place_for(report, path, baseline) for path in paths]
     for path in paths:
-        text = FORMATS[path.suffix.lower()](_as_saved_in(report, path), _json_among(paths))
+        suffix = path.suffix.lower()
+        text = FORMATS[suffix](as_saved_in(report, path) if suffix == ".json" else report, _json_among(paths))
         write_atomically(path, text.encode())
     return paths
 
@@ -42,11 +44,6 @@ def _place_for(report: Report, path: Path, baseline: str | Path | None) -> Path:
         if (shard := report.get("shard", "1/1")) != read_report(path).get("shard", "1/1"):
             return path.with_suffix(f".shard-{shard.replace('/', '-of-')}{path.suffix}")
     return path
-
-
-def _as_saved_in(report: Report, path: Path | None) -> Report:
-    run_in = report.get("directory", ".")  # from the current folder
-    return {**report, "directory": os.path.relpath(run_in, path.resolve().parent) if path else run_in}
 
 
 def publish(
@@ -64,9 +61,14 @@ def publish(
 
 def show(report: Report, saved_as: Path | None, *, as_json: bool, verbose: bool) -> None:
     if as_json:
-        print_json(dict(_as_saved_in(report, saved_as)))
+        text = json.dumps(as_saved_in(report, saved_as), allow_nan=False)
     else:
-        print(wording.whole_text(report, saved_as, verbose=verbose))
+        text = wording.whole_text(report, saved_as, verbose=verbose)
+    print(github.without_commands(text), flush=True)
+    for line in wording.error_lines(report):
+        print(github.without_commands(f"lemmacheck: {line}"), file=sys.stderr)
+    for command in github.annotations(report, saved_as):
+        print(command, file=sys.stderr if as_json else sys.stdout)
 
 
 def _json_among(paths: Sequence[Path]) -> Path | None:

@@ -1,6 +1,7 @@
 """Reading a stored JSON report."""
 
 import json
+import os
 import struct
 from collections import Counter
 from pathlib import Path
@@ -11,10 +12,10 @@ from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.engine.signals import MisusedClaim
 from lemmacheck.errors import InputError
-from lemmacheck.files import read_text
+from lemmacheck.files import MAX_BYTES, read_text
+from lemmacheck.reports.migration import from_format_1
 from lemmacheck.reports.report import FORMAT, Report
 
-MAX_REPORT_BYTES = 32 << 20
 SCHEMA = Path(__file__).with_name("report.schema.json")
 
 
@@ -26,7 +27,8 @@ def read_report(path: Path) -> Report:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    text = read_text(path, MAX_REPORT_BYTES)
+    # Whatever `check` wrote is read. The limit is for what a pipe or a compressed file may hold.
+    text = read_text(path, max(MAX_BYTES, path.stat().st_size if os.path.isfile(path) else 0))  # noqa: PTH113
     try:
         stored: Any = json.loads(text, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
@@ -35,6 +37,11 @@ def read_report(path: Path) -> Report:
         raise InputError(f"is not a JSON report: {error}", path) from None
     if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
         raise InputError(f"has format {stored['format']}, which needs a newer lemmacheck", path)
+    if isinstance(stored, dict) and stored.get("format") == 1:
+        try:
+            stored = from_format_1(stored)
+        except (AttributeError, LookupError, TypeError) as error:
+            raise InputError(f"is not a valid report of format 1: {error!r}", path) from None
     if fault := best_match(Draft202012Validator(json.loads(SCHEMA.read_bytes())).iter_errors(stored)):
         raise InputError(f"is not a valid report: at {fault.json_path}, {fault.message[-200:]}", path)
     ids = [result["id"] for result in stored["claims"]]

@@ -4,7 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from lemmacheck.engine.results import Profile, Result
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Change(TypedDict):
@@ -42,11 +42,18 @@ def changed_code(before: dict[str, str], now: dict[str, str]) -> list[str]:
     return sorted(name for name in before.keys() & now.keys() if before[name] != now[name])
 
 
+def outcomes(report: Report) -> dict[str, str]:
+    """What counts of each claim: an error, else its change since the baseline, else its verdict."""
+    verdicts: dict[str, str] = {result["id"]: result["verdict"] for result in report["claims"]}
+    changes = {change["id"]: change["change"] for change in report.get("changes", [])}
+    errors = {result["id"]: "error" for result in report["claims"] if "error" in result}
+    return verdicts | changes | errors
+
+
 def exit_status(report: Report) -> int:
-    """With a baseline only the changes count, so a known failure stands."""
-    outcomes: set[str] = {result["verdict"] for result in report["claims"]}
-    if "changes" in report:
-        outcomes = {change["change"] for change in report["changes"]}
-    if outcomes & {"refuted", "gone", "weaker"}:
+    found = set(outcomes(report).values())
+    if "error" in found:
+        return 2
+    if found & {"refuted", "gone", "weaker"}:
         return 1
-    return 3 if "inconclusive" in outcomes or report["partial"] else 0
+    return 3 if "inconclusive" in found or report["partial"] else 0

@@ -2,17 +2,18 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.engine.cases import decoded, stored_text
+from lemmacheck.engine.cases import decoded
 from lemmacheck.engine.kinds import all_kinds
-from lemmacheck.engine.results import PASSES, Counterexample, Result, repeats_alone
+from lemmacheck.engine.results import FAILURES, Counterexample, Result, repeats_alone
 from lemmacheck.reports.report import Report
 from lemmacheck.terminal import printable
 
 _CHARACTERS_SHOWN = 2000
+_LINES_SHOWN = 400
 _LABEL_COLUMNS = 9
 _NOT_ALONE = (
     "a fresh process passes this input, so the code keeps state between calls or has chance of its own; "
@@ -22,20 +23,45 @@ _NOT_ALONE = (
 
 def story(result: Result, report: Report, saved_as: Path | None) -> list[tuple[str, str]]:
     """Why a claim is refuted or inconclusive, as labelled lines; none for a pass."""
-    if result["verdict"] in PASSES:
+    if result["verdict"] not in FAILURES:
         return []
-    lines = [("lemma", result.get("statement", "")), ("source", result["source"])]
+    lines = [("lemma", result.get("statement", "")), ("source", source(result))]
     lines += [("code", f"{role}={it}") for role, it in _code_under_test(result, report).items()]
     if found := result["counterexample"]:
         lines += _refutation(found)
         if not report.get("from_python"):
             lines.append(("replay", _replay_command(result, report, saved_as)))
+    elif error := result.get("error"):
+        lines += [("error", error["message"]), ("where", place_text(result))]
     else:
         lines.append(("reason", result.get("reason", "")))
         if "stopped_on" in result:
             lines.append(("input", _input({"input": result["stopped_on"], "tagged": result.get("tagged")})))
         lines += _captured(result)
-    return [(label, printable(text)) for label, text in lines]
+    return [(label, printable(text)) for label, text in lines if text]
+
+
+def source(result: Result) -> str:
+    """The paper or book that the claim comes from, if it names one."""
+    return "" if result["source"] == "ours" else result["source"]
+
+
+def cause(result: Result) -> str:
+    """Why it did not pass, in a sentence."""
+    told = result["counterexample"] or result.get("error")
+    return told["message"] if told else result.get("reason", "")
+
+
+def location(result: Result) -> tuple[str | None, int | None]:
+    """The user's own line that failed, or else that of the claim."""
+    for holder in (result["counterexample"], result.get("error"), result):
+        if holder and "file" in holder:
+            return holder["file"], holder.get("line")
+    return None, None
+
+
+def place_text(result: Result) -> str:
+    return ":".join(str(part) for part in location(result) if part)
 
 
 def story_text(result: Result, report: Report, saved_as: Path | None) -> str:
@@ -56,7 +82,12 @@ def _code_under_test(result: Result, report: Report) -> dict[str, str]:
 
 
 def _refutation(found: Counterexample) -> list[tuple[str, str]]:
-    lines = [("fault", found["message"]), ("input", _input(found))]
+    lines = [("fault", found["message"])]
+    if steps := found.get("steps"):
+        lines.append(("steps", _lines(steps)))
+    else:
+        lines += [("input", _input(found)), ("draws", _lines(found.get("draws", [])))]
+    lines.append(("notes", _lines(found.get("notes", []))))
     lines += [(label, _data(text)) for kind in all_kinds().values() for label, text in kind.story(found)]
     if values := found.get("values"):
         lines.append(("values", "\n".join(_operand(text.strip(), value) for text, value in values.items())))
@@ -65,7 +96,16 @@ def _refutation(found: Counterexample) -> list[tuple[str, str]]:
     lines += _captured(found)
     if not repeats_alone(found):
         lines.append(("note", _NOT_ALONE))
+    if not found.get("shrunk", True):
+        lines.append(("note", "shrinking gave up, so a smaller input may fail too"))
     return lines
+
+
+def _lines(lines: Sequence[str]) -> str:
+    shown = [_data(line) if line else "" for line in lines[:_LINES_SHOWN]]
+    if len(lines) > _LINES_SHOWN:
+        shown.append(f"… ({len(lines):,} lines; the JSON report has them all)")
+    return "\n".join(shown)
 
 
 def _operand(source: str, value: Any) -> str:
@@ -80,12 +120,21 @@ def _captured(holder: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 def _input(found: Mapping[str, Any]) -> str:
     """As JSON or, if JSON lacks one of its values, as Python writes it."""
-    if not found.get("tagged"):
+    if not found["input"]:
+        return ""
+    if not found.get("tagged") and not found.get("shown"):
         return _data(found["input"])
+    arguments = (f"{name!r}: {_as_python(value)}" for name, value in found["input"].items())
+    return _data(f"{{{', '.join(arguments)}}}")
+
+
+def _as_python(stored: Any) -> str:
+    if isinstance(stored, dict) and stored.keys() == {"$repr"}:
+        return str(stored["$repr"])
     try:
-        return _data(repr(decoded(stored_text(found))))
+        return repr(decoded(json.dumps({"value": stored}, separators=(",", ":")))["value"])
     except (ValueError, TypeError, ArithmeticError):  # an integer too long to print
-        return _data(found["input"])
+        return json.dumps(stored)
 
 
 def _replay_command(result: Result, report: Report, saved_as: Path | None) -> str:

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import get_args
 
 from lemmacheck.engine.kinds import all_kinds, kind_named, plural
-from lemmacheck.engine.results import PASSES, Evidence, Result, Verdict
+from lemmacheck.engine.results import FAILURES, PASSES, Evidence, FunctionCoverage, Result, Verdict
 from lemmacheck.reports.report import Report
-from lemmacheck.reports.stories import story_text
+from lemmacheck.reports.stories import place_text, story_text
 from lemmacheck.terminal import printable
 
 COLUMNS = 100
 _WIDEST_ALIGNED_ID = 28
+_MOST_LISTED = 10
+_ONLY_THE_CHECK = "ran no code but its own check"
+_PLURALS = {"holds": "hold", "error": "errors"}
 _CHANGE_LABELS = {"refuted": "newly refuted", "inconclusive": "newly inconclusive", "known": "known failure"}
 
 
@@ -22,23 +25,37 @@ def whole_text(report: Report, saved_as: Path | None, *, verbose: bool) -> str:
     """A line for each claim, then the story of each that did not pass, then the summary."""
     results, lines = report["claims"], []
     id_width = min(max((len(result["id"]) for result in results), default=0), _WIDEST_ALIGNED_ID)
-    verdict_width = max((len(result["verdict"]) for result in results), default=0)
+    verdict_width = max((len(verdict_word(result)) for result in results), default=0)
     for result in results:
         lines.append(_claim_line(result, id_width, verdict_width))
         if verbose:
             lines += [f"    {line}" for line in evidence_lines(result, report)]
     for result in results:
-        if result["verdict"] not in PASSES:
-            lines += [
-                "",
-                f"{printable(result['id'])} is {result['verdict']}",
-                story_text(result, report, saved_as),
-            ]
+        if result["verdict"] in FAILURES:
+            lines += ["", title(result), story_text(result, report, saved_as)]
     return "\n".join([*lines, "", *subject_lines(report), *change_lines(report), summary(report)])
 
 
+def verdict_word(result: Result) -> str:
+    return "error" if "error" in result else result["verdict"]
+
+
+def title(result: Result) -> str:
+    return printable(f"{result['id']} {'has an error' if 'error' in result else 'is ' + result['verdict']}")
+
+
+def error_lines(report: Report) -> list[str]:
+    """For each claim that is written wrongly, a line as a compiler would print it."""
+    lines = []
+    for result in report["claims"]:
+        if error := result.get("error"):
+            cause = f"the claim {result['id']} cannot run: {error['message']}"
+            lines.append(printable(": ".join(filter(None, [place_text(result), cause]))))
+    return lines
+
+
 def _claim_line(result: Result, id_width: int, verdict_width: int) -> str:
-    name, verdict, words = printable(result["id"]), result["verdict"], in_brief(result)
+    name, verdict, words = printable(result["id"]), verdict_word(result), in_brief(result)
     for padded_verdict in (verdict.ljust(verdict_width), verdict):
         if len(aligned := f"{name:<{id_width}}  {padded_verdict}  {words}".rstrip()) <= COLUMNS:
             return aligned
@@ -51,8 +68,12 @@ def _claim_line(result: Result, id_width: int, verdict_width: int) -> str:
 
 def in_brief(result: Result) -> str:
     """The kinds of evidence of a pass, and its weaknesses."""
+    if result["verdict"] == "skipped":
+        return printable(result.get("reason", "")).replace("\n", " ")
     if result["verdict"] not in PASSES:
         return ""
+    if result.get("unchanged"):
+        return "skipped: nothing that it depends on has changed"
     evidence = result["evidence"]
     # A kind that one check fell short of would overstate the claim as a whole.
     fell_short = {entry["planned_kind"] for entry in evidence if "planned_kind" in entry}
@@ -68,6 +89,8 @@ def in_brief(result: Result) -> str:
         weaknesses.append(
             f"some {name}s dropped" if any(it["kind"] == name for it in evidence) else f"no {name}"
         )
+    if all(entry.get("coverage") == [] for entry in evidence if "counted" not in entry) and evidence:
+        weaknesses.append(_ONLY_THE_CHECK)
     kinds = ", ".join(labels)
     if result.get("tested_by") and kinds.startswith("proof"):
         kinds = f"spec: {labels[0]}; code tested: {', '.join(labels[1:] or result['tested_by'])}"
@@ -89,6 +112,7 @@ def evidence_lines(result: Result, report: Report) -> list[str]:
     for entry in result["evidence"]:
         where = f"{entry['instance']}, " if len(report["instances"]) > 1 and "instance" in entry else ""
         lines.append(f"{entry['kind']}: {where}{kind_named(entry['kind']).describe(entry)}")
+        lines += [*_event_lines(entry), *_coverage_lines(entry)]
     lines += [f"no {it['kind']} by {it['check']}: {it['reason']}" for it in result.get("dropped", [])]
     if "premise" in result:
         lines.append(f"assumes: {result['premise']}")
@@ -99,10 +123,40 @@ def evidence_lines(result: Result, report: Report) -> list[str]:
     return list(map(printable, lines))
 
 
+def _event_lines(entry: Evidence) -> list[str]:
+    events = Counter(entry.get("events", {})).most_common(_MOST_LISTED)
+    return [f"event: {name} ({plural(cases, 'case')})" for name, cases in events]
+
+
+def _coverage_lines(entry: Evidence) -> list[str]:
+    if "coverage" not in entry:
+        return []
+    if not (functions := entry["coverage"]):
+        return [f"coverage: it {_ONLY_THE_CHECK}"]
+    gaps = [it for it in functions if it["lines_missed"] or it["branches_missed"]]
+    if not gaps:
+        return [f"coverage: every line and branch of the {plural(len(functions), 'function')} that it called"]
+    lines = [f"coverage: in {it['function']} ({it['file']}), {_gaps(it)}" for it in gaps[:_MOST_LISTED]]
+    if len(gaps) > _MOST_LISTED:
+        lines.append(f"coverage: the JSON report has {plural(len(gaps) - _MOST_LISTED, 'more function')}")
+    return lines
+
+
+def _gaps(function: FunctionCoverage) -> str:
+    missed = function["lines_missed"]
+    gaps = [f"line{'s' * (len(missed) > 1)} {', '.join(map(str, missed))} never ran"] if missed else []
+    gaps += [
+        f"line {line} was never {str(value).lower()}"
+        for line, value in function["branches_missed"]
+        if line not in missed
+    ]
+    return "; ".join(gaps)
+
+
 def verdict_counts(results: Sequence[Result]) -> str:
-    verdicts = Counter(result["verdict"] for result in results)
-    several = {"holds": "hold"} if verdicts["holds"] > 1 else {}
-    return ", ".join(f"{verdicts[it]} {several.get(it, it)}" for it in get_args(Verdict) if verdicts[it])
+    counts = Counter(map(verdict_word, results))
+    words = [word for word in (*get_args(Verdict), "error") if counts[word]]
+    return ", ".join(f"{counts[it]} {_PLURALS.get(it, it) if counts[it] > 1 else it}" for it in words)
 
 
 def summary(report: Report) -> str:
@@ -116,6 +170,8 @@ def summary(report: Report) -> str:
         )
     if report["partial"]:
         words = f"Partial: the run did not finish. {words}"
+    if unchanged := sum(result.get("unchanged", False) for result in report["claims"]):
+        words += f" {unchanged:,} skipped as unchanged."
     shard = f", shard {report['shard']}" if "shard" in report else ""
     return (
         f"{words} Profile {report['profile']}, seed {report['seed']}{shard}.\n"

@@ -1,6 +1,5 @@
 """Which code a run has loaded, so that a merge, a cluster and a replay can tell whether it is the same."""
 
-import hashlib
 import os
 import sys
 from collections.abc import Iterable
@@ -9,19 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 from lemmacheck.engine.tracebacks import is_installed, is_ours
+from lemmacheck.files import digest_of
 
 PACKAGE = "the package "  # begins the name of an installed one
 _MOST_FOLDERS = 2000
 _NO_SOURCES = ("__pycache__", "build", "node_modules")
 # Machines may differ in these, and a verdict must not.
 _OUR_LIBRARIES = ("hypothesis", "llvmlite", "numba", "numpy", "scipy", "z3")
-
-
-def digest_of(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for file in files:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 class CodeDigests:

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from lemmacheck.engine.results import PASSES, Result
+from lemmacheck.engine.results import FAILURES, Result
 from lemmacheck.errors import InputError
 from lemmacheck.reports.report import Report, exit_status
 from lemmacheck.running.plan import Listing, Plan, Task
@@ -18,7 +18,7 @@ class Replay:
 
     def __init__(self, report: Report, file: Path, given: Settings) -> None:
         self._report, self._file, self._given = report, file, given
-        self.failures = [result for result in report["claims"] if result["verdict"] not in PASSES]
+        self.failures = [result for result in report["claims"] if result["verdict"] in FAILURES]
         if not self.failures and exit_status(report):
             raise InputError("did not pass, but has no refuted or inconclusive claim to run again", file)
         folders = [os.path.relpath(file.resolve().parent / report.get("directory", ".")), "."]

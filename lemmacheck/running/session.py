@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from lemmacheck.engine.results import PASSES, Result
+from lemmacheck.engine.results import FAILURES, Result
 from lemmacheck.reports.baseline import compared, ran_under, read_baseline
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.regressions import witnesses_of
@@ -43,7 +43,7 @@ class Session:
     def _task(self, claim: Listed) -> Task:
         settings, old = self._settings, self._earlier.get(claim["heading"]["id"])
         witnesses = witnesses_of(old) if old else {}
-        if self._baseline and old and old["verdict"] not in PASSES:
+        if self._baseline and old and old["verdict"] in FAILURES:
             old = old | {"ran_under": ran_under(old, self._baseline)}
         else:
             old = None

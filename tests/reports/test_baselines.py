@@ -244,12 +244,3 @@ def test_a_replay_does_not_pass_while_the_fault_stands(lemmacheck, tmp_path, bod
     lemmacheck("replay", "r.json", status=status)
     (tmp_path / "own.py").write_text(OWN.format(body="x"))
     lemmacheck("replay", "r.json", "--timeout", 30)
-
-
-@pytest.mark.parametrize(("code", "status"), [("greedy", 0), ("by_subsets", 0), ("zero", 1), (None, 1)])
-def test_a_released_report_serves_as_a_baseline(lemmacheck, root, tmp_path, code, status):
-    source = (root / "examples" / "my_vc.py").read_text()
-    (tmp_path / "my_vc.py").write_text(f"{source}\nzero = lambda matrix: 0\n")
-    filled = ["--impl", f"vc_dimension=my_vc.py:{code}"] if code else ["dimension.vc", "dimension.bounds"]
-    stored = root / "tests" / "harness" / "baseline-0.1.0.json"
-    lemmacheck("check", "--profile", "quick", *filled, "--baseline", stored, status=status)

@@ -80,24 +80,6 @@ def test_markdown_keeps_text_as_text(report):
     assert not any(markup in page for markup in ("<script", "<a ", "<h1"))
 
 
-def test_html_works_in_a_browser_and_keeps_text_as_text(written):
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("no chromium on PATH; .ci/run installs it")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((written / "r.html").as_uri())
-        assert (page.title(), page.locator("script").count(), len(requests)) == ("lemmacheck: failed", 0, 1)
-        assert SCRIPT in page.locator("section").inner_text()
-        assert page.locator("h2").first.inner_text() == "double.value is refuted"
-        assert (page.locator("summary:visible").count(), page.locator("details li:visible").count()) == (3, 0)
-        page.locator("summary").last.click()
-        assert "-20 ≤ x < 0" in page.locator("details li:visible").inner_text()
-
-
 def edited(report, claim=1, evidence=(), **fields):
     copy = deepcopy(report)
     copy["claims"][claim].update(fields)
@@ -200,14 +182,3 @@ def test_a_full_disk_leaves_the_earlier_report(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limit)
         signal.signal(signal.SIGXFSZ, handler)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.json": "earlier"}
-
-
-@pytest.mark.parametrize("stored", sorted(TESTS.glob("stored/*.json")), ids=lambda path: path.name)
-def test_a_released_report_still_opens_whole_and_replays(lemmacheck, stored):
-    """These files are never regenerated: users have others like them."""
-    report = read_report(stored)
-    assert report == json.loads(stored.read_text())
-    assert all(render(report, None) for render in FORMATS.values())
-    refuted = {result["id"]: "refuted" for result in report["claims"] if result["counterexample"]}
-    replayed = lemmacheck("replay", stored, "--json", status=1)["claims"]
-    assert {result["id"]: result["verdict"] for result in replayed} == refuted

@@ -250,7 +250,7 @@ Claim("own.crashes", "its cases cannot be made").exhaustive(crash)(lambda: None)
 def test_a_crash_while_cases_are_made_ends_only_its_own_claim(lemmacheck, tmp_path):
     (tmp_path / "crashing.py").write_text(CASES_THAT_CRASH)
     arguments = ["dimension.vc", "own.*", "--claims", "crashing.py", "--report", "r.json", "--jobs", 1]
-    lemmacheck("check", *arguments, status=3)
+    lemmacheck("check", *arguments, status=2)
     results = by_id(json.loads((tmp_path / "r.json").read_text()))
     assert (
         results["own.fine"]["verdict"] == "holds" and "SIGSEGV" in results["own.crashes"]["error"]["message"]

@@ -107,7 +107,7 @@ def test_a_claims_id_gives_its_file_and_the_order_depends_on_no_file():
 
 
 def test_a_pass_takes_one_line_and_v_adds_its_evidence(root):
-    report = read_report(root / "tests" / "stored" / "format-1.json")
+    report = read_report(root / "tests" / "stored" / "0.1.0.json")
     for result in report["claims"]:
         result |= {"verdict": "holds", "counterexample": None}
         result["evidence"][0]["declined"] = 1

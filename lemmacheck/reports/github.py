@@ -1,0 +1,67 @@
+"""Annotations for GitHub Actions, whose runner reads commands from a step's output.
+
+A command is a line that starts with `::`, or, in the older form, `##[` anywhere in a line. The escapes are
+those of `command.ts` in actions/toolkit.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from lemmacheck.engine.results import Result
+from lemmacheck.reports import stories
+from lemmacheck.reports.report import Report, outcomes
+from lemmacheck.terminal import printable
+
+_IN_MESSAGES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTIES = _IN_MESSAGES | str.maketrans({":": "%3A", ",": "%2C"})
+_TITLES = {
+    "refuted": "is refuted",
+    "inconclusive": "is inconclusive",
+    "error": "cannot run",
+    "weaker": "is weaker than in the baseline",
+    "gone": "is gone",
+}
+
+
+def is_in_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def without_commands(text: str) -> str:
+    """The text for a log, in which no line of a user's can be a command. JSON keeps its meaning."""
+    if not is_in_actions():
+        return text
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\u003a", text).replace("##[", "#\\u0023[")
+
+
+def annotations(report: Report, saved_as: Path | None) -> list[str]:
+    """A command for each claim that fails the run. Outside GitHub Actions there are none."""
+    if not is_in_actions():
+        return []
+    results = {result["id"]: result for result in report["claims"]}
+    details = {change["id"]: printable(change["detail"]) for change in report.get("changes", [])}
+    commands = []
+    for name, outcome in outcomes(report).items():
+        if outcome not in _TITLES:
+            continue
+        lines = [details[name]] if name in details else []
+        properties = {}
+        if result := results.get(name):
+            lines += [f"{label}: {text}" for label, text in stories.story(result, report, saved_as)]
+            properties = _place(result, Path(report.get("directory", ".")))
+        properties["title"] = printable(f"{name} {_TITLES[outcome]}")
+        listed = ",".join(f"{key}={value.translate(_IN_PROPERTIES)}" for key, value in properties.items())
+        message = "\n".join(lines).translate(_IN_MESSAGES)
+        commands.append(f"::error {listed}::{message}")
+    return commands
+
+
+def _place(result: Result, directory: Path) -> dict[str, str]:
+    """GitHub wants the path from the root of the repository, wherever the step runs."""
+    file, line = stories.location(result)
+    if not file:
+        return {}
+    root = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    place = {"file": printable(os.path.relpath(directory / file, root))}
+    return place | {"line": str(line)} if line else place

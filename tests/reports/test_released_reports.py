@@ -1,0 +1,63 @@
+"""What earlier releases stored. These files are never made again: users have others like them."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from lemmacheck.reports.formats import FORMATS
+from lemmacheck.reports.reading import read_report
+
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def verdicts(report):
+    return {result["id"]: result["verdict"] for result in report["claims"]}
+
+
+def is_within(part, whole):
+    if isinstance(part, dict):
+        return all(key in whole and is_within(value, whole[key]) for key, value in part.items())
+    if isinstance(part, list):
+        return len(part) == len(whole) and all(map(is_within, part, whole))
+    return part == whole
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.glob("*.json")), ids=lambda path: path.name)
+def test_it_opens_whole_in_todays_format(stored, tmp_path):
+    report = read_report(stored)
+    assert is_within(json.loads(stored.read_text()) | {"format": 2}, report)
+    assert all(render(report, None) for render in FORMATS.values())
+    (tmp_path / "again.json").write_text(FORMATS[".json"](report, None))
+    assert read_report(tmp_path / "again.json") == report
+
+
+def test_each_fault_gets_its_code():
+    results = read_report(STORED / "0.2.0.json")["claims"]
+    faults = {it["id"]: it["counterexample"]["fault"] for it in results if it["counterexample"]}
+    for name, fault in faults.items():
+        topic = name.partition(".")[0]
+        assert fault == ("false" if topic in ("tagged", "drawn", "listed") else topic)
+    assert len(set(faults.values())) == 9
+
+
+@pytest.mark.parametrize("name", ["0.1.0.json", "0.2.0.json"])
+def test_it_replays(lemmacheck, name):
+    refuted = {
+        it: verdict for it, verdict in verdicts(read_report(STORED / name)).items() if verdict != "holds"
+    }
+    assert verdicts(lemmacheck("replay", STORED / name, "--json", status=1)) == refuted
+
+
+def test_it_replays_as_mended(lemmacheck):
+    replayed = lemmacheck("replay", STORED / "0.2.0.json", "--json", env=os.environ | {"MENDED": "1"})
+    assert set(verdicts(replayed).values()) == {"holds"}
+
+
+@pytest.mark.parametrize(("code", "status"), [("greedy", 0), ("by_subsets", 0), (None, 1)])
+def test_a_report_of_0_1_0_serves_as_a_baseline(lemmacheck, root, code, status):
+    target = root / "examples" / "my_vc.py"
+    filled = ["--impl", f"vc_dimension={target}:{code}"] if code else ["dimension.vc", "dimension.bounds"]
+    stored = STORED / "0.1.0-baseline.json"
+    lemmacheck("check", "--profile", "quick", *filled, "--baseline", stored, status=status)
