@@ -1,12 +1,15 @@
-"""A pytest test for each claim that `[tool.lemmacheck]` selects. They run as they do under `check`."""
+"""Claims as the tests of a pytest run. They run in workers, as they do under `check`."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from lemmacheck.catalogue.suites.detection import uses_hypothesis
 from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.errors import InputError, SkippedImport
 from lemmacheck.reports import stories, wording
@@ -14,16 +17,74 @@ from lemmacheck.reports.publishing import report_paths, save
 from lemmacheck.running.black_box import is_crash
 from lemmacheck.running.covering import add_coverage, coverage_options
 from lemmacheck.running.pool import Pool
+from lemmacheck.running.selection import is_node_id
 from lemmacheck.running.session import Session
 from lemmacheck.running.settings import Settings
 from lemmacheck.terminal import cores
 
 
-class ClaimsPlugin:
-    def __init__(self, config: pytest.Config, settings: Settings) -> None:
-        self.settings = replace(settings, report=[str(Path(name).resolve()) for name in settings.report])
-        self.run: Session | None = None
-        self._file = Path(settings.project or ".", "pyproject.toml").resolve()
+class ClaimRunner:
+    """The one run of claims that a pytest session has. It starts when a collector first needs it."""
+
+    def __init__(self, config: pytest.Config, settings: Settings, pytest_options: list[str]) -> None:
+        self._config, self._pytest_options = config, pytest_options
+        self._settings = replace(settings, report=[str(Path(name).resolve()) for name in settings.report])
+        self._results: Iterator[Result] | None = None
+        # Under pytest-xdist the cores are taken, and no process sees the whole run.
+        self._is_one_of_many = hasattr(config, "workerinput")
+        self._shows_output = config.getoption("capture") == "no"
+
+    @cached_property
+    def run(self) -> Session:
+        self._pool = Pool(1 if self._is_one_of_many else cores(self._settings.jobs))
+        self._config.add_cleanup(self._pool.close)
+        self._reports = [] if self._is_one_of_many else report_paths(self._settings.report)
+        plan = replace(
+            self._settings.plan(),
+            shows_output=self._shows_output,
+            coverage=coverage_options(),
+            pytest_options=self._pytest_options,
+        )
+        return Session(self._settings, self._pool, plan)
+
+    def wait_for(self, claim_id: str, items: Sequence[pytest.Item]) -> None:
+        """The selected claims start together. A test waits for its own, and for those that it rests on."""
+        selected = [item.claim_id for item in items if isinstance(item, ClaimTest)]
+        # What a claim prints under -s should stand beside its own test.
+        if self._results is None and not (self._is_one_of_many or self._shows_output):
+            self._results = self.run.results(selected)
+        needed = [claim_id]
+        for name in needed:
+            while name not in self.run.finished:
+                if next(self._results or iter(()), None) is None:
+                    list(self.run.results([name]))
+            foundations = self.run.tasks[name].claim.get("rests_on", [])
+            needed += [
+                it for it in foundations if it in selected and it in self.run.tasks and it not in needed
+            ]
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtestloop(self) -> Iterator[None]:
+        yield
+        if self._results is not None or self._has_results():
+            add_coverage(list(self._pool.covered.values()))
+            save(self.run.report(), self._reports, self._settings.baseline)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._has_results():
+            for line in wording.change_lines(self.run.report()):
+                terminalreporter.write_line(f"lemmacheck: {line}")
+
+    def _has_results(self) -> bool:
+        return "run" in vars(self) and bool(self.run.finished)
+
+
+class ProjectClaims:
+    """Adds a test for each claim that `[tool.lemmacheck]` selects."""
+
+    def __init__(self, config: pytest.Config, project: str, runner: ClaimRunner) -> None:
+        self._runner = runner
+        self._file = Path(project, "pyproject.toml").resolve()
         # `pytest` and `pytest tests` take the claims; `pytest tests/test_one.py` asks for less.
         named = [Path(argument).resolve() for argument in config.args]
         typed = [argument for argument in config.args if argument in map(str, config.invocation_params.args)]
@@ -44,91 +105,107 @@ class ClaimsPlugin:
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
         if file_path.name == "pyproject.toml" and file_path.resolve() == self._file:
-            return Claims.from_parent(parent, path=file_path, plugin=self)
+            return Claims.from_parent(parent, path=file_path, runner=self._runner)
         return None
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.run and self.run.finished:
-            for line in wording.change_lines(self.run.report()):
-                terminalreporter.write_line(f"lemmacheck: {line}")
+
+class HypothesisTests:
+    """`--lemmacheck`: each Hypothesis test gives its place to the claim that it makes."""
+
+    def __init__(self, runner: ClaimRunner) -> None:
+        self._runner = runner
+
+    @pytest.hookimpl(tryfirst=True)  # by now -k and -m have seen the real tests
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        items = session.items
+        try:
+            for place, item in enumerate(items):
+                if uses_hypothesis(item) and item.nodeid in self._runner.run.tasks and item.parent:
+                    items[place] = ClaimTest.from_parent(
+                        item.parent, name=item.name, runner=self._runner, replaces=item
+                    )
+        except InputError as error:
+            raise pytest.UsageError(str(error)) from None
+
+
+def register(config: pytest.Config, settings: Settings) -> None:
+    """Without `--lemmacheck`, pytest runs the Hypothesis tests itself, and the key `tests` is not used."""
+    has_claims = settings.project and (
+        settings.claims or settings.impl or settings.program or not settings.tests
+    )
+    takes_tests = config.getoption("lemmacheck")
+    tests, options = _own_command_line(config) if takes_tests else ([], [])
+    runner = ClaimRunner(config, replace(settings, tests=tests), options)
+    config.pluginmanager.register(runner, "lemmacheck-runner")
+    if has_claims:
+        config.pluginmanager.register(
+            ProjectClaims(config, settings.project or ".", runner), "lemmacheck-claims"
+        )
+    if takes_tests:
+        config.pluginmanager.register(HypothesisTests(runner), "lemmacheck-tests")
+
+
+def _own_command_line(config: pytest.Config) -> tuple[list[str], list[str]]:
+    """The paths and the options with which a worker collects the same tests."""
+    backwards = list(map(str, reversed(config.invocation_params.args)))
+    for path in config.args:
+        if path in backwards:
+            backwards.remove(path)
+    options = [f"--rootdir={config.rootpath}", *(it for it in reversed(backwards) if it != "--")]
+    paths = [os.path.relpath(path) if Path(path).exists() else path for path in config.args]
+    return paths or ["."], options
 
 
 class Claims(pytest.File):
-    def __init__(self, *, plugin: ClaimsPlugin, **arguments: Any) -> None:
+    def __init__(self, *, runner: ClaimRunner, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._plugin = plugin
-        self._results: Iterator[Result] | None = None
-        # Under pytest-xdist the cores are taken, and no process sees the whole run.
-        self._is_one_of_many = hasattr(self.config, "workerinput")
-        # What a claim prints under -s should stand beside its own test.
-        self._one_at_a_time = self._is_one_of_many or self.config.getoption("capture") == "no"
+        self._runner = runner
 
     def collect(self) -> Iterator[pytest.Item]:
-        settings, shows_output = self._plugin.settings, self.config.getoption("capture") == "no"
         try:
-            self._pool = Pool(1 if self._is_one_of_many else cores(settings.jobs))
-            self.config.add_cleanup(self._pool.close)
-            self._reports = [] if self._is_one_of_many else report_paths(settings.report)
-            plan = replace(settings.plan(), shows_output=shows_output, coverage=coverage_options())
-            self.run = self._plugin.run = Session(settings, self._pool, plan)
+            run = self._runner.run
         except SkippedImport as error:
             pytest.skip(str(error), allow_module_level=True)
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        gone = [change["id"] for change in self.run.report().get("changes", [])]
-        for name in (*self.run.tasks, *gone):
-            yield ClaimTest.from_parent(self, name=name)
-
-    def wait_for(self, claim_id: str) -> None:
-        """The selected claims start together. A test waits for its own, and for those that it rests on."""
-        selected = [item.name for item in self.session.items if item.parent is self]
-        if self._results is None and not self._one_at_a_time:
-            self._results = self.run.results(selected)
-        needed = [claim_id]
-        for name in needed:
-            while name not in self.run.finished:
-                if next(self._results or iter(()), None) is None:
-                    list(self.run.results([name]))
-            foundations = self.run.tasks[name].claim.get("rests_on", [])
-            needed += [
-                it for it in foundations if it in selected and it in self.run.tasks and it not in needed
-            ]
-
-    def teardown(self) -> None:
-        add_coverage(list(self._pool.covered.values()))
-        save(self.run.report(), self._reports, self._plugin.settings.baseline)
+        gone = [change["id"] for change in run.report().get("changes", [])]
+        for name in (*run.tasks, *gone):
+            if not is_node_id(name):
+                yield ClaimTest.from_parent(self, name=name, runner=self._runner)
 
 
 class ClaimTest(pytest.Item):
-    parent: Claims
-
-    def __init__(self, **arguments: Any) -> None:
-        super().__init__(**arguments)
+    def __init__(self, *, runner: ClaimRunner, replaces: pytest.Item | None = None, **arguments: Any) -> None:
+        super().__init__(**arguments, nodeid=replaces.nodeid if replaces else None)
         self.add_marker("lemmacheck")
-        self._story = ""
+        self._runner, self._replaces, self._story = runner, replaces, ""
+        self.claim_id = replaces.nodeid if replaces else self.name
 
     def runtest(self) -> None:
-        run = self.parent.run
-        if self.name not in run.tasks:
-            pytest.fail(f"{self.name} is gone: the baseline has it and this run does not", pytrace=False)
+        run = self._runner.run
+        if self.claim_id not in run.tasks:
+            pytest.fail(f"{self.claim_id} is gone: the baseline has it and this run does not", pytrace=False)
         try:
-            self.parent.wait_for(self.name)
+            self._runner.wait_for(self.claim_id, self.session.items)
         except InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        if run.finished[self.name].get("wants_debugger"):
-            run.finished[self.name] = self._run_here(run.finished[self.name])[0]
+        if run.finished[self.claim_id].get("wants_debugger"):
+            run.finished[self.claim_id] = self._run_here(run.finished[self.claim_id])[0]
         report = run.report()
-        result = next(result for result in report["claims"] if result["id"] == self.name)
+        result = next(result for result in report["claims"] if result["id"] == self.claim_id)
         self.add_report_section("call", "evidence", "\n".join(wording.evidence_lines(result, report)))
-        change = next((change for change in report.get("changes", []) if change["id"] == self.name), None)
+        change = next((change for change in report.get("changes", []) if change["id"] == self.claim_id), None)
         if change and change["change"] == "known":
             pytest.xfail(change["detail"])
         if change and change["change"] == "weaker":
-            pytest.fail(f"{self.name} is weaker: {change['detail']}", pytrace=False)
-        if result.get("skipped") and result["verdict"] == "inconclusive" and not change:
-            pytest.skip(result["reason"])
+            pytest.fail(f"{self.claim_id} is weaker: {change['detail']}", pytrace=False)
+        is_skipped = result.get("skipped") and result["verdict"] == "inconclusive"
+        if (is_skipped or result["verdict"] == "skipped") and not change:
+            (pytest.xfail if result.get("expected_to_fail") else pytest.skip)(result["reason"])
         if result["verdict"] not in PASSES:
-            self._story = f"{self.name} is {result['verdict']}\n{stories.story_text(result, report, None)}"
+            self._story = (
+                f"{self.claim_id} is {result['verdict']}\n{stories.story_text(result, report, None)}"
+            )
             found = result["counterexample"]
             if self.config.getoption("usepdb", False) and found and not is_crash(found):
                 self._raise_from_the_users_frame(result)
@@ -137,7 +214,7 @@ class ClaimTest(pytest.Item):
     def _run_here(self, failed: Result) -> tuple[Result, BaseException | None]:
         from lemmacheck.running.debugging import run_here
 
-        result, keeper = run_here(self.parent.run.tasks[self.name], failed)
+        result, keeper = run_here(self._runner.run.tasks[self.claim_id], failed)
         result.pop("code", None)
         return result, keeper.error
 
@@ -151,8 +228,8 @@ class ClaimTest(pytest.Item):
     def repr_failure(self, excinfo: Any, style: Any = None) -> Any:
         return self._story if isinstance(excinfo.value, _Refuted) else super().repr_failure(excinfo, style)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
+    def reportinfo(self) -> tuple[os.PathLike[str] | str, int | None, str]:
+        return self._replaces.reportinfo() if self._replaces else (self.path, 0, self.name)
 
 
 class _Refuted(AssertionError):

@@ -1,4 +1,4 @@
-"""What every pytest run loads. It adds the claims only where `[tool.lemmacheck]` exists.
+"""What every pytest run loads. It does nothing without `--lemmacheck` or `[tool.lemmacheck]`.
 
 It must load under any version of pytest, and so names none of pytest's types.
 """
@@ -11,6 +11,7 @@ import pytest
 
 def pytest_addoption(parser: Any) -> None:
     group = parser.getgroup("lemmacheck")
+    group.addoption("--lemmacheck", action="store_true", help="run the Hypothesis tests as claims")
     group.addoption("--lemmacheck-profile", metavar="quick|ci|deep", help="effort for the claims")
     group.addoption("--lemmacheck-seed", type=int, metavar="N", help="seed for the claims")
 
@@ -20,6 +21,8 @@ def pytest_configure(config: Any) -> None:
     from lemmacheck.running.project_file import stored_settings
 
     config.addinivalue_line("markers", "lemmacheck: a claim selected by [tool.lemmacheck]")
+    if config.pluginmanager.has_plugin("lemmacheck-worker"):  # this pytest is running inside a claim
+        return
     try:
         profile, seed = config.getoption("lemmacheck_profile"), config.getoption("lemmacheck_seed")
         stored = stored_settings(Path(getattr(config, "rootpath", None) or config.rootdir))
@@ -28,10 +31,10 @@ def pytest_configure(config: Any) -> None:
         settings = stored.overridden(profile=profile, seed=seed)
     except InputError as error:
         raise pytest.UsageError(str(error)) from None
-    if settings.project is None:
+    if settings.project is None and not config.getoption("lemmacheck"):
         return
     if getattr(pytest, "version_tuple", ()) < (7,):
-        raise pytest.UsageError("[tool.lemmacheck] needs pytest 7 or later; -p no:lemmacheck leaves it out")
-    from lemmacheck.pytest_claims import ClaimsPlugin
+        raise pytest.UsageError("lemmacheck needs pytest 7 or later; -p no:lemmacheck leaves it out")
+    from lemmacheck.pytest_claims import register
 
-    config.pluginmanager.register(ClaimsPlugin(config, settings), "lemmacheck-claims")
+    register(config, settings)

@@ -13,6 +13,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and 
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")]
 ClaimFiles = Annotated[list[str] | None, typer.Option(metavar="FILE|MODULE", help="Your own claims.")]
+Tests = Annotated[
+    list[str] | None, typer.Option(metavar="PATH", help="Hypothesis tests that pytest collects, as claims.")
+]
 Implementations = Annotated[
     list[str] | None, typer.Option(metavar="ROLE=TARGET", help="Check module:name or file.py:name in a role.")
 ]

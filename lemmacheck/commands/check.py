@@ -12,6 +12,7 @@ from lemmacheck.terminal import (
     Programs,
     Python,
     Reports,
+    Tests,
     Timeout,
     Verbose,
     cores,
@@ -34,6 +35,7 @@ def check(
     python: Python = None,
     program: Programs = None,
     claims: ClaimFiles = None,
+    tests: Tests = None,
     report: Reports = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="FILE", help="Fail only on what is worse than in this JSON report.")
@@ -68,6 +70,7 @@ def check(
         program=program,
         verbose=verbose or None,
         claims=claims,
+        tests=tests,
         report=report,
         baseline=baseline,
         timeout=timeout,

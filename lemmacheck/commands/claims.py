@@ -1,14 +1,16 @@
 from pathlib import Path
 
-from lemmacheck.terminal import AsJson, ClaimFiles, print_json, print_table
+from lemmacheck.terminal import AsJson, ClaimFiles, Tests, print_json, print_table
 
 
-def claims(claims: ClaimFiles = None, as_json: AsJson = False) -> None:
+def claims(claims: ClaimFiles = None, tests: Tests = None, as_json: AsJson = False) -> None:
     """List the claims, with their sources and the roles that they bind."""
     from lemmacheck.running.loading import catalogue_for_display
     from lemmacheck.running.project_file import stored_settings
 
-    known = catalogue_for_display(stored_settings(Path.cwd()).overridden(claims=claims).plan()).claims
+    known = catalogue_for_display(
+        stored_settings(Path.cwd()).overridden(claims=claims, tests=tests).plan()
+    ).claims
     headings = [claim.heading() for claim in known.values()]
     if as_json:
         print_json({"claims": headings})

@@ -10,6 +10,7 @@ from lemmacheck.terminal import (
     Jobs,
     Programs,
     Python,
+    Tests,
     Timeout,
     Verbose,
     cores,
@@ -22,6 +23,7 @@ def replay(
     python: Python = None,
     program: Programs = None,
     claims: ClaimFiles = None,
+    tests: Tests = None,
     pdb: Annotated[bool, typer.Option("--pdb", help="Run in this process, and stop in your code.")] = False,
     timeout: Timeout = None,
     jobs: Jobs = None,
@@ -39,7 +41,9 @@ def replay(
     from lemmacheck.running.replaying import Replay
     from lemmacheck.running.settings import Settings
 
-    given = Settings().overridden(impl=impl, python=python, program=program, claims=claims, timeout=timeout)
+    given = Settings().overridden(
+        impl=impl, python=python, program=program, claims=claims, tests=tests, timeout=timeout
+    )
     again = Replay(read_report(file), file, given)
     if pdb:
         from lemmacheck.running.debugging import debug, restart_with_hash_seed

@@ -9,7 +9,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
 from lemmacheck.engine.kinds import Kind, kind_named
-from lemmacheck.engine.results import Case, Heading
+from lemmacheck.engine.results import Case, Heading, Result
 from lemmacheck.engine.roles import Role
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ class Claim:
     rests_on: Sequence[str] = ()
     tested_by: Sequence[str] = ()  # the claims that hold the code to the definition that this one proves
     checks: list[Check] = field(default_factory=list, init=False, repr=False)
+    written_at: tuple[str, int] | None = field(default=None, init=False, repr=False)  # file and line
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.id):
@@ -138,6 +139,10 @@ class Claim:
 
         return attach
 
+    def within(self, run_checks: Callable[[], Result], only_check: str | None = None) -> Result:
+        """Every run and replay goes through this. A pytest test makes its checks here, inside pytest."""
+        return run_checks()
+
     @property
     def roles_used(self) -> list[Role[Any, Any]]:
         return list({role.name: role for check in self.checks for role in check.roles}.values())
@@ -145,6 +150,8 @@ class Claim:
     def heading(self) -> Heading:
         roles = [role.name for role in self.roles_used if role.is_public]
         heading = Heading(id=self.id, source=self.source, statement=self.statement, roles=roles)
+        if self.written_at:
+            heading["file"], heading["line"] = self.written_at
         if self.premise:
             heading["premise"] = self.premise
         if self.premise or self.rests_on:
@@ -156,8 +163,9 @@ class Claim:
 
 def _keep_in_its_module(claim: Claim) -> None:
     """A claim that is made in a loop, or whose name is then used again, must not drop out of the run."""
-    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+    for frame, line in traceback.walk_stack(inspect.currentframe()):
         if frame.f_code.co_name == "<module>":
+            claim.written_at = frame.f_code.co_filename, line
             if frame.f_globals.get("__name__") != "__main__":
                 frame.f_globals.setdefault("__claims__", []).append(claim)
             return

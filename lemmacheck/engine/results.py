@@ -169,6 +169,7 @@ class Result(Heading):
     output: NotRequired[str]  # what that input printed
     traceback: NotRequired[str]  # where it was
     skipped: NotRequired[bool]
+    expected_to_fail: NotRequired[bool]  # it is skipped because pytest has it as an xfail
     wants_debugger: NotRequired[bool]
     dropped: NotRequired[list[Dropped]]
     under_test: NotRequired[list[str]]  # the filled roles that it called

@@ -10,7 +10,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.report import Change, Report, changed_code
 
-_SHARED = ("seed", "profile", "filled", "python", "claim_files", "instances", "planned")
+_SHARED = ("seed", "profile", "filled", "python", "claim_files", "tests", "instances", "planned")
 
 
 def merged(shards: Mapping[Path, Report]) -> Report:

@@ -30,6 +30,7 @@ class Report(TypedDict):
     changes: NotRequired[list[Change]]  # against a baseline
     filled: NotRequired[dict[str, str]]  # all the code under test, in all the shards
     programs: NotRequired[list[str]]  # the roles that a command fills
+    tests: NotRequired[list[str]]  # what pytest collected from
     python: NotRequired[str]
     timeout: NotRequired[float]
     code: NotRequired[dict[str, str]]  # digests of the files that the run loaded

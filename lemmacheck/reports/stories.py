@@ -152,6 +152,7 @@ def _replay_command(result: Result, report: Report, saved_as: Path | None) -> st
     check = ["lemmacheck", "check", result["id"], f"--profile={under['profile']}", f"--seed={under['seed']}"]
     check += [f"--impl={role}={target}" for role, target in filled.items() if role not in programs]
     check += [f"--claims={file}" for file in report["claim_files"]]
+    check += [f"--tests={path}" for path in report.get("tests", [])]
     check += [f"--instance={file}" for file in report["instances"]]
     replay = shlex.join(["lemmacheck", "replay", "refuted.json", *elsewhere])
     return f"{shlex.join([*check, *elsewhere])} --report=refuted.json; {replay}"

@@ -2,6 +2,7 @@
 
 import os
 import random
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,11 @@ class Answers:
         run = loaded.run(plan, claim, every_check=request.get("every_check", False))
         try:
             if stored := request.get("stored"):
-                result = replay_claim(claim, stored, run, watcher, once=request.get("once", False))
+                replay = partial(replay_claim, claim, stored, run, watcher, once=request.get("once", False))
+                result = claim.within(replay, stored["check"])
             else:
                 survey = Survey(**request["survey"]) if "survey" in request else None
-                result = check_claim(claim, run, watcher, survey)
+                result = claim.within(partial(check_claim, claim, run, watcher, survey))
         except CannotStart as error:
             raise StartError(str(error)) from None
         except (Exception, MisusedClaim) as error:
@@ -75,4 +77,4 @@ class InProcess(Answers):
 
 def _is_built_in(claim: Claim) -> bool:
     files = [getattr(check.function, "__code__", None) for check in claim.checks]
-    return all(code and is_ours(code.co_filename) for code in files)
+    return bool(files) and all(code and is_ours(code.co_filename) for code in files)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from lemmacheck import catalogue
@@ -31,6 +32,12 @@ class Given:
 def load_catalogue(plan: Plan, given: Sequence[Claim] = ()) -> catalogue.Catalogue:
     for folder in (*plan.import_from, "."):
         make_importable(Path(folder))
+    if plan.tests:
+        if not find_spec("pytest"):
+            raise InputError("--tests needs pytest, which is not installed")
+        from lemmacheck.catalogue.suites.claims import claims_of_tests
+
+        given = [*given, *claims_of_tests(plan.tests, plan.pytest_options)]
     return catalogue.load_catalogue(plan.claim_files, libraries=plan.libraries, given=given)
 
 

@@ -19,6 +19,8 @@ class Plan:
     profile: Profile = "ci"
     implementations: dict[str, str] = field(default_factory=dict)
     claim_files: list[str] = field(default_factory=list)  # or modules
+    tests: list[str] = field(default_factory=list)  # files, folders or node ids, for pytest
+    pytest_options: list[str] = field(default_factory=list)
     instances: list[str] = field(default_factory=list)
     timeout: float | None = None
     directory: str = field(default_factory=lambda: str(Path.cwd()))
@@ -56,6 +58,8 @@ class Plan:
             "partial": False,
             "claims": on_their_foundations(results),
         }
+        if self.tests:
+            report["tests"] = self.tests
         if self.programs:
             report["programs"] = list(self.programs)
         if self.python:

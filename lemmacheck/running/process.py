@@ -113,7 +113,7 @@ class WorkerProcess:
         how = (
             "it takes too long" if lost.status is None else f"it ended the process with {ending(lost.status)}"
         )
-        if named := [*plan.filled.values(), *plan.claim_files]:
+        if named := [*plan.filled.values(), *plan.claim_files, *plan.tests]:
             raise InputError(f"cannot be imported: {how}", ", ".join(named))
         raise WorkerFault(f"a worker could not start: {how}")
 

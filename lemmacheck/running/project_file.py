@@ -22,7 +22,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "json": (bool,),
     "verbose": (bool,),
 }
-_LISTS = ("patterns", "impl", "program", "instance", "claims", "report")
+_LISTS = ("patterns", "impl", "program", "instance", "claims", "tests", "report")
 _TELLING_OPTIONS = {"baseline", "claims", "impl", "instance", "patterns", "profile", "program"}
 _NAMES_PACKAGES = "dependenc|entry-points|plugins|sources"  # tables in which our name is that of a package
 _DEEPEST_MISSPELLING = 4
@@ -86,7 +86,7 @@ def _value(key: str, value: Any, project: str) -> Any:
 
 def _from_here(key: str, item: Any, project: str) -> Any:
     """The item with its file names relative to the current folder."""
-    if key in ("instance", "report", "baseline"):
+    if key in ("instance", "tests", "report", "baseline"):
         return str(Path(project, item))
     if key == "python" and "/" in item and project != ".":
         return str(Path(project, item))

@@ -35,6 +35,7 @@ class Replay:
             profile=report["profile"],
             implementations=implementations,
             claim_files=given.claims or list(map(self._found, report["claim_files"])),
+            tests=given.tests or list(map(self._found_tests, report.get("tests", []))),
             instances=[name for name in map(self._found, report["instances"]) if Path(name).is_file()],
             timeout=given.timeout or report.get("timeout"),
             import_from=[*filter(None, projects), *self._folders],
@@ -71,6 +72,10 @@ class Replay:
 
     def _found(self, name: str) -> str:
         return next((str(path) for folder in self._folders if (path := Path(folder, name)).is_file()), name)
+
+    def _found_tests(self, name: str) -> str:
+        there = (folder for folder in self._folders if Path(folder, name.partition("::")[0]).exists())
+        return str(Path(next(there, "."), name))
 
     def tasks(self, listing: Listing) -> list[Task]:
         known = {claim["heading"]["id"]: claim for claim in listing["claims"]}

@@ -9,7 +9,18 @@ from lemmacheck.running.plan import Listed, Plan
 
 
 def matches(claim_id: str, patterns: Sequence[str]) -> bool:
-    return not patterns or any(fnmatchcase(claim_id, pattern) for pattern in patterns)
+    """As in pytest, a test's file or class selects it too, and so does its name without its parameters."""
+    return not patterns or any(
+        fnmatchcase(claim_id, pattern)
+        or fnmatchcase(claim_id, pattern.replace("[", "[[]"))
+        or claim_id.startswith((f"{pattern}::", f"{pattern}["))
+        for pattern in patterns
+    )
+
+
+def is_node_id(claim_id: str) -> bool:
+    """Whether it names a pytest test, or a file of them."""
+    return "::" in claim_id or "/" in claim_id or claim_id.endswith(".py")
 
 
 def select(

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from lemmacheck.engine.results import Profile
 from lemmacheck.errors import InputError
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.selection import parse_shard
+from lemmacheck.running.selection import is_node_id, parse_shard
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Settings:
     python: str | None = None
     instance: list[str] = field(default_factory=list)
     claims: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
     report: list[str] = field(default_factory=list)
     baseline: str | None = None
     timeout: float | None = None
@@ -40,7 +41,7 @@ class Settings:
             raise InputError("seed is a whole number of at least 0, and jobs at least 1")
         if self.timeout is not None and not 0 < self.timeout < math.inf:
             raise InputError(f"timeout is a positive number of seconds, not {self.timeout}")
-        if "" in (self.baseline, self.cluster, self.python, *self.claims, *self.instance):
+        if "" in (self.baseline, self.cluster, self.python, *self.claims, *self.tests, *self.instance):
             raise InputError("an option is given an empty name, as an unset variable would give it")
         if self.shard is not None:
             parse_shard(self.shard)
@@ -65,18 +66,20 @@ class Settings:
     def plan(self) -> Plan:
         if self.python and not self.impl:
             raise InputError("--python runs the targets of --impl, and there are none")
-        selects_libraries = self.patterns or self.impl or self.program or self.instance or self.baseline
+        patterns = [pattern for pattern in self.patterns if not is_node_id(pattern)]
+        selects_libraries = patterns or self.impl or self.program or self.instance or self.baseline
         return Plan(
             seed=self.seed,
             profile=self.profile,
             implementations=by_role(self.impl),
             claim_files=list(dict.fromkeys(self.claims)),
+            tests=list(dict.fromkeys(self.tests)),
             instances=list(dict.fromkeys(self.instance)),
             timeout=self.timeout,
             import_from=[self.project or "."],
             python=self.python,
             programs=by_role(self.program),
-            libraries=bool(selects_libraries or not self.claims),
+            libraries=bool(selects_libraries or not (self.claims or self.tests)),
             digests_installed_code=bool(self.shard or self.cluster),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from hypothesis import core as hypothesis_core
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.strategies._internal.lazy import LazyStrategy
 from hypothesis.strategies._internal.misc import JustStrategy
@@ -21,6 +22,7 @@ __all__ = [
     "MappedStrategy",
     "OneOfStrategy",
     "SampledFromStrategy",
+    "hypothesis_core",
 ]
 
 

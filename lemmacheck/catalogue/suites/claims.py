@@ -1,0 +1,104 @@
+"""The claim that a pytest test makes."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pytest
+
+from lemmacheck.catalogue.suites.collection import Suite, stop_if_expected_to_fail
+from lemmacheck.catalogue.suites.detection import uses_hypothesis
+from lemmacheck.catalogue.unrunnable import Outcome, UnrunnableClaim
+from lemmacheck.engine.claims import Claim
+from lemmacheck.engine.results import Result, concluded
+from lemmacheck.engine.strategies.given import GivenCall, intercepted
+from lemmacheck.errors import InputError
+
+
+def claims_of_tests(paths: Sequence[str], options: Sequence[str]) -> list[Claim]:
+    suite = Suite(paths, options)
+    items = {item.nodeid: item for item in suite.items if uses_hypothesis(item)}
+    claims: list[Claim] = [PytestClaim(suite, item) for item in items.values()]
+    claims += [UnrunnableClaim(name, name, outcome) for name, outcome in suite.uncollected.items()]
+    if not claims and not options:  # a pytest run that has none is still a run
+        raise InputError(f"pytest finds no Hypothesis test in {' '.join(paths)}")
+    return claims
+
+
+class PytestClaim(Claim):
+    """Its checks exist only while pytest runs the test, since they need its fixtures."""
+
+    def __init__(self, suite: Suite, item: pytest.Item) -> None:
+        self.suite, self.item = suite, item
+        documentation = inspect.cleandoc(getattr(item, "function", item).__doc__ or "")
+        super().__init__(item.nodeid, " ".join(documentation.split("\n\n")[0].split()) or item.name)
+        file, line, _ = item.reportinfo()
+        is_its_own = Path(file) == item.path  # a state machine's test is written in Hypothesis
+        self.written_at = str(item.path), (line or 0) + 1 if is_its_own else 1
+
+    def __post_init__(self) -> None:
+        """Any node id will do as an id."""
+
+    def within(self, run_checks: Callable[[], Result], only_check: str | None = None) -> Result:
+        test_run = _TestRun(self, run_checks, only_check)
+        try:
+            with intercepted(test_run.search):
+                outcome = self.suite.run(self.item)
+        finally:
+            self.checks = []
+        if test_run.interruption:
+            raise test_run.interruption
+        return test_run.result(outcome)
+
+
+class _TestRun:
+    """Most tests make one `@given` call. Each further call is a further check."""
+
+    def __init__(self, claim: PytestClaim, run_checks: Callable[[], Result], only_check: str | None) -> None:
+        self._claim, self._run_checks, self._only_check = claim, run_checks, only_check
+        self._names: list[str] = []
+        self._results: list[Result] = []
+        self.interruption: BaseException | None = None  # not the test's, so pytest must not keep it
+
+    def search(self, call: GivenCall) -> None:
+        stop_if_expected_to_fail(self._claim.item)
+        self._names.append(call.name)
+        repeats = self._names.count(call.name)
+        self._claim.checks = []
+        call.add_checks(self._claim, call.name if repeats == 1 else f"{call.name} ({repeats})")
+        if not self._claim.checks:
+            pytest.skip("its settings leave no case to run")
+        if self._only_check and all(check.name != self._only_check for check in self._claim.checks):
+            return
+        try:
+            self._results.append(result := self._run_checks())
+        except BaseException as error:
+            self.interruption = error
+            pytest.fail("lemmacheck ended the test", pytrace=False)
+        if result.get("skipped"):
+            pytest.skip(result["reason"].partition(": ")[2])
+        if result["counterexample"]:
+            # As Hypothesis would, since a test may expect that of the function that it calls.
+            raise call.last_error or AssertionError(result["counterexample"]["message"])
+
+    def result(self, outcome: Outcome) -> Result:
+        claim, results = self._claim, self._results
+        seconds = sum(result["seconds"] for result in results)
+        evidence = [entry for result in results for entry in result["evidence"]]
+        refuted = [result for result in results if result["counterexample"]]
+        if refuted and (outcome.error or self._only_check):
+            return refuted[-1] | {"seconds": round(seconds, 3), "evidence": evidence}
+        if results and self._only_check:
+            return results[0]
+        if outcome.error or outcome.skipped:
+            return UnrunnableClaim(claim.id, claim.statement, outcome, claim.written_at).result()
+        if self._only_check:
+            return self._run_checks()  # it says that the check is gone
+        if not results:
+            skipped = Outcome(skipped="it passed, and called no @given function")
+            return UnrunnableClaim(claim.id, claim.statement, skipped, claim.written_at).result()
+        if undecided := [result for result in results if result["verdict"] == "inconclusive"]:
+            return undecided[0] | {"seconds": round(seconds, 3), "evidence": evidence}
+        if len(results) == 1 and not refuted:
+            return results[0]
+        return concluded(claim.heading(), seconds, evidence, None)

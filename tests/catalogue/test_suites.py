@@ -1,0 +1,241 @@
+"""Unedited Hypothesis tests, under `check --tests` and `pytest --lemmacheck`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+PROJECT = {
+    "pytest.ini": """
+[pytest]
+addopts = --strict-markers -ra -x --lemmacheck
+pythonpath = source
+filterwarnings = error::UserWarning
+""",
+    "source/library.py": """
+def clamp(x):
+    return min(x, 10) if x < 50 else x
+""",
+    "tests/conftest.py": """
+import pytest
+
+@pytest.fixture(scope="module", params=[1, 2])
+def step(request):
+    return request.param
+
+@pytest.fixture
+def broken():
+    raise OSError("no database")
+
+def pytest_collection_modifyitems(items):
+    # As the plugins for asyncio and trio do.
+    import asyncio
+    for item in items:
+        if item.name == "test_async_fails":
+            inner = item.obj.hypothesis.inner_test
+            item.obj.hypothesis.inner_test = lambda **case: asyncio.run(inner(**case))
+""",
+    "tests/test_skipped_file.py": "import pytest\npytest.importorskip('no_such_module')\n",
+    "tests/test_bad_file.py": "\nimport no_such_module\n",
+    "tests/test_kinds.py": """
+import os, unittest, warnings
+from unittest import mock
+import pytest
+from hypothesis import Phase, example, given, settings, strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from library import clamp
+
+small = st.integers(0, 100)
+
+def test_plain():
+    assert False
+
+@pytest.mark.parametrize("sign", [1, -1])
+@given(x=small)
+def test_fixtures(step, sign, x):
+    assert sign * (x + step) > 0
+
+@given(small)
+def test_clamp_fails(x):
+    assert clamp(x) <= 10
+
+@example(1234)
+@given(small)
+def test_example_fails(x):
+    assert x != 1234
+
+@example(0).xfail(raises=ZeroDivisionError)
+@given(st.integers(1, 9))
+def test_xfail_example(x):
+    1 / x
+
+@example(1).xfail()
+@given(small)
+def test_xfail_example_fails(x):
+    pass
+
+@settings(phases=[Phase.explicit])
+@example(1)
+@given(small)
+def test_examples_only(x):
+    assert x == 1
+
+@mock.patch("os.getcwd", lambda: "patched")
+@given(small)
+def test_outer_decorator(x):
+    assert os.getcwd() == "patched"
+
+@given(small)
+def test_warning_fails(x):
+    warnings.warn("careful")
+
+@given(small)
+def test_unimplemented_fails(x):
+    if x > 50:
+        raise NotImplementedError
+
+@given(small)
+async def test_async_fails(x):
+    assert x < 50
+
+@given(small)
+def test_crash_fails(x):
+    if x >= 50:
+        os._exit(3)
+
+@pytest.mark.skip(reason="not today")
+@given(small)
+def test_skipped(x):
+    assert False
+
+@pytest.mark.xfail(reason="known", strict=True)
+@given(small)
+def test_xfailed(x):
+    assert False
+
+@given(small)
+def test_broken_fixture(broken, x):
+    pass
+
+def test_second_call_fails():
+    for limit in (200, 50):
+        @given(small)
+        def inner(x):
+            assert x < limit
+        inner()
+
+def test_expects_a_failure():
+    @given(small)
+    def inner(x):
+        raise KeyError(x)
+    with pytest.raises(KeyError):
+        inner()
+
+class TestUnit(unittest.TestCase):
+    def setUp(self):
+        self.limit, self.cases = 200, 0
+
+    def setup_example(self):
+        self.cases += 1
+
+    @given(small)
+    def test_set_up(self, x):
+        self.assertTrue(self.cases and x < self.limit)
+
+    @given(small)
+    def test_subtest_fails(self, x):
+        with self.subTest():
+            self.assertLess(x, 50)
+""",
+}
+EXPECTED = {
+    "test_fixtures[1-1]": "holds",
+    "test_fixtures[2-1]": "holds",
+    "test_fixtures[1--1]": "refuted",
+    "test_fixtures[2--1]": "refuted",
+    "test_xfail_example": "holds",
+    "test_examples_only": "holds",
+    "test_outer_decorator": "holds",
+    "test_expects_a_failure": "holds",
+    "test_set_up": "holds",
+    "test_skipped": "skipped",
+    "test_xfailed": "skipped",
+    "tests/test_skipped_file.py": "skipped",
+    "test_broken_fixture": "error",
+    "tests/test_bad_file.py": "error",
+}
+
+
+def write_project(folder):
+    for name, text in PROJECT.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def run(folder, *command):
+    return subprocess.run([sys.executable, "-m", *command], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    write_project(folder := tmp_path_factory.mktemp("project"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(project):
+    done = run(project, "lemmacheck", "check", "--tests=tests", "--profile=quick", "--jobs=1", "--json")
+    assert done.returncode == 2, done.stderr
+    return {it["id"].rpartition("::")[2]: it for it in json.loads(done.stdout)["claims"]}
+
+
+def test_each_hypothesis_test_has_the_verdict_that_pytest_gives(results):
+    source = PROJECT["tests/test_kinds.py"]
+    failing = [line.split("def ")[1].split("(")[0] for line in source.splitlines() if "_fails(" in line]
+    verdicts = {name: "error" if "error" in it else it["verdict"] for name, it in results.items()}
+    assert verdicts == EXPECTED | dict.fromkeys(failing, "refuted")
+
+
+@pytest.mark.parametrize(
+    "name", ["test_clamp_fails", "test_crash_fails", "test_async_fails", "test_second_call_fails"]
+)
+def test_a_counterexample_is_shrunk_and_repeats(results, name):
+    found = results[name]["counterexample"]
+    assert found["input"] == {"x": 50}
+    assert found.get("repeats_alone", True)
+
+
+def test_what_cannot_run_says_why_and_where(results):
+    assert results["test_broken_fixture"]["error"] == {
+        "message": "its set-up failed: OSError: no database",
+        "file": "tests/conftest.py",
+        "line": 10,
+    }
+    assert results["tests/test_bad_file.py"]["error"]["line"] == 2
+    assert results["test_skipped"]["reason"] == "it was skipped: not today"
+    assert results["test_xfailed"]["reason"] == "it is expected to fail: known"
+
+
+def test_a_report_replays_from_another_folder_until_the_fault_is_mended(tmp_path, lemmacheck):
+    write_project(tmp_path)
+    name = "tests/test_kinds.py::test_clamp_fails"
+    lemmacheck("check", name, "--tests=tests/test_kinds.py", "--jobs=1", "--report=found.json", status=1)
+    assert run(tmp_path / "source", "lemmacheck", "replay", "../found.json").returncode == 1
+    (tmp_path / "source/library.py").write_text("def clamp(x):\n    return min(x, 10)\n")
+    lemmacheck("replay", "found.json")
+
+
+def test_pytest_runs_its_hypothesis_tests_as_claims(project):
+    chosen = "plain or crash or test_fixtures or skipped or xfailed"
+    done = run(
+        project, "pytest", "tests/test_kinds.py", "--maxfail=0", "-k", chosen, "--lemmacheck-profile=quick"
+    )
+    assert "4 failed, 2 passed, 1 skipped, 14 deselected, 1 xfailed" in done.stdout
+    assert "tests/test_kinds.py::test_crash_fails is refuted" in done.stdout
+
+
+def test_a_path_with_no_hypothesis_test_is_bad_input(tmp_path, lemmacheck):
+    (tmp_path / "test_plain.py").write_text("def test_plain():\n    pass\n")
+    assert "finds no Hypothesis test" in lemmacheck("check", "--tests=.", "--jobs=1", status=2).stderr
+    assert "no such file" in lemmacheck("check", "--tests=--version", "--jobs=1", status=2).stderr
