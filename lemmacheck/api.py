@@ -48,11 +48,13 @@ def check(
     timeout: float | None = None,
     jobs: int | None = None,
     isolate: bool = True,
+    remember: bool = True,
 ) -> Checked:
     """Check claims, given as objects or as patterns. With none, those of the filled roles, or else all.
 
     They run in forks of this process, which a crash or a hang cannot harm. A claim that needs a thread
     of this process runs here instead. With `isolate=False` all run here, for a debugger or a profiler.
+    Counterexamples are kept in `.lemmacheck/` and run first, unless `remember` is false.
     """
     for claim in claims:
         if not isinstance(claim, Claim | str):
@@ -69,7 +71,8 @@ def check(
     filled = {role.name if isinstance(role, Role) else role: it for role, it in (impl or {}).items()}
     given = Given(objects, {role: it for role, it in filled.items() if callable(it)})
     targets = [f"{role}={_name_of(it)}" for role, it in filled.items()]
-    settings = Settings(patterns, profile, seed, jobs, json=True, timeout=timeout).overridden(impl=targets)
+    settings = Settings(patterns, profile, seed, jobs, json=True, timeout=timeout, remember=remember)
+    settings = settings.overridden(impl=targets)
     plan = replace(settings.plan(), libraries=len(objects) < len(claims) or not claims)
     with ForkedPool(cores(jobs), given) if isolate else InProcessPool(given) as pool:
         session = Session(settings, pool, plan)

@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import pkgutil
 import sys
 import sysconfig
 import traceback
@@ -30,12 +29,18 @@ def make_importable(folder: Path) -> None:
     # Two folders may each have a `utils.py`, and code in this one must get its own.
     others = [str(other) for other in _folders - {folder}]
     _folders.add(folder)
-    for name in (module.name for module in pkgutil.iter_modules([str(folder)]) if others):
+    loaded_names = [name for name in sys.modules if "." not in name] if others else []
+    for name in (name for name in loaded_names if _has_module(folder, name)):
         spec = getattr(sys.modules.get(name), "__spec__", None)
         theirs = (PathFinder.find_spec(name, [other]) for other in others)
         if spec and name != "lemmacheck" and any(it and it.origin == spec.origin for it in theirs):
             for loaded in [loaded for loaded in sys.modules if loaded.partition(".")[0] == name]:
                 del sys.modules[loaded]
+
+
+def _has_module(folder: Path, name: str) -> bool:
+    spec = PathFinder.find_spec(name, [str(folder)])
+    return bool(spec and spec.origin)
 
 
 def import_file(path: Path) -> ModuleType:

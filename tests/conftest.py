@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,13 @@ def data():
 @pytest.fixture(scope="session")
 def root():
     return ROOT
+
+
+@pytest.fixture(autouse=True)
+def _nothing_remembered(monkeypatch, tmp_path_factory):
+    """A run in this process keeps its counterexamples out of the checkout, and away from other tests."""
+    folder = tmp_path_factory.getbasetemp() / "remembered" / uuid.uuid4().hex
+    monkeypatch.setattr("lemmacheck.running.remembering.own_folder", lambda: folder)
 
 
 @pytest.fixture

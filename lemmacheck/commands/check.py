@@ -40,6 +40,15 @@ def check(
     baseline: Annotated[
         str | None, typer.Option(metavar="FILE", help="Fail only on what is worse than in this JSON report.")
     ] = None,
+    regressions: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Keep counterexamples in this folder, to commit.")
+    ] = None,
+    remember: Annotated[
+        bool | None, typer.Option(help="Keep counterexamples, and run them first.  [default: remember]")
+    ] = None,
+    changed: Annotated[
+        bool | None, typer.Option(help="Skip claims that held, if nothing that they depend on has changed.")
+    ] = None,
     timeout: Timeout = None,
     shard: Annotated[str | None, typer.Option(metavar="I/K", help="Run part I of K, counted from 1.")] = None,
     cluster: Annotated[
@@ -73,6 +82,9 @@ def check(
         tests=tests,
         report=report,
         baseline=baseline,
+        regressions=regressions,
+        remember=remember,
+        changed=changed,
         timeout=timeout,
         shard=shard,
         cluster=cluster,

@@ -177,6 +177,7 @@ class Result(Heading):
     unchanged: NotRequired[bool]  # under --changed, this is the result of an earlier run
     surveyed: NotRequired[bool]  # it failed, and its other cases and checks all ran too
     code: NotRequired[dict[str, str]]  # digests of what its worker has loaded, which the report takes over
+    inputs: NotRequired[Any]  # under --changed, all that its worker has read; no report has them
     ran_under: NotRequired[dict[str, Any]]  # the seed and profile of a baseline, in place of the report's
 
 

@@ -1,5 +1,6 @@
 """What got worse, or better, since an earlier report."""
 
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args
 
@@ -37,7 +38,11 @@ def compared(report: Report, baseline: Report) -> Report:
             )
         if change:
             changes.append(Change(id=new["id"], change=change[0], detail=change[1]))
-    gone = [name for name in earlier if name not in report["planned"]]
+    missing = [name for name in earlier if name not in report["planned"]]
+    patterns = report.get("patterns", ["*"])
+    gone = [name for name in missing if any(name == it or fnmatchcase(name, it) for it in patterns)]
+    if not_compared := [name for name in missing if name not in gone]:
+        report = {**report, "not_compared": not_compared}
     changes += [
         Change(id=name, change="gone", detail="the baseline has it and this run does not") for name in gone
     ]

@@ -41,6 +41,8 @@ def _place_for(report: Report, path: Path, baseline: str | Path | None) -> Path:
     if baseline and path.exists() and path.samefile(baseline):
         if exit_status(report):
             return path.with_suffix(f".worse{path.suffix}")
+        if "not_compared" in report:
+            return path.with_suffix(f".selected{path.suffix}")
         if (shard := report.get("shard", "1/1")) != read_report(path).get("shard", "1/1"):
             return path.with_suffix(f".shard-{shard.replace('/', '-of-')}{path.suffix}")
     return path

@@ -24,9 +24,6 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def read_report(path: Path) -> Report:
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-
     # Whatever `check` wrote is read. The limit is for what a pipe or a compressed file may hold.
     text = read_text(path, max(MAX_BYTES, path.stat().st_size if os.path.isfile(path) else 0))  # noqa: PTH113
     try:
@@ -42,8 +39,8 @@ def read_report(path: Path) -> Report:
             stored = from_format_1(stored)
         except (AttributeError, LookupError, TypeError) as error:
             raise InputError(f"is not a valid report of format 1: {error!r}", path) from None
-    if fault := best_match(Draft202012Validator(json.loads(SCHEMA.read_bytes())).iter_errors(stored)):
-        raise InputError(f"is not a valid report: at {fault.json_path}, {fault.message[-200:]}", path)
+    if violation := _violation(stored, "#"):
+        raise InputError(f"is not a valid report: {violation}", path)
     ids = [result["id"] for result in stored["claims"]]
     if repeated := [name for name, times in Counter(ids).items() if times > 1]:
         raise InputError(f"is not a valid report: it has {repeated[0]} twice", path)
@@ -61,6 +58,21 @@ def read_report(path: Path) -> Report:
     stored["seed"] = int(stored["seed"])  # to JSON, 12.0 is an integer
     report: Report = defaults | stored
     return report
+
+
+def is_valid_counterexample(stored: Any) -> bool:
+    return bool(stored) and not _violation(stored, "#/$defs/counterexample") and _is_readable(stored)
+
+
+def _violation(data: Any, part_of_schema: str) -> str:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    schema = json.loads(SCHEMA.read_bytes())
+    if part_of_schema != "#":
+        schema = {"$defs": schema["$defs"], "$ref": part_of_schema}
+    error = best_match(Draft202012Validator(schema).iter_errors(data))
+    return f"at {error.json_path}, {error.message[-200:]}" if error else ""
 
 
 def _is_readable(case: Counterexample | str) -> bool:

@@ -28,6 +28,8 @@ class Report(TypedDict):
     shard: NotRequired[str]
     replayed: NotRequired[bool]  # only stored counterexamples ran
     changes: NotRequired[list[Change]]  # against a baseline
+    not_compared: NotRequired[list[str]]  # the baseline's claims that `patterns` left out
+    patterns: NotRequired[list[str]]  # those of the command line
     filled: NotRequired[dict[str, str]]  # all the code under test, in all the shards
     programs: NotRequired[list[str]]  # the roles that a command fills
     tests: NotRequired[list[str]]  # what pytest collected from

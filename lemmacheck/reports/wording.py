@@ -192,11 +192,11 @@ def subject_lines(report: Report) -> list[str]:
 def change_lines(report: Report) -> list[str]:
     if "changes" not in report:
         return []
-    if not report["changes"]:
-        return ["Nothing changed since the baseline."]
-    return [
-        printable(
-            f"{_CHANGE_LABELS.get(change['change'], change['change'])}: {change['id']} ({change['detail']})"
-        )
+    lines = [
+        f"{_CHANGE_LABELS.get(change['change'], change['change'])}: {change['id']} ({change['detail']})"
         for change in report["changes"]
-    ]
+    ] or ["Nothing changed since the baseline."]
+    if others := report.get("not_compared"):
+        names = ", ".join(others[:_MOST_LISTED]) + (", …" if len(others) > _MOST_LISTED else "")
+        lines.append(f"not compared: {plural(len(others), 'claim')} that the patterns left out ({names})")
+    return list(map(printable, lines))

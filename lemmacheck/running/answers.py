@@ -15,6 +15,7 @@ from lemmacheck.engine.state import running
 from lemmacheck.engine.tracebacks import is_ours, raised_where
 from lemmacheck.errors import InputError, StartError
 from lemmacheck.running.digests import CodeDigests
+from lemmacheck.running.inputs import InputWatcher
 from lemmacheck.running.loading import Given, Loaded
 from lemmacheck.running.plan import Plan
 
@@ -23,11 +24,16 @@ class Answers:
     def __init__(self, given: Given) -> None:
         self._given, self._digests = given, CodeDigests()
         self._loaded: Loaded | None = None
+        self._inputs: InputWatcher | None = None
 
     def load(self, plan: Plan) -> Loaded:
+        if plan.watches_inputs and not self._inputs:
+            self._inputs = InputWatcher()
         if not self._loaded or not self._loaded.serves(plan):
             self._loaded = Loaded(plan, self._given, self._digests)
             self._loaded.code()
+            if self._inputs:
+                self._inputs.end_of_loading()
         os.chdir(plan.directory)  # an earlier claim's code may have left it
         return self._loaded
 
@@ -54,7 +60,7 @@ class Answers:
             cause = str(error) if isinstance(error, MisusedClaim) else raised_where(error)
             raise InputError(f"the claim {claim.id} cannot run: {cause}") from None
         result["code"] = loaded.code()
-        return result
+        return {**result, "inputs": self._inputs.inputs()} if self._inputs else result
 
 
 class InProcess(Answers):

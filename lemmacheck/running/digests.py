@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ PACKAGE = "the package "  # begins the name of an installed one
 _MOST_FOLDERS = 2000
 _NO_SOURCES = ("__pycache__", "build", "node_modules")
 # Machines may differ in these, and a verdict must not.
-_OUR_LIBRARIES = ("hypothesis", "llvmlite", "numba", "numpy", "scipy", "z3")
+OUR_LIBRARIES = ("hypothesis", "llvmlite", "numba", "numpy", "scipy", "z3")
 
 
 class CodeDigests:
@@ -37,9 +37,7 @@ class CodeDigests:
                 continue
             if not is_ours(file) and not is_installed(file):
                 self.add_files([file])
-            elif (
-                installed_too and "." not in name and name not in _OUR_LIBRARIES and not name.startswith("_")
-            ):
+            elif installed_too and "." not in name and name not in OUR_LIBRARIES and not name.startswith("_"):
                 self.by_name[f"{PACKAGE}{name}"] = digest_of(_sources(Path(file)))
 
 
@@ -54,12 +52,18 @@ def _sources(top_file: Path) -> list[Path]:
 def project_digests(project: Path) -> dict[str, str]:
     """Of its Python files, loaded or not: one shard may need a file that is edited before the next runs."""
     digests = {}
+    for file in project_files(project):
+        if file.suffix == ".py":
+            with suppress(OSError):
+                digests[os.path.relpath(file)] = digest_of([file])
+    return digests
+
+
+def project_files(project: Path) -> Iterator[Path]:
+    """All but those of hidden folders, builds and virtual environments."""
     for place, folders, names in islice(os.walk(project), _MOST_FOLDERS):
         if "pyvenv.cfg" in names:
             folders.clear()
             continue
-        folders[:] = sorted(name for name in folders if name.isidentifier() and name not in _NO_SOURCES)
-        for file in (Path(place, name) for name in names if name.endswith(".py")):
-            with suppress(OSError):
-                digests[os.path.relpath(file)] = digest_of([file])
-    return digests
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NO_SOURCES)
+        yield from (Path(place, name) for name in sorted(names))

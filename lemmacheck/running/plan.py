@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
-from lemmacheck.engine.results import FALSE_ALARM_BOUND, Heading, Profile, Result
+from lemmacheck.engine.results import FALSE_ALARM_BOUND, Counterexample, Heading, Profile, Result
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.report import FORMAT, Report
 
@@ -29,6 +29,7 @@ class Plan:
     programs: dict[str, str] = field(default_factory=dict)
     libraries: bool = True  # whether the installed libraries of claims are needed
     digests_installed_code: bool = False  # since other machines or later runs must have the same
+    watches_inputs: bool = False  # for --changed
     shows_output: bool = False
     coverage: dict[str, Any] | None = None  # the options of coverage.py, if it is measuring
 
@@ -82,6 +83,8 @@ class Task:
     baseline: Result | None = None  # how it failed in the baseline, with `ran_under`
     witnesses: dict[str, Any] = field(default_factory=dict)  # the baseline's, by check and term
     replays: Result | None = None  # how it failed in the report to replay, with that run's `code`
+    remembered: list[Counterexample] = field(default_factory=list)  # they run first
+    unchanged: Result | None = None  # it stands if the remembered cases pass
 
 
 class Listed(TypedDict):

@@ -94,7 +94,8 @@ class Pool:
         return [finished[place] for place in range(len(tasks))]
 
     def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
-        request = {"hash_seed": hash_seed_of(plan.seed), **request, "can_share": self.jobs > 1}
+        can_share = self.jobs > 1 and not plan.watches_inputs  # what a helper reads would go unseen
+        request = {"hash_seed": hash_seed_of(plan.seed), **request, "can_share": can_share}
         try:
             return self._ask_once(plan, request, fresh)
         except WorkerLost as lost:
@@ -141,7 +142,7 @@ class Pool:
         is_sound = False
         try:
             answer = worker.ask(plan, request, partial(self._share, plan, request))
-            is_sound = True
+            is_sound = not (plan.watches_inputs and answer.get("inputs", {}).get("has_own"))
             return answer
         finally:
             with self._lock:

@@ -14,13 +14,16 @@ from lemmacheck.errors import InputError
 from lemmacheck.files import read_text
 from lemmacheck.running.settings import Settings, by_role
 
-_OPTIONS = [it.name for it in fields(Settings) if it.name not in ("project", "roles_asked_for")]
+_NO_OPTIONS = ("project", "roles_asked_for", "has_patterns_asked_for")
+_OPTIONS = [it.name for it in fields(Settings) if it.name not in _NO_OPTIONS]
 _TYPES: dict[str, tuple[type, ...]] = {
     "seed": (int,),
     "jobs": (int,),
     "timeout": (int, float),
     "json": (bool,),
     "verbose": (bool,),
+    "remember": (bool,),
+    "changed": (bool,),
 }
 _LISTS = ("patterns", "impl", "program", "instance", "claims", "tests", "report")
 _TELLING_OPTIONS = {"baseline", "claims", "impl", "instance", "patterns", "profile", "program"}
@@ -86,7 +89,7 @@ def _value(key: str, value: Any, project: str) -> Any:
 
 def _from_here(key: str, item: Any, project: str) -> Any:
     """The item with its file names relative to the current folder."""
-    if key in ("instance", "tests", "report", "baseline"):
+    if key in ("instance", "tests", "report", "baseline", "regressions"):
         return str(Path(project, item))
     if key == "python" and "/" in item and project != ".":
         return str(Path(project, item))

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from lemmacheck.engine.results import FAILURES, Result
@@ -13,8 +14,10 @@ from lemmacheck.running.cluster import results_on_cluster
 from lemmacheck.running.digests import PACKAGE, project_digests
 from lemmacheck.running.plan import Listed, Plan, Task
 from lemmacheck.running.pool import Pool
+from lemmacheck.running.remembering import Remembered
 from lemmacheck.running.selection import in_shard, require_roles_bound, runs_every_check, select
 from lemmacheck.running.settings import Settings
+from lemmacheck.running.unchanged import HeldResults
 
 
 class Session:
@@ -24,6 +27,8 @@ class Session:
         self._settings, self.plan, self._pool = settings, plan or settings.plan(), pool
         self._baseline = read_baseline(Path(settings.baseline), settings.shard) if settings.baseline else None
         self._earlier = {it["id"]: it for it in self._baseline["claims"]} if self._baseline else {}
+        self._remembered = Remembered(settings.regressions) if settings.remember else None
+        self._held = HeldResults(settings.report) if self.plan.watches_inputs else None
         listing = pool.listing(self.plan)
         self._code = listing["code"]
         self._project = project_digests(Path(settings.project or ".")) if settings.shard else {}
@@ -48,7 +53,7 @@ class Session:
         else:
             old = None
         saves_json = settings.json or any(name.lower().endswith(".json") for name in settings.report)
-        return Task(
+        task = Task(
             self.plan,
             claim["heading"],
             is_own=claim["is_own"],
@@ -57,7 +62,9 @@ class Session:
             surveys=saves_json or bool(self._baseline),
             baseline=old,
             witnesses=witnesses,
+            remembered=self._remembered.of(claim["heading"]["id"]) if self._remembered else [],
         )
+        return replace(task, unchanged=self._held.result_of(task)) if self._held else task
 
     def results(self, claim_ids: Iterable[str]) -> Iterator[Result]:
         """Checks these claims, and gives their results as they finish."""
@@ -83,15 +90,26 @@ class Session:
         else:
             outcomes = self._pool.results(tasks)
         with closing(outcomes):
-            for _, result in outcomes:
+            for place, result in outcomes:
+                self._keep(tasks[place], result)
                 self._code = result.pop("code", {}) | self._code
                 yield result
+
+    def _keep(self, task: Task, result: Result) -> None:
+        """What later runs need of a result."""
+        inputs = result.pop("inputs", None)
+        if self._held and not result.get("unchanged"):
+            self._held.keep(task, result, inputs)
+        if self._remembered and (found := result["counterexample"]):
+            self._remembered.keep(result["id"], found)
 
     def report(self) -> Report:
         """Of the claims finished so far. It is marked as partial unless that is all of them."""
         report = self.plan.report([self.finished[name] for name in self.tasks if name in self.finished])
         report["planned"] = self._planned
         report["partial"] = len(self.finished) < len(self.tasks)
+        if self._settings.has_patterns_asked_for:
+            report["patterns"] = self._settings.patterns
         code = dict(sorted(self._code.items()))
         report["code"] = {name: digest for name, digest in code.items() if not name.startswith(PACKAGE)}
         if self._settings.shard:

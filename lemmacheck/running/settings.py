@@ -30,9 +30,13 @@ class Settings:
     timeout: float | None = None
     shard: str | None = None
     cluster: str | None = None
-    # These two are no options.
+    regressions: str | None = None
+    remember: bool = True
+    changed: bool = False
+    # These three are no options.
     project: str | None = None  # the folder whose pyproject.toml has a [tool.lemmacheck]
     roles_asked_for: tuple[str, ...] = ()  # filled for this very run, so no pattern may leave them out
+    has_patterns_asked_for: bool = False  # given for this very run, so the other claims are not gone
 
     def __post_init__(self) -> None:
         if self.profile not in get_args(Profile):
@@ -41,7 +45,8 @@ class Settings:
             raise InputError("seed is a whole number of at least 0, and jobs at least 1")
         if self.timeout is not None and not 0 < self.timeout < math.inf:
             raise InputError(f"timeout is a positive number of seconds, not {self.timeout}")
-        if "" in (self.baseline, self.cluster, self.python, *self.claims, *self.tests, *self.instance):
+        names = (self.baseline, self.cluster, self.regressions, self.python)
+        if "" in (*names, *self.claims, *self.tests, *self.instance):
             raise InputError("an option is given an empty name, as an unset variable would give it")
         if self.shard is not None:
             parse_shard(self.shard)
@@ -61,6 +66,8 @@ class Settings:
         }
         if self.impl and not others["impl"] and "impl" not in given:  # programs have replaced them all
             others["python"] = None
+        if "patterns" in given:
+            others["has_patterns_asked_for"] = True
         return replace(self, **(others | given), roles_asked_for=asked_for or self.roles_asked_for)
 
     def plan(self) -> Plan:
@@ -81,6 +88,7 @@ class Settings:
             programs=by_role(self.program),
             libraries=bool(selects_libraries or not (self.claims or self.tests)),
             digests_installed_code=bool(self.shard or self.cluster),
+            watches_inputs=self.changed and not self.cluster,  # other machines have other files
         )
 
 

@@ -1,10 +1,13 @@
 """From a task to its verdict: the runs that it takes, and what the loss of a worker means."""
 
+import os
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.results import PASSES, Counterexample, Result, concluded, repeats_alone
@@ -22,11 +25,48 @@ _UNSTEADY = "it failed only now and then, and its code has not changed since"
 
 
 def verdict(task: Task, ask: Ask) -> Result:
-    if task.replays:
-        return _replayed(task, task.replays, ask)
-    if task.baseline:
-        return _against_baseline(task, task.baseline, ask)
-    return _checked(task, ask)
+    result = _replayed(task, task.replays, ask) if task.replays else _remembered_first(task, ask)
+    _shorten_file_names(result, task.plan.directory)
+    return result
+
+
+def _remembered_first(task: Task, ask: Ask) -> Result:
+    """The claim's own run begins with its remembered cases, but for those that need another hash seed."""
+    own_seed, groups = _hash_seed(task), defaultdict[int, list[Counterexample]](list)
+    for case in task.remembered:  # a statistical one runs on fresh draws anyway
+        groups[own_seed if "false_alarm" in case else case.get("hash_seed", own_seed)].append(case)
+    task = replace(task, remembered=[] if task.unchanged else groups.pop(own_seed, []))
+    apart = (_only_remembered(task, cases, hash_seed, ask) for hash_seed, cases in groups.items())
+    refuted = next((result for result in apart if result["counterexample"]), None)
+    if task.unchanged and not refuted:
+        return task.unchanged | {"unchanged": True, "seconds": 0}
+    if refuted and not task.surveys:
+        return refuted
+    result = _against_baseline(task, task.baseline, ask) if task.baseline else _checked(task, ask)
+    if refuted and not result["counterexample"]:
+        _refute(result, refuted["counterexample"])
+    return result
+
+
+def _only_remembered(task: Task, cases: list[Counterexample], hash_seed: int, ask: Ask) -> Result:
+    task = replace(task, remembered=cases, surveys=False)
+    result = _all_checks(task, partial(ask, hash_seed=hash_seed), only_remembered=True)
+    return _with_hash_seed(result, hash_seed)
+
+
+def _refute(result: Result, found: Counterexample | None) -> None:
+    result |= {"verdict": "refuted", "counterexample": found}
+    result.pop("reason", None)
+
+
+def _shorten_file_names(result: Result, directory: str) -> None:
+    """A report is committed, and read on other machines."""
+    functions = [it for entry in result["evidence"] for it in entry.get("coverage", [])]
+    holders: list[Any] = [result, result["counterexample"], result.get("error"), *functions]
+    for holder in holders:
+        if holder and (file := Path(holder.get("file", ""))).is_absolute():
+            _, is_installed, in_package = str(file).rpartition("/site-packages/")
+            holder["file"] = in_package if is_installed else os.path.relpath(file, directory)
 
 
 def _checked(task: Task, ask: Ask) -> Result:
@@ -59,8 +99,7 @@ def _against_baseline(task: Task, old: Result, ask: Ask) -> Result:
         if not repeats_alone(stored):
             found["repeats_alone"] = False
         if is_other_fault or not new_failure(old, result):
-            result |= {"verdict": "refuted", "counterexample": found}
-            result.pop("reason", None)
+            _refute(result, found)
     elif again["verdict"] not in PASSES and result["verdict"] in PASSES:
         result |= {"verdict": "inconclusive", "reason": again["reason"]}
     return result
@@ -100,16 +139,20 @@ def _with_hash_seed(result: Result, hash_seed: int) -> Result:
     return result
 
 
-def _whole_claim(task: Task, ask: Ask, **request: Any) -> Result:
+def _hash_seed(task: Task) -> int:
     """A claim that failed in a report runs again under that failure's hash seed."""
     stored = old["counterexample"] if (old := task.replays or task.baseline) else None
-    hash_seed = stored.get("hash_seed", 0) if stored else hash_seed_of(task.plan.seed)
+    return stored.get("hash_seed", 0) if stored else hash_seed_of(task.plan.seed)
+
+
+def _whole_claim(task: Task, ask: Ask, **request: Any) -> Result:
+    hash_seed = _hash_seed(task)
     return _with_hash_seed(_all_checks(task, partial(ask, hash_seed=hash_seed), **request), hash_seed)
 
 
 def _all_checks(task: Task, ask: Ask, **request: Any) -> Result:
     started = time.monotonic()
-    request |= {"claim": task.claim["id"], "every_check": task.every_check}
+    request |= {"claim": task.claim["id"], "every_check": task.every_check, "remembered": task.remembered}
     if task.surveys:
         request["survey"] = {
             "excused": excused_cases(task.baseline) if task.baseline else {},
@@ -152,8 +195,7 @@ def _survey_later_checks(task: Task, result: Result, first: int, request: dict[s
             later, first = _from_loss(task, lost), first + lost.checks_finished + 1
         result["evidence"] += later["evidence"]
         if later["counterexample"] and not result["counterexample"]:
-            result |= {"verdict": "refuted", "counterexample": later["counterexample"]}
-            result.pop("reason", None)
+            _refute(result, later["counterexample"])
 
 
 def _from_loss(task: Task, lost: WorkerLost) -> Result:

@@ -1,0 +1,137 @@
+"""What a worker has read, for `--changed`. `unchanged.py` is the parent's side.
+
+Python's audit events (PEP 578) show the files opened and the folders listed. Three things have no event, and
+are watched directly: a question about a file (`os.stat`), an import that fails, and an environment variable.
+What another process or a server reads cannot be seen at all, so using one is a doubt.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib.machinery import EXTENSION_SUFFIXES
+from typing import Any, TypedDict
+
+from lemmacheck.engine.tracebacks import is_installed, is_ours
+from lemmacheck.running.digests import OUR_LIBRARIES
+
+_READS = frozenset({"open", "sqlite3.connect", "ctypes.dlopen"})
+_LISTINGS = frozenset({"os.listdir", "os.scandir"})
+_DOUBTS = frozenset(
+    {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.forkpty"}
+    | {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
+)
+_EVENTS = _READS | _LISTINGS | _DOUBTS
+_ABOUT_THE_MACHINE = ("/proc/", "/sys/", "/dev/null", "/dev/urandom", "/dev/random")
+
+
+class Inputs(TypedDict):
+    files: list[str]  # also those that it looked for, and did not find
+    folders: list[str]  # that it listed
+    variables: list[str]
+    reads_unseen: bool  # it has compiled code, which may open files without Python
+    has_doubt: bool
+    has_own: bool  # a claim has added to them, so the next one needs a new worker to be judged on its own
+
+
+class InputWatcher:
+    """It watches from its making to the end of the process, since a cache may keep what was read."""
+
+    def __init__(self) -> None:
+        self._files: set[str] = set()
+        self._folders: set[str] = set()
+        self._variables: set[str] = set()
+        self._modules: set[str] = set()
+        self._when_loaded: set[str | bool] = set()
+        self._reads_unseen = self._has_doubt = False
+        sys.addaudithook(self._hear)
+        sys.meta_path.insert(0, self)
+        self._watch_variables()
+        for name in ("stat", "lstat", "access"):
+            self._watch_questions(name)
+
+    def inputs(self) -> Inputs:
+        return Inputs(
+            has_own=self._users_inputs() != self._when_loaded,
+            files=sorted(self._files),
+            folders=sorted(self._folders),
+            variables=sorted(self._variables),
+            reads_unseen=self._reads_unseen,
+            has_doubt=self._has_doubt,
+        )
+
+    def end_of_loading(self) -> None:
+        self._when_loaded = self._users_inputs()
+
+    def _users_inputs(self) -> set[str | bool]:
+        self._add_modules()
+        paths = [it for it in self._files | self._folders if not is_installed(it) and not is_ours(it)]
+        return {self._has_doubt, *filter(os.path.exists, paths)}
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> None:
+        """As a finder of modules it finds none. It notes where a new file would change this import."""
+        stem = name.rpartition(".")[2]
+        for folder in sys.path if path is None else path:
+            if isinstance(folder, str) and not is_installed(folder) and not is_ours(f"{folder}/"):
+                for ending in (".py", "/__init__.py", EXTENSION_SUFFIXES[0]):
+                    self._note(self._files, f"{folder or '.'}/{stem}{ending}")
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _EVENTS:
+            return
+        caller = str(sys._getframe(1).f_globals.get("__name__"))
+        if event in _DOUBTS:
+            self._has_doubt |= event != "os.fork" or not caller.startswith("lemmacheck.")
+        elif event in _LISTINGS:
+            if not caller.startswith(("importlib.", "_frozen_importlib")):
+                self._note(self._folders, "." if arguments[0] is None else arguments[0])
+        elif event == "open":
+            if not arguments[2] & os.O_WRONLY:
+                self._note(self._files, arguments[0])
+        elif arguments[0] and not is_installed(name := os.fsdecode(arguments[0])):
+            self._reads_unseen |= event == "ctypes.dlopen" and "/" in name
+            self._note(self._files, name.removeprefix("file:").partition("?")[0])
+
+    def _note(self, paths: set[str], path: object) -> None:
+        if isinstance(path, str | bytes | os.PathLike):  # and no descriptor
+            name = os.fsdecode(path)
+            try:
+                name = name if name.startswith("/") else f"{os.getcwd()}/{name}"  # noqa: PTH109
+            except OSError:
+                self._has_doubt = True
+            if "/__pycache__" not in name and not name.startswith(_ABOUT_THE_MACHINE):
+                paths.add(name)
+
+    def _add_modules(self) -> None:
+        """Python and our own libraries are known by their versions, which is much quicker."""
+        for name in sys.modules.keys() - self._modules:
+            self._modules.add(name)
+            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+            package = name.partition(".")[0]
+            is_known = package in sys.stdlib_module_names or package in OUR_LIBRARIES
+            if isinstance(file, str) and not (is_known and is_installed(file)):
+                self._note(self._files, file)
+                self._reads_unseen |= file.endswith(tuple(EXTENSION_SUFFIXES))
+
+    def _watch_variables(self) -> None:
+        names = self._variables
+
+        class WatchedEnviron(os._Environ):  # type: ignore[type-arg]
+            def __getitem__(self, name: str) -> str:
+                names.add(str(name))
+                return super().__getitem__(name)  # type: ignore[no-any-return]
+
+        os.environ.__class__ = WatchedEnviron
+
+    def _watch_questions(self, name: str) -> None:
+        function: Callable[..., Any] = getattr(os, name)
+
+        @wraps(function)
+        def watched(path: Any, *arguments: Any, **keywords: Any) -> Any:
+            self._note(self._files, path)
+            return function(path, *arguments, **keywords)
+
+        for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if function in supported:
+                supported.add(watched)
+        setattr(os, name, watched)
