@@ -46,6 +46,8 @@ def class_dimension(codewords: Iterable[String | None]) -> int:
 
     >>> class_dimension([None, (0, 0), (0, 1)]), class_dimension([None, (0, 0)])
     (1, 0)
+    >>> class_dimension([]), class_dimension([None] * 300 + [(0,) * 300 + (1,)])
+    (0, 1)
     """
     return int(any(codeword is not None and any(codeword) for codeword in codewords))
 

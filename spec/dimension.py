@@ -110,6 +110,9 @@ def is_shattered_tree(
     [False, True, False]
     >>> [is_shattered_tree(thresholds, (1, *leaves), 1) for leaves in [(1, 2), (2, 2), (1, 1)]]
     [True, False, False]
+    >>> paths = [[(x, int(x == wrong)) for x in range(20)] for wrong in range(21)]
+    >>> [is_shattered_tree([(0,) * 20], 0, 20, path) for path in paths].index(True)
+    20
     """
     if isinstance(tree, int):
         return len(path) == depth and all(concepts[tree][x] == label for x, label in path)

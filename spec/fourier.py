@@ -157,6 +157,8 @@ def squares_sum_to_one(coefficients: Coefficients) -> bool:
     [False, True, False]
     >>> squares_sum_to_one({}), squares_sum_to_one({frozenset(): 1 + Fraction("1e-30")})
     (False, False)
+    >>> squares_sum_to_one({frozenset({i}): Fraction(1, 20) for i in range(400)})
+    True
     """
     return sum(c**2 for c in coefficients.values()) == 1
 

@@ -34,6 +34,8 @@ def error(h: Concept, f: Concept, distribution: Distribution) -> Fraction:
     >>> masses = {(0, 0): Fraction(1, 2), (0, 1): Fraction(1, 3), (1, 0): Fraction(1, 6)}
     >>> error(lambda x: x[0], lambda x: x[1], masses), error(any, max, masses)
     (Fraction(1, 2), Fraction(0, 1))
+    >>> error(any, all, dict.fromkeys(strings(9), Fraction(1, 512)))
+    Fraction(255, 256)
     """
     return sum((mass for x, mass in distribution.items() if h(x) != f(x)), Fraction(0))
 
@@ -43,6 +45,8 @@ def is_consistent(h: Concept, sample: Sample) -> bool:
 
     >>> [is_consistent(max, [((0, 0), a), ((0, 1), b)]) for a, b in [(0, 1), (0, 0), (1, 1)]]
     [True, False, False]
+    >>> any(is_consistent(max, [((0,), int(j == wrong)) for j in range(300)]) for wrong in range(300))
+    False
     """
     return all(h(x) == label for x, label in sample)
 

@@ -11,7 +11,7 @@ from lemmacheck.impl.circuit import Circuit
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire
-from lemmacheck.properties.cert.tree_cases import EDGES, computes, proved_concepts, proved_scope, real_scope
+from lemmacheck.properties.cert.tree_cases import computes, edges, proved_concepts, proved_scope, real_scope
 from lemmacheck.properties.generators.concepts import (
     build_concept,
     compare_labels,
@@ -51,7 +51,7 @@ def _on_points(circuit: Circuit, points: Points) -> Bits:
     {"concept": concepts(12, 12)},
     scope="drawn concepts: points (z, i) and near misses",
     draws=(10, 100, 1000),
-    examples=EDGES,
+    examples=edges,
 )
 @claim.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def circuit_and_its_gates(concept: Data) -> None:

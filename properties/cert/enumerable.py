@@ -1,11 +1,18 @@
 """Claim 6.3: with an NP oracle, the class of the Cert_z can be listed."""
 
+import numpy as np
+
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_text
 from lemmacheck.impl.cert import tree
 from lemmacheck.properties.cert.whole_class import concepts_of, small_languages, small_scope
-from lemmacheck.properties.generators.concepts import whole_domain
+from lemmacheck.properties.generators.concepts import Concept, compare_labels, probes, whole_domain
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, as_bits, build_language
+from lemmacheck.properties.generators.settings import Setting, wide_table
 from lemmacheck.spec.cert import cert
 
 enumerate_concept = part(tree.enumerate_concept, name="cert_tree.enumerate_concept")
@@ -36,3 +43,12 @@ def all_seeds(language: Data, index_bits: int | None) -> None:
         got=yielded,
         expected={to_text(as_bits(concept.labels(points))) for concept in concepts},
     )
+
+
+@claim.search([{"n": n} for n in WIDTHS], scope=f"a member and its neighbours, n = {PAST_EACH_WIDTH}")
+def wide_seeds(n: int) -> None:
+    setting = Setting(wide_table(n))
+    neighbours = [Concept(z, None, setting.code) for z in setting.z ^ np.eye(n, dtype=np.uint8)[[0, -1]]]
+    for concept in Concept(setting.z, setting.certificate, setting.code), *neighbours:
+        made = enumerate_concept(setting.language, concept.z, setting.code)
+        compare_labels(made, concept, probes(concept, 1 << 13))

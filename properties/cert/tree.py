@@ -8,7 +8,7 @@ from lemmacheck.impl.targets import Tree
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import FALSE, TRUE, Wire, Wires, choose
-from lemmacheck.properties.cert.tree_cases import EDGES, computes, proved_concepts, proved_scope, real_scope
+from lemmacheck.properties.cert.tree_cases import computes, edges, proved_concepts, proved_scope, real_scope
 from lemmacheck.properties.generators.concepts import (
     build_concept,
     compare_labels,
@@ -50,7 +50,7 @@ def tree_at_every_point(unknown: Unknowns, concept: Data) -> Wire:
     {"concept": concepts(12, 12)},
     scope="drawn concepts: points (z, i) and near misses",
     draws=(10, 100, 1000),
-    examples=EDGES,
+    examples=edges,
 )
 @claim.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def tree_and_its_leaves(concept: Data) -> None:

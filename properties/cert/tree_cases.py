@@ -61,14 +61,10 @@ def computes(unknown: Unknowns, function: Callable[[Wires], Wire], concept: Conc
     return ~(value ^ (unknown.same(prefix, concept.z[free].tolist()) & bit))
 
 
-EDGES = [
-    {
-        "concept": {
-            "z": z,
-            "certificate": certificate,
-            "p": len(certificate) if certificate else 4,
-            "index_bits": None,
-        }
-    }
-    for z, certificate in [("01", None), ("011" * 400, "1011"), ("10", "110" * 11)]
-]
+def edges() -> list[Data]:
+    """A real formula has a z of many thousand bits."""
+    rows = [("01", None), ("011" * 400, "1011"), ("10", "110" * 11)]
+    rows += by_profile(quick=[], ci=[("011" * 21_900, "1011")], deep=[("011" * 50_000, "1011")])
+    return [
+        {"concept": {"z": z, "certificate": w, "p": len(w) if w else 4, "index_bits": None}} for z, w in rows
+    ]

@@ -47,3 +47,11 @@ def graph_has_dimensions_of_its_neighbourhoods(vertices: int, edges: list[list[i
     expect("VC dimension", got=vc.exact, expected=spec.vc_dimension(concepts))
     expect("Littlestone dimension", got=littlestone.exact, expected=spec.littlestone_dimension(concepts))
     observe(most_vertices=vertices)
+
+
+@claim.search([{"vertices": 257}, {"vertices": 65_537}], scope="a star on the last of up to 65,537 vertices")
+def numbers_every_vertex(vertices: int) -> None:
+    last = vertices - 1
+    matrix = class_of_graph(vertices, [(v, last) for v in range(last)])
+    expect("sizes of the neighbourhoods", got=matrix.sum(axis=1, dtype=int), expected=[2] * last + [vertices])
+    expect("neighbourhood of a leaf", got=matrix[[last - 1]].nonzero()[1], expected=[last - 1, last])

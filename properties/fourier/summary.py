@@ -80,8 +80,11 @@ def _is_covered(cubes: list[list[int]], x: spec.Point) -> int:
 @summary.search(
     {"cubes": st.lists(st.tuples(*[st.sampled_from([FREE, 0, 1])] * 4), max_size=4)},
     draws=(8, 60, 1000),
-    examples=[{"cubes": [[1, 1, FREE, FREE], [0, FREE, 1, FREE], [FREE, 0, 0, 1], [1, 0, 1, 0]]}],
-    scope="covers of ≤ 4 cubes, n = 4",
+    examples=[
+        {"cubes": [[1, 1, FREE, FREE], [0, FREE, 1, FREE], [FREE, 0, 0, 1], [1, 0, 1, 0]]},
+        {"cubes": [[1, 1, FREE, FREE]] * 256 + [[FREE, 0, 0, 1]]},
+    ],
+    scope="covers of up to 257 cubes, n = 4",
 )
 def describes_covers(cubes: list[list[int]]) -> None:
     coefficients = {s: c for s, c in spec.spectrum(partial(_is_covered, cubes), 4).items() if c}

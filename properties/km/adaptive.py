@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Trials, by_profile, count, expect, part, require
 from lemmacheck.impl import adaptive
+from lemmacheck.impl.adaptive.bins import distinct
 from lemmacheck.impl.adaptive.queries import Junta, Oracle, OverBudget
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.properties.generators import targets
@@ -140,7 +141,7 @@ def needs_few_queries(target: Target, epsilon: float, budget: int) -> Trials:
             return True
         return "family" not in target and hypothesis.coefficients != targets.coefficients(target)
 
-    return Trials(fails, at_most=0.1, runs=by_profile(12, 30, 100))
+    return Trials(fails, at_most=0.1, runs=by_profile(24, 30, 100))
 
 
 @claim.search(
@@ -270,3 +271,13 @@ def lets_the_function_reuse_its_arrays(inputs: int) -> None:
     learned = public_learn(thrifty, inputs)
     expect("hypothesis", got=learned.hypothesis.coefficients, expected=targets.coefficients(target))
     expect("number of queries", got=learned.queries, expected=public_learn(f, inputs).queries)
+
+
+@claim.search(
+    [{"inputs": n} for n in (*WIDTHS, 257)], roles=[], scope="sets that differ in one of up to 257 columns"
+)
+def tells_wide_sets_apart(inputs: int) -> None:
+    sets = np.tile(1 - np.eye(inputs, dtype=np.uint8), (2, 1))
+    found, places = distinct(sets)
+    expect("number of distinct sets", got=len(found), expected=inputs)
+    expect("sets", got=found[places], expected=sets)

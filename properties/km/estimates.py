@@ -1,7 +1,7 @@
 """The estimates of Kushilevitz–Mansour: the role `bucket_estimate`, and the fast path."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from fractions import Fraction
 from functools import cache, partial
 from itertools import cycle, product
@@ -184,6 +184,13 @@ def _block_edges() -> Iterator[Case]:
     for m in 63, 64, 4095, 4096, 4097, 8257, *past_quick(600_001):
         yield {"target": table_target(2, "1000"), "m": m, "seed": m, "jobs": 2}
     yield {"target": table_target(1, "11"), "m": 800_001, "seed": 0, "jobs": 3}
+    for n in WIDTHS:
+        yield {
+            "target": {"inputs": n, "cubes": ["2" * (n - 1) + "1", "0" + "2" * (n - 1)]},
+            "m": 20,
+            "seed": 0,
+        }
+    yield {"target": {"inputs": 2, "cubes": ["00"] * 256 + ["21"]}, "m": 20, "seed": 0}
     yield {"target": table_target(0, "1"), "m": 2, "seed": 0}
     yield {"target": {"inputs": 3, "cubes": ["120", "212", "001"]}, "m": 40, "seed": 0}
     yield {"target": table_target(300, "0001", [299, 64], [0, 65, 256]), "m": 9, "seed": 0}
@@ -227,7 +234,7 @@ LARGE = {"table": "a table of n = {}", "tree": "a tree of {:,} leaves"}
 
 def _large_targets() -> list[Case]:
     too_large = past_quick(("table", 17, False), ("tree", MAX_GATES + 2, False))
-    sizes = ("table", 9, True), ("tree", 300, True), *too_large
+    sizes = ("table", 9, True), ("table", 15, True), ("tree", 300, True), *too_large
     return [{"kind": kind, "size": size, "compiles": compiles} for kind, size, compiles in sizes]
 
 
@@ -284,3 +291,22 @@ def equals_it_at_the_levels_of_the_search(inputs: int, parity: list[int], path: 
         fast = Foresight(fast, fast.diagram, spec.threshold(theta), first=4)
     found = km.hypothesis(_Compared(fast, targets.definition(target), samples), theta).coefficients
     require(frozenset(parity) in found, "the search ends before its last level", got=found)
+
+
+@estimates.search([{"jobs": 9}], roles=[estimator], scope="9 threads, each of which counts its share")
+def adds_up_every_thread(jobs: int) -> None:
+    """Threads race for their shares, so here the last to be handed its work does all of it, at once."""
+
+    class LastTakesAll(Executor):
+        submitted = 0
+
+        def submit(self, work: Callable[..., Any], /, *arguments: Any, **named: Any) -> "Future[Any]":
+            self.submitted += 1
+            future: Future[Any] = Future()
+            future.set_result(work() if self.submitted % (jobs - 1) == 0 else 0)
+            return future
+
+    f, samples = targets.build(table_target(1, "01")), drawn_samples(1, jobs << 20, 0)
+    sets = [frozenset[int](), frozenset({0})]
+    shared = estimator(f, samples, LastTakesAll(), jobs).coefficients(sets)
+    expect("sample coefficients", got=shared, expected=estimator(f, samples).coefficients(sets))

@@ -132,8 +132,6 @@ def sample_sizes_are_as_derived(mistake_bound: int, epsilon: float, delta: float
         "noisy": st.booleans(),
     },
     draws=(12, 100, 1500),
-    # So small an ε takes the counts of errors, and the streaks, past a byte.
-    examples=[{"tables": [0x0FF0, 0x6000, 0x6997, 0x6996], "epsilon": 2**-5, "noisy": False}],
     scope="the hypothesis kept from a sample is the definition's",
 )
 def the_right_hypothesis_is_kept(tables: list[int], epsilon: float, noisy: bool) -> None:
@@ -159,3 +157,24 @@ def the_right_hypothesis_is_kept(tables: list[int], epsilon: float, noisy: bool)
         )
         expect("survivor", got=_table(first(points, labels)), expected=tables[hypotheses.index(kept)])
     observe(largest_M=bound)
+
+
+@claim.search([{"edge": 256}], scope="a hypothesis that errs just 256 times, and one that is right as often")
+def counts_past_a_byte(edge: int) -> None:
+    """The first hypothesis errs only at the point 1, and the second is the target."""
+    tables, (zero, one) = [0b00, 0b10], to_rows([0, 1], _INPUTS)
+    learner = partial(_Scripted, tables)
+
+    def sample(size: int, ones: list[int]) -> tuple[Bits, Bits]:
+        labels = np.isin(np.arange(size), ones).astype(np.uint8)
+        return np.where(labels[:, None], one, zero), labels
+
+    best = best_hypothesis(learner, 1, 0.25, 0.25)
+    ones = [0, *range(best.samples - edge, best.samples)]
+    expect("best hypothesis", got=_table(best(*sample(best.samples, ones))), expected=tables[1])
+    first, k = (
+        first_survivor(learner, 1, 1 / edge, 0.25),
+        spec.survival_samples(1, Fraction(1, edge), Fraction(1, 4)),
+    )
+    for right_answers, table in (k - 1, tables[1]), (k, tables[0]):
+        expect("survivor", got=_table(first(*sample(k + 1, [right_answers]))), expected=table)

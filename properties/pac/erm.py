@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Trials, observe, require
+from lemmacheck import Claim, Trials, expect, observe, require
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points, to_rows
 from lemmacheck.properties.generators.pac_trials import (
@@ -82,3 +82,15 @@ def counts_many_errors(errors: int, rivals: int) -> None:
 
     concepts: list[Function] = [*[impl.zero] * rivals, errs_at_the_end, target]
     require(erm(concepts, points, labels) is target, "it picks a concept that is not consistent")
+
+
+@claim.search(
+    [{"concepts": k, "samples": m} for k, m in [(1, 2), (2**9, 257), (2**2000, 70_000)]],
+    scope="ε at which the bound is a billionth below and above a whole number",
+    roles=[sample_size],
+)
+def rounds_the_bound_up(concepts: int, samples: int) -> None:
+    for off, needed in (Fraction("-1e-9"), samples), (Fraction("1e-9"), samples + 1):
+        epsilon = spec.ln(concepts / spec.DELTA) / (samples + off)
+        expect("bound", got=spec.erm_sample_size(concepts, epsilon, spec.DELTA), expected=needed)
+        expect_sample_size(needed, concepts, epsilon, spec.DELTA)

@@ -104,3 +104,16 @@ def finds_a_long_proof(m: int, convincing: int) -> None:
     draw = uniform_decide(*players, learner, m, np.random.default_rng(m))
     expect("accepted proof", got=draw.proof, expected=to_bits(convincing, m))
     require_seed_matters(lambda rng: uniform_decide(*players, giving(target), m, rng).coins.x.tolist())
+
+
+@claim.search([{"n": 64}], scope="a hypothesis that is wrong at the first x that Arthur reads")
+def draws_a_new_x(n: int) -> None:
+    setting, read = Setting(table(1, 1, n=n)), list[bytes]()
+    target = uniform.unif_concept(setting.certificate, setting.code)
+
+    def hypothesis(points: Points) -> Bits:
+        read.append(points[0, -n:].tobytes())
+        return zero(points) if read[-1] == read[0] else target(points)
+
+    draw = uniform_decide(n, setting.verifier, setting.code, giving(hypothesis), 1, np.random.default_rng(n))
+    expect("answer", got=draw.accepted, expected=True)

@@ -8,7 +8,12 @@ from lemmacheck import Claim, by_profile, expect, observe, part
 from lemmacheck.impl import universal
 from lemmacheck.impl.lex import first_certificate
 from lemmacheck.impl.universal import LEFT, RIGHT, Machine, Rule
+from lemmacheck.properties.generators.conduct import (
+    PAST_EACH_WIDTH,
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, machines
+from lemmacheck.properties.generators.settings import counting_copier
 from lemmacheck.spec import universal as spec
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.universal import BLANK
@@ -68,3 +73,15 @@ def drawn_machine(rules: list[Rule], x: list[int], spare: int) -> None:
     steps = len(x) + spare
     expect("membership", got=_is_in_l_star(rules, x, steps), expected=spec.accepts_within(rules, x, steps))
     observe(most_states=len(rules) // universal.RULES_PER_STATE, longest_input=len(x), most_steps=steps)
+
+
+@claim.search(
+    [{"steps": steps} for steps in WIDTHS], scope=f"a machine that needs just {PAST_EACH_WIDTH} steps"
+)
+def long_clock(steps: int) -> None:
+    machine = Machine(counting_copier(steps))
+    for clock in steps, steps - 1:
+        image = padded_instance(machine, [1], clock)
+        expect("steps of the image", got=image.language.certificate_bits, expected=clock)
+        accepted = image.language.verifier(image.z.tolist(), [1] * clock) & 1
+        expect(f"verdict after {clock} steps", got=accepted, expected=clock == steps)

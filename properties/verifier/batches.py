@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_bits, to_rows
 from lemmacheck.impl.language import Language, table_language
+from lemmacheck.impl.metered import Metered
 from lemmacheck.properties.generators.conduct import (
     NO_SHARING,
     PAST_EACH_WIDTH,
@@ -123,3 +124,17 @@ def wide_batch(p: int) -> None:
         expect("verdict on another instance", got=language.accepts(other, w), expected=False)
     require_no_sharing(partial(accepts_many, language), [z, ws])
     require_no_sharing(partial(scan, language), [z, w, ws[:2]], lambda it: as_string_or_none(it.certificate))
+
+
+@claim.search([{"rows": 300}], scope="the meter by which other claims count the verifier's calls", roles=[])
+def the_meter_counts_every_certificate(rows: int) -> None:
+    metered, z, w = Metered(table_language(1, 9, [(0, 299)])), as_bits([0]), to_bits(0, 9)
+    for ask, calls in (
+        (partial(metered.verifier, [0], w.tolist()), 1),
+        (partial(metered.accepts, z, w), 1),
+        (partial(metered.accepts_many, z, to_rows(range(rows), 9)), rows),
+        (partial(metered.scan, z), 300),
+    ):
+        before = metered.calls
+        ask()
+        expect("calls counted", got=metered.calls - before, expected=calls)

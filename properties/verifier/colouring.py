@@ -6,6 +6,9 @@ from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part
 from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.verifier.colouring import ColouringLanguage, Graph, colouring_instance
 from lemmacheck.impl.wires import TRUE, Wire, width_for
+from lemmacheck.properties.generators.conduct import (
+    WIDTHS,
+)
 from lemmacheck.properties.generators.languages import Data, first_of, look_up, real_cases
 from lemmacheck.spec.verifier.colouring import is_proper
 
@@ -97,3 +100,13 @@ def colourings_near_the_first(instance: Data) -> None:
     for vertex in range(0, vertices, vertices // 20 + 1):
         changed = (centre[vertex] + 1) % (1 << width_for(colours))
         given_colouring(edges, colours, [*centre[:vertex], changed, *centre[vertex + 1 :]])
+
+
+@claim.search(
+    lambda: [{"edges": edges} for edges in (*WIDTHS, 257, by_profile(513, 4097, 65_537))],
+    scope=lambda: f"paths of up to {by_profile(513, 4097, 65_537):,} edges, with a clash at one end or none",
+)
+def long_path(edges: int) -> None:
+    path, colouring = [(v, v + 1) for v in range(edges)], [v % 2 for v in range(edges + 1)]
+    for changed in colouring, [1, *colouring[1:]], [*colouring[:-1], colouring[-2]]:
+        given_colouring(path, 2, changed)

@@ -189,6 +189,9 @@ def keeps_heavy(found: Collection[Columns], coefficients: Coefficients, theta: F
     >>> coefficients = {frozenset(): Fraction("0.8"), frozenset({0}): Fraction("-0.6")}
     >>> [keeps_heavy([frozenset()], coefficients, Fraction(theta)) for theta in ("0.6", "0.600001")]
     [False, True]
+    >>> sets = [frozenset({j}) for j in range(300)]
+    >>> any(keeps_heavy(set(sets) - {lost}, dict.fromkeys(sets, 1), theta=1) for lost in sets)
+    False
     """
     return all(s in found for s, c in coefficients.items() if is_heavy(c, theta))
 

@@ -29,6 +29,9 @@ def finds_heavy(found: Collection[Columns], coefficients: Coefficients, theta: F
     True
     False
     False
+    >>> sets = [frozenset({j}) for j in range(100)]
+    >>> any(finds_heavy(sets, dict.fromkeys(set(sets) - {light}, 1), theta=1) for light in sets)
+    False
     """
     light = (is_light(coefficients.get(s, Fraction(0)), theta) for s in found)
     return keeps_heavy(found, coefficients, theta) and not any(light)

@@ -13,5 +13,7 @@ def satisfies(clauses: Sequence[Sequence[int]], assignment: String) -> bool:
     [(1, 0, 0), (1, 0, 1), (1, 1, 1)]
     >>> satisfies([], (0,)), satisfies([[]], (0,))
     (True, False)
+    >>> any(satisfies([[v] for v in range(1, 301)], (1,) * k + (0,) + (1,) * (299 - k)) for k in range(300))
+    False
     """
     return all(any(assignment[abs(literal) - 1] == (literal > 0) for literal in clause) for clause in clauses)
