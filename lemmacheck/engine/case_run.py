@@ -91,6 +91,9 @@ class CaseRun:
             _judge_error(error, judgement)
         if stray and (judgement.status in ("passed", "unmet", "declined") or isinstance(stray, MisusedClaim)):
             _judge_error(stray, judgement)
+        if judgement.error and (excuse := strays.excuse()):
+            judgement.error = None
+            _judge_error(excuse, judgement)
         if judgement.error:
             judgement.counterexample = self.counterexample(**fault_of(judgement.error), **call.details)
         return judgement

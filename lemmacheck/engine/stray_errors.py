@@ -8,13 +8,14 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Collection
-from typing import TypeVar
+from collections.abc import Callable, Collection
+from typing import TypeAlias, TypeVar
 
 from lemmacheck.engine.background import ChildFailed, Job, background, install_hooks
 from lemmacheck.engine.signals import Refutation, Undecided
 
 E = TypeVar("E", bound=BaseException)
+Excuse: TypeAlias = Callable[[], BaseException | None]
 
 _SECONDS_FOR_THE_CHECKS_JOBS = 2
 _SECONDS_FOR_OTHER_JOBS = 0.1  # they may be the code's own, and stay
@@ -24,6 +25,7 @@ _MESSAGE_BYTES = 1024
 class StrayErrors:
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
+        self.excuses: list[Excuse] = []  # each may find that a failure of this case is not the code's fault
         self._is_owner = False  # whether cases are watched in this process, and not in its parent
         self._from_forks = mmap.mmap(-1, _MESSAGE_BYTES + 1)  # a message, and whether a role was called
         self._usual_hook = threading.excepthook
@@ -58,7 +60,7 @@ class StrayErrors:
         if not self._is_owner:  # a forked worker must not hear of its siblings' cases
             self._is_owner, self._from_forks = True, mmap.mmap(-1, _MESSAGE_BYTES + 1)
             install_hooks()
-        self.errors, background.jobs = [], {}
+        self.errors, self.excuses, background.jobs = [], [], {}
         self._usual_hook, threading.excepthook = threading.excepthook, self._hook
 
     def first(
@@ -80,6 +82,10 @@ class StrayErrors:
             self.errors.append(Refutation(f"in a child process: {self._from_forks[:-1].decode().strip()}"))
             self._from_forks[0] = 0
         return self.errors[0] if self.errors else None
+
+    def excuse(self) -> BaseException | None:
+        """For a case that has failed: what to judge in the place of its error, if anything."""
+        return next(filter(None, (excuse() for excuse in self.excuses)), None)
 
     def _end_fork(self, raised: BaseException | None) -> None:
         """The code called `os.fork()`, and the child has left the check. It must not run the other cases."""

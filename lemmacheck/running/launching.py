@@ -5,7 +5,9 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
+
+from lemmacheck.child_process import Started
 
 if TYPE_CHECKING:
     from lemmacheck.running.loading import Given
@@ -17,20 +19,12 @@ _START = (
 )
 
 
-class Child(Protocol):
-    pid: int
-
-    def poll(self) -> int | None: ...
-
-    def wait(self) -> int: ...
-
-
 def hash_seed_of(seed: int) -> int:
     """The order of a set then differs from seed to seed, and repeats with the seed."""
     return seed % 2**32
 
 
-def spawned(files: Sequence[int], hash_seed: int) -> Child:
+def spawned(files: Sequence[int], hash_seed: int) -> Started:
     return subprocess.Popen(
         [
             sys.executable,
@@ -64,17 +58,15 @@ def _hypothesis_folder() -> dict[str, str]:
 
 
 class Forked:
-    def __init__(self, files: Sequence[int], parents_files: Sequence[int], given: "Given") -> None:
+    def __init__(self, files: Sequence[int], given: "Given") -> None:
         from lemmacheck.running.worker import serve
 
-        self._status: int | None = None
+        self.returncode: int | None = None
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about other threads
             self.pid = os.fork()
         if not self.pid:
             try:
                 os.setsid()
-                for file in parents_files:
-                    os.close(file)
                 os.environ.update(_hypothesis_folder() | os.environ)
                 serve(*files, given=given)
             finally:
@@ -87,10 +79,10 @@ class Forked:
         return self._reap(0) or 0
 
     def _reap(self, options: int) -> int | None:
-        if self._status is None:
+        if self.returncode is None:
             try:
                 pid, status = os.waitpid(self.pid, options)
             except ChildProcessError:  # another thread was first
-                return self._status
-            self._status = os.waitstatus_to_exitcode(status) if pid else None
-        return self._status
+                return self.returncode
+            self.returncode = os.waitstatus_to_exitcode(status) if pid else None
+        return self.returncode

@@ -1,10 +1,10 @@
 """The parent's handle on one worker process."""
 
+import atexit
 import json
 import logging
 import os
 import re
-import select
 import signal
 import tempfile
 import time
@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from lemmacheck.child_process import ChildProcess, Closed, Pipes, Silent, Started
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.errors import InputError, SkippedImport, StartError
@@ -50,18 +51,13 @@ class WorkerProcess:
         self.hash_seed = hash_seed  # a fork has its parent's instead
         self._files = [tempfile.TemporaryFile() for _ in BlackBox._fields]  # noqa: SIM115
         self._box = BlackBox(*(file.fileno() for file in self._files))
-        (its_requests, self._requests), (self._answers, its_answers) = os.pipe(), os.pipe()
-        # The worker ends when this pipe closes, however its parent has gone.
-        its_lifeline, self._lifeline = os.pipe()
-        its_ends, our_ends = (
-            (its_requests, its_answers, its_lifeline),
-            (self._requests, self._answers, self._lifeline),
-        )
-        files = (*its_ends, *self._box)
-        self._process = Forked(files, our_ends, given) if given else spawned(files, hash_seed)
-        for end in its_ends:
-            os.close(end)
-        self._unread = b""
+
+        def start(pipes: Pipes) -> Started:
+            files = (*pipes, *self._box)
+            return Forked(files, given) if given else spawned(files, hash_seed)
+
+        self._child = ChildProcess(start)
+        self._process = self._child.process
         self._seconds_idle: float | None = None  # after which a request is given up
         self._is_stalled = False
         self.covered = ""
@@ -118,29 +114,29 @@ class WorkerProcess:
         raise WorkerFault(f"a worker could not start: {how}")
 
     def _send(self, message: dict[str, Any]) -> None:
-        with suppress(BrokenPipeError), open(self._requests, "w", closefd=False) as pipe:
-            pipe.write(f"{json.dumps(message)}\n")
+        with suppress(Closed):
+            self._child.write(f"{json.dumps(message)}\n".encode())
 
     def _receive(self, deadline: float) -> dict[str, Any] | None:
+        """None if the worker has ended, has stalled, or is out of time."""
         ticks, last_active = None, time.monotonic()
-        while b"\n" not in self._unread:
+        while (left := deadline - time.monotonic()) > 0:
             self._box.trim_output()
-            if (left := deadline - time.monotonic()) <= 0:
-                return None
-            if select.select([self._answers], [], [], min(left, _SECONDS_BETWEEN_LOOKS))[0]:
-                if not (chunk := os.read(self._answers, 1 << 20)):
-                    return None
-                self._unread += chunk
-            elif self._process.poll() is not None:  # a child of the worker may hold the pipe open
-                return None
-            elif self._seconds_idle:
-                if (now := _processor_ticks(self._process.pid)) is None or now != ticks:
-                    ticks, last_active = now, time.monotonic()
-                elif time.monotonic() - last_active > self._seconds_idle:
-                    self._is_stalled = True
-                    return None
-        line, _, self._unread = self._unread.partition(b"\n")
-        return dict(json.loads(line))
+            try:
+                return dict(json.loads(self._child.line(min(left, _SECONDS_BETWEEN_LOOKS))))
+            except Silent:
+                if self._process.poll() is not None:  # a child of the worker may hold the pipe open
+                    break
+            except Closed:
+                break
+            if not self._seconds_idle:
+                continue
+            if (now := _processor_ticks(self._process.pid)) is None or now != ticks:
+                ticks, last_active = now, time.monotonic()
+            elif time.monotonic() - last_active > self._seconds_idle:
+                self._is_stalled = True
+                break
+        return None
 
     def _examine(self, lost: WorkerLost, *, out_of_time: bool) -> None:
         if out_of_time:
@@ -164,8 +160,7 @@ class WorkerProcess:
         self.kill()
         for file in self._files:
             file.close()
-        for end in (self._requests, self._answers, self._lifeline):
-            os.close(end)
+        self._child.stop()
 
 
 def _processor_ticks(process: int) -> list[bytes] | None:
@@ -183,7 +178,8 @@ _started_early: list[WorkerProcess] = []
 def start_a_worker_early(arguments: Sequence[str]) -> None:
     """It guesses the seed. If the settings give another, this worker is replaced."""
     seeds = re.findall(r"--seed[ =](-?\d{1,99})\b", " ".join(arguments))
-    _started_early.append(WorkerProcess(hash_seed_of(int(seeds[-1]) if seeds else 0)))
+    _started_early.append(worker := WorkerProcess(hash_seed_of(int(seeds[-1]) if seeds else 0)))
+    atexit.register(lambda: worker in _started_early and worker.close())  # as on bad options
 
 
 def next_worker(hash_seed: int, given: "Given | None") -> WorkerProcess:

@@ -1,23 +1,15 @@
 """Large matrices of bits as JSON text. A learner sends little else, and `json` is slow on them."""
 
 import re
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-F = TypeVar("F", bound=Callable[..., Any])
 Matrix: TypeAlias = NDArray[np.uint8]
 
 LEAST_BITS = 1024
 _PARAMS = re.compile(rb'"params" ?: ?\[(?=\[\[[01])')
-
-
-def takes_arrays(callback: F) -> F:
-    """Marks a callback that need not get a program's matrix of bits as lists."""
-    vars(callback)["takes_arrays"] = True
-    return callback
 
 
 def is_large_matrix(value: Any) -> bool:

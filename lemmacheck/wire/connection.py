@@ -7,12 +7,14 @@ from abc import ABC, abstractmethod
 from json.encoder import encode_basestring_ascii as quoted
 from typing import Any, TypeAlias
 
+from lemmacheck.child_process import Closed, Flooded
 from lemmacheck.engine.signals import CannotStart
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.errors import StartError
 from lemmacheck.wire import failures
-from lemmacheck.wire.guest import CannotCarry
-from lemmacheck.wire.process import LONGEST_LINE, Closed, Command, Flooded, Process
+from lemmacheck.wire.commands import LONGEST_LINE, Command, exit_status
+from lemmacheck.wire.keeper import CANNOT_START
+from lemmacheck.wire.packing import CannotCarry
 
 Message: TypeAlias = dict[str, Any]
 
@@ -29,7 +31,7 @@ class NoMessage(BaseException):
 
 class Connection(ABC):
     def __init__(self, command: Command, *, has_run_before: bool) -> None:
-        self.process, self._command = Process(command), command
+        self.process, self._command = command.start(), command
         self.has_started = has_run_before  # or else an exit before it has read anything is no verdict
         self._turn = threading.RLock()  # calls from several threads go one after the other
         self._calls = 0
@@ -140,26 +142,26 @@ class Connection(ABC):
         if isinstance(error, NoMessage):
             what, line = error.args[0], _shown(error.args[1])
             # A compiler may complain on standard output, and then give up.
-            status = None if self.has_started else self.process.outcome(unless_it_reads=True)
+            may_be_starting = not self.has_started or self.process.has_read_nothing()
+            status = exit_status(self.process, unless_it_reads=True) if may_be_starting else None
             if status and self._has_not_started(status):
                 return self._cannot_start(status, line)
             return failures.refuted(f"it wrote {what}", "a JSON-RPC message", line)
         if isinstance(error, Closed):
-            if (status := self.process.outcome()) is None:
+            if (status := exit_status(self.process)) is None:
                 return failures.refuted(f"it closed its standard {error}", "an answer", "a closed pipe")
             if self._has_not_started(status):
                 return self._cannot_start(status, _shown(self.process.unread()))
-            how = ending(int(status))
+            how = ending(status)
             return failures.refuted(f"it ended the process with {how}", "an answer", how)
         return error
 
-    def _has_not_started(self, status: int | str) -> bool:
-        return isinstance(status, str) or (not self.has_started and self.process.has_read_nothing())
+    def _has_not_started(self, status: int) -> bool:
+        return (status == CANNOT_START or not self.has_started) and self.process.has_read_nothing()
 
-    def _cannot_start(self, status: int | str, printed: str) -> BaseException:
-        cause = (
-            status if isinstance(status, str) else f"it ended with {ending(status)} before reading anything"
-        )
+    def _cannot_start(self, status: int, printed: str) -> BaseException:
+        is_explained = status == CANNOT_START and printed
+        cause = "" if is_explained else f"it ended with {ending(status)} before reading anything"
         told = "\n".join(filter(None, [cause, printed]))
         return failures.cannot_start(f"{shlex.join(self._command.words)}: cannot start: {told}")
 

@@ -2,18 +2,18 @@
 
 from lemmacheck.engine.signals import CannotStart, Refutation, Undecided
 from lemmacheck.engine.state import running
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.stray_errors import Excuse, strays
 from lemmacheck.errors import StartError
 
 
 class ProgramError(Exception):
-    """A program answered with an error, whose `code` this has. Outside a check, also any other failure."""
+    """A program answered with an error, with this `code` and `data`. Outside a check, any other failure."""
 
     __module__ = "lemmacheck"
 
-    def __init__(self, message: str, code: object = None) -> None:
+    def __init__(self, message: str, code: object = None, data: object = None) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.data = code, data
 
 
 def refuted(message: str, expected: str, got: str) -> BaseException:
@@ -25,6 +25,11 @@ def refuted(message: str, expected: str, got: str) -> BaseException:
 
 def undecided(reason: str) -> BaseException:
     return ProgramError(reason) if running.implementations is None else strays.noted(Undecided(reason))
+
+
+def excuse_with(excuse: Excuse) -> None:
+    if running.implementations is not None:
+        strays.excuses.append(excuse)
 
 
 def cannot_start(message: str) -> BaseException:

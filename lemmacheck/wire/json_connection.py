@@ -1,5 +1,6 @@
 """The connection to a program in any language."""
 
+import json
 import traceback
 from collections import deque
 from collections.abc import Callable
@@ -9,15 +10,19 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from lemmacheck.child_process import Closed
+from lemmacheck.engine.signals import Undecided
 from lemmacheck.wire import bit_matrices, failures
+from lemmacheck.wire.commands import Command
 from lemmacheck.wire.connection import Connection, Message, NoMessage
 from lemmacheck.wire.failures import ProgramError
-from lemmacheck.wire.guest import DECLINED, FAILED, CannotCarry
 from lemmacheck.wire.json_values import NotFinite, read, written
-from lemmacheck.wire.process import Closed, Command
+from lemmacheck.wire.large_integers import Reader, largest_in
+from lemmacheck.wire.packing import DECLINED, FAILED, CannotCarry
 
-_NO_SUCH_METHOD = -32601
+NO_SUCH_METHOD = -32601
 _LATEST_KEPT = 256
 _CHARACTERS_KEPT = 2000
 
@@ -40,11 +45,12 @@ class ProgramFunction:
 
 
 class JsonConnection(Connection):
-    def __init__(self, command: Command, *, has_run_before: bool) -> None:
+    def __init__(self, command: Command, reader: Reader, *, has_run_before: bool) -> None:
         super().__init__(command, has_run_before=has_run_before)
         self._lent: WeakValueDictionary[str, partial[Any]] = WeakValueDictionary()
         self._latest: deque[Callable[..., Any]] = deque(maxlen=_LATEST_KEPT)
         self._names_given = 0
+        self._reader, self._request = reader, ("", "")  # the method and params of the outermost open call
         self._loans = Loans()  # of the innermost open call
         # Both are of callbacks in the calls that are open.
         self._not_sent = ""
@@ -60,7 +66,10 @@ class JsonConnection(Connection):
                 self._not_sent, self._raised = "", None
             outer, self._loans = self._loans, loans or Loans()
             try:
-                answer = self._exchange(method, written(keywords or arguments, self._name_of))
+                params = written(keywords or arguments, self._name_of)
+                if not self._answers:
+                    self._request = method, params
+                answer = self._exchange(method, params)
                 if answer.get("error") is None:
                     return read(answer["result"], self._function_named)
             except CannotCarry as error:
@@ -70,6 +79,11 @@ class JsonConnection(Connection):
             if self._not_sent:
                 raise failures.undecided(self._not_sent)
             raise _error_in(answer["error"]) from self._raised
+
+    def _send(self, line: bytes) -> None:
+        if size := largest_in(line):
+            failures.excuse_with(partial(_rounding_by, self._reader, size, *self._request))
+        super()._send(line)
 
     def _failure(self, error: BaseException) -> BaseException:
         if self._not_sent and isinstance(error, Closed | NoMessage):
@@ -100,12 +114,12 @@ class JsonConnection(Connection):
 
     def _result_of(self, request: Message) -> str:
         if not (function := self._lent.get(str(request["method"]))):
-            raise ProgramError(f"there is no function {request['method']}", _NO_SUCH_METHOD)
+            raise ProgramError(f"there is no function {request['method']}", NO_SUCH_METHOD)
         params = request.get("params")
         if isinstance(params, dict):
             result = function(**{name: self._argument(item) for name, item in params.items()})
         elif params and isinstance(matrix := params[0], np.ndarray):
-            result = function(matrix if getattr(function.func, "takes_arrays", False) else matrix.tolist())
+            result = function(matrix if _takes_arrays(function.func) else matrix.tolist())
         else:
             result = function(*map(self._argument, params or ()))
         try:
@@ -123,7 +137,9 @@ class JsonConnection(Connection):
     def _error_for(self, error: BaseException) -> Message:
         self._raised = error
         if isinstance(error, ProgramError) and type(error.code) is int:
-            return {"code": error.code, "message": str(error)}
+            return {"code": error.code, "message": str(error)} | (
+                {} if error.data is None else {"data": error.data}
+            )
         told = "".join(traceback.format_exception_only(error)).strip()[:_CHARACTERS_KEPT]
         return {"code": DECLINED if isinstance(error, NotImplementedError) else FAILED, "message": told}
 
@@ -133,4 +149,17 @@ def _error_in(error: Any) -> Exception:
     code, message = fields.get("code"), str(fields.get("message", ""))[:_CHARACTERS_KEPT]
     if code == DECLINED and code is not True:
         return NotImplementedError(message)
-    return ProgramError(f"{message} (code {code})"[:_CHARACTERS_KEPT], code)
+    data = fields.get("data")
+    details = "" if data is None else f", data {json.dumps(data, ensure_ascii=False)[:_CHARACTERS_KEPT]}"
+    return ProgramError(f"{message} (code {str(code)[:100]}{details})", code, data)
+
+
+def _rounding_by(reader: Reader, size: int, method: str, params: str) -> Undecided | None:
+    if not (loss := reader.loss(size, method, params)):
+        return None
+    return Undecided(f"it failed on an integer past 2^53, and the program's JSON reader {loss}")
+
+
+def _takes_arrays(callback: Callable[..., Any]) -> bool:
+    """If its annotation allows that, a callback is spared the conversion of a large matrix to lists."""
+    return next(iter(getattr(callback, "__annotations__", {}).values()), None) is ArrayLike

@@ -7,17 +7,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+from lemmacheck.engine.signals import CannotStart
 from lemmacheck.errors import InputError
+from lemmacheck.wire import failures
+from lemmacheck.wire.commands import Command, executable
 from lemmacheck.wire.connection import Connection
-from lemmacheck.wire.guest import TARGET
-from lemmacheck.wire.json_connection import JsonConnection
-from lemmacheck.wire.process import Command, executable
+from lemmacheck.wire.failures import ProgramError
+from lemmacheck.wire.json_connection import NO_SUCH_METHOD, JsonConnection
+from lemmacheck.wire.large_integers import Reader
+from lemmacheck.wire.packing import TARGET
 from lemmacheck.wire.python_connection import PythonConnection, guest_command
 
 C = TypeVar("C", bound=Connection)
 
 
-class _Elsewhere(Generic[C]):
+class _Remote(Generic[C]):
     """One process serves many calls. Another is started if it has ended, and in each fork."""
 
     def __init__(self, connect: Callable[[bool], C]) -> None:
@@ -42,20 +46,30 @@ class _Elsewhere(Generic[C]):
         self.close()
 
 
-class Program(_Elsewhere[JsonConnection]):
+class Program(_Remote[JsonConnection]):
     def __init__(self, command: Command, method: str) -> None:
-        super().__init__(lambda has_started: JsonConnection(command, has_run_before=has_started))
+        reader = Reader(command)
+        super().__init__(lambda has_started: JsonConnection(command, reader, has_run_before=has_started))
+        self.is_role = False
         self._words, self._method = command.words, method
         self.files = [word for word in command.words if os.path.isfile(word)] or [command.executable]  # noqa: PTH113
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        return self._connected().call(self._method, arguments, keywords)
+        try:
+            return self._connected().call(self._method, arguments, keywords)
+        except ProgramError as error:
+            if error.code == NO_SUCH_METHOD and error.__cause__ is None:  # and it passes on no error of ours
+                problem = f"{shlex.join(self._words)}: has no method {self._method}: {error}"
+                if self.is_role:
+                    raise failures.cannot_start(problem) from None
+                failures.excuse_with(lambda: CannotStart(problem))  # a check may expect this error
+            raise
 
     def __repr__(self) -> str:
         return f"program({shlex.join(self._words)!r}, {self._method!r})"
 
 
-class PythonTarget(_Elsewhere[PythonConnection]):
+class PythonTarget(_Remote[PythonConnection]):
     def __init__(self, role: str, target: str, python: str, import_from: Sequence[str]) -> None:
         command = guest_command(python, target, import_from)
         super().__init__(lambda _: PythonConnection(command, role, python))
@@ -86,4 +100,8 @@ def program(command: str | Path | Sequence[str | Path], method: str) -> Program:
 
 def started(role: str, target: str, python: str | None, import_from: Sequence[str]) -> Program | PythonTarget:
     """The role's code: the command `target`, or with `python` a target in that interpreter."""
-    return PythonTarget(role, target, python, import_from) if python else program(target, role)
+    if python:
+        return PythonTarget(role, target, python, import_from)
+    served = program(target, role)
+    served.is_role = True
+    return served

@@ -8,12 +8,13 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
+from lemmacheck.child_process import Closed, Flooded
 from lemmacheck.engine.state import running
 from lemmacheck.engine.tracebacks import ending
-from lemmacheck.wire import failures, guest
+from lemmacheck.wire import failures, guest, packing
+from lemmacheck.wire.commands import Command, executable, exit_status
 from lemmacheck.wire.connection import Connection, Message
-from lemmacheck.wire.guest import CannotCarry, Packer
-from lemmacheck.wire.process import Closed, Command, Flooded, executable
+from lemmacheck.wire.packing import CannotCarry, Packer
 
 _OF_OUR_INTERPRETER = ("PYTHONPATH", "PYTHONHOME", "PYTHONOPTIMIZE")
 _MOST_LINES_BEFORE_GREETING = 1000
@@ -40,19 +41,24 @@ class PythonConnection(Connection):
 
     def _greeting(self) -> Message:
         """It comes once the target is imported. A wrapper or a `sitecustomize` may print before it."""
-        status: int | str | None = None
+        status, line = None, b""
         try:
             for _ in range(_MOST_LINES_BEFORE_GREETING):
-                if (line := self.process.line()).startswith(guest.GREETING.encode()):
+                if (line := bytes(self.process.line())).startswith(guest.GREETING.encode()):
                     greeting: Message = json.loads(line)["params"]
                     if "refusal" in greeting:
                         raise failures.cannot_start(f"{greeting['refusal']} (in {self._python})")
                     return greeting
         except (Closed, Flooded):
-            status = self.process.outcome()
-        how = f"it ended with {ending(status)}" if isinstance(status, int) else status or "it is no Python"
-        target = self._command.words[3]
-        raise failures.cannot_start(f"{self._python}: cannot start and import {target}: {how}")
+            status = exit_status(self.process)
+        how = f"it ended with {ending(status)}" if status is not None else "it is no Python"
+        target, printed = (
+            self._command.words[3],
+            (self.process.unread() or line)[:300].decode(errors="replace"),
+        )
+        raise failures.cannot_start(
+            f"{self._python}: cannot start and import {target}: {how}\n{printed}".strip()
+        )
 
     def call(self, handle: int, member: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._turn:
@@ -62,15 +68,15 @@ class PythonConnection(Connection):
             except CannotCarry as error:
                 raise failures.undecided(str(error)) from None
             self._seedings = running.seedings
-            answer = self._exchange(self._role if handle == guest.TARGET else member, f"[{params}]")
+            answer = self._exchange(self._role if handle == packing.TARGET else member, f"[{params}]")
             if "result" in answer:
                 return self._packer.unpacked(answer["result"])
             raise self._error_in(answer["error"])
 
     def _error_in(self, told: Message) -> BaseException:
-        if told["code"] == guest.NOT_CARRIED:
+        if told["code"] == packing.NOT_CARRIED:
             return failures.undecided(told["message"])
-        if told["code"] == guest.NEEDS_NUMPY:
+        if told["code"] == packing.NEEDS_NUMPY:
             return failures.cannot_start(f"{self._python}: {self._role} needs numpy there: {told['message']}")
         return _with_its_frames(self._packer.error_in(told), told["data"])
 

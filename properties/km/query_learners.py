@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lemmacheck import Implementation, by_profile, observe, plain, premise, require, role
 from lemmacheck.engine.roles import Role
@@ -18,7 +19,6 @@ from lemmacheck.impl.bits import Bits, Function, Points, to_rows
 from lemmacheck.properties.generators.targets import Case
 from lemmacheck.spec.fourier import Columns
 from lemmacheck.spec.km.learning import learnt
-from lemmacheck.wire.bit_matrices import takes_arrays
 
 T = TypeVar("T")
 
@@ -68,8 +68,7 @@ def _lent(f: Function, inputs: int) -> Iterator[Function]:
     """A bare function that gives f's answers, and only until the block ends."""
     is_open = True
 
-    @takes_arrays
-    def oracle(asked: Any) -> Bits:
+    def oracle(asked: ArrayLike) -> Bits:
         require(is_open, "it queries f after it has returned", expected="a hypothesis of its own")
         points = np.asarray(asked)
         if not len(points):

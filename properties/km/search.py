@@ -16,7 +16,6 @@ from lemmacheck.properties.km.cases import only_deep, past_quick
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Columns, subsets
 from lemmacheck.spec.km import numbered
-from lemmacheck.wire.guest import portable
 
 Estimate: TypeAlias = Callable[[Columns, Columns], float]
 
@@ -41,8 +40,6 @@ def bucket_search(
             require(False, "it reads an estimate at none of its levels", expected=levels, got=asked)
         return estimate(asked, frozenset(bucket))
 
-    if hasattr(estimate, "is_portable"):
-        portable(at_levels_only)
     return plain.sets(search(columns, at_levels_only, threshold))
 
 
@@ -181,7 +178,7 @@ def has_no_cap(length: int, wide_levels: int) -> None:
         return 1.0 if len(level) <= wide_levels and not excluded <= bucket else 0.0
 
     sets = {s for s in (subsets(columns) if wide_levels == length else drawn) if not excluded <= s}
-    expect("sets", got=bucket_search(columns, portable(estimate), 0.5), expected=sets)
+    expect("sets", got=bucket_search(columns, estimate, 0.5), expected=sets)
 
 
 def _compare_on_unknowns(unknown: Unknowns, columns: list[int]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, product, takewhile
+from itertools import product, takewhile
 from time import monotonic, process_time
 from typing import Any
 
@@ -14,11 +14,9 @@ from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_rows, to_t
 from lemmacheck.impl.online import SparseOnlineLearner
 from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
 from lemmacheck.spec import online as spec
-from lemmacheck.wire.guest import beside
 
 _SECONDS_A_PASS = 5
 _SECONDS_ON_THE_CLOCK = 30  # for a learner in another process, whose CPU time is not ours
-_ROUNDS_A_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -55,14 +53,12 @@ class Game:
     rounds: int = 0
 
     def play(self, rounds: Iterable[tuple[Bits, int]]) -> None:
-        rounds = iter(rounds)
-        while batch := list(islice(rounds, _ROUNDS_A_BATCH)):
-            points, offers = np.array([point for point, _ in batch]), [offered for _, offered in batch]
-            keys = [point.tobytes() for point, _ in batch]
-            known = {key: self.target[key] for key in keys if key in self.target}
-            played = beside(self.learner.given, _played, points, offers, known)
-            for key, (guess, label) in zip(keys, played, strict=True):
-                self._judge(key, int(plain.boolean(guess)), label)
+        """A new point gets the label offered with it, unless the learner says 1 and can be proved wrong."""
+        for point, offered in rounds:
+            key, guess = point.tobytes(), self.learner.predict(point)
+            label = self.target.get(key, 0 if guess else offered)
+            self.learner.update(point, label)
+            self._judge(key, guess, label)
 
     def _judge(self, point: bytes, guess: int, label: int) -> None:
         if is_new := point not in self.target:
@@ -75,19 +71,6 @@ class Game:
             text = to_text(np.frombuffer(point, np.uint8))
             message = f"too many mistakes: in round {self.rounds} it says {guess} on {seen}, {text}"
             require(False, message, expected=f"at most {self.ones}", got=self.mistakes)
-
-
-def _played(
-    learner: Any, points: Points, offers: list[int], known: dict[bytes, int]
-) -> list[tuple[Any, int]]:
-    """A new point gets the label offered with it, unless the learner says 1 and can be proved wrong."""
-    played = []
-    for at, offered in enumerate(offers):
-        guess = learner.predict(points[at].copy())
-        label = known.setdefault(points[at].tobytes(), 0 if guess else offered)
-        played.append((guess, label))
-        learner.update(points[at].copy(), label)
-    return played
 
 
 def _play_twice(inputs: int, rounds: list[tuple[Bits, int]]) -> None:

@@ -4,6 +4,8 @@ import gc
 import json
 import math
 import os
+import shlex
+import shutil
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -17,10 +19,13 @@ import z3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from in_process import checked
+from numpy.typing import ArrayLike
 
 from lemmacheck import InputError, ProgramError, expect, premise, program, require, role
-from lemmacheck.wire import process
-from lemmacheck.wire.bit_matrices import taken_from, takes_arrays
+from lemmacheck.engine.signals import CannotStart
+from lemmacheck.wire import commands
+from lemmacheck.wire.bit_matrices import taken_from
+from lemmacheck.wire.programs import started
 
 SCRIPT = Path(__file__).parents[1] / "wire_program.py"
 
@@ -145,7 +150,11 @@ def test_a_large_matrix_of_bits_goes_both_ways_as_any_other(line, call, shape):
     matrix, seen = np.random.default_rng(0).integers(2, size=shape, dtype=np.uint8), []
     assert json.loads(line(matrix, 2 * matrix))["params"] == [matrix.tolist(), (2 * matrix).tolist()]
     call(lambda rows: seen.append(rows), matrix)
-    call(takes_arrays(lambda rows: seen.append(rows)), matrix)
+
+    def takes_arrays(rows: ArrayLike):
+        seen.append(rows)
+
+    call(takes_arrays, matrix)
     assert type(seen[0]) is list and seen[0] == seen[1].tolist() == matrix.tolist()
 
 
@@ -253,7 +262,7 @@ def test_a_broken_program_is_refuted_and_started_afresh(claim, misbehaviour, mes
 
 
 def test_an_endless_message_ends_at_the_limit(claim, monkeypatch):
-    monkeypatch.setattr(process, "LONGEST_LINE", 1 << 20)
+    monkeypatch.setattr(commands, "LONGEST_LINE", 1 << 20)
     result = doubling(claim, "floods one message")
     assert result["verdict"] == "inconclusive" and "limit" in result["reason"]
 
@@ -300,3 +309,58 @@ def test_no_shell_runs_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert program(f"{sys.executable} -IS '{SCRIPT}' $(touch a) ; touch b > c", "double")(2) == 4
     assert not list(tmp_path.iterdir())
+
+
+IN_NODE = """
+require("readline").createInterface({input: process.stdin}).on("line", line => {
+  const {id, method, params} = JSON.parse(line);
+  const methods = {same: x => x, next: x => x + 1};
+  console.log(JSON.stringify({jsonrpc: "2.0", id, result: methods[method](...params)}));
+});
+"""
+
+
+@pytest.mark.parametrize(
+    ("method", "x", "verdict"),
+    [
+        ("same", 2**53, "holds"),
+        ("same", 2**53 + 1, "inconclusive"),
+        ("same", [{"x": -(10**30) - 1}], "inconclusive"),
+        ("next", 5, "refuted"),
+    ],
+)
+def test_a_reader_that_rounds_is_no_fault_of_the_code(claim, method, x, verdict):
+    if not shutil.which("node"):
+        pytest.skip("node is not installed")
+    with program(["node", "-e", IN_NODE], method) as same:
+        claim.exhaustive()(lambda: expect("x", got=same(x), expected=x))
+        result = checked(claim)
+    assert result["verdict"] == verdict
+    assert verdict != "inconclusive" or "reads 9007199254740993 as 9007199254740992" in result["reason"]
+
+
+def test_a_reader_that_keeps_large_integers_is_no_excuse(claim):
+    with served("double") as double:
+        claim.exhaustive()(lambda: double(2**70) == 2**70)
+        assert checked(claim)["verdict"] == "refuted"
+
+
+def answering(error):
+    answer = json.dumps({"jsonrpc": "2.0", "id": 1, "error": error})
+    return ["sh", "-c", 'read request; echo "$0"; read request', answer]
+
+
+def test_an_error_keeps_its_data():
+    command = answering({"code": 7, "message": "no", "data": {"at": 3}})
+    with program(command, "f") as f, pytest.raises(ProgramError, match='"at": 3') as raised:
+        f()
+    assert (raised.value.code, raised.value.data) == (7, {"at": 3})
+
+
+@pytest.mark.parametrize("is_role", [False, True])
+def test_a_program_that_lacks_the_method_is_bad_set_up(claim, is_role):
+    command = answering({"code": -32601, "message": "Method not found"})
+    with started("f", shlex.join(command), None, []) if is_role else program(command, "f") as f:
+        claim.exhaustive()(lambda: f())
+        with pytest.raises(CannotStart, match="has no method f"):
+            checked(claim)

@@ -22,7 +22,7 @@ import z3
 from in_process import checked
 
 from lemmacheck import InputError, expect, plain, premise, require
-from lemmacheck.wire import guest
+from lemmacheck.wire import guest, packing
 from lemmacheck.wire.programs import started
 
 TARGETS = Path(__file__).parents[1] / "wire_targets.py"
@@ -43,10 +43,12 @@ def bare_python(tmp_path_factory):
     return str(folder / "bin" / "python")
 
 
-def test_the_guest_needs_only_the_standard_library_of_python_3_8():
-    tree = ast.parse(Path(guest.__file__).read_text(), feature_version=(3, 8))
+@pytest.mark.parametrize("module", [guest, packing])
+def test_the_guest_needs_only_the_standard_library_of_python_3_8(module):
+    tree = ast.parse(Path(module.__file__).read_text(), feature_version=(3, 8))
     imported = {alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names}
     imported |= {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    imported.discard("lemmacheck.wire")  # as a script, the guest loads packing.py by its path instead
     assert {name.partition(".")[0] for name in imported} <= sys.stdlib_module_names
 
 
@@ -132,22 +134,6 @@ def test_a_function_is_let_go_when_the_other_side_drops_it(run):
 
 def test_threads_may_call_back_and_be_called_from_there(run):
     assert run("in_threads(f)", f=lambda x: run("x + 1", x=x)) == list(range(1, 101))
-
-
-def test_a_portable_function_runs_over_there(run):
-    offset = 1
-
-    def process_after(x):
-        return __import__("os").getpid() + x + offset
-
-    theirs = run("os.getpid()")
-    assert run("f(0)", f=process_after) == os.getpid() + 1
-    assert run("f(0)", f=guest.portable(process_after)) == theirs + 1
-
-    def size_and_process(ones):
-        return ones.size, __import__("os").getpid()
-
-    assert guest.beside(run("Ones(3)"), size_and_process) == (3, theirs)
 
 
 def test_errors_keep_their_names_and_come_home_as_themselves(run):
