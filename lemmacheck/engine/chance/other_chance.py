@@ -5,6 +5,7 @@ import os
 import pickle
 import random
 import sys
+import traceback
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ from lemmacheck.engine.assertions import case_rng
 
 T = TypeVar("T")
 _ENTROPY = (os.urandom, getattr(os, "getrandom", os.urandom))
+_LOADERS = ("importlib._bootstrap", "numba.")
 _LEAST_ENTROPY = 2**96  # numpy takes 128 random bits where it gets no seed
 _GLOBAL_RANDOM = random.random.__self__  # type: ignore[attr-defined]
 
@@ -82,9 +84,17 @@ class OtherChance:
         if event != "c_call":
             return
         if function in _ENTROPY:
-            self._found = self._found or "os.urandom, or a generator with no seed such as default_rng()"
+            self._note(frame, "os.urandom, or a generator with no seed such as default_rng()")
         elif isinstance(function.__self__, random.Random):
-            self._found = self._found or _name(function.__self__)
+            self._note(frame, _name(function.__self__))
+
+    def _note(self, frame: FrameType, source: str) -> None:
+        """Importing and compiling take chance for names and keys, which is not the code's."""
+        for caller, _ in traceback.walk_stack(frame):
+            if caller.f_code is OtherChance.watching.__code__:
+                self._found = self._found or source
+            if self._found or str(caller.f_globals.get("__name__")).startswith(_LOADERS):
+                return
 
     def found(self) -> str:
         return self._found or next(map(_name, self.moved()), "")
@@ -100,7 +110,7 @@ class _UnseededChance(OtherChance):
 
     def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "call" and frame.f_code is random.Random.seed.__code__ and frame.f_locals["a"] is None:
-            self._found = "a random.Random with no seed"
+            self._note(frame, "a random.Random with no seed")
         if event != "c_call":
             return
         if function.__self__ is _GLOBAL_RANDOM and frame.f_code is not case_rng.__code__:

@@ -313,6 +313,13 @@ def test_other_chance_is_inconclusive_and_named(fails, reason):
     assert reason in walked(Trials(fails, at_most=0.5))["reason"]
 
 
+def test_chance_that_an_import_takes_is_not_the_codes(tmp_path, monkeypatch):
+    (tmp_path / "takes_a_key.py").write_text("import uuid\nKEY = uuid.uuid4()\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    promise = Trials(lambda rng: bool(__import__("takes_a_key")) and rng.integers(2) == 0, at_most=0.5)
+    assert walked(promise)["verdict"] == "holds"
+
+
 def test_an_error_on_one_path_refutes():
     result = walked(Trials(lambda rng: 1 // int(rng.integers(50) - 37) > 5, at_most=0.5))
     assert result["counterexample"]["got"] == "ZeroDivisionError"
