@@ -13,7 +13,8 @@ import signal
 import sys
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -49,7 +50,8 @@ class ForkedPool(Pool):
     def __init__(self, jobs: int, given: Given) -> None:
         super().__init__(jobs, given)
         self._in_caller = InProcess(given, Watcher())
-        self._has_python_threads = self._has_threads = threading.active_count() > 1
+        self._has_threads = threading.active_count() > 1
+        self._has_users_threads = any(map(_may_be_the_users, threading.enumerate()))
         self._hit_by_fork: set[str] = set()  # the ids of claims
         self._crashed: set[str] = set()
 
@@ -82,7 +84,7 @@ class ForkedPool(Pool):
             with _time_limit(task.plan.seconds_allowed):
                 if name in self._hit_by_fork:
                     return verdict(task, self._in_caller.ask)
-                if found and self._has_python_threads and not self._fails_here(task, forked):
+                if found and self._has_users_threads and not self._fails_here(task, forked):
                     return verdict(task, self._in_caller.ask)
         except _OutOfTime:
             if found:
@@ -91,8 +93,16 @@ class ForkedPool(Pool):
         return forked
 
     def _fails_here(self, task: Task, forked: Result) -> bool:
-        again = self._in_caller.ask(task.plan, claim=forked["id"], stored=forked["counterexample"], once=True)
+        stored = forked["counterexample"]
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # the counterexample has the output
+            again = self._in_caller.ask(task.plan, claim=forked["id"], stored=stored, once=True)
         return bool(again["counterexample"])
+
+
+def _may_be_the_users(thread: threading.Thread) -> bool:
+    modules = (type(thread).__module__, getattr(getattr(thread, "_target", None), "__module__", ""))
+    is_a_notebooks = any(str(module).startswith(("ipykernel.", "IPython.")) for module in modules)
+    return thread is not threading.current_thread() and not is_a_notebooks
 
 
 def _has_numba_used_openmp() -> bool:

@@ -178,13 +178,17 @@ _started_early: list[WorkerProcess] = []
 def start_a_worker_early(arguments: Sequence[str]) -> None:
     """It guesses the seed. If the settings give another, this worker is replaced."""
     seeds = re.findall(r"--seed[ =](-?\d{1,99})\b", " ".join(arguments))
-    _started_early.append(worker := WorkerProcess(hash_seed_of(int(seeds[-1]) if seeds else 0)))
-    atexit.register(lambda: worker in _started_early and worker.close())  # as on bad options
+    _started_early.append(WorkerProcess(hash_seed_of(int(seeds[-1]) if seeds else 0)))
+    atexit.register(_close_unused)  # as after bad options
+
+
+def _close_unused() -> None:
+    while _started_early:
+        _started_early.pop().close()
 
 
 def next_worker(hash_seed: int, given: "Given | None") -> WorkerProcess:
-    if _started_early and not given:
-        if (early := _started_early.pop()).hash_seed == hash_seed:
-            return early
-        early.close()
+    if _started_early and not given and _started_early[0].hash_seed == hash_seed:
+        return _started_early.pop()
+    _close_unused()
     return WorkerProcess(hash_seed, given)

@@ -253,6 +253,7 @@ def test_a_crash_while_cases_are_made_ends_only_its_own_claim(lemmacheck, tmp_pa
     lemmacheck("check", *arguments, status=2)
     results = by_id(json.loads((tmp_path / "r.json").read_text()))
     assert (
-        results["own.fine"]["verdict"] == "holds" and "SIGSEGV" in results["own.crashes"]["error"]["message"]
+        results["own.fine"]["verdict"] == "holds"
+        and "signal 11" in results["own.crashes"]["error"]["message"]
     )
     assert results["dimension.vc"]["verdict"] == "inconclusive" and "error" not in results["dimension.vc"]

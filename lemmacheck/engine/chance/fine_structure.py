@@ -28,7 +28,7 @@ _RATIOS = np.exp([sign * 2.0**power for sign in (-1, 1) for power in range(-5, 3
 
 class Event(NamedTuple):
     name: str
-    count: int
+    seen: int
     expected: float
     draws: int
 
@@ -78,4 +78,4 @@ class FineStructure:
 def _log_wealth(event: Event) -> float:
     if not math.isfinite(event.expected):  # scipy has lost the probabilities
         return 0.0
-    return float(np.max(event.count * np.log(_RATIOS) - (_RATIOS - 1) * event.expected))
+    return float(np.max(event.seen * np.log(_RATIOS) - (_RATIOS - 1) * event.expected))

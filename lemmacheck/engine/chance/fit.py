@@ -70,7 +70,7 @@ class FitTest(Test[Distribution]):
                     name = f"{value:.6g} or further out"
                     self._refute({"outcome": name, "seen": 1 / self.done, "promised": share})
         if self._fine and (event := self._fine.refuting_event(_FINE_STRUCTURE * level)):
-            seen, promised = event.count / event.draws, min(event.expected / event.draws, 1)
+            seen, promised = event.seen / event.draws, min(event.expected / event.draws, 1)
             self._refute({"outcome": event.name, "seen": seen, "promised": promised}, event.draws)
         return False
 

@@ -186,7 +186,8 @@ class WalkedGenerator(np.random.Generator):
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """By numpy's own swaps, so that a subclass of arrays keeps what it keeps there, such as a mask."""
         is_array = isinstance(x, np.ndarray)
-        REHEARSAL.shuffle(x.copy() if is_array else [None] * len(x), axis)
+        like: Any = x.copy() if is_array else [None] * len(x)
+        REHEARSAL.shuffle(like, axis)
         items = np.swapaxes(x, 0, axis) if is_array else x
         for last in reversed(range(1, len(items))):
             other = self._chooser.choose(last + 1)
