@@ -235,12 +235,12 @@ def test_bad_input_is_refused_with_its_cause(lemmacheck, tmp_path, arguments, ca
 CASES_THAT_CRASH = """
 import os
 from lemmacheck import Claim
-from lemmacheck.properties.dimension.vc import claim as built_in
+from lemmacheck.properties.dimension import vc
 
 def crash(*_):
     os.kill(os.getpid(), 11)
 
-for check in built_in.checks:
+for check in vc.claim.checks:
     object.__setattr__(check, "cases", crash)
 Claim("own.fine", "it still runs").exhaustive()(lambda: None)
 Claim("own.crashes", "its cases cannot be made").exhaustive(crash)(lambda: None)
