@@ -53,7 +53,7 @@ network = Claim("sort.network", "Three comparators put three bits in order", rol
 @network.proof(scope="all 3 bits")
 def no_one_precedes_a_zero(unknown):
     low, middle, high = sort_three_bits(*unknown.bits("x", 3))
-    return (~low | middle) & (~middle | high)
+    return low <= middle <= high
 
 
 @mistake(sort_three_bits, caught_by="sort.network")

@@ -19,6 +19,11 @@ def constant(number: int, width: int) -> list[Wire]:
     return [-(number >> place & 1) for place in reversed(range(width))]
 
 
+def lowest_bits(wires: Iterable[Wire]) -> list[Wire]:
+    """Each as 0 or 1, which is how a proof takes a condition."""
+    return [wire & 1 for wire in wires]
+
+
 def width_for(count: int) -> int:
     """The bits that tell `count` things apart; at least one."""
     return max(count - 1, 1).bit_length()

@@ -4,13 +4,14 @@
 """
 
 import itertools
+import linecache
 import random
 import sys
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.traced.explorer import explore
+from lemmacheck.engine.proofs.explorer import explore
 
 NAMES = ("a", "b", "c")
 
@@ -97,7 +98,9 @@ def compare(seed: int) -> tuple[str, str]:
     """
     rng = random.Random(seed)
     source, namespace = Writer(rng).function(), dict[str, Any]()
-    exec(compile(source, f"program {seed}", "exec"), namespace)
+    file = f"program {seed}"
+    linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+    exec(compile(source, file, "exec"), namespace)
     program = namespace["program"]
     lows = [rng.choice([0, 0, -3, -8, 1, 250, -130]) for _ in NAMES]
     ranges = [range(low, low + rng.choice([2, 5, 8, 12])) for low in lows]

@@ -11,7 +11,7 @@ from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
-from lemmacheck.impl.wires import Wire
+from lemmacheck.impl.wires import Wire, lowest_bits
 from lemmacheck.properties.cert.concept_cases import proof_scope, proof_shapes, tiny_concepts, tiny_scope
 from lemmacheck.properties.generators.concepts import (
     Concept,
@@ -54,7 +54,9 @@ def every_concept_of_a_shape(unknown: Unknowns, n: int, index_bits: int) -> Wire
         unknown.bits("x", n),
     )
     is_useful = unknown.same(prefix, z)
-    return unknown.same(labels_on_wires(z, codeword, prefix), [is_useful & bit for bit in codeword])
+    return unknown.same(
+        lowest_bits(labels_on_wires(z, codeword, prefix)), [is_useful & bit for bit in codeword]
+    )
 
 
 @claim.exhaustive(tiny_concepts, scope=tiny_scope)

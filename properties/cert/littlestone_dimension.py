@@ -36,7 +36,7 @@ claim = Claim(
 def depth_two_is_not_shattered(unknown: Unknowns, n: int, index_bits: int) -> Wire:
     """The second point may depend on the label of the first."""
     root, *seconds = (unknown.bits(name, n + index_bits) for name in ("x", "x after 0", "x after 1"))
-    return ~shatters_two_levels(unknown, n, root, seconds)
+    return ~shatters_two_levels(unknown, n, root, seconds) & 1
 
 
 @claim.exhaustive(small_languages, scope=small_scope)

@@ -10,7 +10,7 @@ from lemmacheck.impl.bits import Points
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
-from lemmacheck.impl.wires import Wire
+from lemmacheck.impl.wires import Wire, lowest_bits
 from lemmacheck.properties.cert.all_sizes import ALL_SIZES, SPLITTING, AnyConcept, Point, any_point, cert_at
 from lemmacheck.properties.cert.concept_cases import proof_scope, proof_shapes
 from lemmacheck.properties.generators.concepts import (
@@ -45,9 +45,9 @@ def ones_match_the_codeword(unknown: Unknowns, n: int, index_bits: int) -> Wire:
     """No two ones share an index, and an index has a one just where the codeword has."""
     z, codeword = unknown.bits("z", n), unknown.bits("codeword", 1 << index_bits)
     x, y = unknown.bits("x", n), unknown.bits("y", n)
-    at_x, at_y, at_z = (labels_on_wires(z, codeword, prefix) for prefix in (x, y, z))
+    at_x, at_y, at_z = (lowest_bits(labels_on_wires(z, codeword, prefix)) for prefix in (x, y, z))
     distinct = unknown.same(x, y) | ~unknown.any(a & b for a, b in zip(at_x, at_y, strict=True))
-    covered = unknown.all(~a | bit for a, bit in zip(at_x, codeword, strict=True))
+    covered = unknown.all((~a | bit) & 1 for a, bit in zip(at_x, codeword, strict=True))
     return distinct & covered & unknown.same(at_z, codeword)
 
 

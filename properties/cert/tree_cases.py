@@ -58,7 +58,7 @@ def computes(unknown: Unknowns, function: Callable[[Wires], Wire], concept: Conc
     value = record(on_free_bits, len(prefix) + len(index))(prefix + index)
     # `verifier.sat` proves that `select` looks a bit up.
     bit = record(lambda i: select(i, concept.codeword or ()), len(index))(index)
-    return ~(value ^ (unknown.same(prefix, concept.z[free].tolist()) & bit))
+    return ~(value ^ (unknown.same(prefix, concept.z[free].tolist()) & bit)) & 1
 
 
 def edges() -> list[Data]:

@@ -35,7 +35,7 @@ claim = Claim(
 @claim.proof(proof_shapes, scope=proof_scope, roles=[concept_on_wires])
 def depth_two_is_not_shattered(unknown: Unknowns, n: int, index_bits: int) -> Wire:
     root, second = (unknown.bits(name, n + index_bits) for name in ("x", "x after 0"))
-    return ~shatters_two_levels(unknown, n, root, [second, second])
+    return ~shatters_two_levels(unknown, n, root, [second, second]) & 1
 
 
 @claim.exhaustive(small_languages, scope=small_scope)

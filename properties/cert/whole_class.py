@@ -9,7 +9,7 @@ from lemmacheck import Unknowns, by_profile, expect, tally
 from lemmacheck.impl.bits import Points
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.language import Instance
-from lemmacheck.impl.wires import Wire, Wires, select
+from lemmacheck.impl.wires import Wire, Wires, lowest_bits, select
 from lemmacheck.properties.generators.concepts import (
     Concept,
     build_code,
@@ -109,7 +109,7 @@ def shatters_two_levels(unknown: Unknowns, n: int, root: Wires, seconds: Sequenc
     for labels in product((0, 1), repeat=2):
         z = unknown.bits(f"z for the labels {labels}", n)
         found = [select(x[n:], labels_on_wires(z, codeword_of(z), x[:n])) for x in (root, seconds[labels[0]])]
-        realised.append(unknown.same(found, labels))
+        realised.append(unknown.same(lowest_bits(found), labels))
     return unknown.all(realised)
 
 

@@ -68,7 +68,7 @@ def verifier_of_a_non_member(unknown: Unknowns, z: Sequence[Any]) -> protocol.Ve
 
     def verifier(w: Any) -> Any:
         (answer,) = relation([*z, *w])
-        unknown.assume(~answer)
+        unknown.assume(answer == 0)
         return answer
 
     return verifier

@@ -122,7 +122,7 @@ def look_up(number: Wires, rows: Sequence[Wires]) -> list[Wire]:
     for bit in number:
         literals = ~bit, bit
         spells = [prefix & literal for prefix in spells for literal in literals]
-    return [any_of(map(and_, spells, column)) for column in zip(*rows, strict=True)]
+    return [any_of(map(and_, spells, column)) & 1 for column in zip(*rows, strict=True)]
 
 
 def all_tables(n: int, p: int) -> Iterator[Data]:

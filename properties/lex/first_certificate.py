@@ -98,8 +98,8 @@ def no_earlier_certificate(unknown: Unknowns, instance: Data) -> Wire:
     w += unknown.bits("w", built.language.certificate_bits - fixed)
     observe(largest_p=len(w), free_bits=len(w) - fixed)
     if first is None:
-        return ~verifier(w)
-    return verifier(first.tolist()) & (~verifier(w) | at_most(first.tolist(), w))
+        return ~verifier(w) & 1
+    return verifier(first.tolist()) & (~verifier(w) | at_most(first.tolist(), w)) & 1
 
 
 @claim.search(

@@ -54,7 +54,7 @@ def _rank_of(unknown: Unknowns, name: str, bits: Wires) -> Wire:
     """The definition of the rank, on integers that are tied to the bits."""
     digits = tuple(unknown.integer(f"{name}{place}") for place in range(len(bits)))
     for bit, digit in zip(bits, digits, strict=True):
-        unknown.assume(unknown.all([bit, digit == 1]) | unknown.all([~bit, digit == 0]))
+        unknown.assume(unknown.all([bit, digit == 1]) | unknown.all([bit ^ 1, digit == 0]))
     return rank(digits)
 
 
@@ -70,7 +70,7 @@ def every_verifier(unknown: Unknowns, n: int, p: int) -> Wire:
     base = _AnyLanguage(unknown.function("V", 1), n, p)
     z, k, w = unknown.bits("z", n), unknown.bits("k", p), unknown.bits("w", p)
     accepted = unknown.all([base.verifier(z, w), _rank_of(unknown, "w", w) <= _rank_of(unknown, "k", k)])
-    return ~(verifier_on_wires(LexLanguage(base), z + k, w) ^ accepted)
+    return ~(verifier_on_wires(LexLanguage(base), z + k, w) ^ accepted) & 1
 
 
 def _ranks_around_the_first(source: Formula | Graph) -> Iterator[Data]:

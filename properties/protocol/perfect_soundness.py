@@ -52,8 +52,9 @@ def never_accepts(unknown: Unknowns, n: int, p: int, length: int, m: int) -> Any
     z, proof = wires(unknown.bits("z", n)), wires(unknown.bits("proof", m))
     verifier, indices = verifier_of_a_non_member(unknown, z), [j % length for j in range(m)]
     players = product(any_codes(unknown, length, p), every_learner(length))
-    return ~unknown.any(
-        builtin_arthur(z, verifier, code, learner, indices, proof) for code, learner in players
+    return (
+        ~unknown.any(builtin_arthur(z, verifier, code, learner, indices, proof) for code, learner in players)
+        & 1
     )
 
 
@@ -65,7 +66,7 @@ def never_accepts(unknown: Unknowns, n: int, p: int, length: int, m: int) -> Any
 def no_word_convinces(unknown: Unknowns, n: int, p: int, length: int) -> Any:
     verifier = verifier_of_a_non_member(unknown, unknown.bits("z", n))
     word = wires(unknown.bits("y", length))
-    return ~unknown.any(verdict(verifier, code, word) for code in any_codes(unknown, length, p))
+    return ~unknown.any(verdict(verifier, code, word) for code in any_codes(unknown, length, p)) & 1
 
 
 @claim.proof(file_cases, instance=FILE, scope=FILE_SCOPE, roles=[verdict])
@@ -77,9 +78,9 @@ def no_word_convinces_of_the_file(unknown: Unknowns, instance: Data, subject: st
     setting = setting_of(instance, f"{subject}: no word convinces Arthur unless it decodes to a certificate")
     decoded, circuit = unknown.bits("Dec(y)", setting.p), setting.language.circuit(setting.z)
     code = AnyCode(setting.code.length, lambda word: decoded)
-    accepted = unknown.all([verdict(lambda w: circuit(list(w)), code, setting.codeword)])
+    accepted = unknown.all([verdict(lambda w: circuit(list(w)) & 1, code, setting.codeword)])
     observe(free_bits=setting.p)
-    return ~accepted | circuit(decoded) if setting.member else ~accepted
+    return (~accepted | circuit(decoded) if setting.member else ~accepted) & 1
 
 
 @claim.exhaustive(

@@ -41,7 +41,9 @@ def never_accepts(unknown: Unknowns, n: int, p: int, length: int, m: int) -> Any
     examples = wires(unknown.bits("examples", m * (length.bit_length() - 1 + n))).reshape(m, -1)
     coins = impl.Coins(examples, wires(unknown.bits("x", n)))
     players = product(any_codes(unknown, length, p), every_learner(length))
-    return ~unknown.any(uniform_arthur(verifier, code, learner, coins, proof) for code, learner in players)
+    return (
+        ~unknown.any(uniform_arthur(verifier, code, learner, coins, proof) for code, learner in players) & 1
+    )
 
 
 @claim.search(

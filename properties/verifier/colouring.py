@@ -40,7 +40,7 @@ def every_graph_of_a_shape(unknown: Unknowns, vertices: int, edges: int, colours
     allowed = unknown.all(look_up(colour, [[TRUE]] * colours)[0] for colour in colouring)
     clash = unknown.any(unknown.same(look_up(u, colouring), look_up(v, colouring)) for u, v in ends)
     z, w = [bit for u, v in ends for bit in u + v], [bit for colour in colouring for bit in colour]
-    return ~(verifier_on_wires(ColouringLanguage(vertices, edges, colours), z, w) ^ (allowed & ~clash))
+    return ~(verifier_on_wires(ColouringLanguage(vertices, edges, colours), z, w) ^ (allowed & ~clash)) & 1
 
 
 @st.composite

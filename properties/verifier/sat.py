@@ -77,7 +77,7 @@ def every_formula_of_a_shape(unknown: Unknowns, variables: int, widths: list[int
         unknown.any(negated ^ look_up(v, [[bit] for bit in w])[0] for negated, *v in clause)
         for clause in clauses
     )
-    return ~(verifier_on_wires(SatLanguage(variables, tuple(widths)), z, w) ^ satisfied)
+    return ~(verifier_on_wires(SatLanguage(variables, tuple(widths)), z, w) ^ satisfied) & 1
 
 
 def _judge(clauses: Clauses, assignment: Bits) -> None:
@@ -221,7 +221,7 @@ def every_assignment_of_the_formula(unknown: Unknowns, instance: Data) -> Wire:
         for clause in instance["clauses"]
     )
     assert isinstance(built.language, SatLanguage)
-    return ~(verifier_on_wires(built.language, built.z.tolist(), w) ^ satisfied)
+    return ~(verifier_on_wires(built.language, built.z.tolist(), w) ^ satisfied) & 1
 
 
 @claim.search(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part, require
 from lemmacheck.impl.universal import RULES_PER_STATE, Machine, UniversalLanguage, universal_instance
-from lemmacheck.impl.wires import Wire, Wires, constant
+from lemmacheck.impl.wires import Wire, Wires, constant, lowest_bits
 from lemmacheck.properties.generators.conduct import (
     PAST_EACH_WIDTH,
     WIDTHS,
@@ -50,7 +50,7 @@ def every_machine_of_a_shape(unknown: Unknowns, state_bits: int, cells: int) -> 
 
     def accepts(state: Wires, tape: list[list[Wire]], head: int, choices: Wires) -> Wire:
         *state, high, low, move = look_up([*state, *tape[head], choices[0]], rules)
-        accepted = unknown.same(state, constant(spec.ACCEPT, state_bits))
+        accepted = unknown.same(state, lowest_bits(constant(spec.ACCEPT, state_bits)))
         if len(choices) == 1:
             return accepted
         tape = [*tape[:head], [high, low], *tape[head + 1 :]]
@@ -58,7 +58,7 @@ def every_machine_of_a_shape(unknown: Unknowns, state_bits: int, cells: int) -> 
         return accepted | (~move & left) | (move & right)
 
     z = [bit for field in rules + x for bit in field]
-    return ~(verifier_on_wires(language, z, w) ^ accepts(constant(0, state_bits), x, 0, w))
+    return ~(verifier_on_wires(language, z, w) ^ accepts(constant(0, state_bits), x, 0, w)) & 1
 
 
 @claim.search(

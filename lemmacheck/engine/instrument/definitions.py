@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 from lemmacheck.engine.instrument.embedding import with_objects
 
@@ -20,6 +21,7 @@ Replacements: TypeAlias = list[
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _PYTESTS_NAMES = ("@pytest_ar", "@py_builtins")  # it imports these for the asserts that it rewrites
+_rewritten_trees = WeakKeyDictionary[CodeType, tuple[ast.stmt, str]]()
 
 
 @dataclass(eq=False)
@@ -41,9 +43,21 @@ class Definition:
         first = min(it.lineno for it in (self.node, *getattr(self.node, "decorator_list", ())))
         return range(first, (self.node.end_lineno or first) + 1)
 
+    @property
+    def _class_name(self) -> str:
+        return self.classes[-1].name if self.classes else ""
+
     def rewritten(self, transform: Transform) -> Replacements:
         """For `Patch.add`. It is empty if the changed tree does not compile."""
-        changed = self._compiled([transform, *self.lasting])
+        trees: list[ast.stmt] = []
+
+        def noting_the_tree(statement: ast.stmt) -> ast.stmt:
+            trees.append(statement := transform(statement))
+            return pickle.loads(pickle.dumps(statement)) if self.lasting else statement
+
+        changed = self._compiled([noting_the_tree, *self.lasting])
+        for code in changed.values():
+            _rewritten_trees[code] = trees[0], self._class_name
         return [
             (code, changed[key])
             for key, code in self.running.items()
@@ -55,12 +69,20 @@ class Definition:
         replacements = self.rewritten(transform)
         self.lasting.insert(0, transform)
         replaced = {id(old): new for old, new in replacements}
+        for _, new in replacements:
+            _rewritten_trees[new] = self.node, self._class_name
         self.running = {key: replaced.get(id(code), code) for key, code in self.running.items()}
         return replacements
 
     def is_source_of(self, code: CodeType) -> bool:
         if not self.running:
             self.running = self._compiled([])
+            if code not in self.running.values() and self.imports and not _has_pytests_asserts(code):
+                imports, self.imports = self.imports, []  # a notebook compiles each statement alone
+                if code in (alone := self._compiled([])).values():
+                    self.running = alone
+                else:
+                    self.imports = imports
         if code not in self.running.values() and not self.lasting and _has_pytests_asserts(code):
             self.imports = [*self.imports, ast.Import([ast.alias("_", name) for name in _PYTESTS_NAMES])]
             self.lasting = [_as_pytest_rewrites]
@@ -92,6 +114,14 @@ def definition_of(code: CodeType) -> Definition | None:
     """None if its source is gone, or does not compile to this code."""
     candidates = (it for it in definitions_in(code.co_filename) if code.co_firstlineno in it.lines)
     return next((it for it in candidates if it.is_source_of(code)), None)
+
+
+def tree_of(code: CodeType) -> tuple[ast.stmt, str] | None:
+    """The statement that holds the code, with its asserts as they are written, and the class around it."""
+    if code in _rewritten_trees:
+        return _rewritten_trees[code]
+    definition = definition_of(code)
+    return (definition.node, definition._class_name) if definition else None
 
 
 def definitions_of(codes: Iterable[CodeType]) -> list[Definition]:

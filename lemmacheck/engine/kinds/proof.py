@@ -19,7 +19,7 @@ class Proof(Kind):
         if call.stored and "model" in call.stored:
             _run_on(call, call.stored["model"])
             return
-        from lemmacheck.engine.traced.explorer import explore
+        from lemmacheck.engine.proofs.explorer import explore
 
         outcome = explore(call.check)
         call.findings |= {"paths": outcome.paths, "left_to_reader": outcome.left_to_reader}
@@ -70,10 +70,10 @@ class Proof(Kind):
 
 
 def _run_on(call: Call, model: dict[str, Any]) -> None:
-    from lemmacheck.engine.traced.unknowns import Unknowns, conclusion_of, lowest_bit
+    from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 
     call.details["model"] = model
-    if not lowest_bit(conclusion_of(call.check, Unknowns(model))):
+    if not as_bit(conclusion_of(call.check, Unknowns(model))):
         raise Refutation("z3 found values that break it", True, False, fault="proof")
 
 

@@ -4,12 +4,14 @@ A rule returns None where it has no exact model. The operands are then concretis
 """
 
 import math
+import numbers
 import operator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lemmacheck.engine.proofs.heap import built_in_base
 from lemmacheck.engine.proofs.integers import WIDEST, Integers, Whole, constant, is_within, value_of
 from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import TooMany
@@ -121,7 +123,7 @@ def boolean(formula: Formula) -> Any:
 
 def truth(value: Any) -> Formula:
     """What `bool` gives, without branching, for a symbolic value or one of a built-in type."""
-    return value.truth() if is_symbolic(value) else bool(value)  # type: ignore[no-any-return]
+    return value.truth() if is_symbolic(value) else bool(value)
 
 
 def is_unknown(value: Any) -> bool:
@@ -163,12 +165,16 @@ def _foreign(name: str, a: Any, b: Any) -> Any:
     for other in (a, b):
         if type(other) is np.ndarray and other.dtype == object and name in SIGNS:
             return getattr(operator, name)(*(it if it is other else _boxed(it) for it in (a, b)))
-        if type(other) is not Number and (is_symbolic(other) or type(other) in _NOT_NUMBERS):
+        if type(other) is not Number and (is_symbolic(other) or _is_no_number(other)):
             return NotImplemented
     operation = (SIGNS | COMPARISONS)[name]
     if float in (kind_of(a), kind_of(b)) or name == "truediv":
         operation += ", in floats,"
     return getattr(operator, name)(concrete(a, operation), concrete(b, operation))
+
+
+def _is_no_number(value: Any) -> bool:
+    return not isinstance(value, numbers.Number) and built_in_base(type(value)) in _NOT_NUMBERS
 
 
 def _divmod(a: Any, b: Any) -> Any:
@@ -268,8 +274,8 @@ def wrapped(path: Path, kind: Any, exact: Whole, *, is_quiet: bool) -> Any:
 def real_of(path: Path, value: Any) -> Term:
     if type(value) is not Number:
         return path.smt.number(Fraction(value), path.smt.sort("real"))
-    if isinstance(value.form, Term):
-        return value.form
+    if isinstance(form := value.form, Term):
+        return form
     integers = Integers(path)
     return path.smt.make("int2real", integers.integer(whole_of(integers, value)))
 

@@ -8,6 +8,7 @@ goes through `advancing`.
 import array
 import random
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from functools import lru_cache
 from types import CellType, MemberDescriptorType
 from typing import Any, TypeVar
@@ -23,6 +24,10 @@ T = TypeVar("T")
 OLDER_THAN_THE_RUN = -1
 _EMPTY = object()  # a slot or a cell with no value
 _IMMUTABLE_TYPE = 1 << 8  # in `type.__flags__`
+
+
+def _for_each_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    return lru_cache(maxsize=4096)(function)
 
 
 def made(value: T) -> T:
@@ -72,7 +77,7 @@ def is_written_in_python(kind: type) -> bool:
     return built_in_base(kind) is not kind
 
 
-@lru_cache(maxsize=4096)
+@_for_each_class
 def built_in_base(kind: type) -> type:
     """The first class in its ancestry that is not written in Python."""
     return next(it for it in kind.__mro__ if it.__flags__ & _IMMUTABLE_TYPE or _has_compiled_methods(it))
@@ -83,7 +88,7 @@ def _has_compiled_methods(kind: type) -> bool:
     return any(type(it) in compiled and it.__objclass__ is kind for it in vars(kind).values())
 
 
-@lru_cache(maxsize=4096)
+@_for_each_class
 def slots_of(kind: type) -> tuple[Any, ...]:
     classes = (it for it in kind.__mro__ if "__slots__" in vars(it))
     return tuple(it for cls in classes for it in vars(cls).values() if type(it) is MemberDescriptorType)

@@ -338,13 +338,13 @@ class _Merger:
             raise _Unmergeable
         if type(this) is type(that):
             if type(this) in _EQUAL_BY_VALUE and this == that:
-                return this
+                return _without_identity(this)
             if type(this) is tuple:
-                return self._items(this, that)
+                return _without_identity(self._items(this, that))
             if type(this) in (list, dict) or (is_symbolic(this) and this.is_mutable):
                 return self._new_object(this, that)
         if kind in MERGERS and (result := MERGERS[kind](self._condition, this, that)) is not NO_MODEL:
-            return result
+            return result if is_symbolic(result) or kind is bool else _without_identity(result)
         raise _Unmergeable
 
     def _items(self, these: tuple[Any, ...], those: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -373,6 +373,11 @@ class _Merger:
         heap.restore(result := heap.made(type(this)()), state)
         self._partners[id(this)] = that, result
         return result
+
+
+def _without_identity(value: Any) -> Any:
+    current.path.merged_objects[id(value)] = value
+    return value
 
 
 def _is_plain_container(this: Any, that: Any) -> bool:

@@ -8,6 +8,7 @@ A fork belongs to the innermost open `Region`, which runs just its own code agai
 (see `merging`). With no region open it belongs to the explorer, which runs the whole check again.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -67,7 +68,7 @@ class Theory:
     smt: Smt
     uses_vectors: bool = False
     merges: bool = True  # if not, keys of dicts and sets are concretised too
-    trusts_circuits: bool = False  # whether the check is built in, and runs without the interpreter
+    trusts_circuits: bool = True  # whether a built-in check may run without the interpreter
     might_use_vectors: bool = False  # worth a try, should z3 give up on integers
     has_merged: bool = False
     wanted: Formula = True  # once there is a counterexample: that the values are smaller
@@ -77,6 +78,8 @@ class Theory:
     merge_scores: dict[object, int] = field(default_factory=lambda: defaultdict(int))
     # Variables that a merge dropped, since it could not merge them, and that the code then read.
     live_variables: set[tuple[object, str]] = field(default_factory=set)
+    caches: dict[int, tuple[Any, int]] = field(default_factory=dict)  # each `functools.cache`, and its size
+    notes: dict[Any, Any] = field(default_factory=dict)  # for what a model keeps for the whole proof
 
 
 class Counters(NamedTuple):
@@ -118,6 +121,17 @@ class Path:
         self.regions = [Region(self, None)]  # the first is the whole run
         self.births: dict[int, tuple[int, Any]] = {}  # by id: after how many regions an object was made
         self.position: Position | None = None  # the interpreter's innermost frame
+        self.last_position: Position | None = None  # where the check returned
+        self.raised: tuple[BaseException, str] | None = None  # the latest error, and where it began
+        self.suspended_frames: list[Any] = []
+        self.symbolic_tables: dict[int, Any] = {}  # by id: the dicts and sets that have had a symbolic key
+        self.merged_objects: dict[
+            int, Any
+        ] = {}  # by id: those that stand for either of two, for all but `is`
+        self.callbacks_are_concretised = False  # whether compiled code that needs plain values is running
+        self.is_circuit = False  # whether a built-in check on bits is running, without the interpreter
+        self.recursion_limit = sys.getrecursionlimit()  # as the code would see it
+        self.terminal = sys.stdout, sys.stderr
         self.has_unknowns = False
         self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
         self.ended_by: Stop | None = None  # it stands even if compiled code catches it
@@ -133,7 +147,11 @@ class Path:
         raise self.ended_by
 
     def here(self) -> str:
-        return here(self.position)
+        return here(None if self.is_circuit else self.position or self.last_position)
+
+    def note_error(self, error: BaseException) -> None:
+        if not self.raised or self.raised[0] is not error:
+            self.raised = error, self.here()
 
     def refuse(self, what: str, kind: type[Refusal] = Refusal) -> NoReturn:
         self.end(kind(f"{what} ({self.here()})"))

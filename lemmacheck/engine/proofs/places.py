@@ -10,6 +10,7 @@ class Position(Protocol):
     """A frame of the interpreter's."""
 
     line: int
+    depth: int
 
     @property
     def file(self) -> str: ...

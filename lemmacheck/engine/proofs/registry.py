@@ -16,8 +16,9 @@ _modelled_functions: list[Any] = []  # kept, so that their ids are not used agai
 def models(*functions: Any, arguments: int | None = None) -> Callable[[F], F]:
     """Registers a model, which gets the arguments of each call, whether or not any is symbolic.
 
-    A method is named by its class, as `str.join` or `str.__contains__`, and gets its object first. With
-    `arguments`, the model is only for calls with that many and no keyword. The latest model is tried first.
+    A method is named by its class, as `str.join` or `str.__contains__`, and gets its object first. A
+    class method is `vars(int)["from_bytes"]`, and gets its class first. With `arguments`,
+    the model is only for calls with that many and no keyword. The latest model is tried first.
     """
 
     def register(model: F) -> F:

@@ -17,6 +17,7 @@ class Term(z3.Ast):  # type: ignore[misc]
     """A node of z3's, or a sort. Equal terms are one object."""
 
     owner: "Smt"
+    __init__ = z3.Ast.__base__.__init__  # z3's own leaves `value` empty
     __hash__ = object.__hash__
 
 
@@ -38,21 +39,26 @@ class Smt:
 
     def __init__(self) -> None:
         settings = z3.Z3_mk_config()
-        self._context = z3.Z3_mk_context(settings)
+        self.context = z3.Z3_mk_context(settings)
         z3.Z3_del_config(settings)
-        self._handler = z3.Z3_set_error_handler(self._context, z3.z3_error_handler)
+        self._handler = z3.Z3_set_error_handler(self.context, z3.z3_error_handler)
         self._made: dict[tuple[Any, ...], Term] = {}
         self._by_address: dict[int, Term] = {}
         self._opposites: dict[Term, Term] = {}
         self._asserted: list[Term] = []
         self._most_steps = by_profile(10**8, 10**9, 4 * 10**9)
-        self._steps_for_branches = by_profile(5 * 10**7, 5 * 10**7, 4 * 10**9)
-        self._steps_for_paths = by_profile(10**8, 15 * 10**7, 4 * 10**9)
+        self._steps_for_branches = self._steps_for_paths = 0
         self._questions = 0
-        self._incremental = self._limited(z3.Z3_mk_simple_solver(self._context), _QUICK_STEPS)
+        self._incremental = self.limited(z3.Z3_mk_simple_solver(self.context), _QUICK_STEPS)
+
+    def reset_limits(self) -> None:
+        """For a new try at the proof."""
+        taken = self._steps_taken() if self._questions else 0
+        self._steps_for_branches = taken + by_profile(5 * 10**7, 5 * 10**7, 4 * 10**9)
+        self._steps_for_paths = taken + by_profile(10**8, 15 * 10**7, 4 * 10**9)
 
     def close(self) -> None:
-        z3.Z3_del_context(self._context)
+        z3.Z3_del_context(self.context)
 
     def make(self, *call: Any) -> Term:
         """`make("bvadd", a, b)` is `Z3_mk_bvadd(context, a, b)`."""
@@ -63,11 +69,11 @@ class Smt:
                     raise Refusal(f"{KEEPS_STATE}: it uses an unknown of an earlier proof")
             if name in _TAKE_A_LIST:
                 arguments = [len(arguments), _array(arguments)]
-            made = getattr(z3, f"Z3_mk_{name}")(self._context, *arguments)
-            term = self._made[call] = self._interned(made)
+            made = getattr(z3, f"Z3_mk_{name}")(self.context, *arguments)
+            term = self._made[call] = self.interned(made)
         return term
 
-    def _interned(self, made: Any) -> Term:
+    def interned(self, made: Any) -> Term:
         if (term := self._by_address.get(made.value)) is None:
             term = self._by_address[made.value] = Term(made.value)
             term.owner = self
@@ -77,7 +83,7 @@ class Smt:
         return self.make(f"{name}_sort", *size)
 
     def sort_of(self, term: Term) -> Term:
-        return self._interned(z3.Z3_get_sort(self._context, term))
+        return self.interned(z3.Z3_get_sort(self.context, term))
 
     def symbol(self, name: str) -> Term:
         return self.make("string_symbol", ascii(name)[1:-1])
@@ -89,9 +95,9 @@ class Smt:
         """An unknown function's value."""
         if (call := ("apply", name, result, *arguments)) not in self._made:
             sorts = _array([self.sort_of(argument) for argument in arguments], z3.Sort)
-            function = z3.Z3_mk_func_decl(self._context, self.symbol(name), len(sorts), sorts, result)
-            made = z3.Z3_mk_app(self._context, function, len(arguments), _array(arguments))
-            self._made[call] = self._interned(made)
+            function = z3.Z3_mk_func_decl(self.context, self.symbol(name), len(sorts), sorts, result)
+            made = z3.Z3_mk_app(self.context, function, len(arguments), _array(arguments))
+            self._made[call] = self.interned(made)
         return self._made[call]
 
     def number(self, value: int | Fraction, sort: Term) -> Term:
@@ -149,12 +155,12 @@ class Smt:
             return None
         self._assert_only(conditions)
         solver, goals = self._incremental, _array([self.term(goal)])
-        answer = z3.Z3_solver_check_assumptions(self._context, solver, 1, goals)
+        answer = z3.Z3_solver_check_assumptions(self.context, solver, 1, goals)
         self._questions += 1
         if effort == "conclusion":  # z3 has one count for all questions, so make room for this one
             self._steps_for_branches = min(self._steps_for_branches + _QUICK_STEPS, self._steps_for_paths)
         if effort == "glance":
-            return self._model(solver, answer, [*conditions, goal])
+            return self.model_of(solver, answer, [*conditions, goal])
         # To read z3's count takes as long as an easy question.
         if answer == z3.Z3_L_UNDEF or self._questions % 32 == 0:
             steps_left = self._steps_for_branches - self._steps_taken()
@@ -162,10 +168,10 @@ class Smt:
                 raise SolverGaveUp("its steps are used up")
             if answer == z3.Z3_L_UNDEF:
                 return self.solve_afresh(conditions, goal, steps_left if effort == "branch" else None)
-        return self._model(solver, answer, [*conditions, goal])
+        return self.model_of(solver, answer, [*conditions, goal])
 
     def _steps_taken(self) -> int:
-        context = self._context
+        context = self.context
         figures = z3.Z3_solver_get_statistics(context, self._incremental)
         z3.Z3_stats_inc_ref(context, figures)
         keys = [z3.Z3_stats_get_key(context, figures, at) for at in range(z3.Z3_stats_size(context, figures))]
@@ -181,17 +187,17 @@ class Smt:
         self, conditions: Sequence[Term], goal: Formula, steps: int | None = None
     ) -> Model | None:
         """Slower to start, but z3 then picks the method that suits the whole question."""
-        solver = self._limited(z3.Z3_mk_solver(self._context), steps or self._most_steps)
+        solver = self.limited(z3.Z3_mk_solver(self.context), steps or self._most_steps)
         try:
             for formula in (*conditions, goal):
-                z3.Z3_solver_assert(self._context, solver, self.term(formula))
-            return self._model(solver, z3.Z3_solver_check(self._context, solver), [*conditions, goal])
+                z3.Z3_solver_assert(self.context, solver, self.term(formula))
+            return self.model_of(solver, z3.Z3_solver_check(self.context, solver), [*conditions, goal])
         finally:
-            z3.Z3_solver_dec_ref(self._context, solver)
+            z3.Z3_solver_dec_ref(self.context, solver)
 
-    def _limited(self, solver: Any, steps: int) -> Any:
+    def limited(self, solver: Any, steps: int) -> Any:
         """A limit on steps, unlike one on seconds, gives the same answer on a busy machine."""
-        context = self._context
+        context = self.context
         z3.Z3_solver_inc_ref(context, solver)
         z3.Z3_params_inc_ref(context, settings := z3.Z3_mk_params(context))
         z3.Z3_params_set_uint(context, settings, z3.Z3_mk_string_symbol(context, "rlimit"), steps)
@@ -206,23 +212,23 @@ class Smt:
                 break
             shared += 1
         if shared < len(asserted):
-            z3.Z3_solver_pop(self._context, self._incremental, len(asserted) - shared)
+            z3.Z3_solver_pop(self.context, self._incremental, len(asserted) - shared)
         for condition in conditions[shared:]:
-            z3.Z3_solver_push(self._context, self._incremental)
-            z3.Z3_solver_assert(self._context, self._incremental, condition)
+            z3.Z3_solver_push(self.context, self._incremental)
+            z3.Z3_solver_assert(self.context, self._incremental, condition)
         asserted[shared:] = conditions[shared:]
 
-    def _model(self, solver: Any, answer: int, truths: list[Formula]) -> Model | None:
+    def model_of(self, solver: Any, answer: int, truths: list[Formula]) -> Model | None:
         if answer == z3.Z3_L_UNDEF:
-            raise SolverGaveUp(z3.Z3_solver_get_reason_unknown(self._context, solver))
+            raise SolverGaveUp(z3.Z3_solver_get_reason_unknown(self.context, solver))
         if answer == z3.Z3_L_FALSE:
             return None
-        z3.Z3_model_inc_ref(self._context, model := z3.Z3_solver_get_model(self._context, solver))
+        z3.Z3_model_inc_ref(self.context, model := z3.Z3_solver_get_model(self.context, solver))
         return Model(model, truths)
 
-    def _evaluated(self, model: Model, term: Term) -> Any:
+    def evaluated(self, model: Model, term: Term) -> Any:
         value = (z3.Ast * 1)()
-        z3.Z3_model_eval(self._context, model.values, term, True, value)
+        z3.Z3_model_eval(self.context, model.values, term, True, value)
         return value[0]
 
     def is_true(self, model: Model, formula: Formula) -> bool:
@@ -235,24 +241,24 @@ class Smt:
         if not isinstance(formula, Term):
             return formula
         if formula not in model.truths:
-            value = z3.Z3_get_bool_value(self._context, self._evaluated(model, formula))
+            value = z3.Z3_get_bool_value(self.context, self.evaluated(model, formula))
             if value == z3.Z3_L_UNDEF:
                 return None
             model.truths[formula] = value == z3.Z3_L_TRUE
         return model.truths[formula]
 
     def is_rational(self, model: Model, term: Term) -> bool:
-        return not z3.Z3_is_algebraic_number(self._context, self._evaluated(model, term))
+        return not z3.Z3_is_algebraic_number(self.context, self.evaluated(model, term))
 
     def numeral(self, model: Model, term: Term) -> str:
         """As "-3" or "1/3". An irrational number is rounded."""
-        value = self._evaluated(model, term)
-        if z3.Z3_is_algebraic_number(self._context, value):
-            value = z3.Z3_get_algebraic_number_lower(self._context, value, 30)
-        return str(z3.Z3_get_numeral_string(self._context, value))
+        value = self.evaluated(model, term)
+        if z3.Z3_is_algebraic_number(self.context, value):
+            value = z3.Z3_get_algebraic_number_lower(self.context, value, 30)
+        return str(z3.Z3_get_numeral_string(self.context, value))
 
     def text(self, model: Model, term: Term) -> str:
-        return str(z3.Z3_ast_to_string(self._context, self._evaluated(model, term)))
+        return str(z3.Z3_ast_to_string(self.context, self.evaluated(model, term)))
 
 
 def _array(terms: Sequence[Any], of: Any = z3.Ast) -> Any:

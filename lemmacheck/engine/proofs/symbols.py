@@ -18,6 +18,7 @@ from lemmacheck.engine.proofs.arithmetic import (
     whole_of,
 )
 from lemmacheck.engine.proofs.arrays import Array
+from lemmacheck.engine.proofs.heap import made
 from lemmacheck.engine.proofs.integers import Integers, Whole
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import Path
@@ -67,7 +68,7 @@ class Symbols(Unknowns):
         return self.all([operations.compare("eq", this, that) for this, that in pairs])
 
     def _items(self, values: Iterable[Any]) -> list[Any]:
-        return list(values if self.path.theory.trusts_circuits else operations.iterate(values))
+        return list(values if self.path.is_circuit else operations.iterate(values))
 
     def _conditions(self, values: Iterable[Any]) -> list[Formula]:
         return [self.condition(it) for it in self._items(values)]
@@ -88,7 +89,7 @@ class Symbols(Unknowns):
     def _begin(self, *, is_bits: bool = False) -> None:
         """Call it before an unknown is made."""
         self.path.has_unknowns = True
-        if self.path.theory.trusts_circuits and not is_bits:
+        if self.path.is_circuit and not is_bits:
             self.path.theory.trusts_circuits = False
             self.path.end(Restart())
 
@@ -107,7 +108,7 @@ class Symbols(Unknowns):
         self.choices[name] = 1 << longest
         bits = [Number(int, Bit(term)) for term in terms[:count]]
         self.numbers += bits
-        return bits
+        return made(bits)
 
     def _digits(self, model: Model, bits: Iterable[Formula]) -> str:
         return "".join("1" if self._smt.is_true(model, bit) else "0" for bit in bits)
@@ -131,7 +132,7 @@ class Symbols(Unknowns):
             self.choices[name] = (high - low + 1) ** len(wholes)
         numbers = [number(int, whole) for whole in wholes]
         self.numbers += numbers
-        return numbers
+        return made(numbers)
 
     def _value(self, name: str, sort: Sort) -> Any:
         value = self._of_sort(sort, self._smt.variable(f"{name}, a value", self._sort(sort)))

@@ -6,6 +6,7 @@ Python's operators, so a model is written in plain Python, and `if a < b:` in a 
 
 import math
 import operator
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
@@ -28,6 +29,12 @@ SIGNS = {
     "xor": "^",
 }
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+# Values of exactly these types hold nothing, and never change.
+ATOMS = frozenset({int, bool, float, complex, str, bytes, range, type(None), type(...), type(NotImplemented)})
+KEY_VIEWS: tuple[type, ...] = (type({}.keys()), type(OrderedDict().keys()))
+ITEM_VIEWS: tuple[type, ...] = (type({}.items()), type(OrderedDict().items()))
+VALUE_VIEWS: tuple[type, ...] = (type({}.values()), type(OrderedDict().values()))
+VIEWS = (*KEY_VIEWS, *ITEM_VIEWS, *VALUE_VIEWS)
 
 
 class State(NamedTuple):

@@ -210,12 +210,12 @@ def test_a_model_with_a_function_and_numbers_replays_on_plain_values(claim):
     assert replayed(claim, result)["verdict"] == "refuted"
 
 
-def test_a_circuit_is_read_by_its_lowest_bit_on_one_path(claim):
+def test_a_circuit_takes_one_path(claim):
     @claim.proof()
     def de_morgan(unknown):
         x = unknown.bits("x", 200)
-        unknown.assume(~x[0])
-        return ~(unknown.any(x) ^ ~unknown.all(~bit for bit in x)) & (~x[0] | x[1]) & ~0
+        unknown.assume(~x[0] & 1)
+        return ~(unknown.any(x) ^ ~unknown.all(~bit & 1 for bit in x)) & (~x[0] | x[1]) & 1
 
     result = checked(claim)
     assert (result["verdict"], result["evidence"][0]["paths"]) == ("holds", 1)
@@ -224,7 +224,7 @@ def test_a_circuit_is_read_by_its_lowest_bit_on_one_path(claim):
 def test_a_proof_from_an_impossible_premise_is_inconclusive(claim):
     @claim.proof()
     def vacuous(unknown):
-        unknown.assume(unknown.bit("x"), ~unknown.bit("x"))
+        unknown.assume(unknown.bit("x"), ~unknown.bit("x") & 1)
         return 0
 
     assert checked(claim)["verdict"] == "inconclusive"
@@ -345,7 +345,9 @@ def test_a_branch_with_very_many_paths_hides_no_fault_behind_another(claim):
     def counts(unknown):
         unknown.limit(paths=100)
         bits = unknown.bits("x", 20)
-        return bits != RARE and len([bit for bit in bits if bit]) <= 20
+        if bits == RARE:
+            return False
+        return len([bit for bit in bits if bit]) <= 20
 
     assert checked(claim)["verdict"] == "refuted"
 

@@ -358,13 +358,27 @@ def in_a_cell():
         in_a_default,
         in_an_attribute,
         in_a_cell(),
-        itertools.count().__next__,
-        functools.partial(next, itertools.count()),
-        lambda ticks=itertools.count(): sum(itertools.islice(ticks, 1)),  # noqa: B008
         lambda total=np.zeros(1, int): np.add(total, 1, out=total)[0],  # noqa: B008
     ],
 )
-def test_code_that_keeps_state_is_not_proved(claim, calls_so_far):
+def test_every_path_starts_from_the_same_state(claim, calls_so_far):
+    @claim.proof()
+    def is_the_first_call(unknown):
+        return len(range(unknown.integer("n", 0, 3))) >= 0 and calls_so_far() == 1
+
+    (evidence,) = checked(claim)["evidence"]
+    assert (evidence["paths"], calls_so_far()) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    "calls_so_far",
+    [
+        itertools.count().__next__,
+        functools.partial(next, itertools.count()),
+        lambda ticks=itertools.count(): sum(itertools.islice(ticks, 1)),  # noqa: B008
+    ],
+)
+def test_code_that_keeps_state_that_cannot_be_undone_is_not_proved(claim, calls_so_far):
     claim.proof()(lambda unknown: unknown.integer("n") * 0 + calls_so_far() < 1000)
     result = checked(claim)
     assert result["verdict"] == "inconclusive"
@@ -385,7 +399,7 @@ def test_a_path_left_over_is_inconclusive(claim):
     @claim.proof()
     def branches_on_each_bit(unknown):
         unknown.limit(paths=10)
-        return sum(1 for bit in unknown.bits("x", 30) if bit) <= 30
+        return len([bit for bit in unknown.bits("x", 30) if bit]) <= 30
 
     assert "paths are left" in checked(claim)["reason"]
 

@@ -1,1 +1,13 @@
-"""What functions that are not written in Python do to symbolic values."""
+"""Models of the functions that the interpreter does not enter. A later import takes precedence."""
+
+from lemmacheck.engine.proofs.models import (  # noqa: F401
+    chance,
+    functional,
+    mappings,
+    ndarrays,
+    numeric,
+    objects,
+    output,
+    sequences,
+    sets,
+)

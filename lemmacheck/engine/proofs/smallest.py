@@ -5,11 +5,11 @@ import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.traced.arithmetic import WHOLES, truth
-from lemmacheck.engine.traced.integers import Integers
-from lemmacheck.engine.traced.smt import Formula, Model, SolverGaveUp
-from lemmacheck.engine.traced.symbols import Symbols
-from lemmacheck.engine.traced.values import UnknownValue, whole_of
+from lemmacheck.engine.proofs.arithmetic import WHOLES, is_unknown, truth, whole_of
+from lemmacheck.engine.proofs.integers import Integers
+from lemmacheck.engine.proofs.refusals import SolverGaveUp
+from lemmacheck.engine.proofs.smt import Formula, Model
+from lemmacheck.engine.proofs.symbols import Symbols
 
 _MOST_NUMBERS = 128
 _SIMPLE_REALS = [sign * Fraction(size) for size in ("0", "1", "2", "1/2", "3", "1/4") for sign in (1, -1)]
@@ -25,10 +25,7 @@ class Size(NamedTuple):
 
 def smallest(symbols: Symbols, breaks: Formula, model: Model) -> tuple[Model, Size]:
     path, smt, integers = symbols.path, symbols.path.smt, Integers(symbols.path)
-    # Fresh copies, since the run may have pinned the ones that it was handed.
-    numbers: list[Any] = [
-        UnknownValue(path, it.kind, it.form) for it in symbols.numbers if type(it) is UnknownValue
-    ]
+    numbers = list(filter(is_unknown, symbols.numbers))
     if len(numbers) > _MOST_NUMBERS:
         return model, Size(0, 0, False)
     conditions = [*path.conditions, smt.term(breaks)]

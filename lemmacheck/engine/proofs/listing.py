@@ -1,10 +1,11 @@
 """Where there are few inputs and too many paths, each input is tried as a path of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
-from lemmacheck.engine.traced.unknowns import Sort, Unknowns
-from lemmacheck.engine.traced.watch import Watch
+from lemmacheck.engine.proofs.interpreter import operations
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.unknowns import Sort, Unknowns
 from lemmacheck.engine.signals import PremiseUnmet
 
 MOST_INPUTS = 1 << 16
@@ -13,10 +14,10 @@ MOST_INPUTS = 1 << 16
 class Listed(Unknowns):
     """Plain values, picked like the digits of a counter. So each run may ask for other unknowns."""
 
-    def __init__(self, digits: Sequence[int], watch: Watch) -> None:
+    def __init__(self, digits: Sequence[int]) -> None:
         self.values: dict[str, Any] = {}
-        super().__init__(self.values, watch.on_unknown)
-        self._digits, self._watch = list(digits), watch
+        super().__init__(self.values)
+        self._digits = list(digits)
         self._sizes: list[int] = []
         self._declared: dict[str, object] = {}
 
@@ -26,6 +27,16 @@ class Listed(Unknowns):
             if self._digits[place] + 1 < self._sizes[place]:
                 return [*self._digits[:place], self._digits[place] + 1]
         return None
+
+    def all(self, conditions: Iterable[Any]) -> Any:
+        return super().all(operations.iterate(conditions))
+
+    def any(self, conditions: Iterable[Any]) -> Any:
+        return super().any(operations.iterate(conditions))
+
+    def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
+        pairs = zip(operations.iterate(these), operations.iterate(those), strict=True)
+        return self.all([operations.compare("eq", this, that) for this, that in pairs])
 
     def _pick(self, low: int, high: int) -> int:
         if low > high:
@@ -37,12 +48,13 @@ class Listed(Unknowns):
         return low + (nearest_to_zero - low + self._digits[len(self._sizes) - 1]) % size
 
     def _is_new(self, name: str, what: object) -> bool:
+        current.path.has_unknowns = True
         if self._declared.setdefault(name, what) != what:
             self._cannot_list(name)
         return name not in self.values
 
     def _cannot_list(self, name: str) -> NoReturn:
-        self._watch.refuse(f"there are too many paths, and the values of {name} cannot be listed")
+        current.path.refuse(f"there are too many paths, and the values of {name} cannot be listed")
 
     def _bits(self, name: str, count: int) -> list[Any]:
         if self._is_new(name, count):

@@ -1,0 +1,260 @@
+"""Follows every path of a proof's function, until one fails or none is left."""
+
+import math
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.proofs.frontier import Frontier
+from lemmacheck.engine.proofs.interpreter.libraries import is_built_in
+from lemmacheck.engine.proofs.listing import MOST_INPUTS, Listed
+from lemmacheck.engine.proofs.path import Path, Route, Theory
+from lemmacheck.engine.proofs.refusals import (
+    KEEPS_STATE,
+    Finished,
+    Impossible,
+    Refusal,
+    Restart,
+    SolverGaveUp,
+    TooMany,
+    Unclear,
+)
+from lemmacheck.engine.proofs.runs import Run, Runner
+from lemmacheck.engine.proofs.smallest import Size, smallest
+from lemmacheck.engine.proofs.smt import Formula, Model, Smt
+from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.unknowns import Unknowns
+from lemmacheck.engine.state import Record, running
+
+_PATHS_AFTER_A_REFUSAL = 24  # one of them may still fail
+_PATHS_AFTER_A_FAILURE = 200  # one of them may fail on smaller values
+_PATHS_BEFORE_LISTING = 500
+
+
+@dataclass
+class Exploration:
+    paths: int = 0
+    steps: int = 0
+    endings: set[str] = field(default_factory=set)
+    counterexample: dict[str, Any] | None = None
+    refusal: Refusal | None = None
+    left_to_reader: str | None = None
+    record: Record = field(default_factory=Record)
+
+    def add(self, run: Run) -> None:
+        self.paths += 1
+        self.endings.add(run.ending)
+        if run.ending == "concluded":
+            self.record.add(run.record)
+
+    @property
+    def is_open(self) -> bool:
+        return self.refusal is not None and self.counterexample is None
+
+
+def explore(check: Callable[[Unknowns], Any]) -> Exploration:
+    """Tries with merging, then without it, and then each input in turn, for as long as there is no answer."""
+    runner = Runner(check)
+    theory = Theory(Smt(), trusts_circuits=all(map(is_built_in, (running.implementations or {}).values())))
+    try:
+        explorer = _explored(runner, theory)
+        first = explorer.found
+        if first.is_open and theory.has_merged and not isinstance(first.refusal, Unclear):
+            theory.merges = False
+            explorer = _explored(runner, theory)
+        if explorer.found.is_open and explorer.can_list_inputs:
+            return _try_every_input(runner, theory)
+        return first if explorer.found.is_open else explorer.found
+    finally:
+        runner.restore_random_states()
+        theory.smt.close()
+
+
+def _explored(runner: Runner, theory: Theory) -> "_Explorer":
+    while True:
+        theory.wanted = True
+        theory.smt.reset_limits()
+        explorer = _Explorer(runner, theory)
+        try:
+            explorer.follow_all()
+        except Restart:
+            continue
+        except SolverGaveUp as error:
+            if explorer.found.counterexample is None:
+                if theory.might_use_vectors and not theory.uses_vectors:
+                    theory.uses_vectors = True
+                    continue
+                explorer.found.refusal = TooMany(f"z3 answered unknown ({error})")
+        return explorer
+
+
+def _try_every_input(runner: Runner, theory: Theory) -> Exploration:
+    found, theory.merges, theory.trusts_circuits = Exploration(), False, False
+    digits: list[int] | None = []
+    while digits is not None and not found.refusal:
+        listed, path = Listed(digits), Path(theory, Route([]))
+        run = runner.interpreted(path, listed)
+        if run.fails:
+            found.counterexample = listed.values
+            break
+        found.add(run)
+        found.left_to_reader, found.refusal = listed.left_to_reader, run.refusal
+        found.steps += path.steps
+        if found.steps > 2 * _most_steps():
+            found.refusal = TooMany(f"paths are left after {found.steps:,} steps ({path.here()})")
+        digits = listed.following()
+    return found
+
+
+def _most_steps() -> int:
+    return by_profile(2 * 10**6, 2 * 10**6, 10**8)
+
+
+def _raised(run: Run, path: Path) -> str:
+    error = run.error
+    assert error
+    is_plain = all(type(it) in (str, int) for it in error.args)
+    what = traceback.format_exception_only(error)[-1].strip() if is_plain else type(error).__name__
+    return f"{what} ({path.raised[1] if path.raised else path.here()})"
+
+
+class _Explorer:
+    def __init__(self, runner: Runner, theory: Theory) -> None:
+        self.runner, self.theory, self.found = runner, theory, Exploration()
+        self._waiting = Frontier()
+        self._most_paths: int | None = None  # the proof's own limit
+        self._last_path = math.inf
+        self._inputs: float = 1  # the most that any path has, if they can be listed
+        self._share_done = 0.0  # of the tree of paths, were it balanced
+        self._size = Size()  # of the counterexample
+
+    def follow_all(self) -> None:
+        followed = 0
+        while self._waiting and followed < self._last_path:
+            route = self._waiting.take()
+            if limit := self._limit_reached(followed):
+                self._refuse(TooMany(f"paths are left after {limit}; one branches at {route.branched_at}"))
+                return
+            self._follow(route)
+            followed += 1
+            if self.found.counterexample is not None:
+                self._last_path = min(self._last_path, followed + _PATHS_AFTER_A_FAILURE)
+            elif self.found.refusal:
+                self._last_path = min(self._last_path, followed + _PATHS_AFTER_A_REFUSAL)
+
+    @property
+    def can_list_inputs(self) -> bool:
+        return self._inputs <= MOST_INPUTS and not self._most_paths
+
+    def _limit_reached(self, followed: int) -> str:
+        # Listing the inputs is quicker than exploring, where each few of them have a path of their own.
+        is_dense = followed >= _PATHS_BEFORE_LISTING and followed > self._share_done * self._inputs / 2
+        if followed >= (self._most_paths or by_profile(6_000, 6_000, 100_000)) or (
+            is_dense and self.can_list_inputs
+        ):
+            return f"{followed:,} were followed"
+        return f"{_most_steps():,} steps" if self.found.steps > _most_steps() else ""
+
+    def _refuse(self, refusal: Refusal) -> None:
+        if not isinstance(refusal, TooMany):
+            self._inputs = math.inf  # a refusal stands
+        self.found.refusal = self.found.refusal or refusal
+
+    def _follow(self, route: Route) -> None:
+        path = Path(self.theory, route)
+        run = self.runner.interpreted(path, symbols := Symbols(path))
+        self.found.steps += path.steps
+        self._most_paths = symbols.most_paths or self._most_paths
+        inputs = math.prod(it or MOST_INPUTS + 1 for it in symbols.choices.values())
+        self._inputs = max(self._inputs, min(inputs, MOST_INPUTS + 1))
+        signal, path.ended_by = path.ended_by or run.error, None
+        if isinstance(signal, Restart | SolverGaveUp):
+            raise signal
+        try:
+            if isinstance(signal, Finished):
+                self.found.paths += 1
+            elif not isinstance(signal, Impossible):
+                self._judge(path, run, symbols)
+                self.found.left_to_reader = symbols.left_to_reader
+        except Impossible:
+            pass
+        self._share_done += 0.5**path.forks
+        for branch in path.regions[0].pending:
+            self._waiting.add(branch)
+
+    def _judge(self, path: Path, run: Run, symbols: Symbols) -> None:
+        smt = self.theory.smt
+        if not run.refusal and path.to_replay:
+            run.refusal = Refusal(f"{KEEPS_STATE}: it no longer branches ({path.here()})")
+        if run.refusal:
+            model = path.model()
+            may_run = not isinstance(run.refusal, Unclear) and path.steps <= self.theory.most_steps
+            if not (may_run and self._refutes(symbols, True, model)):
+                self._refuse(run.refusal)
+            return
+        is_circuit = path.is_circuit and not path.log
+        breaks = run.ending == "failed" or smt.not_(run.conclusion)
+        if breaks is True:
+            broken: Model | None = path.model()
+        elif is_circuit:
+            broken = smt.solve_afresh(path.conditions, breaks)
+        else:
+            broken = smt.solve(path.conditions, breaks, "conclusion")
+        if broken is not None:
+            if not self._refutes(symbols, breaks, broken):
+                self._refuse(_unconfirmed(run, symbols, broken))
+        elif is_circuit and run.ending == "concluded":
+            if path.conditions:
+                path.model()
+            self.found.add(run)
+        else:
+            self._check_on_plain_values(run, symbols)
+
+    def _check_on_plain_values(self, run: Run, symbols: Symbols) -> None:
+        """A path that z3 found no fault on must end in the same way when Python itself runs it."""
+        path = symbols.path
+        if not symbols.is_rational(model := path.model()):
+            model, _ = smallest(symbols, True, model)
+        if not symbols.is_rational(model):
+            self._refuse(Refusal(f"z3 found only irrational values for a path ({path.here()})"))
+            return
+        plain = self.runner.on_values(values := symbols.values_in(model), path)
+        if plain.fails:
+            self._keep(values, Size())
+        elif plain.refusal or plain.ending != run.ending:
+            self._refuse(
+                plain.refusal or Refusal(f"plain values end otherwise than the unknowns ({path.here()})")
+            )
+        self.found.add(plain)
+
+    def _refutes(self, symbols: Symbols, breaks: Formula, model: Model) -> bool:
+        """Whether the smallest values on this path fail when they are plain, or else z3's first ones."""
+        small, size = smallest(symbols, breaks, model)
+        if self.found.counterexample is not None and size[:2] >= self._size[:2]:
+            return True
+        candidates = [(symbols.values_in(small), size)]
+        if breaks is not True and (first := symbols.values_in(model)) != candidates[0][0]:
+            candidates.append((first, Size()))
+        for values, its_size in candidates:
+            if (run := self.runner.on_values(values, symbols.path)).fails:
+                self.found.add(run)
+                self._keep(values, its_size)
+                return True
+        return False
+
+    def _keep(self, values: dict[str, Any], size: Size) -> None:
+        if self.found.counterexample is None or size[:2] < self._size[:2]:
+            self.found.counterexample, self._size = values, size
+            self.theory.wanted = size.is_beaten
+        if size[:2] == (0, 0):
+            self._last_path = 0
+
+
+def _unconfirmed(run: Run, symbols: Symbols, model: Model) -> Refusal:
+    if run.ending == "failed":
+        return Refusal(f"only on unknowns it raised {_raised(run, symbols.path)}")
+    if not symbols.is_rational(model):
+        return Refusal("z3's counterexample is irrational, and the nearest fractions do not fail")
+    return Refusal(f"z3's counterexample does not fail on plain values ({symbols.path.here()})")

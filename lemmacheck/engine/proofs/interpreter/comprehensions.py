@@ -1,0 +1,173 @@
+"""Comprehensions. `[…]` is `list` of a generator expression, so a model can take it whole."""
+
+import ast
+import inspect
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from lemmacheck.engine.proofs import heap, merging
+from lemmacheck.engine.proofs.interpreter import expressions, generators, operations
+from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
+from lemmacheck.engine.proofs.interpreter.scopes import Scope
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.values import VIEWS, is_symbolic
+
+_COLLECTORS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
+_CONTAINERS = (list, tuple, range, str, bytes, dict, set, frozenset, *VIEWS)
+_PAIR_UP = ("enumerate", "pairwise", "reversed", "zip")
+
+
+@dataclass
+class Clause:
+    """One `for`, with the `if`s that follow it."""
+
+    node: ast.comprehension
+    iterable: Evaluate  # that of the first clause is evaluated outside, and is not asked again
+    assign: Assign
+    conditions: list[Callable[[Frame], Formula]]
+
+
+@dataclass
+class Comprehension:
+    node: Any
+    clauses: list[Clause]
+    element: Evaluate
+    frame: Frame
+    iterable: Any  # the value of the first clause's
+    iterator: Any  # over it, unless it is symbolic
+    is_inert: bool  # whether to draw on it further than Python would has no effect
+    generator: Any = None
+
+    def items(self, level: int = 0) -> Iterator[Any]:
+        frame, clause = self.frame, self.clauses[level]
+        path, is_last = frame.path, level == len(self.clauses) - 1
+        with generators.carrying:
+            for item in generators.drawing_on(self._iterator(level)[0]):
+                path.step()
+                clause.assign(frame, item)
+                for condition in clause.conditions:
+                    if not path.decide(condition(frame)):
+                        break
+                else:
+                    if is_last:
+                        yield self.element(frame)
+                    else:
+                        yield from self.items(level + 1)
+
+    def _iterator(self, level: int) -> tuple[Any, bool]:
+        if level == 0:
+            return self.iterator or operations.iterator_of(self.iterable), self.is_inert
+        iterable, is_inert = _evaluated(self.clauses[level], self.frame)
+        return operations.iterator_of(iterable), is_inert
+
+    def fold(self, total: Any, step: Callable[[Any, Any], Any], goes_on: Callable[[Any], Formula]) -> Any:
+        """`total = step(total, element)` while `goes_on(total)`, with the paths merged at each item."""
+        frame, path = self.frame, self.frame.path
+        self.generator.close()
+        frame.caller, path.position = path.position, frame
+        try:
+            return self._folded(0, total, step, goes_on)
+        except StopIteration as error:
+            raise RuntimeError("generator raised StopIteration") from error
+        finally:
+            path.position = frame.caller
+
+    def _folded(self, level: int, total: Any, step: Any, goes_on: Any) -> Any:
+        frame, path, clause = self.frame, self.frame.path, self.clauses[level]
+        iterator, is_inert = self._iterator(level)
+        items = generators.drawing_on(iterator)
+
+        def filtered(total: Any, place: int) -> Any:
+            if place < len(clause.conditions):
+                site, passes = clause.node.ifs[place], clause.conditions[place](frame)
+                return merging.either(site, passes, lambda: filtered(total, place + 1), lambda: total, frame)
+            if level + 1 < len(self.clauses):
+                return self._folded(level + 1, total, step, goes_on)
+            return step(total, self.element(frame))
+
+        def with_item(total: Any, item: Any) -> Any:
+            def run() -> Any:
+                clause.assign(frame, item)
+                return filtered(total, 0)
+
+            return merging.either(clause.node, goes_on(total), run, lambda: total, frame)
+
+        while goes_on(total) is not False and (is_inert or path.decide(goes_on(total))):
+            try:
+                item = next(items, operations.MISSING)
+            except Exception:
+                if path.decide(goes_on(total)):
+                    raise
+                break
+            if item is operations.MISSING:
+                break
+            path.step()
+            total = with_item(total, item)
+        return total
+
+
+def _evaluated(clause: Clause, frame: Frame) -> tuple[Any, bool]:
+    """The clause's iterable, and whether it is inert."""
+    path = frame.path
+    path.notes.pop(_PAIR_UP, None)
+    steps, iterable = path.steps, clause.iterable(frame)
+    if is_container(iterable):
+        return iterable, True
+    is_private = isinstance(clause.node.iter, ast.Call) and path.steps == steps
+    return iterable, is_private and path.notes.get(_PAIR_UP) is iterable
+
+
+def is_container(value: Any) -> bool:
+    return type(value) in _CONTAINERS or is_symbolic(value)
+
+
+def note_inert(iterator: Any) -> Any:
+    """For one that has just been made, and only pairs up the items of containers."""
+    current.path.notes[_PAIR_UP] = iterator
+    return iterator
+
+
+def comprehension_of(value: Any) -> Comprehension | None:
+    """The parts of a generator expression or a comprehension that has not begun."""
+    found: Comprehension | None = current.path.notes.get((Comprehension, id(value)))
+    if found is None or inspect.getgeneratorstate(value) != inspect.GEN_CREATED:
+        return None
+    heap.advancing(value)
+    return found
+
+
+def compiled(node: Any, scope: Scope) -> Evaluate:
+    inner, collector = scope.children[node], _COLLECTORS.get(type(node))
+    if any(it.is_async for it in node.generators) or any(isinstance(it, ast.Await) for it in inner.nodes):
+        return expressions.refusing("an asynchronous comprehension is not modelled")
+    clauses = [
+        Clause(
+            it,
+            expressions.compiled(it.iter, inner if place else scope),
+            expressions.target(it.target, inner),
+            [expressions.test(condition, inner) for condition in it.ifs],
+        )
+        for place, it in enumerate(node.generators)
+    ]
+    result = ast.Tuple([node.key, node.value], ast.Load()) if collector is dict else node.elt
+    element = expressions.compiled(result, inner)
+
+    def run(outer: Frame) -> Any:
+        iterable, is_inert = _evaluated(clauses[0], outer)
+        iterator = None if is_symbolic(iterable) else operations.iterator_of(iterable)
+        frame = outer.inner(inner, outer.name)
+        parts = Comprehension(node, clauses, element, frame, iterable, iterator, is_inert)
+        items: Generator[Any, Any, Any] = parts.items()  # type: ignore[assignment]
+        generator = parts.generator = generators.driven(frame, items, carries=collector is not None)
+        outer.path.notes[Comprehension, id(generator)] = parts
+        if collector is None:
+            return generator
+        try:
+            return operations.call(collector, generator)
+        except generators.Carried as carried:
+            error = carried.error
+        raise error
+
+    return run

@@ -1,0 +1,131 @@
+"""The patterns of a `match` statement."""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from lemmacheck.engine.proofs import heap, tables
+from lemmacheck.engine.proofs.interpreter import expressions, operations
+from lemmacheck.engine.proofs.interpreter.frames import Frame
+from lemmacheck.engine.proofs.interpreter.scopes import Scope
+from lemmacheck.engine.proofs.values import kind_of
+
+# It says whether the subject matches, and adds to the names that are bound if the whole pattern does.
+Matcher = Callable[[Frame, Any, dict[str, Any]], bool]
+
+_MATCH_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
+
+
+def chooser(node: ast.Match, scope: Scope) -> Callable[[Frame], int | None]:
+    """What finds the first case that matches, and binds its names."""
+    evaluate = expressions.compiled(node.subject, scope)
+    cases = [
+        (_matcher(it.pattern, scope), it.guard and expressions.test(it.guard, scope)) for it in node.cases
+    ]
+
+    def choose(frame: Frame) -> int | None:
+        subject = evaluate(frame)
+        for place, (matches, guard) in enumerate(cases):
+            if matches(frame, subject, bound := dict[str, Any]()):
+                for name, value in bound.items():
+                    frame.write(name, value)
+                if not guard or frame.path.decide(guard(frame)):
+                    return place
+        return None
+
+    return choose
+
+
+def _matcher(node: ast.pattern, scope: Scope) -> Matcher:
+    match node:
+        case ast.MatchValue():
+            value = expressions.compiled(node.value, scope)
+            return lambda frame, subject, bound: operations.is_true(
+                operations.compare("eq", subject, value(frame))
+            )
+        case ast.MatchSingleton():
+            return lambda frame, subject, bound: operations.is_true(
+                operations.is_identical(subject, node.value)
+            )
+        case ast.MatchOr():
+            choices = [_matcher(it, scope) for it in node.patterns]
+            return lambda frame, subject, bound: any(matches(frame, subject, bound) for matches in choices)
+        case ast.MatchSequence():
+            return _sequence(node, scope)
+        case ast.MatchMapping():
+            return _mapping(node, scope)
+        case ast.MatchClass():
+            return _instance(node, scope)
+    assert isinstance(node, ast.MatchAs | ast.MatchStar)
+    inner = _matcher(node.pattern, scope) if isinstance(node, ast.MatchAs) and node.pattern else None
+
+    def capture(frame: Frame, subject: Any, bound: dict[str, Any]) -> bool:
+        if node.name:
+            bound[node.name] = subject
+        return inner is None or inner(frame, subject, bound)
+
+    return capture
+
+
+def _all_match(frame: Frame, matchers: list[Matcher], values: list[Any], bound: dict[str, Any]) -> bool:
+    return all(matches(frame, value, bound) for matches, value in zip(matchers, values, strict=True))
+
+
+def _sequence(node: ast.MatchSequence, scope: Scope) -> Matcher:
+    parts = [_matcher(it, scope) for it in node.patterns]
+    star = next((place for place, it in enumerate(node.patterns) if isinstance(it, ast.MatchStar)), None)
+
+    def matches(frame: Frame, subject: Any, bound: dict[str, Any]) -> bool:
+        kind = kind_of(subject)
+        if not issubclass(kind, Sequence) or issubclass(kind, str | bytes | bytearray):
+            return False
+        length = operations.call(len, subject)
+        if not (length == len(parts) if star is None else length >= len(parts) - 1):
+            return False
+        return _all_match(frame, parts, expressions.unpacked(subject, len(parts), star), bound)
+
+    return matches
+
+
+def _mapping(node: ast.MatchMapping, scope: Scope) -> Matcher:
+    keys, parts = expressions.items(node.keys, scope), [_matcher(it, scope) for it in node.patterns]
+
+    def matches(frame: Frame, subject: Any, bound: dict[str, Any]) -> bool:
+        if not issubclass(kind_of(subject), Mapping) or operations.call(len, subject) < len(parts):
+            return False
+        wanted, values, get = keys(frame), [], operations.get_attribute(subject, "get")
+        for key in wanted:
+            if (value := operations.call(get, key, operations.MISSING)) is operations.MISSING:
+                return False
+            values.append(value)
+        if node.rest:
+            rest = bound[node.rest] = heap.made(dict[Any, Any]())
+            for entry in tables.entries(subject):
+                tables.store(rest, *entry)
+            for key in wanted:
+                operations.delete_item(rest, key)
+        return _all_match(frame, parts, values, bound)
+
+    return matches
+
+
+def _instance(node: ast.MatchClass, scope: Scope) -> Matcher:
+    evaluate, count = expressions.compiled(node.cls, scope), len(node.patterns)
+    parts = [_matcher(it, scope) for it in (*node.patterns, *node.kwd_patterns)]
+
+    def matches(frame: Frame, subject: Any, bound: dict[str, Any]) -> bool:
+        if not isinstance(kind := evaluate(frame), type):
+            raise TypeError("called match pattern must be a class")
+        if not operations.is_true(operations.call(isinstance, subject, kind)):
+            return False
+        names = getattr(kind, "__match_args__", (None,) if issubclass(kind, _MATCH_THEMSELVES) else ())
+        wanted = [*names[:count], *node.kwd_attrs]
+        if len(names) < count or len(set(wanted)) < len(wanted):
+            raise TypeError(f"{kind.__name__}() does not accept these sub-patterns")
+        try:
+            values = [operations.get_attribute(subject, name) if name else subject for name in wanted]
+        except AttributeError:
+            return False
+        return _all_match(frame, parts, values, bound)
+
+    return matches

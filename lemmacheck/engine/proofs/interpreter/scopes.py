@@ -1,0 +1,105 @@
+"""Which names of a function, a class or a comprehension are local, in cells, or global."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_SCOPES = (*COMPREHENSIONS, *FUNCTIONS, ast.ClassDef)
+
+
+class Scope:
+    def __init__(self, node: Any, parent: "Scope | None" = None, free: tuple[str, ...] = ()) -> None:
+        """A function that exists already has no parent, and its code object says which names are free."""
+        self.node, self.parent, self._free = node, parent, free
+        self.is_class = isinstance(node, ast.ClassDef)
+        self.nodes = list(walk(_inner_parts(node)))
+        self.children = {it: Scope(it, self) for it in self.nodes if isinstance(it, _SCOPES)}
+        self.globals = {name for it in self.nodes if isinstance(it, ast.Global) for name in it.names}
+        nonlocals = {name for it in self.nodes if isinstance(it, ast.Nonlocal) for name in it.names}
+        bound = {*parameters_of(node), *(name for it in self.nodes for name in _names_bound_by(it))}
+        # `:=` in a comprehension binds in the function around it.
+        self._assigned: set[str] = {it.target.id for it in self.nodes if isinstance(it, ast.NamedExpr)}
+        self._assigned.update(
+            *(it._assigned for key, it in self.children.items() if type(key) in COMPREHENSIONS)
+        )
+        bound = bound - self._assigned if isinstance(node, COMPREHENSIONS) else bound | self._assigned
+        self.locals = bound - self.globals - nonlocals
+        used = {it.id for it in self.nodes if isinstance(it, ast.Name)} | nonlocals
+        used |= {"__class__"} if "super" in used else set()
+        self._captured: set[str] = set().union(*(it.needed for it in self.children.values()))
+        if self.is_class:
+            self.needed: set[str] = (used - self.locals - self.globals) | (self._captured - {"__class__"})
+        else:
+            self.needed = (used | self._captured) - self.locals - self.globals
+
+    @cached_property
+    def free(self) -> tuple[str, ...]:
+        """The names whose cells come from outside."""
+        if self.parent is None:
+            return self._free
+        return tuple(sorted(filter(self.parent.provides, self.needed)))
+
+    @cached_property
+    def own_cells(self) -> tuple[str, ...]:
+        return tuple(sorted(self._captured & ({"__class__"} if self.is_class else self.locals)))
+
+    def provides(self, name: str) -> bool:
+        """Whether the name is in a cell of this scope's frame."""
+        return name in self.own_cells or name in self.free
+
+
+def parameters_of(node: Any) -> tuple[str, ...]:
+    """In the order of a code object's `co_varnames`."""
+    if not isinstance(node, FUNCTIONS):
+        return ()
+    given = node.args
+    every = (*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg)
+    return tuple(it.arg for it in every if it)
+
+
+def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """In the order of the source. Of a nested scope, only the parts that are evaluated outside it."""
+    waiting = list(nodes)[::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += (_outer_parts(node) if isinstance(node, _SCOPES) else list(ast.iter_child_nodes(node)))[
+            ::-1
+        ]
+
+
+def _outer_parts(node: Any) -> list[Any]:
+    if isinstance(node, COMPREHENSIONS):
+        return [node.generators[0].iter]
+    if isinstance(node, ast.ClassDef):
+        return [*node.decorator_list, *node.bases, *node.keywords]
+    return [*getattr(node, "decorator_list", ()), *node.args.defaults, *filter(None, node.args.kw_defaults)]
+
+
+def _inner_parts(node: Any) -> list[Any]:
+    if isinstance(node, COMPREHENSIONS):
+        first, *others = node.generators
+        results = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+        return [first.target, *first.ifs, *others, *filter(None, results)]
+    return [node.body] if isinstance(node, ast.Lambda) else node.body
+
+
+def _names_bound_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Name(name, ast.Store() | ast.Del()):
+            return [name]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return [node.name]
+        case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+            return [name]
+        case ast.MatchMapping(rest=str(name)):
+            return [name]
+        case ast.alias():
+            return [node.asname or node.name.partition(".")[0]]
+    return []
+
+
+def holds(nodes: Iterable[ast.AST], *kinds: type) -> bool:
+    return any(isinstance(it, kinds) for it in walk(nodes))

@@ -1,0 +1,83 @@
+"""The syntax tree of a function object. It is used only if it compiles to the very code that would run."""
+
+import ast
+import copy
+import linecache
+from types import CodeType, FunctionType
+from typing import Any, TypeAlias
+
+from lemmacheck.engine.instrument.definitions import tree_of
+
+FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+def node_of(function: FunctionType, code: CodeType) -> FunctionNode | None:
+    file = code.co_filename
+    if file.startswith("<frozen "):  # as parts of the standard library are
+        code = code.replace(co_filename=str(function.__globals__.get("__file__")))
+    else:
+        linecache.lazycache(file, function.__globals__)  # it may be in a zip file
+    if (tree := tree_of(code)) is None:
+        return None
+    statement, class_name = tree
+    nodes = [it for it in ast.walk(_with_mangled_names(statement, class_name)) if _could_be(it, code)]
+    if len(nodes) > 1:
+        nodes = _by_columns(nodes, code)
+    return nodes[0] if len(nodes) == 1 else None  # type: ignore[return-value]
+
+
+def _could_be(node: ast.AST, code: CodeType) -> bool:
+    if isinstance(node, ast.Lambda):
+        return code.co_name == "<lambda>" and node.lineno == code.co_firstlineno
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        first_line = min(it.lineno for it in (node, *node.decorator_list))
+        return node.name.endswith(code.co_name) and first_line == code.co_firstlineno
+    return False
+
+
+def _by_columns(lambdas: list[Any], code: CodeType) -> list[Any]:
+    """Of several lambdas on one line, the innermost whose body spans all of the code."""
+    spans: list[Any] = [
+        ((line, start), (last_line, end))
+        for line, last_line, start, end in code.co_positions()
+        if start is not None and (start, end) != (0, 0)
+    ]
+
+    def spans_the_code(node: Any) -> bool:
+        return all(
+            (node.lineno, node.col_offset) <= start and end <= (node.end_lineno, node.end_col_offset)
+            for start, end in spans
+        )
+
+    if not spans:
+        return []
+    around = [it for it in lambdas if spans_the_code(it.body)] or list(filter(spans_the_code, lambdas))
+    return sorted(around, key=lambda it: it.col_offset)[-1:]
+
+
+def _is_private(name: object) -> bool:
+    return isinstance(name, str) and name.startswith("__") and not name.endswith("__")
+
+
+_NAME_FIELDS = ("id", "attr", "arg", "name", "asname")
+
+
+def _with_mangled_names(statement: ast.stmt, class_name: str) -> ast.stmt:
+    """Inside the class C, Python reads `__x` as `_C__x`."""
+    if not any(_is_private(vars(node).get(it)) for node in ast.walk(statement) for it in _NAME_FIELDS):
+        return statement
+    _mangle(statement := copy.deepcopy(statement), class_name)
+    return statement
+
+
+def _mangle(node: ast.AST, class_name: str) -> None:
+    def mangled(name: Any) -> Any:
+        return f"_{class_name.lstrip('_')}{name}" if _is_private(name) and class_name.strip("_") else name
+
+    own_name = node.name if isinstance(node, ast.ClassDef) else ""
+    if isinstance(node, ast.Global | ast.Nonlocal):
+        node.names = list(map(mangled, node.names))
+    elif not isinstance(node, ast.keyword):
+        vars(node).update({it: mangled(vars(node)[it]) for it in _NAME_FIELDS if it in vars(node)})
+    for child in ast.iter_child_nodes(node):
+        _mangle(child, own_name if own_name and isinstance(child, ast.stmt) else class_name)

@@ -1,0 +1,71 @@
+"""The functions of numpy that take a symbolic array as it is."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.engine.proofs import heap
+from lemmacheck.engine.proofs.arithmetic import converted
+from lemmacheck.engine.proofs.arrays import Array
+from lemmacheck.engine.proofs.interpreter import native
+from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.values import kind_of
+
+
+def _making_an_array(function: Any) -> None:
+    @models(function)
+    def model(*arguments: Any, **keywords: Any) -> Any:
+        if len(arguments) not in (1, 2) or keywords.keys() - {"dtype"}:
+            return NO_MODEL
+        value, dtype = arguments[0], arguments[1] if arguments[1:] else keywords.get("dtype")
+        if type(value) is Array:
+            if dtype is None or np.dtype(dtype) == value.dtype:
+                return value if function is np.asarray else value.copy()
+            return value.astype(dtype)
+        if (
+            dtype is object
+            and type(value) in (list, tuple)
+            and not any(hasattr(kind_of(it), "__len__") for it in value)
+        ):
+            array = np.empty(len(value), np.object_)
+            for place, item in enumerate(value):
+                array[place] = item
+            return array
+        return NO_MODEL
+
+
+_making_an_array(np.array)
+_making_an_array(np.asarray)
+
+
+def _as_a_method(function: Any, method: Callable[[Any], Any]) -> None:
+    models(function, arguments=1)(lambda array: method(array) if type(array) is Array else NO_MODEL)
+
+
+_as_a_method(np.all, Array.all)
+_as_a_method(np.any, Array.any)
+_as_a_method(np.sum, Array.sum)
+
+
+@models(np.array_equal, arguments=2)
+def _array_equal(this: Any, that: Any) -> Any:
+    if type(this) is not Array:
+        this, that = that, this
+    if type(this) is not Array or kind_of(that) not in (list, tuple, np.ndarray):
+        return NO_MODEL
+    that = np.array(native.concretised(that, "array_equal()")) if type(that) in (list, tuple) else that
+    return this.shape == that.shape and converted((this == that).all(), bool)
+
+
+@models(np.ndarray.__getitem__, arguments=2)
+def _get_item(array: Any, index: Any) -> Any:
+    """An array of objects may hold symbolic ones, which are only moved."""
+    if type(array) is not np.ndarray:
+        return NO_MODEL
+    return array[native.concretised(index, "use as an index")]
+
+
+@models(np.ndarray.tolist, arguments=1)
+def _to_list(array: Any) -> Any:
+    return heap.made(array.tolist()) if type(array) is np.ndarray and array.ndim else NO_MODEL

@@ -1,0 +1,133 @@
+"""One run of a proof's function: in the interpreter, or by Python itself on plain values."""
+
+import gc
+import io
+import random
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from lemmacheck.engine.proofs import heap, models  # noqa: F401 (importing the models registers them)
+from lemmacheck.engine.proofs.interpreter import callbacks, functions, handlers, native, operations
+from lemmacheck.engine.proofs.path import Path, current
+from lemmacheck.engine.proofs.refusals import Refusal, Stop
+from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
+from lemmacheck.engine.signals import PremiseUnmet
+from lemmacheck.engine.state import Record, running
+from lemmacheck.engine.stray_errors import strays
+
+_FRAMES_FOR_A_CALL = 40  # of the interpreter's own, for each call that it interprets
+
+
+@dataclass
+class Run:
+    ending: Literal["concluded", "unmet", "declined", "failed"] = "concluded"
+    conclusion: Formula = True
+    error: BaseException | None = None
+    refusal: Refusal | None = None
+    record: Record = field(default_factory=Record)
+
+    @property
+    def fails(self) -> bool:
+        return not self.refusal and (self.ending == "failed" or self.conclusion is False)
+
+    def end_by(self, error: BaseException) -> None:
+        self.error = error
+        if isinstance(error, Refusal):
+            self.refusal = error
+        elif isinstance(error, PremiseUnmet):
+            self.ending = "unmet"
+        elif isinstance(error, NotImplementedError):
+            self.ending = "declined"
+        elif not isinstance(error, Stop):
+            self.ending = "failed"
+
+
+class Runner:
+    def __init__(self, check: Callable[[Unknowns], Any]) -> None:
+        self._check = check
+        self._random_states: tuple[Any, Any] = random.getstate(), np.random.get_state()
+
+    def restore_random_states(self) -> None:
+        random.setstate(self._random_states[0])
+        np.random.set_state(self._random_states[1])
+
+    def interpreted(self, path: Path, unknowns: Unknowns) -> Run:
+        """Afterwards every older object is as it was, and `path.ended_by` has any signal of the engine's."""
+        run, current.path = Run(), path
+        with self._noting(run), _interpreter_ready(path, run.record):
+            try:
+                native.exposed(list((running.implementations or {}).values()))
+                conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
+                if not path.ended_by and any(it.cleanups for it in path.suspended_frames):
+                    path.refuse(
+                        "a generator is left inside `with` or `try`, which Python ends when it frees it"
+                    )
+                is_symbolic = isinstance(unknowns, Symbols)
+                run.conclusion = unknowns.condition(conclusion) if is_symbolic else bool(as_bit(conclusion))  # type: ignore[attr-defined]
+            except BaseException as error:
+                raise handlers.catchable(path, error) from None
+            finally:
+                noted = list(strays.errors)
+                heap.undo(path.regions[0])
+                strays.errors[:] = noted
+        if path.ended_by:
+            run.refusal = None
+            run.end_by(path.ended_by)
+        return run
+
+    def on_values(self, values: Mapping[str, Any], path: Path) -> Run:
+        """`path` is one that these values take, so it has saved each older object that they change."""
+        run = Run()
+        try:
+            with self._noting(run), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                run.conclusion = bool(as_bit(conclusion_of(self._check, Unknowns(values))))
+        finally:
+            heap.undo(path.regions[0])
+            for cached, size in path.theory.caches.values():
+                if not size:
+                    cached.cache_clear()
+        return run
+
+    @contextmanager
+    def _noting(self, run: Run) -> Iterator[None]:
+        """Puts the run's ending in `run`, and leaves no trace of it in the case's record or stray errors."""
+        self.restore_random_states()
+        outer, running.record, noted = running.record, run.record, len(strays.errors)
+        errors = []
+        try:
+            with warnings.catch_warnings():
+                yield
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            running.record = outer
+        errors[:0] = strays.errors[noted:]
+        del strays.errors[noted:]
+        if errors:
+            run.end_by(errors[0])
+
+
+@contextmanager
+def _interpreter_ready(path: Path, record: Record) -> Iterator[None]:
+    collects = gc.isenabled()
+    gc.disable()  # a finaliser could otherwise run a hooked method at any moment
+    sys.setrecursionlimit(path.recursion_limit + functions.DEEPEST * _FRAMES_FOR_A_CALL)
+    heap.made(record.roles_called)
+    try:
+        with callbacks.hooks.running(), np.errstate(**np.geterr()):
+            yield
+    finally:
+        path.is_running = False
+        sys.setrecursionlimit(path.recursion_limit)
+        if collects:
+            gc.enable()

@@ -1,1 +1,0 @@
-"""Proofs of ordinary Python, by exploring its paths with z3."""
