@@ -274,8 +274,9 @@ def wrapped(path: Path, kind: Any, exact: Whole, *, is_quiet: bool) -> Any:
 def real_of(path: Path, value: Any) -> Term:
     if type(value) is not Number:
         return path.smt.number(Fraction(value), path.smt.sort("real"))
-    if isinstance(form := value.form, Term):
-        return form
+    if isinstance(value.form, Term):
+        term: Term = value.form
+        return term
     integers = Integers(path)
     return path.smt.make("int2real", integers.integer(whole_of(integers, value)))
 

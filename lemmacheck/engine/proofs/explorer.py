@@ -20,6 +20,7 @@ from lemmacheck.engine.proofs.refusals import (
     SolverGaveUp,
     TooMany,
     Unclear,
+    Unconfirmed,
 )
 from lemmacheck.engine.proofs.runs import Run, Runner
 from lemmacheck.engine.proofs.smallest import Size, smallest
@@ -40,6 +41,7 @@ class Exploration:
     endings: set[str] = field(default_factory=set)
     counterexample: dict[str, Any] | None = None
     refusal: Refusal | None = None
+    first_refusal: Refusal | None = None  # of the first try, also where a later one gave an answer
     left_to_reader: str | None = None
     record: Record = field(default_factory=Record)
 
@@ -65,8 +67,11 @@ def explore(check: Callable[[Unknowns], Any]) -> Exploration:
             theory.merges = False
             explorer = _explored(runner, theory)
         if explorer.found.is_open and explorer.can_list_inputs:
-            return _try_every_input(runner, theory)
-        return first if explorer.found.is_open else explorer.found
+            found = _try_every_input(runner, theory)
+        else:
+            found = first if explorer.found.is_open else explorer.found
+        found.first_refusal = first.refusal
+        return found
     finally:
         runner.restore_random_states()
         theory.smt.close()
@@ -225,7 +230,7 @@ class _Explorer:
             self._keep(values, Size())
         elif plain.refusal or plain.ending != run.ending:
             self._refuse(
-                plain.refusal or Refusal(f"plain values end otherwise than the unknowns ({path.here()})")
+                plain.refusal or Unconfirmed(f"plain values end otherwise than the unknowns ({path.here()})")
             )
         self.found.add(plain)
 
@@ -254,7 +259,7 @@ class _Explorer:
 
 def _unconfirmed(run: Run, symbols: Symbols, model: Model) -> Refusal:
     if run.ending == "failed":
-        return Refusal(f"only on unknowns it raised {_raised(run, symbols.path)}")
+        return Unconfirmed(f"only on unknowns it raised {_raised(run, symbols.path)}")
     if not symbols.is_rational(model):
         return Refusal("z3's counterexample is irrational, and the nearest fractions do not fail")
-    return Refusal(f"z3's counterexample does not fail on plain values ({symbols.path.here()})")
+    return Unconfirmed(f"z3's counterexample does not fail on plain values ({symbols.path.here()})")

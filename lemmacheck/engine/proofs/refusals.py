@@ -29,6 +29,10 @@ class TooMany(Refusal):
     """Each step is understood, but there is more work than a proof may do."""
 
 
+class Unconfirmed(Refusal):
+    """Python, on the values that z3 found, did not do what the interpreter did."""
+
+
 class Unclear(Refusal):
     """What the proof states is unclear, so a failure on plain values would refute nothing."""
 

@@ -125,7 +125,7 @@ def _with_symbolic_values(
     if function in (min, max, sum) and (len(arguments) == 1 or function is sum):
         iterables = range(len(arguments))[:1]
     for place in iterables:
-        if type(arguments[place]) not in (list, tuple, range):
+        if type(arguments[place]) not in (list, tuple, range, str):
             arguments[place] = operations.iterate(arguments[place])
             if operates:
                 arguments[place] = made_from(map(exposed, arguments[place]), [arguments[place]])

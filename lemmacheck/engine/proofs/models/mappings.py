@@ -218,7 +218,7 @@ def _reversed(value: Any) -> Any:
     return operations.call_special(operations.special(type(value), "__reversed__"), value)
 
 
-@models(KEY_VIEWS[0].__contains__, arguments=2)
+@models(vars(KEY_VIEWS[0])["__contains__"], arguments=2)
 def _in_keys(view: Any, key: Any) -> Any:
     return boolean(tables.has(tables.table_of(view), key))
 
