@@ -65,13 +65,15 @@ def _erm_for_the_machine(setting: Setting) -> tuple[Learner, int]:
 chain = Chain(_erm_for_the_machine, check_uniform_decision, draws=DRAWS)
 JUST_IN_TIME = {"rules": counting_copier(STEPS), "x": [1], "steps": STEPS}
 TOO_LATE = {"rules": counting_copier(STEPS + 1), "x": [1], "steps": STEPS}
+# It is stuck at once on a 0, so the learner's class has the concept of a member, but z is none.
+WRONG_INPUT = {"rules": [[2, 0, 1]] * 2 + counting_copier(STEPS)[2:], "x": [0], "steps": STEPS}
 
 
 @claim.search(
     drawn_machines(STEPS) | {"x": st.lists(st.integers(0, 1), min_size=1, max_size=2)},
     scope=f"machines with a clock of {STEPS} steps, on inputs of up to 2 bits",
     draws=(1, 15, 150),
-    examples=[case | {"seed": 0} for case in (JUST_IN_TIME, TOO_LATE)],
+    examples=[case | {"seed": 0} for case in (JUST_IN_TIME, TOO_LATE, WRONG_INPUT)],
 )
 def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = 2) -> None:
     chain.check(rules, x, steps, seed)
