@@ -25,7 +25,7 @@ class _ClusterPool(Pool):
     def __init__(self, run: str, threads: int) -> None:
         import distributed
 
-        super().__init__(threads, eager_workers=1)
+        super().__init__(threads)
         self._run, self._client = run, distributed.get_client()
         self.code: dict[str, str] | None = None
 

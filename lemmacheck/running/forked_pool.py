@@ -38,7 +38,7 @@ class InProcessPool(Pool):
     """For a debugger or a profiler."""
 
     def __init__(self, given: Given) -> None:
-        super().__init__(eager_workers=0)
+        super().__init__()
         self.ask = InProcess(given, Watcher()).ask  # type: ignore[method-assign]
 
     def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:

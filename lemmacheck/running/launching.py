@@ -1,4 +1,4 @@
-"""The two ways to start a worker: a fresh interpreter, or a fork that has the caller's objects."""
+"""Starting a process: a fresh interpreter, or a fork that has the caller's objects."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Imports make many objects and no garbage, so collecting begins once the claims are loaded.
 _START = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; "
-    "from lemmacheck.running.worker import serve; serve(*map(int, sys.argv[1].split()))"
+    "from {} import serve; serve(*map(int, sys.argv[1].split()))"
 )
 
 
@@ -24,14 +24,15 @@ def hash_seed_of(seed: int) -> int:
     return seed % 2**32
 
 
-def spawned(files: Sequence[int], hash_seed: int) -> Started:
+def spawned(files: Sequence[int], hash_seed: int, module: str) -> Started:
+    """A fresh interpreter, which calls the module's `serve` with these files."""
     return subprocess.Popen(
         [
             sys.executable,
             "-P",
             "-u",
             "-c",
-            _START,
+            _START.format(module),
             " ".join(map(str, files)),
             *map(os.path.abspath, sys.path),
         ],

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from lemmacheck.engine.results import Result
 from lemmacheck.errors import InputError
-from lemmacheck.running.launching import hash_seed_of
+from lemmacheck.running.fork_server import ForkServer, new_server
+from lemmacheck.running.launching import Forked, hash_seed_of
 from lemmacheck.running.plan import Listing, Plan, Task
-from lemmacheck.running.process import WorkerFault, WorkerLost, WorkerProcess, next_worker
+from lemmacheck.running.process import WorkerFault, WorkerLost, WorkerProcess
 from lemmacheck.running.sharing import SharedCase
 from lemmacheck.running.verdicts import verdict
 
@@ -23,9 +24,9 @@ if TYPE_CHECKING:
 
 
 class Pool:
-    """Starts a worker whenever a thread needs one and none is idle. With `given`, workers are forks."""
+    """Starts a worker whenever a thread needs one and none is idle. With `given`, it forks this process."""
 
-    def __init__(self, jobs: int = 1, given: "Given | None" = None, *, eager_workers: int = 2) -> None:
+    def __init__(self, jobs: int = 1, given: "Given | None" = None) -> None:
         if sys.platform == "win32" or not hasattr(os, "fork"):
             raise InputError("claims do not run on Windows; use WSL, Linux or macOS")
         self.jobs, self._given = max(jobs, 1), given
@@ -34,7 +35,7 @@ class Pool:
         self._is_closed = False
         self._busy: set[WorkerProcess] = set()
         self._idle: list[WorkerProcess] = []
-        self._eager_workers = 0 if given else min(jobs, eager_workers)
+        self._servers: dict[int, ForkServer] = {}  # by hash seed
         self.covered: dict[WorkerProcess, str] = {}
 
     def __enter__(self) -> Self:
@@ -51,12 +52,11 @@ class Pool:
                 worker.kill()
             while self._idle:
                 self._idle.pop().close()
+            while self._servers:
+                self._servers.popitem()[1].close()
 
     def listing(self, plan: Plan) -> Listing:
         """Imports all that the plan names, so bad input shows before any work starts."""
-        with self._lock:  # a second worker imports while the first lists the claims
-            while len(self._idle) + len(self._busy) < self._eager_workers:
-                self._idle.insert(0, next_worker(hash_seed_of(plan.seed), None))
         listing: Listing = self.ask(plan)
         return listing
 
@@ -130,6 +130,16 @@ class Pool:
         """Has some other worker run the piece."""
         return self.piece(plan, claim_id, piece)
 
+    def _new_worker(self, hash_seed: int) -> WorkerProcess:
+        if given := self._given:
+            return WorkerProcess(hash_seed, lambda files: Forked(files, given))
+        if hash_seed not in self._servers:
+            for unused in self._servers.keys() - {worker.hash_seed for worker in (*self._idle, *self._busy)}:
+                self._servers.pop(unused).close()
+        if hash_seed not in self._servers or not self._servers[hash_seed].is_running():
+            self._servers[hash_seed] = new_server(hash_seed)
+        return WorkerProcess(hash_seed, self._servers[hash_seed].start)
+
     def _ask_once(self, plan: Plan, request: dict[str, Any], fresh: bool) -> Any:
         with self._lock:
             if self._is_closed:
@@ -137,7 +147,7 @@ class Pool:
             if not fresh and (fit := [it for it in self._idle if it.hash_seed == request["hash_seed"]]):
                 self._idle.remove(worker := fit[-1])
             else:
-                worker = next_worker(request["hash_seed"], self._given)
+                worker = self._new_worker(request["hash_seed"])
             self._busy.add(worker)
         is_sound = False
         try:

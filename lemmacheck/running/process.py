@@ -1,29 +1,24 @@
 """The parent's handle on one worker process."""
 
-import atexit
 import json
 import logging
 import os
-import re
 import signal
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lemmacheck.child_process import ChildProcess, Closed, Pipes, Silent, Started
+from lemmacheck.child_process import ChildProcess, Closed, Silent, Started
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.black_box import BlackBox, InHand
-from lemmacheck.running.launching import Forked, hash_seed_of, spawned
+from lemmacheck.running.fork_server import NoServer
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.sharing import SharedCase
-
-if TYPE_CHECKING:
-    from lemmacheck.running.loading import Given
 
 _SECONDS_TO_IMPORT = 120
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -47,16 +42,15 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, hash_seed: int, given: "Given | None" = None) -> None:
-        self.hash_seed = hash_seed  # a fork has its parent's instead
+    def __init__(self, hash_seed: int, start: Callable[[Sequence[int]], Started]) -> None:
+        """`start` gets the files for `worker.serve`."""
+        self.hash_seed = hash_seed  # a fork of the caller has the caller's instead
         self._files = [tempfile.TemporaryFile() for _ in BlackBox._fields]  # noqa: SIM115
         self._box = BlackBox(*(file.fileno() for file in self._files))
-
-        def start(pipes: Pipes) -> Started:
-            files = (*pipes, *self._box)
-            return Forked(files, given) if given else spawned(files, hash_seed)
-
-        self._child = ChildProcess(start)
+        try:
+            self._child = ChildProcess(lambda pipes: start((*pipes, *self._box)))
+        except NoServer:
+            raise WorkerFault("a worker could not start") from None
         self._process = self._child.process
         self._seconds_idle: float | None = None  # after which a request is given up
         self._is_stalled = False
@@ -170,25 +164,3 @@ def _processor_ticks(process: int) -> list[bytes] | None:
             return stat.read().rpartition(b")")[2].split()[11:15]
     except OSError:
         return None
-
-
-_started_early: list[WorkerProcess] = []
-
-
-def start_a_worker_early(arguments: Sequence[str]) -> None:
-    """It guesses the seed. If the settings give another, this worker is replaced."""
-    seeds = re.findall(r"--seed[ =](-?\d{1,99})\b", " ".join(arguments))
-    _started_early.append(WorkerProcess(hash_seed_of(int(seeds[-1]) if seeds else 0)))
-    atexit.register(_close_unused)  # as after bad options
-
-
-def _close_unused() -> None:
-    while _started_early:
-        _started_early.pop().close()
-
-
-def next_worker(hash_seed: int, given: "Given | None") -> WorkerProcess:
-    if _started_early and not given and _started_early[0].hash_seed == hash_seed:
-        return _started_early.pop()
-    _close_unused()
-    return WorkerProcess(hash_seed, given)

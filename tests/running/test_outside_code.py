@@ -170,8 +170,10 @@ def test_a_cluster_gives_the_local_verdicts_although_a_worker_is_killed(lemmache
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         run, pids = hung(*subjects("hangs_once"), "--cluster", cluster.scheduler_address, "--json")
-        dask_worker = subprocess.run(["ps", "-o", "ppid=", "-p", str(pids[0])], capture_output=True).stdout
-        os.kill(int(dask_worker), signal.SIGKILL)
+        dask_worker = pids[0]
+        for _ in ("waiter", "fork server", "Dask's worker"):
+            dask_worker = int(subprocess.check_output(["ps", "-o", "ppid=", "-p", str(dask_worker)]))
+        os.kill(dask_worker, signal.SIGKILL)
         report = json.loads(run.communicate(timeout=120)[0])
         wait_until(lambda: not any(map(is_running, pids)))
     assert timeless(report) == timeless(lemmacheck(*subjects("hangs_once"), "--json"))

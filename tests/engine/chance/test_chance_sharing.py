@@ -58,7 +58,9 @@ claim("batches", lambda: Mean(batch, at_most=0.47, within=(0, 1), runs=12_000, b
 
 
 @pytest.fixture
-def claims(tmp_path):
+def claims(tmp_path, monkeypatch):
+    # Waiting trials must not look stalled, if other tests have left threads in this process.
+    monkeypatch.setattr("lemmacheck.running.forked_pool._SECONDS_IDLE", 600)
     (tmp_path / "dear.py").write_text(CLAIMS)
     return tmp_path / "dear.py"
 
