@@ -23,6 +23,7 @@ class Proof(Kind):
 
         outcome = explore(call.check)
         call.findings |= {"paths": outcome.paths, "left_to_reader": outcome.left_to_reader}
+        call.findings["all_sizes"] = outcome.is_for_all_sizes and not outcome.refusal
         if outcome.counterexample is not None:
             _run_on(call, outcome.counterexample)
             raise Undecided("no proof: the same plain values fail on one run and pass on the next")
@@ -40,9 +41,9 @@ class Proof(Kind):
         summary: Summary = {"paths": sum(found["paths"] for found in findings)}
         left = [found["left_to_reader"] for found in findings]
         if left and None not in left:
+            summary["left_to_reader"] = "; ".join(dict.fromkeys(filter(None, left)))
+        elif findings and all(found["all_sizes"] for found in findings):
             summary["all_sizes"] = True
-            if any(left):
-                summary["left_to_reader"] = "; ".join(dict.fromkeys(filter(None, left)))
         return summary
 
     def figures(self, entry: Evidence) -> list[str]:
@@ -52,12 +53,15 @@ class Proof(Kind):
 
     def describe(self, entry: Evidence) -> str:
         text = super().describe(entry)
-        if entry.get("all_sizes"):
-            text += "; for all sizes"
-        return f"{text}; left to the reader: {entry['left_to_reader']}" if "left_to_reader" in entry else text
+        if "left_to_reader" in entry:
+            left = entry["left_to_reader"]
+            return f"{text}; one step" + (f"; left to the reader: {left}" if left else "")
+        return f"{text}; for all sizes" if entry.get("all_sizes") else text
 
     def label(self, entries: Sequence[Evidence]) -> str:
-        return "proof (all sizes)" if any(entry.get("all_sizes") for entry in entries) else "proof"
+        if any(map(_is_for_all_sizes, entries)):
+            return "proof (all sizes)"
+        return "proof (one step)" if any("left_to_reader" in entry for entry in entries) else "proof"
 
     def story(self, found: Counterexample) -> list[tuple[str, str]]:
         return [("model", json.dumps(found["model"], ensure_ascii=False))] if "model" in found else []
@@ -66,7 +70,16 @@ class Proof(Kind):
         return 0
 
     def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
-        return "it no longer covers all sizes" if old.get("all_sizes") and not new.get("all_sizes") else ""
+        if new.get("all_sizes") or not (old.get("all_sizes") or "left_to_reader" in old):
+            return ""
+        if "left_to_reader" not in new or (_is_for_all_sizes(old) and new["left_to_reader"]):
+            return "it no longer covers all sizes"
+        return ""
+
+
+def _is_for_all_sizes(entry: Evidence) -> bool:
+    """An older report has `all_sizes` on the author's word too, mostly with what is left to the reader."""
+    return bool(entry.get("all_sizes")) and "left_to_reader" not in entry
 
 
 def _run_on(call: Call, model: dict[str, Any]) -> None:

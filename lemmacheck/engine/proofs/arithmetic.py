@@ -15,7 +15,7 @@ from lemmacheck.engine.proofs.heap import built_in_base
 from lemmacheck.engine.proofs.integers import WIDEST, Integers, Whole, constant, is_within, value_of
 from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import TooMany
-from lemmacheck.engine.proofs.registry import NO_MODEL, merges, modelled
+from lemmacheck.engine.proofs.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, merges, modelled
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unknowns import Member
 from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
@@ -25,6 +25,7 @@ NUMPY_INTS = frozenset(np.dtype(f"{sign}{size}").type for sign in "iu" for size 
 WHOLES = frozenset({int, *BOOLS, *NUMPY_INTS})
 
 _GATES = ("and_", "or_", "xor")
+_NEED_BOUNDS = frozenset({*_GATES, "pow", "lshift", "rshift"})
 _PYTHONS = frozenset({int, bool})
 _EXACT = frozenset({int, bool, Fraction})
 _NOT_NUMBERS = {type(None), str, bytes, bytearray, list, tuple, dict, set, frozenset, range, type, object}
@@ -148,6 +149,8 @@ def binary(name: str, a: Any, b: Any) -> Any:
         result = _compared(path, name, a, b, kinds)
     elif name == "matmul":
         result = None
+    elif name in _NEED_BOUNDS and (result := modelled(ON_INTS_OF_ANY_SIZE, name, a, b)) is not NO_MODEL:
+        pass
     elif kinds <= _PYTHONS:
         is_bool = name in _GATES and kinds == {bool}
         result = _on_ints(path, name, a, b, bool if is_bool else int)

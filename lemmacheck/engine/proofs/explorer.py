@@ -10,7 +10,7 @@ from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs.frontier import Frontier
 from lemmacheck.engine.proofs.interpreter.libraries import is_built_in
 from lemmacheck.engine.proofs.listing import MOST_INPUTS, Listed
-from lemmacheck.engine.proofs.path import Path, Route, Theory
+from lemmacheck.engine.proofs.path import Path, Route, Small, Theory
 from lemmacheck.engine.proofs.refusals import (
     KEEPS_STATE,
     Finished,
@@ -26,6 +26,7 @@ from lemmacheck.engine.proofs.runs import Run, Runner
 from lemmacheck.engine.proofs.smallest import Size, smallest
 from lemmacheck.engine.proofs.smt import Formula, Model, Smt
 from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.unbounded import verdicts
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.state import Record, running
 
@@ -43,6 +44,8 @@ class Exploration:
     refusal: Refusal | None = None
     first_refusal: Refusal | None = None  # of the first try, also where a later one gave an answer
     left_to_reader: str | None = None
+    is_for_all_sizes: bool = False
+    likely_sizes: list[Small] = field(default_factory=list)  # at which the premise may be met
     record: Record = field(default_factory=Record)
 
     def add(self, run: Run) -> None:
@@ -63,9 +66,16 @@ def explore(check: Callable[[Unknowns], Any]) -> Exploration:
     try:
         explorer = _explored(runner, theory)
         first = explorer.found
-        if first.is_open and theory.has_merged and not isinstance(first.refusal, Unclear):
+        if (
+            first.is_open
+            and theory.has_merged
+            and not theory.is_abstract
+            and not isinstance(first.refusal, Unclear)
+        ):
             theory.merges = False
             explorer = _explored(runner, theory)
+        if theory.is_abstract and explorer.found.counterexample is None:
+            return verdicts.with_small_sizes(explorer.found, lambda small: _explored(runner, small).found)
         if explorer.found.is_open and explorer.can_list_inputs:
             found = _try_every_input(runner, theory)
         else:
@@ -133,6 +143,7 @@ class _Explorer:
         self._last_path = math.inf
         self._inputs: float = 1  # the most that any path has, if they can be listed
         self._share_done = 0.0  # of the tree of paths, were it balanced
+        self._sizes = verdicts.Sizes()
         self._size = Size()  # of the counterexample
 
     def follow_all(self) -> None:
@@ -144,8 +155,14 @@ class _Explorer:
                 return
             self._follow(route)
             followed += 1
+            self.found.is_for_all_sizes = self._sizes.are_all_covered
             if self.found.counterexample is not None:
                 self._last_path = min(self._last_path, followed + _PATHS_AFTER_A_FAILURE)
+            elif small := self.theory.small:
+                is_done = small.stops_at_a_pass and "concluded" in self.found.endings
+                self._last_path = 0 if is_done else small.most_paths
+            elif self.found.refusal and self.theory.is_abstract:
+                self._last_path = 0
             elif self.found.refusal:
                 self._last_path = min(self._last_path, followed + _PATHS_AFTER_A_REFUSAL)
 
@@ -174,6 +191,7 @@ class _Explorer:
         self._most_paths = symbols.most_paths or self._most_paths
         inputs = math.prod(it or MOST_INPUTS + 1 for it in symbols.choices.values())
         self._inputs = max(self._inputs, min(inputs, MOST_INPUTS + 1))
+        self.theory.is_abstract |= path.is_abstract
         signal, path.ended_by = path.ended_by or run.error, None
         if isinstance(signal, Restart | SolverGaveUp):
             raise signal
@@ -193,9 +211,17 @@ class _Explorer:
         smt = self.theory.smt
         if not run.refusal and path.to_replay:
             run.refusal = Refusal(f"{KEEPS_STATE}: it no longer branches ({path.here()})")
+        if path.is_abstract:
+            self._judge_abstract(path, run, symbols)
+            return
+        self._sizes.add(symbols)
         if run.refusal:
             model = path.model()
-            may_run = not isinstance(run.refusal, Unclear) and path.steps <= self.theory.most_steps
+            may_run = (
+                not self.theory.small
+                and not isinstance(run.refusal, Unclear)
+                and path.steps <= self.theory.most_steps
+            )
             if not (may_run and self._refutes(symbols, True, model)):
                 self._refuse(run.refusal)
             return
@@ -216,6 +242,19 @@ class _Explorer:
             self.found.add(run)
         else:
             self._check_on_plain_values(run, symbols)
+
+    def _judge_abstract(self, path: Path, run: Run, symbols: Symbols) -> None:
+        """No plain values need take it, so it is not run on any, and a model of z3's refutes nothing."""
+        is_sound = run.ending == "concluded" or run.ending == "unmet"
+        breaks = not is_sound or (run.ending == "concluded" and path.smt.not_(run.conclusion))
+        if refusal := run.refusal or verdicts.unproved(
+            symbols, breaks, "" if is_sound else _raised(run, path)
+        ):
+            self._refuse(refusal)
+        elif is_sound:
+            self.found.add(run)
+            self._sizes.add(symbols)
+            self.found.likely_sizes = self.found.likely_sizes or verdicts.likely_size(symbols)
 
     def _check_on_plain_values(self, run: Run, symbols: Symbols) -> None:
         """A path that z3 found no fault on must end in the same way when Python itself runs it."""

@@ -11,7 +11,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable
 from functools import lru_cache
 from types import CellType, MemberDescriptorType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -33,6 +33,10 @@ def _for_each_class(function: Callable[[type], T]) -> Callable[[type], T]:
 def made(value: T) -> T:
     """Notes that the object is new. One that is not noted counts as old, which is safe but merges less."""
     path = current.path
+    if type(values := cast(Any, value)) is list and (frame := path.position):
+        site = path.list_sites[id(value)] = frame.routine, frame.line  # type: ignore[attr-defined]
+        if site in path.theory.list_makers and (other := path.theory.list_makers[site](values)) is not None:
+            path.list_sites[id(other)], value = path.list_sites.pop(id(value)), other
     path.births[id(value)] = path.regions_entered, value
     return value
 
@@ -42,9 +46,11 @@ def birth_of(value: object) -> int:
     return entry[0] if entry else OLDER_THAN_THE_RUN
 
 
-def changing(value: object) -> None:
+def changing(value: object, *, even_if_frozen: bool = False) -> None:
     """Call it before a change to the object's items, slots or contents. Its `__dict__` is another object."""
     path, key = current.path, id(value)
+    if key in path.frozen and not even_if_frozen:
+        path.refuse(path.frozen[key])
     region = path.regions[-1]
     if key not in region.saved:
         entry = path.births.get(key)

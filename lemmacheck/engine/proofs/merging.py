@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.path import Counters, Merged, Path, Region, Route, Script, current
+from lemmacheck.engine.proofs.path import Answer, Counters, Merged, Path, Region, Route, Script, current
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Finished, Impossible, Refusal, Stop
 from lemmacheck.engine.proofs.registry import MERGERS, NO_MODEL
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
@@ -127,10 +127,13 @@ def outcomes_of(run: Callable[[], Any], frame: Variables | None = None) -> list[
     path = current.path
     path.regions_entered += 1
     region, before = Region(path, None), dict(frame.variables) if frame else {}
+    replayed = path.to_replay.pop() if path.to_replay else Answer([[]])
+    if type(replayed) is not Answer:
+        path.refuse(f"{KEEPS_STATE}: it now branches on something else")
     rest, path.to_replay = path.to_replay, []
     path.regions.append(region)
     try:
-        region.pending.append(Route([]))
+        region.pending += map(Route, reversed(replayed.value))
         while region.pending:
             path.step()
             _follow(path, region.pending.pop())
@@ -139,6 +142,7 @@ def outcomes_of(run: Callable[[], Any], frame: Variables | None = None) -> list[
         heap.undo(region)
         path.regions.pop()
         path.to_replay = rest
+    path.log.append(Answer([outcome.script for outcome in region.done]))
     return region.done
 
 
@@ -353,7 +357,7 @@ class _Merger:
         return tuple([self.value(this, that) for this, that in zip(these, those, strict=True)])
 
     def state(self, this: State, that: State) -> State:
-        if not _is_same_shape(this.shape, that.shape):
+        if not is_same_shape(this.shape, that.shape):
             raise _Unmergeable
         return State(this.shape, self._items(this.items, that.items))
 
@@ -370,7 +374,8 @@ class _Merger:
             raise _Unmergeable
         self._partners[id(this)], self._partners[id(that)] = (that, None), (this, None)
         state = self.state(heap.state_of(this), heap.state_of(that))
-        heap.restore(result := heap.made(type(this)()), state)
+        heap.restore(result := type(this)(), state)
+        result = heap.made(result)
         self._partners[id(this)] = that, result
         return result
 
@@ -386,11 +391,11 @@ def _is_plain_container(this: Any, that: Any) -> bool:
     return type(this) is list
 
 
-def _is_same_shape(this: Any, that: Any) -> bool:
+def is_same_shape(this: Any, that: Any) -> bool:
     if this is that:
         return True
     if type(this) is not type(that):
         return False
     if type(this) is tuple:
-        return len(this) == len(that) and all(map(_is_same_shape, this, that))
+        return len(this) == len(that) and all(map(is_same_shape, this, that))
     return type(this) in _EQUAL_BY_VALUE and bool(this == that)

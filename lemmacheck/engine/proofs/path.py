@@ -30,6 +30,11 @@ from lemmacheck.engine.proofs.smt import Formula, Model, Smt, Term
 T = TypeVar("T")
 
 _MOST_PATHS_IN_A_REGION = 80
+_SHARED_WITH_A_SIDE_PATH = (
+    *("births", "call_hooks", "frozen", "has_unknowns", "is_abstract", "list_sites", "loop_hooks"),
+    *("merged_objects", "position", "recursion_limit", "regions_entered", "suspended_frames"),
+    *("symbolic_tables", "terminal"),
+)
 
 
 class Decision(NamedTuple):
@@ -61,6 +66,16 @@ class Route(NamedTuple):
     branched_at: str = ""
 
 
+class Small(NamedTuple):
+    """Limits under which a proof for all sizes is run without its invariants and contracts."""
+
+    length: int  # of a sequence
+    largest_int: int | None
+    most_paths: int
+    stops_at_a_pass: bool = False
+    lengths: dict[str, int] | None = None  # by name, in place of `length`
+
+
 @dataclass
 class Theory:
     """What all paths of a proof share."""
@@ -71,6 +86,10 @@ class Theory:
     trusts_circuits: bool = True  # whether a built-in check may run without the interpreter
     might_use_vectors: bool = False  # worth a try, should z3 give up on integers
     has_merged: bool = False
+    is_abstract: bool = False  # whether any path was
+    small: Small | None = None
+    # By the line that makes a list: what stands for it from its birth, since a loop lets it grow.
+    list_makers: dict[object, Callable[[list[Any]], Any]] = field(default_factory=dict)
     wanted: Formula = True  # once there is a counterexample: that the values are smaller
     most_forks: int = field(default_factory=lambda: by_profile(300, 300, 3000))
     most_steps: int = field(default_factory=lambda: by_profile(300_000, 300_000, 3_000_000))
@@ -120,6 +139,8 @@ class Path:
         self.steps = 0  # calls, and rounds of loops
         self.regions = [Region(self, None)]  # the first is the whole run
         self.births: dict[int, tuple[int, Any]] = {}  # by id: after how many regions an object was made
+        self.list_sites: dict[int, tuple[Any, int]] = {}  # by id: the routine and the line that made a list
+        self.frozen: dict[int, str] = {}  # by id: why an object may not change
         self.position: Position | None = None  # the interpreter's innermost frame
         self.last_position: Position | None = None  # where the check returned
         self.raised: tuple[BaseException, str] | None = None  # the latest error, and where it began
@@ -134,6 +155,7 @@ class Path:
         self.terminal = sys.stdout, sys.stderr
         self.has_unknowns = False
         self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
+        self.is_ruled_out: Callable[[], bool] = lambda: False  # by lemmas that z3 is not told of
         self.ended_by: Stop | None = None  # it stands even if compiled code catches it
         self.is_running = True
         self.loop_hooks: dict[Any, Callable[..., Any]] = {}  # by the loop's node
@@ -141,6 +163,14 @@ class Path:
         self.notes: dict[Any, Any] = {}  # for what a model keeps during one run, under a key of its own
         if isinstance(theory.wanted, Term):
             self.conditions.append(theory.wanted)
+
+    def side_path(self) -> "Path":
+        """A path with no conditions and no script, which goes on from here with the same objects."""
+        path = Path(self.theory, Route([]))
+        for name in _SHARED_WITH_A_SIDE_PATH:
+            setattr(path, name, getattr(self, name))
+        path.notes = dict(self.notes)
+        return path
 
     def end(self, signal: Stop) -> NoReturn:
         self.ended_by = self.ended_by or signal
@@ -154,6 +184,8 @@ class Path:
             self.raised = error, self.here()
 
     def refuse(self, what: str, kind: type[Refusal] = Refusal) -> NoReturn:
+        if self.is_abstract and not self.ended_by and self.is_ruled_out():
+            self.end(Impossible())
         self.end(kind(f"{what} ({self.here()})"))
 
     def step(self) -> None:

@@ -24,16 +24,22 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import Path
 from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.unbounded import declarations, reductions
+from lemmacheck.engine.proofs.unbounded.builtins import stands_for_any
+from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
+from lemmacheck.engine.proofs.unbounded.sequences import any_length
+from lemmacheck.engine.proofs.unbounded.views import is_unbounded
 from lemmacheck.engine.proofs.unknowns import (
     NOT_A_BIT,
     Member,
+    Sequences,
     Sort,
     Unknowns,
     arguments_text,
     as_bit,
     stored,
 )
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
+from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 
 class Symbols(Unknowns):
@@ -42,6 +48,11 @@ class Symbols(Unknowns):
         self.path, self._smt = path, path.smt
         self.numbers: list[Any] = []  # each int, bit, bool and real that was asked for
         self.choices: dict[str, int | None] = {}  # how many values each name has, if they can be listed
+        self.has_fixed_sizes = False
+        self.sequences: dict[str, Any] = {}  # those of any length
+        self.ints: dict[str, Any] = {}  # those that stand alone
+        self.named: dict[str, Any] = {}  # both of these, and the other values, for a message
+        self.premises: list[Term] = []
         self._lengths: dict[str, int] = {}
         self._declared: dict[str, object] = {}
         self._readers: dict[str, Callable[[Model], Any]] = {}
@@ -55,15 +66,50 @@ class Symbols(Unknowns):
         return all(self._smt.is_rational(model, real.form) for real in reals)
 
     def assume(self, *conditions: Any) -> None:
-        self.path.assume(self._smt.all([self.condition(it) for it in conditions]))
+        premise = self._smt.all([self.condition(it) for it in conditions])
+        declarations.require_room_for_a_premise()
+        self.premises.append(self._smt.term(premise))
+        self.path.assume(premise)
+
+    def invariant(
+        self,
+        function: Callable[..., Any],
+        holds: Callable[..., Any],
+        decreases: Callable[..., Any] | None = None,
+        loop: int = 0,
+    ) -> None:
+        super().invariant(function, holds, decreases, loop)
+        self._begin()
+        if not self.path.theory.small:
+            declarations.invariant(function, holds, decreases, loop)
+
+    def contract(
+        self,
+        function: Callable[..., Any],
+        requires: Callable[..., Any] | None = None,
+        ensures: Callable[..., Any] | None = None,
+        decreases: Callable[..., Any] | None = None,
+    ) -> None:
+        super().contract(function, requires, ensures, decreases)
+        self._begin()
+        if not self.path.theory.small:
+            declarations.contract(function, requires, ensures, decreases)
 
     def all(self, conditions: Iterable[Any]) -> Any:
+        if source := reductions.source_of(conditions):
+            return number(int, Bit(reductions.holds_of_all(source, self.condition)))
         return number(int, Bit(self._smt.all(self._conditions(conditions))))
 
     def any(self, conditions: Iterable[Any]) -> Any:
+        if source := reductions.source_of(conditions):
+            return number(int, Bit(reductions.holds_of_any(source, self.condition)))
         return number(int, Bit(self._smt.any(self._conditions(conditions))))
 
     def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
+        if is_unbounded(these) or is_unbounded(those):
+            if operations.call(len, these) != operations.call(len, those):
+                raise ValueError("the two sequences differ in length")
+            return converted(operations.call(list, these) == operations.call(list, those), int)
         pairs = zip(self._items(these), self._items(those), strict=True)
         return self.all([operations.compare("eq", this, that) for this, that in pairs])
 
@@ -100,6 +146,28 @@ class Symbols(Unknowns):
         self._readers[name] = read
         self.choices[name] = None
 
+    def _sequence(self, name: str, count: Any, what: Sequences, of_length: Callable[[int], Any]) -> Any:
+        path, small = self.path, self.path.theory.small
+        if count is not None and not stands_for_any(count):
+            self.has_fixed_sizes = True
+            return of_length(concrete(count, "a count"))
+        self._begin()
+        path.cannot_undo()  # its bounds are assumed once, for the whole path
+        if small:
+            return of_length(declarations.small_length(name, small))
+        self._declare(name, what, lambda _: None)
+        known, values = len(path.conditions), declarations.unknown_sequence(name, what, count)
+        self.premises += path.conditions[known:]
+        self.sequences[name] = self.named[name] = any_length(values)
+        return values
+
+    def _reals(self, name: str, count: int) -> list[Any]:
+        terms = [self._smt.variable(f"{name}, real {at}", self._sort(Fraction)) for at in range(count)]
+        values = [Number(Fraction, term) for term in terms]
+        self._declare(name, ("reals", count), lambda model: [stored(it.under(model)) for it in values])
+        self.numbers += values
+        return made(values[:])
+
     def _bits(self, name: str, count: int) -> list[Any]:
         sort = self._smt.sort("bool")
         longest = self._lengths[name] = max(count, self._lengths.get(name, 0))
@@ -115,6 +183,7 @@ class Symbols(Unknowns):
 
     def _array(self, bits: list[Any]) -> Any:
         self._begin()
+        self.has_fixed_sizes = True
         return Array(np.uint8, [converted(bit, np.uint8) for bit in bits])
 
     def _integers(self, name: str, count: int | None, low: int | None, high: int | None) -> list[Any]:
@@ -132,11 +201,18 @@ class Symbols(Unknowns):
             self.choices[name] = (high - low + 1) ** len(wholes)
         numbers = [number(int, whole) for whole in wholes]
         self.numbers += numbers
+        if count is None:
+            self.ints[name] = self.named[name] = numbers[0]
+            if (small := self.path.theory.small) and (most := small.largest_int):
+                self.path.assume(
+                    integers.between(wholes[0], min(-most, (high or 0) - most), max(most, (low or 0) + most))
+                )
         return made(numbers)
 
     def _value(self, name: str, sort: Sort) -> Any:
         value = self._of_sort(sort, self._smt.variable(f"{name}, a value", self._sort(sort)))
         self._declare(name, sort, lambda model: stored(self._read(model, value)))
+        self.named[name] = value
         if sort is bool:
             self.choices[name] = 2
         if not isinstance(sort, str):
@@ -154,10 +230,13 @@ class Symbols(Unknowns):
         return Number(Member if isinstance(sort, str) else sort, Bit(term) if sort is bool else term)
 
     def _read(self, model: Model, value: Any) -> Any:
+        if type(value) is tuple:
+            return [self._read(model, it) for it in value]
         return value.under(model) if is_symbolic(value) else value
 
     def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
         smt, calls = self._smt, self._calls.setdefault(name, [])
+        self.has_fixed_sizes = True
         given = [smt.term(bit) for bit in self._conditions(inputs)]
         value, one = smt.apply(name, given, smt.sort("bv", max(outputs, 1))), smt.number(1, smt.sort("bv", 1))
         bits = [smt.make("eq", smt.make("extract", place, place, value), one) for place in range(outputs)]
@@ -168,8 +247,15 @@ class Symbols(Unknowns):
         return [Number(int, Bit(bit)) for bit in bits]
 
     def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
-        terms, calls = list(map(self._argument, arguments)), self._calls.setdefault(name, [])
-        value = self._of_sort(sort, self._smt.apply(name, terms, self._sort(sort)))
+        if any(kind_of(it) in SEQUENCES for it in arguments):
+            if not self.path.theory.small:
+                self._declare(name, (sort,), lambda _: None)
+                return self._of_sort(sort, declarations.mapping_at(name, self._sort(sort), arguments))
+            arguments = [tuple(it) if kind_of(it) is list else it for it in arguments]
+        parts = [declarations.items_in(it) if kind_of(it) in SEQUENCES else [it] for it in arguments]
+        terms, calls = [self._argument(it) for part in parts for it in part], self._calls.setdefault(name, [])
+        lengths = [len(it) for it, given in zip(parts, arguments, strict=True) if kind_of(given) in SEQUENCES]
+        value = self._of_sort(sort, self._smt.apply(f"{name}{lengths or ''}", terms, self._sort(sort)))
         calls.append((arguments, value))
 
         def read(model: Model) -> dict[str, Any]:
@@ -178,7 +264,7 @@ class Symbols(Unknowns):
                 for given, result in calls
             }
 
-        self._declare(name, (sort, *map(self._smt.sort_of, terms)), read)
+        self._declare(name, (sort,) if lengths else (sort, *map(self._smt.sort_of, terms)), read)
         return value
 
     def _argument(self, value: Any) -> Term:

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from lemmacheck.engine.assertions import misused
 from lemmacheck.engine.proofs.refusals import Unclear
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.stray_errors import strays
+
+T = TypeVar("T")
 
 NOT_A_BIT = "an int other than 0 or 1 is used as a condition; compare it, or mask it as in `(~a | b) & 1`"
 
@@ -23,6 +25,21 @@ class Member:
     """A member of a sort. Only `==` and `!=` tell anything of it."""
 
     name: Any
+
+
+class Sequences(NamedTuple):
+    """What a sequence of any length can be."""
+
+    kind: type
+    item: type
+    low: int | None = None
+    high: int | None = None
+
+
+def require_functions(what: str, **functions: object) -> None:
+    for name, function in functions.items():
+        if function is not None and not callable(function):
+            misused(f"`{name}` of {what} is a function, such as a lambda, not a {type(function).__name__}")
 
 
 def require_bounds(name: str, low: object, high: object) -> None:
@@ -43,7 +60,17 @@ def stored(value: Any) -> Any:
 
 
 def arguments_text(arguments: Iterable[Any]) -> str:
-    return ", ".join(str(stored(it) + 0 if isinstance(it, int) else stored(it)) for it in arguments)
+    return ", ".join(map(_argument_text, arguments))
+
+
+def _argument_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{arguments_text(value)}]"
+    return (
+        ascii(value)
+        if isinstance(value, str | bytes)
+        else str(value + 0 if isinstance(value, int) else stored(value))
+    )
 
 
 class Unknowns:
@@ -54,12 +81,12 @@ class Unknowns:
         self.left_to_reader: str | None = None
         self.most_paths: int | None = None
 
-    def bits(self, name: str, count: int) -> list[Any]:
-        """Ints that are 0 or 1."""
-        return self._bits(name, count)
+    def bits(self, name: str, count: int | None = None) -> list[Any]:
+        """Ints that are 0 or 1. With no count, there are any number of them."""
+        return self._sequence(name, count, Sequences(list, int, 0, 1), lambda count: self._bits(name, count))
 
     def bit(self, name: str) -> Any:
-        return self.bits(name, 1)[0]
+        return self._bits(name, 1)[0]
 
     def bit_array(self, name: str, count: int) -> Any:
         """Bits as outside code gets them: a numpy array of `uint8`."""
@@ -70,9 +97,15 @@ class Unknowns:
         require_bounds(name, low, high)
         return self._integers(name, None, *(None if it is None else int(it) for it in (low, high)))[0]
 
-    def integers(self, name: str, count: int, low: int | None = None, high: int | None = None) -> list[Any]:
+    def integers(
+        self, name: str, count: int | None = None, low: int | None = None, high: int | None = None
+    ) -> list[Any]:
+        """A list of ints. With no count, it has any length."""
         require_bounds(name, low, high)
-        return self._integers(name, count, *(None if it is None else int(it) for it in (low, high)))
+        what = Sequences(list, int, *(None if it is None else int(it) for it in (low, high)))
+        return self._sequence(
+            name, count, what, lambda count: self._integers(name, count, what.low, what.high)
+        )
 
     def boolean(self, name: str) -> Any:
         return self.value(name, bool)
@@ -80,6 +113,10 @@ class Unknowns:
     def real(self, name: str) -> Any:
         """A `Fraction`."""
         return self.value(name, Fraction)
+
+    def reals(self, name: str, count: int | None = None) -> list[Any]:
+        """A list of `Fraction`s. With no count, it has any length."""
+        return self._sequence(name, count, Sequences(list, Fraction), lambda count: self._reals(name, count))
 
     def value(self, name: str, sort: Sort) -> Any:
         """Any member of the sort. A float is finite, and can only be compared."""
@@ -114,13 +151,47 @@ class Unknowns:
         """Whether two sequences are equal, item by item, as one bit and with no branch."""
         return self.all([this == that for this, that in zip(these, those, strict=True)])
 
+    def invariant(
+        self,
+        function: Callable[..., Any],
+        holds: Callable[..., Any],
+        decreases: Callable[..., Any] | None = None,
+        loop: int = 0,
+    ) -> None:
+        """What is true before each round of the function's loop of that number, and an int that falls.
+
+        The parameters of `holds` and `decreases` name the function's variables, or `rounds`.
+        """
+        require_functions("an invariant", holds=False if holds is None else holds, decreases=decreases)
+        if type(loop) is not int or loop < 0:
+            misused(f"`loop` of an invariant counts the function's loops from 0, and is not {loop!r:.60}")
+
+    def contract(
+        self,
+        function: Callable[..., Any],
+        requires: Callable[..., Any] | None = None,
+        ensures: Callable[..., Any] | None = None,
+        decreases: Callable[..., Any] | None = None,
+    ) -> None:
+        """What the function needs and gives, and an int that falls in each recursive call.
+
+        The parameters of the three name the function's own. Those of `ensures` can also name `result`.
+        """
+        require_functions("a contract", requires=requires, ensures=ensures, decreases=decreases)
+
     def all_sizes(self, left_to_reader: str = "") -> None:
-        """Say that the proof covers inputs of every size, but for a step such as the induction principle."""
+        """Say that this is one step of an argument for all sizes, and what of it is left to the reader."""
         self.left_to_reader = left_to_reader
 
     def limit(self, *, paths: int) -> None:
         """Give up after this many paths, in place of the profile's number."""
         self.most_paths = paths
+
+    def _sequence(self, name: str, count: int | None, what: Sequences, of_length: Callable[[int], T]) -> T:
+        return of_length(len(self._model.get(name, ())) if count is None else count)
+
+    def _reals(self, name: str, count: int) -> list[Any]:
+        return list(map(Fraction, [*self._model.get(name, []), *[0] * count][:count]))
 
     def _bits(self, name: str, count: int) -> list[Any]:
         return [int(bit) for bit in self._model.get(name, "").ljust(count, "0")[:count]]

@@ -402,7 +402,7 @@ def test_a_proof_over_sorts_covers_all_sizes_and_its_model_replays(claim, is_ass
     assert result["verdict"] == verdict
     if is_assumed:
         (entry,) = result["evidence"]
-        assert (entry["all_sizes"], entry["left_to_reader"]) == (True, "induction on the points")
-        assert claim.checks[0].kind.label([entry]) == "proof (all sizes)"
+        assert (entry.get("all_sizes"), entry["left_to_reader"]) == (None, "induction on the points")
+        assert claim.checks[0].kind.label([entry]) == "proof (one step)"
     else:
         assert replayed(claim, result)["verdict"] == "refuted"

@@ -19,7 +19,7 @@ class Scope:
         self.children = {it: Scope(it, self) for it in self.nodes if isinstance(it, _SCOPES)}
         self.globals = {name for it in self.nodes if isinstance(it, ast.Global) for name in it.names}
         nonlocals = {name for it in self.nodes if isinstance(it, ast.Nonlocal) for name in it.names}
-        bound = {*parameters_of(node), *(name for it in self.nodes for name in _names_bound_by(it))}
+        bound = {*parameters_of(node), *(name for it in self.nodes for name in names_bound_by(it))}
         # `:=` in a comprehension binds in the function around it.
         self._assigned: set[str] = {it.target.id for it in self.nodes if isinstance(it, ast.NamedExpr)}
         self._assigned.update(
@@ -86,7 +86,7 @@ def _inner_parts(node: Any) -> list[Any]:
     return [node.body] if isinstance(node, ast.Lambda) else node.body
 
 
-def _names_bound_by(node: ast.AST) -> list[str]:
+def names_bound_by(node: ast.AST) -> list[str]:
     match node:
         case ast.Name(name, ast.Store() | ast.Del()):
             return [name]

@@ -11,3 +11,6 @@ from lemmacheck.engine.proofs.models import (  # noqa: F401
     sequences,
     sets,
 )
+
+# isort: split
+from lemmacheck.engine.proofs.unbounded import builtins, reductions, views  # noqa: F401

@@ -1,0 +1,210 @@
+"""Other built-in functions and operators, where they meet something of any size."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from lemmacheck.engine.proofs.arithmetic import Bit, Number, is_unknown, number, real_of, truth
+from lemmacheck.engine.proofs.interpreter import operations
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, models
+from lemmacheck.engine.proofs.unbounded.changes import let_grow
+from lemmacheck.engine.proofs.unbounded.functions import power
+from lemmacheck.engine.proofs.unbounded.items import SEQUENCES, Items, SequenceOf
+from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scalar
+from lemmacheck.engine.proofs.unbounded.obligations import (
+    begin,
+    has_few_values,
+    is_impossible,
+    mode,
+    the_logic,
+)
+from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
+from lemmacheck.engine.proofs.unbounded.reductions import items_from, source_of
+from lemmacheck.engine.proofs.unbounded.selections import place_of_largest
+from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, is_int, sequence
+from lemmacheck.engine.proofs.unbounded.views import is_unbounded
+from lemmacheck.engine.proofs.values import kind_of
+
+_REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "add": "radd"}
+
+
+def stands_for_any(value: Any) -> bool:
+    """Whether an int is to be kept unknown, where the interpreter would try each of its values."""
+    if not (is_unknown(value) and is_int(value)) or current.path.theory.small is not None:
+        return False
+    if not mode().is_for_all_sizes and has_few_values(value):
+        return False
+    begin()
+    return True
+
+
+def _with_a_fixed_length(kind: Any) -> None:
+    def reflected(name: str) -> None:
+        @models(getattr(kind, f"__{name}__"), arguments=2)
+        def model(this: Any, that: Any) -> Any:
+            is_mine = isinstance(that, AnyLength) and type(this) is kind is that.kind
+            return getattr(that, f"__{_REFLECTED[name]}__")(this) if is_mine else NO_MODEL
+
+    for name in _REFLECTED:
+        reflected(name)
+
+    @models(kind.__mul__, kind.__rmul__, arguments=2)
+    def repeated(this: Any, times: Any) -> Any:
+        return any_length(this) * times if type(this) is kind and stands_for_any(times) else NO_MODEL
+
+    @models(kind.__getitem__, arguments=2)
+    def sliced(this: Any, part: Any) -> Any:
+        is_mine = type(this) is kind and type(part) is slice and current.path.is_abstract
+        return (
+            any_length(this)[part] if is_mine and any(map(is_unknown, (part.start, part.stop))) else NO_MODEL
+        )
+
+
+for _kind in SEQUENCES:
+    _with_a_fixed_length(_kind)
+
+
+@models(operator.mul, arguments=2)
+def _repeated(times: Any, values: Any) -> Any:
+    return any_length(values) * times if type(values) in SEQUENCES and stands_for_any(times) else NO_MODEL
+
+
+@models(list.extend, list.__iadd__, arguments=2)
+def _extended(values: Any, more: Any) -> Any:
+    return let_grow(values) if type(values) is list and is_unbounded(more) else NO_MODEL
+
+
+@models(ord, arguments=1)
+def _ord(text: Any) -> Any:
+    if not isinstance(text, AnyLength) or text.kind is not str:
+        return NO_MODEL
+    if not text.length() == 1:
+        raise TypeError("ord() expected a character")
+    return operations.call(ord, text[0])
+
+
+@models(str.join, arguments=2)
+def _joined(separator: Any, values: Any) -> Any:
+    if type(separator) is not str or separator or not (source := source_of(values)):
+        return NO_MODEL
+    logic, path, items = the_logic(), current.path, items_from(source)
+    if items.layout is None:
+        return ""
+    if items.layout == SequenceOf(str, scalar(int)):
+        length, codes = items.terms_at(logic.index)
+        are_characters = for_all(logic, logic.index, logic.zero, items.count, logic.equal(length, logic.one))
+        if mode().is_specification or is_impossible(path.smt.not_(are_characters)):
+            return sequence(str, Items.made_of(scalar(int), items.count, [logic.item(codes, logic.zero)]))
+    return path.refuse("any number of strings are joined, and each must be known to be one character")
+
+
+def _numbers(values: Any, name: str) -> Items | None:
+    if not (source := source_of(values)):
+        return None
+    items = items_from(source)
+    if items.layout not in (None, scalar(int), scalar(Fraction)):
+        current.path.refuse(f"{name} of any number of items takes ints, or Fractions")
+    return items
+
+
+def _extreme(function: Callable[..., Any]) -> None:
+    @models(function)
+    def model(*given: Any, **default: Any) -> Any:
+        if (
+            len(given) != 1
+            or default.keys() - {"default"}
+            or (items := _numbers(given[0], function.__name__)) is None
+        ):
+            return NO_MODEL
+        logic = the_logic()
+        if not current.path.decide(logic.less(logic.zero, items.count)):
+            return function((), **default)
+        (item,) = items.terms_at(logic.index)
+        order = item if function is max else logic.smt.make("unary_minus", item)
+        return items.at(place_of_largest(logic, logic.index, order, items.count))
+
+
+_extreme(min)
+_extreme(max)
+
+
+@models(sorted, arguments=1)
+def _sorted(values: Any) -> Any:
+    """The items in the order of an unknown permutation, which has an inverse."""
+    if (items := _numbers(values, "sorted")) is None:
+        return NO_MODEL
+    logic, path = the_logic(), current.path
+    if mode().is_summarising:
+        path.refuse("sorted is not modelled in an invariant, a contract or a quantifier")
+    forth, back, other = (
+        path.fresh(logic.array_sort(logic.int)),
+        path.fresh(logic.array_sort(logic.int)),
+        path.fresh(logic.int),
+    )
+    for first, second in (forth, back), (back, forth):
+        moved = logic.item(first, logic.index)
+        returns = path.smt.all(
+            [
+                logic.within(logic.zero, moved, items.count),
+                logic.equal(logic.item(second, moved), logic.index),
+            ]
+        )
+        path.assume(for_all(logic, logic.index, logic.zero, items.count, returns))
+    ordered = items.moved(items.count, lambda index: logic.item(forth, index))
+    for earlier, later in zip(ordered.terms_at(other), ordered.terms_at(logic.index), strict=True):
+        is_in_order = for_all(logic, other, logic.zero, logic.index, logic.at_most(earlier, later))
+        path.assume(for_all(logic, logic.index, logic.zero, items.count, is_in_order))
+    return sequence(list, ordered)
+
+
+@models(ON_INTS_OF_ANY_SIZE)
+def _on_ints_of_any_size(name: str, a: Any, b: Any) -> Any:
+    """Powers, shifts and gates, where bounds on the operands are not at hand. Else `NO_MODEL`."""
+    if name in ("and_", "or_", "xor"):
+        return _gate(name, a, b) if current.path.is_abstract and is_int(a) and is_int(b) else NO_MODEL
+    if kind_of(a) not in ((int, Fraction) if name == "pow" else (int, bool)) or not stands_for_any(b):
+        return NO_MODEL
+    logic, path = the_logic(), current.path
+    if b < 0:
+        if name != "pow":
+            raise ValueError("negative shift count")
+        if mode().is_specification:
+            raise ValueError("a negative exponent")  # so the specification is false here
+        path.refuse("** may have a negative exponent, and that of any size is not modelled")
+    path.is_abstract = True
+    if kind_of(a) is Fraction:
+        return Number(Fraction, power(logic, real_of(path, a), int_term(b)))
+    factor = int_value(power(logic, int_term(a if name == "pow" else 2), int_term(b)))
+    if name == "pow" or (name == "lshift" and type(a) is int and a == 1):
+        return factor
+    return a * factor if name == "lshift" else int_value(logic.smt.make("div", int_term(a), int_term(factor)))
+
+
+def _as_bit(value: Any) -> Any:
+    """The value as a gate takes it, if it is 0 or 1, or the complement of such."""
+    if not is_unknown(value):
+        return value if -2 <= value <= 1 else None
+    if isinstance(value.form, Bit):
+        return value
+    logic, term = the_logic(), int_term(value)
+    for high in (0, -1):
+        is_within = logic.within(logic.number(2 * high), term, logic.number(2 * high + 2))
+        if current.path.implies(is_within) or is_impossible(logic.smt.not_(is_within)):
+            return number(int, Bit(logic.equal(term, logic.number(2 * high + 1)), high))
+    return None
+
+
+def _gate(name: str, a: Any, b: Any) -> Any:
+    if not any(is_unknown(it) and not isinstance(it.form, Bit) and not it.form.bounds for it in (a, b)):
+        return NO_MODEL
+    this, that = _as_bit(a), _as_bit(b)
+    if this is not None and that is not None:
+        return getattr(operator, name)(this, that)
+    whole, bit = (a, that) if this is None else (b, this)
+    if bit is None or (bit.form.high if is_unknown(bit) else bit >> 1):
+        return NO_MODEL
+    low: Any = number(int, Bit(truth(whole % 2 == 1)))  # only the lowest bit of the other can change
+    gated = getattr(operator, name)(low, bit)
+    return gated if name == "and_" else whole - low + gated

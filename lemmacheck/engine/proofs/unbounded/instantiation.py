@@ -1,0 +1,196 @@
+"""Decides a formula that uses the symbols of `logic`, by adding their lemmas until z3 finds no model.
+
+Each round asks z3 a question without quantifiers. If it has a model, the rules add the lemmas that bear on
+that model. A term that a lemma brings in is one generation older than the terms that prompted the lemma, and
+young terms go first; so the search ends, and ends the same way on every machine.
+
+"No model" is a proof, since every lemma is true. A model is only a candidate: a lemma may be missing.
+
+See Ge and de Moura, "Complete instantiation for quantified formulas in satisfiability modulo theories"
+(2009).
+"""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from lemmacheck.engine.proofs.refusals import SolverGaveUp
+from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.unbounded.logic import Item, Logic
+
+_GENERATIONS = 4
+_MOST_LEMMAS = 1500
+_MOST_ROUNDS = 80
+_STEPS_A_ROUND = 400_000
+_ROUNDS_WITHOUT_ANSWER = 3
+
+
+def candidate_model(
+    logic: Logic, formulas: Sequence[Formula], generations: int = _GENERATIONS
+) -> Model | None:
+    """None if no values meet the formulas. Else values that meet them as far as the lemmas go."""
+    if any(it is False for it in formulas):
+        return None
+    search = Instantiation(logic)
+    try:
+        return search.run([it for it in formulas if isinstance(it, Term)], generations)
+    finally:
+        search.close()
+
+
+class Instantiation:
+    def __init__(self, logic: Logic) -> None:
+        self.logic, self._smt = logic, logic.smt
+        self.limit = 1  # the oldest generation that a lemma may have, for now
+        self.has_begun = False  # whether z3 has been asked yet
+        self.int_variables: list[Term] = []
+        self.indices_taken: dict[Term, list[Term]] = {}
+        self._solver = self._smt.limited(z3.Z3_mk_simple_solver(self._smt.context), _STEPS_A_ROUND)
+        self._asserted: list[Term] = []
+        self._model: Model | None = None
+        self._values: dict[Term, Term] = {}
+        self._numbers: dict[Term, int | Fraction | None] = {}
+        self._generations: dict[Term, int] = {}
+        self._occurrences: set[tuple[Term, bool]] = set()
+        self._applications: dict[int, list[Term]] = {}
+        self._ruled: list[Term] = []
+        self._reads: list[Term] = []
+        self._done: set[object] = set()
+
+    def close(self) -> None:
+        z3.Z3_solver_dec_ref(self._smt.context, self._solver)
+
+    def run(self, formulas: Iterable[Term], generations: int) -> Model | None:
+        for formula in formulas:
+            self._note(formula, 0)
+            self._assert(formula)
+        self._add_lemmas()
+        self.has_begun, unanswered = True, 0
+        for _ in range(_MOST_ROUNDS):
+            try:
+                if (model := self._check()) is None:
+                    return None
+            except SolverGaveUp:
+                if (unanswered := unanswered + 1) == _ROUNDS_WITHOUT_ANSWER:
+                    raise
+                model = None
+            self._model, self._values, self._numbers = model, {}, {}
+            while not self._add_lemmas():
+                if self.limit == generations or len(self._done) >= _MOST_LEMMAS:
+                    return model or self._check()
+                self.limit += 1
+        return self._check()
+
+    def _check(self) -> Model | None:
+        answer = z3.Z3_solver_check(self._smt.context, self._solver)
+        if answer == z3.Z3_L_UNDEF:  # z3's method for whole questions is better at products
+            return self._smt.solve_afresh(self._asserted, True, 5 * _STEPS_A_ROUND)
+        return self._smt.model_of(self._solver, answer, [])
+
+    def _add_lemmas(self) -> bool:
+        before = len(self._asserted)
+        for application in self._ruled:  # which grows meanwhile
+            if rule := self.logic.rule_of(application):
+                rule.add_lemmas(application, self)
+        return len(self._asserted) > before
+
+    def wants(self, key: object, generation: int) -> bool:
+        """Whether the lemma that the key names is new, and young enough."""
+        return generation <= self.limit and key not in self._done and len(self._done) < _MOST_LEMMAS
+
+    def add(self, key: object, generation: int, premise: Formula, conclusion: Formula) -> None:
+        """Only the conclusion's terms prompt further lemmas."""
+        self._done.add(key)
+        if isinstance(conclusion, Term):
+            self._note(conclusion, generation)
+        if (lemma := self.logic.implies(premise, conclusion)) is not True:
+            self._assert(self._smt.term(lemma))
+
+    def _assert(self, formula: Term) -> None:
+        self._asserted.append(formula)
+        z3.Z3_solver_assert(self._smt.context, self._solver, formula)
+
+    def _note(self, formula: Term, generation: int) -> None:
+        """Records the formula's terms, and whether each occurs as it is, negated, or both."""
+        pending = [(formula, False)]
+        while pending:
+            if (occurrence := pending.pop()) in self._occurrences:
+                continue
+            self._occurrences.add(occurrence)
+            term, negated = occurrence
+            operator, _, arguments = self.logic.node(term)
+            if term not in self._generations:
+                self._note_term(term, generation)
+            if operator == z3.Z3_OP_NOT:
+                pending.append((arguments[0], not negated))
+            elif operator in (z3.Z3_OP_AND, z3.Z3_OP_OR):
+                pending += [(it, negated) for it in arguments]
+            elif operator == z3.Z3_OP_ITE:
+                pending += [(arguments[0], not negated), *((it, negated) for it in arguments)]
+            else:
+                pending += [(it, either) for it in arguments for either in (False, True)]
+
+    def _note_term(self, term: Term, generation: int) -> None:
+        logic = self.logic
+        operator, function, arguments = logic.node(term)
+        self._generations[term] = generation
+        if operator not in (z3.Z3_OP_UNINTERPRETED, z3.Z3_OP_MOD):
+            return
+        self._applications.setdefault(function, []).append(term)
+        if rule := logic.rule_of(term):
+            (self._reads if isinstance(rule, Item) else self._ruled).append(term)
+        elif not arguments and logic.sort_of(term) is logic.int:
+            self.int_variables.append(term)
+
+    def generation(self, term: Term) -> int:
+        return self._generations[term]
+
+    def occurs(self, formula: Term, *, negated: bool) -> bool:
+        return (formula, negated) in self._occurrences
+
+    def applications(self, function: int) -> list[Term]:
+        return list(self._applications.get(function, []))
+
+    def like(self, rule: type[Any]) -> list[Term]:
+        """The applications of every symbol that has such a rule."""
+        return [it for it in self._ruled if isinstance(self.logic.rule_of(it), rule)]
+
+    def reads_of(self, array: Term) -> list[Term]:
+        """The items of this array that the search has met."""
+        value = self.evaluated(array)
+        return [it for it in self._reads if self.evaluated(self.logic.node(it).arguments[0]) is value]
+
+    def evaluated(self, term: Term) -> Term:
+        """The term's value in the last model, or with no model the term itself."""
+        if self._model is None:
+            return term
+        if term not in self._values:
+            self._values[term] = self._smt.interned(self._smt.evaluated(self._model, term))
+        return self._values[term]
+
+    def value(self, term: Term) -> int | Fraction | None:
+        """A number's value in the last model, if there is one."""
+        if self._model is None:
+            return None
+        if term not in self._numbers:
+            value = self.evaluated(term)
+            is_numeral = self.logic.node(value).operator == z3.Z3_OP_ANUM
+            text = z3.Z3_get_numeral_string(self._smt.context, value) if is_numeral else ""
+            self._numbers[term] = (Fraction if "/" in text else int)(text) if text else None
+        return self._numbers[term]
+
+    def may_be(self, formula: Formula, truth: bool) -> bool:
+        """False if the last model gives the formula the other truth value."""
+        known = self.logic.formula(self.evaluated(formula)) if isinstance(formula, Term) else formula
+        return known is not (not truth)
+
+    def has_atoms(self, formula: Formula) -> bool:
+        """Whether it applies a symbol that the search has not met, so that the model says little of it."""
+        terms = (
+            self.logic.walk(formula, lambda it: it not in self._generations)
+            if isinstance(formula, Term)
+            else []
+        )
+        return any(it not in self._generations and self.logic.rule_of(it) for it in terms)

@@ -1,0 +1,104 @@
+"""What a function can read besides its arguments. Its contract is proved anew whenever that is different."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from types import CellType, FunctionType, MethodType
+from typing import Any
+
+from lemmacheck.engine.proofs import heap
+from lemmacheck.engine.proofs.arithmetic import Number
+from lemmacheck.engine.proofs.interpreter.functions import routine_of
+from lemmacheck.engine.proofs.interpreter.operations import attributes_of
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.unbounded.items import SequenceOf, flattened, layout_of
+from lemmacheck.engine.proofs.unbounded.layouts import Constant, Either, Layout, NoLayout, Record
+from lemmacheck.engine.proofs.unbounded.obligations import mode, shared, the_logic
+from lemmacheck.engine.proofs.unknowns import Unknowns
+from lemmacheck.engine.proofs.values import ATOMS, is_symbolic
+
+_HOLD_ONLY_THEIR_STATE = (object, list, dict, set, CellType)
+
+
+class Surroundings:
+    def __init__(self, values: list[Any], layouts: Iterable[Layout]) -> None:
+        self._seen: dict[int, int] = {}
+        self._variables: dict[Term, None] = {}
+        objects = [it for layout in layouts for it in _objects_in(layout)]
+        self.key = (
+            self._of((*values[:-1], *values[-1].items(), *objects)),
+            tuple(self._changes_to_old_objects()),
+        )
+        # A loop or a quantifier puts other terms in their place, so they are arguments of the symbol.
+        self.variables = list(self._variables)
+
+    def _changes_to_old_objects(self) -> list[Any]:
+        regions = [region for path in (*mode().outer_paths, current.path) for region in path.regions]
+        saved = {key: entry for region in reversed(regions) for key, entry in region.saved.items()}
+        changes = []
+        for owner, old in saved.values():
+            if heap.birth_of(owner) == heap.OLDER_THAN_THE_RUN:
+                new, before = heap.state_of(owner), dict(enumerate(old.items))
+                items = tuple(
+                    (at, self._of(it)) for at, it in enumerate(new.items) if it is not before.get(at, self)
+                )
+                if items or len(new.items) != len(old.items) or new.shape != old.shape:
+                    changes.append((self._identity(owner), self._of(new.shape), len(new.items), items))
+        return changes
+
+    def _identity(self, value: Any) -> Any:
+        shared().objects[id(value)] = value  # so that no other gets its id
+        return "object", id(value)
+
+    def _of(self, value: Any) -> Any:
+        """Equal for values that cannot be told apart, even if two runs of the check made them."""
+        kind = type(value)
+        if kind in ATOMS or kind is Fraction:
+            return kind, value if kind is int else repr(value)
+        if issubclass(kind, Unknowns):
+            return Unknowns
+        if issubclass(kind, tuple) and attributes_of(value) is None:
+            return kind, *map(self._of, tuple.__iter__(value))
+        if kind is Number or (is_symbolic(value) and not value.is_mutable):
+            return self._of_unknown(value)
+        if id(value) in self._seen:
+            return "seen", self._seen[id(value)]
+        self._seen[id(value)] = len(self._seen)
+        if kind is FunctionType:
+            parts = value.__closure__, value.__defaults__, tuple((value.__kwdefaults__ or {}).items())
+            return routine_of(value) or value.__code__, self._identity(value.__globals__), self._of(parts)
+        if kind is MethodType:
+            return kind, self._of((value.__func__, value.__self__))
+        if is_symbolic(value):
+            return self._of_unknown(value)
+        if heap.birth_of(value) == heap.OLDER_THAN_THE_RUN and kind is not CellType:
+            return self._of_old(value)
+        if heap.built_in_base(kind) not in _HOLD_ONLY_THEIR_STATE:
+            current.path.refuse(
+                f"a function with a contract can reach a {kind.__name__} that may change unseen"
+            )
+        return self._identity(kind), self._of((*heap.state_of(value), attributes_of(value)))
+
+    def _of_old(self, value: Any) -> Any:
+        return self._identity(value)
+
+    def _of_unknown(self, value: Any) -> Any:
+        logic = the_logic()
+        try:
+            terms = flattened(layout := layout_of(value), value)
+        except NoLayout:
+            current.path.refuse(f"a function with a contract can reach an unknown {value.kind.__name__}")
+        for term in terms:
+            self._variables |= dict.fromkeys(
+                sorted(filter(logic.fresh_number, logic.variables(term)), key=logic.fresh_number)
+            )
+        return layout, *terms
+
+
+def _objects_in(layout: Layout | None) -> list[Any]:
+    if isinstance(layout, Record | Either):
+        parts = layout.fields if isinstance(layout, Record) else layout.alternatives
+        return [it for part in parts for it in _objects_in(part)]
+    if isinstance(layout, SequenceOf):
+        return _objects_in(layout.item)
+    return [layout.value] if isinstance(layout, Constant) and layout.value is not None else []

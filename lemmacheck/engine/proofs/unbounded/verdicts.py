@@ -1,0 +1,103 @@
+"""What an abstract path shows, and the runs at small sizes that go with a proof for all sizes.
+
+If something stays unproved, those runs look for a real counterexample. If all is proved, they look for one
+run that meets the premise, since z3 cannot tell whether a premise with quantifiers can be met.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from lemmacheck.engine.proofs.path import Small, Theory
+from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
+from lemmacheck.engine.proofs.smt import Formula, Smt, Term
+from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
+from lemmacheck.engine.proofs.unbounded.layouts import int_term
+from lemmacheck.engine.proofs.unbounded.obligations import Unproved, described, mode, obstacle, the_logic
+
+if TYPE_CHECKING:
+    from lemmacheck.engine.proofs.explorer import Exploration
+    from lemmacheck.engine.proofs.symbols import Symbols
+
+_PAST_ANY_CAP = 2**128
+_TO_REFUTE = [Small(1, 2, 30), Small(2, 4, 60), Small(3, 8, 100), Small(4, None, 100), Small(6, None, 40)]
+_TO_MEET_THE_PREMISE = [Small(2, 4, 40, True), Small(4, None, 60, True), Small(12, None, 200, True)]
+
+
+def unproved(symbols: "Symbols", breaks: Formula, failure: str) -> Refusal | None:
+    """Why the end of an abstract path is not proved. `failure` is the error that it ends with, if any."""
+    if (found := obstacle(breaks)) is None:
+        return None
+    what = f"it raises {failure}" if failure else f"the conclusion is false ({symbols.path.here()})"
+    where = f"after {mode().last_cut}, given only its invariant, " if mode().last_cut else ""
+    return Unproved(where + what + described(found, lambda _: symbols.named))
+
+
+class Sizes:
+    """The paths cover all sizes if some size has no cap, no sequence has one, and no loop is unrolled."""
+
+    def __init__(self) -> None:
+        self._is_limited = False
+        self._sequences: set[str] = set()
+        self._without_a_cap: set[str] = set()
+
+    @property
+    def are_all_covered(self) -> bool:
+        return not self._is_limited and bool(self._without_a_cap) and self._sequences <= self._without_a_cap
+
+    def add(self, symbols: "Symbols") -> None:
+        """Of a path that has reached its end."""
+        self._is_limited |= symbols.has_fixed_sizes or (symbols.path.is_abstract and mode().has_unrolled)
+        if self._is_limited or not symbols.path.is_abstract:
+            return
+        self._sequences |= symbols.sequences.keys()
+        sizes = {name: it.length() for name, it in symbols.sequences.items()}
+        for name, size in (sizes or {name: abs(it) for name, it in symbols.ints.items()}).items():
+            if name not in self._without_a_cap and _can_be_large(symbols, int_term(size)):
+                self._without_a_cap.add(name)
+
+
+def _can_be_large(symbols: "Symbols", size: Term) -> bool:
+    logic, path = the_logic(), symbols.path
+    is_large = logic.less(logic.number(_PAST_ANY_CAP), size)
+    with suppress(SolverGaveUp):
+        if candidate_model(logic, [*symbols.premises, is_large], generations=3) is None:
+            return False
+    with suppress(SolverGaveUp):
+        return path.smt.solve(path.conditions, is_large, "glance") is not None
+    return True
+
+
+def with_small_sizes(found: "Exploration", explore: Callable[[Theory], "Exploration"]) -> "Exploration":
+    """`found` is what the abstract paths showed."""
+    if not found.refusal and "concluded" not in found.endings:
+        return found
+    for small in _TO_REFUTE if found.refusal else [*_TO_MEET_THE_PREMISE, *found.likely_sizes]:
+        forks = 20 + 10 * small.length
+        theory = Theory(
+            Smt(), merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=20_000
+        )
+        try:
+            tried = explore(theory)
+        finally:
+            theory.smt.close()
+        if tried.counterexample is not None:
+            return tried
+        if not found.refusal and "concluded" in tried.endings:
+            found.record = tried.record
+            return found
+    found.refusal = found.refusal or Refusal("no small values meet the premise, so it may be that none do")
+    return found
+
+
+def likely_size(symbols: "Symbols") -> list[Small]:
+    """For a premise that asks for long sequences."""
+    smt = symbols.path.smt
+    try:
+        model = smt.solve(symbols.premises, True, "glance")
+    except SolverGaveUp:
+        return []
+    lengths = {
+        name: int(smt.numeral(model, it.items.count)) for name, it in symbols.sequences.items() if model
+    }
+    return [Small(0, None, 200, True, lengths)] if 0 < max(lengths.values(), default=0) <= 2000 else []
