@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.proofs import all_sizes
 from lemmacheck.engine.proofs.frontier import Frontier
 from lemmacheck.engine.proofs.interpreter.libraries import is_built_in
 from lemmacheck.engine.proofs.listing import MOST_INPUTS, Listed
@@ -26,7 +27,6 @@ from lemmacheck.engine.proofs.runs import Run, Runner
 from lemmacheck.engine.proofs.smallest import Size, smallest
 from lemmacheck.engine.proofs.smt import Formula, Model, Smt
 from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.unbounded import verdicts
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.state import Record, running
 
@@ -75,7 +75,7 @@ def explore(check: Callable[[Unknowns], Any]) -> Exploration:
             theory.merges = False
             explorer = _explored(runner, theory)
         if theory.is_abstract and explorer.found.counterexample is None:
-            return verdicts.with_small_sizes(explorer.found, lambda small: _explored(runner, small).found)
+            return _with_small_sizes(runner, explorer.found)
         if explorer.found.is_open and explorer.can_list_inputs:
             found = _try_every_input(runner, theory)
         else:
@@ -103,6 +103,24 @@ def _explored(runner: Runner, theory: Theory) -> "_Explorer":
                     continue
                 explorer.found.refusal = TooMany(f"z3 answered unknown ({error})")
         return explorer
+
+
+def _with_small_sizes(runner: Runner, found: Exploration) -> Exploration:
+    """After abstract paths: a real counterexample if they left something unproved, or else one real pass."""
+    if not found.refusal and "concluded" not in found.endings:
+        return found
+    for theory in all_sizes.small_theories(not found.refusal, found.likely_sizes):
+        try:
+            small = _explored(runner, theory).found
+        finally:
+            theory.smt.close()
+        if small.counterexample is not None:
+            return small
+        if not found.refusal and "concluded" in small.endings:
+            found.record = small.record
+            return found
+    found.refusal = found.refusal or Refusal("no small values meet the premise, so it may be that none do")
+    return found
 
 
 def _try_every_input(runner: Runner, theory: Theory) -> Exploration:
@@ -143,7 +161,7 @@ class _Explorer:
         self._last_path = math.inf
         self._inputs: float = 1  # the most that any path has, if they can be listed
         self._share_done = 0.0  # of the tree of paths, were it balanced
-        self._sizes = verdicts.Sizes()
+        self._sizes = all_sizes.Sizes()
         self._size = Size()  # of the counterexample
 
     def follow_all(self) -> None:
@@ -247,14 +265,14 @@ class _Explorer:
         """No plain values need take it, so it is not run on any, and a model of z3's refutes nothing."""
         is_sound = run.ending == "concluded" or run.ending == "unmet"
         breaks = not is_sound or (run.ending == "concluded" and path.smt.not_(run.conclusion))
-        if refusal := run.refusal or verdicts.unproved(
+        if refusal := run.refusal or all_sizes.unproved(
             symbols, breaks, "" if is_sound else _raised(run, path)
         ):
             self._refuse(refusal)
         elif is_sound:
             self.found.add(run)
             self._sizes.add(symbols)
-            self.found.likely_sizes = self.found.likely_sizes or verdicts.likely_size(symbols)
+            self.found.likely_sizes = self.found.likely_sizes or all_sizes.likely_size(symbols)
 
     def _check_on_plain_values(self, run: Run, symbols: Symbols) -> None:
         """A path that z3 found no fault on must end in the same way when Python itself runs it."""

@@ -1,5 +1,6 @@
 """Where models are registered: of functions that the interpreter cannot enter, and of merging two values."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,15 +12,17 @@ NO_MODEL: Any = object()  # what a model or a merger returns for arguments that 
 MODELS: dict[int, list[Callable[..., Any]]] = {}  # by the id of the function
 ON_INTS_OF_ANY_SIZE = object()  # has a model `(name, a, b)` for powers, shifts and gates that lack bounds
 MERGERS: dict[type, Callable[[Term, Any, Any], Any]] = {}
+_firsts: Counter[int] = Counter()  # how many models of each function say `first`
 _modelled_functions: list[Any] = []  # kept, so that their ids are not used again
 
 
-def models(*functions: Any, arguments: int | None = None) -> Callable[[F], F]:
+def models(*functions: Any, arguments: int | None = None, first: bool = False) -> Callable[[F], F]:
     """Registers a model, which gets the arguments of each call, whether or not any is symbolic.
 
     A method is named by its class, as `str.join` or `str.__contains__`, and gets its object first. A
     class method is `vars(int)["from_bytes"]`, and gets its class first. With `arguments`,
-    the model is only for calls with that many and no keyword. The latest model is tried first.
+    the model is only for calls with that many and no keyword. The latest model is tried first,
+    but after those that say `first`.
     """
 
     def register(model: F) -> F:
@@ -28,7 +31,9 @@ def models(*functions: Any, arguments: int | None = None) -> Callable[[F], F]:
 
         for function in functions:
             _modelled_functions.append(function)
-            MODELS.setdefault(id(function), []).insert(0, model if arguments is None else if_it_fits)
+            chosen = model if arguments is None else if_it_fits
+            MODELS.setdefault(id(function), []).insert(0 if first else _firsts[id(function)], chosen)
+            _firsts[id(function)] += first
         return model
 
     return register

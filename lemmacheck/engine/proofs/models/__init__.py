@@ -11,6 +11,4 @@ from lemmacheck.engine.proofs.models import (  # noqa: F401
     sequences,
     sets,
 )
-
-# isort: split
 from lemmacheck.engine.proofs.unbounded import builtins, reductions, views  # noqa: F401

@@ -9,7 +9,7 @@ The method is that of a deductive verifier, on top of the symbolic interpreter.
 - Quantifiers, sums and calls are uninterpreted functions to z3 (`logic`), so such a path is abstract: it
   allows more than the code can do. Where something must be proved, lemmas about them are added until z3 finds
   no model (`instantiation`).
-- So a model refutes nothing. A counterexample comes only from running the check at small sizes (`verdicts`).
+- So a model refutes nothing. A counterexample comes only from running the check at small sizes.
 
 Its limits: a dict or a set cannot grow in a loop that is cut; a list that is an item of a list of any length
 cannot change; and the search for lemmas is bounded, so a true statement may stay unproved.

@@ -10,16 +10,16 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, models
 from lemmacheck.engine.proofs.unbounded.changes import let_grow
-from lemmacheck.engine.proofs.unbounded.functions import power
-from lemmacheck.engine.proofs.unbounded.items import SEQUENCES, Items, SequenceOf
-from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scalar
-from lemmacheck.engine.proofs.unbounded.obligations import (
+from lemmacheck.engine.proofs.unbounded.context import (
     begin,
     has_few_values,
     is_impossible,
     mode,
     the_logic,
 )
+from lemmacheck.engine.proofs.unbounded.functions import power
+from lemmacheck.engine.proofs.unbounded.items import SEQUENCES, Items, SequenceOf
+from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scalar
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.reductions import items_from, source_of
 from lemmacheck.engine.proofs.unbounded.selections import place_of_largest
@@ -42,7 +42,7 @@ def stands_for_any(value: Any) -> bool:
 
 def _with_a_fixed_length(kind: Any) -> None:
     def reflected(name: str) -> None:
-        @models(getattr(kind, f"__{name}__"), arguments=2)
+        @models(getattr(kind, f"__{name}__"), arguments=2, first=True)
         def model(this: Any, that: Any) -> Any:
             is_mine = isinstance(that, AnyLength) and type(this) is kind is that.kind
             return getattr(that, f"__{_REFLECTED[name]}__")(this) if is_mine else NO_MODEL
@@ -50,11 +50,11 @@ def _with_a_fixed_length(kind: Any) -> None:
     for name in _REFLECTED:
         reflected(name)
 
-    @models(kind.__mul__, kind.__rmul__, arguments=2)
+    @models(kind.__mul__, kind.__rmul__, arguments=2, first=True)
     def repeated(this: Any, times: Any) -> Any:
         return any_length(this) * times if type(this) is kind and stands_for_any(times) else NO_MODEL
 
-    @models(kind.__getitem__, arguments=2)
+    @models(kind.__getitem__, arguments=2, first=True)
     def sliced(this: Any, part: Any) -> Any:
         is_mine = type(this) is kind and type(part) is slice and current.path.is_abstract
         return (
@@ -66,17 +66,17 @@ for _kind in SEQUENCES:
     _with_a_fixed_length(_kind)
 
 
-@models(operator.mul, arguments=2)
+@models(operator.mul, arguments=2, first=True)
 def _repeated(times: Any, values: Any) -> Any:
     return any_length(values) * times if type(values) in SEQUENCES and stands_for_any(times) else NO_MODEL
 
 
-@models(list.extend, list.__iadd__, arguments=2)
+@models(list.extend, list.__iadd__, arguments=2, first=True)
 def _extended(values: Any, more: Any) -> Any:
     return let_grow(values) if type(values) is list and is_unbounded(more) else NO_MODEL
 
 
-@models(ord, arguments=1)
+@models(ord, arguments=1, first=True)
 def _ord(text: Any) -> Any:
     if not isinstance(text, AnyLength) or text.kind is not str:
         return NO_MODEL
@@ -85,7 +85,7 @@ def _ord(text: Any) -> Any:
     return operations.call(ord, text[0])
 
 
-@models(str.join, arguments=2)
+@models(str.join, arguments=2, first=True)
 def _joined(separator: Any, values: Any) -> Any:
     if type(separator) is not str or separator or not (source := source_of(values)):
         return NO_MODEL
@@ -110,7 +110,7 @@ def _numbers(values: Any, name: str) -> Items | None:
 
 
 def _extreme(function: Callable[..., Any]) -> None:
-    @models(function)
+    @models(function, first=True)
     def model(*given: Any, **default: Any) -> Any:
         if (
             len(given) != 1
@@ -130,7 +130,7 @@ _extreme(min)
 _extreme(max)
 
 
-@models(sorted, arguments=1)
+@models(sorted, arguments=1, first=True)
 def _sorted(values: Any) -> Any:
     """The items in the order of an unknown permutation, which has an inverse."""
     if (items := _numbers(values, "sorted")) is None:

@@ -23,11 +23,12 @@ from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import Impossible, Stop
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unbounded import specifications, summaries
+from lemmacheck.engine.proofs.unbounded.context import Mode, Unproved, mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.functions import Call, Function
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation
 from lemmacheck.engine.proofs.unbounded.items import flattened, freeze, layout_of, lists_in
 from lemmacheck.engine.proofs.unbounded.layouts import Constant, Layout, NoLayout, holds, join, split
-from lemmacheck.engine.proofs.unbounded.obligations import Mode, Unproved, mode, require, shared, the_logic
+from lemmacheck.engine.proofs.unbounded.obligations import require
 from lemmacheck.engine.proofs.unbounded.showing import in_model
 from lemmacheck.engine.proofs.unbounded.surroundings import Surroundings
 from lemmacheck.engine.tracebacks import raised_where

@@ -9,12 +9,12 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.functions import Routine, routine_of
 from lemmacheck.engine.proofs.path import Small, current
 from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.unbounded.context import Unproved, begin, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.contracts import Contract
 from lemmacheck.engine.proofs.unbounded.functions import Function
 from lemmacheck.engine.proofs.unbounded.items import Items, SequenceOf, flattened, layout_of
 from lemmacheck.engine.proofs.unbounded.layouts import Scalar, int_term, scalar
 from lemmacheck.engine.proofs.unbounded.loops import Invariant
-from lemmacheck.engine.proofs.unbounded.obligations import Unproved, begin, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, sequence
 from lemmacheck.engine.proofs.unknowns import Sequences

@@ -18,13 +18,19 @@ import z3
 
 from lemmacheck.engine.proofs.refusals import SolverGaveUp
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
-from lemmacheck.engine.proofs.unbounded.logic import Item, Logic
+from lemmacheck.engine.proofs.unbounded.logic import Array, Item, Logic, Symbol
 
 _GENERATIONS = 4
 _MOST_LEMMAS = 1500
 _MOST_ROUNDS = 80
 _STEPS_A_ROUND = 400_000
 _ROUNDS_WITHOUT_ANSWER = 3
+
+
+class Rule(Symbol):
+    def add_lemmas(self, application: Term, search: "Instantiation") -> None:
+        """Adds facts that are true of this application, as far as the search has use for them."""
+        raise NotImplementedError
 
 
 def candidate_model(
@@ -92,9 +98,20 @@ class Instantiation:
     def _add_lemmas(self) -> bool:
         before = len(self._asserted)
         for application in self._ruled:  # which grows meanwhile
-            if rule := self.logic.rule_of(application):
+            if isinstance(rule := self.logic.rule_of(application), Rule):
                 rule.add_lemmas(application, self)
+            elif isinstance(rule, Array):
+                self._add_items(application)
         return len(self._asserted) > before
+
+    def _add_items(self, array: Term) -> None:
+        logic = self.logic
+        for read in self.reads_of(array):
+            index = logic.node(read).arguments[1]
+            if self.wants(key := (array, index), generation := self.generation(read)):
+                self.add(
+                    key, generation, True, logic.equal(logic.read(array, index), logic.item(array, index))
+                )
 
     def wants(self, key: object, generation: int) -> bool:
         """Whether the lemma that the key names is new, and young enough."""

@@ -16,6 +16,7 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, merges
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import sequences, summaries
+from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import (
     Constant,
     Layout,
@@ -26,7 +27,6 @@ from lemmacheck.engine.proofs.unbounded.layouts import (
     join,
     scalar,
 )
-from lemmacheck.engine.proofs.unbounded.obligations import the_logic
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unknowns import Member
 from lemmacheck.engine.proofs.values import Symbolic, is_symbolic, kind_of

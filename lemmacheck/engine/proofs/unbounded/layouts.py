@@ -13,7 +13,7 @@ from lemmacheck.engine.proofs.arithmetic import Bit, Number, number, real_of, tr
 from lemmacheck.engine.proofs.integers import Integers, Whole
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
-from lemmacheck.engine.proofs.unbounded.obligations import the_logic
+from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unknowns import Member
 
 _MOST_ALTERNATIVES = 4

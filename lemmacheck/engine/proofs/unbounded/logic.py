@@ -1,8 +1,7 @@
 """Function symbols that stand for what z3 is not told directly: quantifiers, sums, lists and definitions.
 
 To z3 each is an uninterpreted function, so a path condition has no quantifiers and allows more than the code
-does. Each symbol has a `Rule`, which gives true facts about one application of it. `instantiation` asks for
-these facts, a few at a time.
+does. `instantiation` adds true facts about their applications, a few at a time.
 
 A symbol is made from a `Template`: a term in one bound variable, with every part that does not mention the
 variable taken out as a parameter. So `all(x < a for x in items)` and `all(x < b for x in others)` apply one
@@ -10,20 +9,16 @@ symbol to different arguments, and a quantifier inside another is an ordinary te
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import z3
 
 from lemmacheck.engine.proofs.smt import Smt, Term
 from lemmacheck.engine.proofs.unbounded.terms import Terms
 
-if TYPE_CHECKING:
-    from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation
 
-
-class Rule:
-    def add_lemmas(self, application: Term, search: "Instantiation") -> None:
-        """Adds facts that are true of this application, as far as the search has use for them."""
+class Symbol:
+    """What a function symbol stands for."""
 
 
 class Template(NamedTuple):
@@ -31,42 +26,34 @@ class Template(NamedTuple):
     parameters: tuple[Term, ...]
 
 
-class Item(Rule):
+class Item(Symbol):
     """`item(array, index)`. An array is endless; a list is an array and a length."""
 
 
-class Array(Rule):
+class Array(Symbol):
     """The array whose items a template gives."""
 
-    def __init__(self, logic: "Logic", template: Template) -> None:
-        self.logic, self.template = logic, template
-
-    def add_lemmas(self, application: Term, search: "Instantiation") -> None:
-        logic = self.logic
-        for read in search.reads_of(application):
-            index = logic.node(read).arguments[1]
-            if search.wants(key := (application, index), generation := search.generation(read)):
-                value = logic.instance(self.template, logic.node(application).arguments, index)
-                search.add(key, generation, True, logic.equal(logic.read(application, index), value))
+    def __init__(self, template: Template) -> None:
+        self.template = template
 
 
 class Logic(Terms):
     def __init__(self, smt: Smt) -> None:
         super().__init__(smt)
         self.index = smt.variable("the index", self.int)  # the bound variable of every template and list
-        self._rules: dict[int, Rule] = {}
+        self._rules: dict[int, Symbol] = {}
         self._names: dict[tuple[str, Term], str] = {}
         self._item_sorts: dict[Term, Term] = {}
         self._reduced: dict[Term, Term] = {}
         self._witnesses: dict[object, Term] = {}
 
-    def apply(self, name: str, arguments: Sequence[Term], sort: Term, rule: Callable[[], Rule]) -> Term:
+    def apply(self, name: str, arguments: Sequence[Term], sort: Term, rule: Callable[[], Symbol]) -> Term:
         application = self.smt.apply(name, arguments, sort)
         if (function := self.node(application).function) not in self._rules:
             self._rules[function] = rule()
         return application
 
-    def rule_of(self, term: Term) -> Rule | None:
+    def rule_of(self, term: Term) -> Symbol | None:
         return self._rules.get(self.node(term).function)
 
     def name_of(self, what: str, template: Template) -> str:
@@ -136,4 +123,4 @@ class Logic(Terms):
                 return array
         template, arguments = self.template(body, self.index)
         sort = self.array_sort(self.sort_of(body))
-        return self.apply(self.name_of("array", template), arguments, sort, lambda: Array(self, template))
+        return self.apply(self.name_of("array", template), arguments, sort, lambda: Array(template))

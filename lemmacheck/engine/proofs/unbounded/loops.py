@@ -23,19 +23,19 @@ from lemmacheck.engine.proofs.merging import Outcome, outcomes_of
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.places import place
 from lemmacheck.engine.proofs.refusals import Impossible
-from lemmacheck.engine.proofs.registry import NO_MODEL
+from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unbounded import specifications, summaries
 from lemmacheck.engine.proofs.unbounded.changes import Changes, parts_of_a_round
-from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scalar
-from lemmacheck.engine.proofs.unbounded.obligations import (
+from lemmacheck.engine.proofs.unbounded.context import (
+    A_LOOP_WITHOUT_INVARIANT,
     Unproved,
-    conjuncts,
     is_impossible,
     mode,
-    require,
     the_logic,
 )
+from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scalar
+from lemmacheck.engine.proofs.unbounded.obligations import conjuncts, require
 from lemmacheck.engine.proofs.unbounded.sequences import is_small
 from lemmacheck.engine.proofs.unbounded.views import View, is_unbounded, view_of
 
@@ -55,7 +55,8 @@ class Invariant:
         return _Cut(self, loop, frame, iterable, view).run()
 
 
-def without_invariant(loop: Loop, frame: Frame, iterable: Any) -> Signal:
+@models(A_LOOP_WITHOUT_INVARIANT)
+def _without_invariant(loop: Loop, frame: Frame, iterable: Any) -> Signal:
     """A loop over any number of items has the invariant `True`. Any other is unrolled."""
     path, view = current.path, view_of(iterable) if is_unbounded(iterable) else None
     if view is None and isinstance(loop.node, ast.For):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import z3
 
 from lemmacheck.engine.proofs.smt import Formula, Term
-from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation
-from lemmacheck.engine.proofs.unbounded.logic import Item, Logic, Rule, Template
+from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation, Rule
+from lemmacheck.engine.proofs.unbounded.logic import Item, Logic, Template
 from lemmacheck.engine.proofs.unbounded.terms import Linear
 
 _MOST_WRITTEN_OUT = 16

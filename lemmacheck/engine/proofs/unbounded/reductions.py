@@ -13,9 +13,9 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import summaries
+from lemmacheck.engine.proofs.unbounded.context import mode, the_logic
 from lemmacheck.engine.proofs.unbounded.items import Items
 from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value
-from lemmacheck.engine.proofs.unbounded.obligations import mode, the_logic
 from lemmacheck.engine.proofs.unbounded.quantifiers import exists
 from lemmacheck.engine.proofs.unbounded.selections import kept, position
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, each, sequence
@@ -104,17 +104,17 @@ def holds_of_any(source: Source, test: Callable[[Any], Formula]) -> Formula:
     return smt.not_(holds_of_all(source, lambda it: smt.not_(test(it))))
 
 
-@models(all, arguments=1)
+@models(all, arguments=1, first=True)
 def _all(values: Any) -> Any:
     return boolean(holds_of_all(source, operations.truth_of)) if (source := source_of(values)) else NO_MODEL
 
 
-@models(any, arguments=1)
+@models(any, arguments=1, first=True)
 def _any(values: Any) -> Any:
     return boolean(holds_of_any(source, operations.truth_of)) if (source := source_of(values)) else NO_MODEL
 
 
-@models(sum)
+@models(sum, first=True)
 def _sum(values: Any, /, start: Any = 0) -> Any:
     if kind_of(start) not in (int, Fraction) or not (source := source_of(values)):
         return NO_MODEL
@@ -182,7 +182,7 @@ def items_from(source: Source) -> Items:
 
 
 def _collector(kind: type) -> None:
-    @models(kind, arguments=1)
+    @models(kind, arguments=1, first=True)
     def model(values: Any) -> Any:
         if isinstance(values, AnyLength) and values.kind is not str:
             return values if values.kind is kind is tuple else sequence(kind, values.items)

@@ -12,8 +12,8 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import items as contents
 from lemmacheck.engine.proofs.unbounded import summaries
+from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import NoLayout, int_term, int_value
-from lemmacheck.engine.proofs.unbounded.obligations import the_logic
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.sums import total
 from lemmacheck.engine.proofs.values import State, Symbolic, kind_of

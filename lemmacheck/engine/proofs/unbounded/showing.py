@@ -6,9 +6,9 @@ from typing import Any
 
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Model, Term
+from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unbounded.items import Items, SequenceOf
 from lemmacheck.engine.proofs.unbounded.layouts import Either, Layout, Record, split
-from lemmacheck.engine.proofs.unbounded.obligations import the_logic
 from lemmacheck.engine.proofs.unbounded.sequences import CODES, AnyLength
 from lemmacheck.engine.proofs.values import is_symbolic
 

@@ -13,8 +13,8 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.merging import Variables
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.unbounded.context import Unproved, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import scalar
-from lemmacheck.engine.proofs.unbounded.obligations import Unproved, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.summaries import Summary, summary
 
 MISSING: Any = object()

@@ -11,6 +11,7 @@ from lemmacheck.engine.proofs.merging import Outcome, Variables, outcomes_of
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import items
+from lemmacheck.engine.proofs.unbounded.context import Unproved, mode, obstacle, reading, the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import (
     Constant,
     Either,
@@ -20,7 +21,6 @@ from lemmacheck.engine.proofs.unbounded.layouts import (
     chosen,
     join,
 )
-from lemmacheck.engine.proofs.unbounded.obligations import Unproved, mode, obstacle, reading, the_logic
 from lemmacheck.engine.tracebacks import raised_where
 
 

@@ -11,9 +11,9 @@ from lemmacheck.engine.proofs.interpreter.functions import routine_of
 from lemmacheck.engine.proofs.interpreter.operations import attributes_of
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.unbounded.context import mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.items import SequenceOf, flattened, layout_of
 from lemmacheck.engine.proofs.unbounded.layouts import Constant, Either, Layout, NoLayout, Record
-from lemmacheck.engine.proofs.unbounded.obligations import mode, shared, the_logic
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.proofs.values import ATOMS, is_symbolic
 

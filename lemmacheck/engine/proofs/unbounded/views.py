@@ -13,9 +13,9 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.unbounded.context import begin, has_few_values, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
 from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value
-from lemmacheck.engine.proofs.unbounded.obligations import begin, has_few_values, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, is_int, one_by_one
 from lemmacheck.engine.proofs.values import State, Symbolic, kind_of
 
@@ -132,7 +132,7 @@ def _stream(kind: type, view: View) -> Stream:
     return heap.made(Stream(kind, view))
 
 
-@models(range)
+@models(range, first=True)
 def _range(*given: Any, **named: Any) -> Any:
     if named or not 1 <= len(given) <= 3 or not all(map(is_int, given)) or not any(map(is_unknown, given)):
         return NO_MODEL
@@ -145,7 +145,7 @@ def _range(*given: Any, **named: Any) -> Any:
     return Range(start, stop, int(step))
 
 
-@models(enumerate)
+@models(enumerate, first=True)
 def _enumerate(*given: Any, **named: Any) -> Any:
     if not (given and is_unbounded(given[0])) or named.keys() - {"start"}:
         return NO_MODEL
@@ -156,7 +156,7 @@ def _enumerate(*given: Any, **named: Any) -> Any:
     return _stream(enumerate, replace(view, at=lambda index: (int_value(index) + start, view.at(index))))
 
 
-@models(map)
+@models(map, first=True)
 def _map(*given: Any, **named: Any) -> Any:
     if named or not any(map(is_unbounded, given[1:])):
         return NO_MODEL
@@ -164,7 +164,7 @@ def _map(*given: Any, **named: Any) -> Any:
     return _stream(map, View(view.count, lambda at: operations.call(function, *view.at(at)), calls_code=True))
 
 
-@models(zip)
+@models(zip, first=True)
 def _zip(*given: Any, strict: Any = False, **others: Any) -> Any:
     if others or not any(map(is_unbounded, given)):
         return NO_MODEL
@@ -207,7 +207,7 @@ def _fixed_count(view: View, name: str) -> Callable[[], Term]:
     return count
 
 
-@models(reversed, arguments=1)
+@models(reversed, arguments=1, first=True)
 def _reversed(values: Any) -> Any:
     if not isinstance(values, AnyLength | Range):
         return NO_MODEL
@@ -216,7 +216,7 @@ def _reversed(values: Any) -> Any:
     return _stream(reversed, View(count, lambda index: view.at(logic.sub(logic.sub(count(), 1), index))))
 
 
-@models(itertools.pairwise, arguments=1)
+@models(itertools.pairwise, arguments=1, first=True)
 def _pairwise(values: Any) -> Any:
     if not isinstance(values, AnyLength | Range):
         return NO_MODEL
@@ -233,7 +233,7 @@ def _pairwise(values: Any) -> Any:
     )
 
 
-@models(itertools.count)
+@models(itertools.count, first=True)
 def _count(*given: Any, **named: Any) -> Any:
     start, step = (*given, *(0, 1)[len(given) :])[:2]
     if (

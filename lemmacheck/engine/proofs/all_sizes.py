@@ -4,27 +4,24 @@ If something stays unproved, those runs look for a real counterexample. If all i
 run that meets the premise, since z3 cannot tell whether a premise with quantifiers can be met.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from lemmacheck.engine.proofs.path import Small, Theory
 from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
 from lemmacheck.engine.proofs.smt import Formula, Smt, Term
+from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.unbounded.context import Unproved, mode, obstacle, the_logic
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.layouts import int_term
-from lemmacheck.engine.proofs.unbounded.obligations import Unproved, described, mode, obstacle, the_logic
-
-if TYPE_CHECKING:
-    from lemmacheck.engine.proofs.explorer import Exploration
-    from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.unbounded.obligations import described
 
 _PAST_ANY_CAP = 2**128
 _TO_REFUTE = [Small(1, 2, 30), Small(2, 4, 60), Small(3, 8, 100), Small(4, None, 100), Small(6, None, 40)]
 _TO_MEET_THE_PREMISE = [Small(2, 4, 40, True), Small(4, None, 60, True), Small(12, None, 200, True)]
 
 
-def unproved(symbols: "Symbols", breaks: Formula, failure: str) -> Refusal | None:
+def unproved(symbols: Symbols, breaks: Formula, failure: str) -> Refusal | None:
     """Why the end of an abstract path is not proved. `failure` is the error that it ends with, if any."""
     if (found := obstacle(breaks)) is None:
         return None
@@ -45,7 +42,7 @@ class Sizes:
     def are_all_covered(self) -> bool:
         return not self._is_limited and bool(self._without_a_cap) and self._sequences <= self._without_a_cap
 
-    def add(self, symbols: "Symbols") -> None:
+    def add(self, symbols: Symbols) -> None:
         """Of a path that has reached its end."""
         self._is_limited |= symbols.has_fixed_sizes or (symbols.path.is_abstract and mode().has_unrolled)
         if self._is_limited or not symbols.path.is_abstract:
@@ -57,7 +54,7 @@ class Sizes:
                 self._without_a_cap.add(name)
 
 
-def _can_be_large(symbols: "Symbols", size: Term) -> bool:
+def _can_be_large(symbols: Symbols, size: Term) -> bool:
     logic, path = the_logic(), symbols.path
     is_large = logic.less(logic.number(_PAST_ANY_CAP), size)
     with suppress(SolverGaveUp):
@@ -68,29 +65,15 @@ def _can_be_large(symbols: "Symbols", size: Term) -> bool:
     return True
 
 
-def with_small_sizes(found: "Exploration", explore: Callable[[Theory], "Exploration"]) -> "Exploration":
-    """`found` is what the abstract paths showed."""
-    if not found.refusal and "concluded" not in found.endings:
-        return found
-    for small in _TO_REFUTE if found.refusal else [*_TO_MEET_THE_PREMISE, *found.likely_sizes]:
+def small_theories(is_proved: bool, likely_sizes: list[Small]) -> Iterator[Theory]:
+    for small in [*_TO_MEET_THE_PREMISE, *likely_sizes] if is_proved else _TO_REFUTE:
         forks = 20 + 10 * small.length
-        theory = Theory(
+        yield Theory(
             Smt(), merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=20_000
         )
-        try:
-            tried = explore(theory)
-        finally:
-            theory.smt.close()
-        if tried.counterexample is not None:
-            return tried
-        if not found.refusal and "concluded" in tried.endings:
-            found.record = tried.record
-            return found
-    found.refusal = found.refusal or Refusal("no small values meet the premise, so it may be that none do")
-    return found
 
 
-def likely_size(symbols: "Symbols") -> list[Small]:
+def likely_size(symbols: Symbols) -> list[Small]:
     """For a premise that asks for long sequences."""
     smt = symbols.path.smt
     try:
