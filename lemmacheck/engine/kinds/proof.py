@@ -19,9 +19,12 @@ class Proof(Kind):
         if call.stored and "model" in call.stored:
             _run_on(call, call.stored["model"])
             return
-        from lemmacheck.engine.proofs.explorer import explore
+        try:
+            from lemmacheck.engine.proofs.explorer import explore
 
-        outcome = explore(call.check)
+            outcome = explore(call.check)
+        except Exception as error:  # the code's own errors end a path, and never come this far
+            raise Undecided(f"no proof: {_own_failure(error)}") from error
         call.findings |= {"paths": outcome.paths, "left_to_reader": outcome.left_to_reader}
         call.findings["all_sizes"] = outcome.is_for_all_sizes and not outcome.refusal
         if outcome.counterexample is not None:
@@ -80,6 +83,14 @@ class Proof(Kind):
 def _is_for_all_sizes(entry: Evidence) -> bool:
     """An older report has `all_sizes` on the author's word too, mostly with what is left to the reader."""
     return bool(entry.get("all_sizes")) and "left_to_reader" not in entry
+
+
+def _own_failure(error: Exception) -> str:
+    """z3 needs a few hundred megabytes, and says little when it does not get them."""
+    what = f"{type(error).__name__}: {error}".rstrip(": ")
+    if isinstance(error, MemoryError | ImportError | OSError) or type(error).__module__.startswith("z3"):
+        return f"z3 could not load or run, perhaps because it is out of memory ({what})"
+    return f"the prover itself failed ({what})"
 
 
 def _run_on(call: Call, model: dict[str, Any]) -> None:

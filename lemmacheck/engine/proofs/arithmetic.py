@@ -31,6 +31,7 @@ _EXACT = frozenset({int, bool, Fraction})
 _NOT_NUMBERS = {type(None), str, bytes, bytearray, list, tuple, dict, set, frozenset, range, type, object}
 _HIGHEST_POWER = 64
 _MOST_FORKS_OVER_VALUES = 12
+_FEW_VALUES = 8
 
 
 class Bit(NamedTuple):
@@ -58,7 +59,12 @@ class Number(Symbolic):
         if isinstance(form, Term):
             self.refuse(operation)
         forks = path.forks
-        value = 2 * form.high + path.decide(form.low) if isinstance(form, Bit) else _bisected(form, operation)
+        if isinstance(form, Bit):
+            value = 2 * form.high + path.decide(form.low)
+        elif (found := _one_of_a_few(form)) is not None:
+            value, forks = found, max(forks, path.forks - _FEW_VALUES.bit_length() + 1)
+        else:
+            forks, value = path.forks, _bisected(form, operation)
         if self.kind not in BOOLS:
             path.forks_over_values += path.forks - forks
         if path.forks_over_values > _MOST_FORKS_OVER_VALUES:
@@ -91,6 +97,18 @@ class Number(Symbolic):
 
     def __rdivmod__(self, other: Any) -> Any:
         return _divmod(other, self)
+
+
+def _one_of_a_few(whole: Whole) -> int | None:
+    """A few values that lie far apart are found sooner by asking z3 for each than by bisection."""
+    integers = Integers(path := current.path)
+    if whole.bounds and whole.bounds[1] - whole.bounds[0] < 4 * _FEW_VALUES:
+        return None
+    for _ in range(_FEW_VALUES):
+        value = path.remembered(lambda: integers.read(path.model(), whole))
+        if path.decide(integers.equal(whole, constant(value))):
+            return value
+    return None
 
 
 def _bisected(whole: Whole, operation: str) -> int:

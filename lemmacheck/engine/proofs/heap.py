@@ -37,7 +37,7 @@ def made(value: T) -> T:
         site = path.list_sites[id(value)] = frame.routine, frame.line  # type: ignore[attr-defined]
         if site in path.theory.list_makers and (other := path.theory.list_makers[site](values)) is not None:
             path.list_sites[id(other)], value = path.list_sites.pop(id(value)), other
-    path.births[id(value)] = path.regions_entered, value
+    path.births.setdefault(id(value), (path.regions_entered, value))
     return value
 
 
@@ -173,7 +173,10 @@ def _restore_contents(value: Any, kind: type, shape: Any, items: tuple[Any, ...]
         if items[0] is _EMPTY:
             del value.cell_contents
     elif base in (list, deque):
-        if not are_identical(tuple(base.__iter__(value)), items):
+        if base.__len__(value) == len(items):  # an iterator over it survives this
+            for place, item in enumerate(items):
+                base.__setitem__(value, place, item)
+        else:
             base.clear(value)
             base.extend(value, items)
     elif issubclass(base, dict):

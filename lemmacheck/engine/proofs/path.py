@@ -316,7 +316,8 @@ class Path:
         self._know(condition)
 
     def _know(self, condition: Formula) -> None:
-        self.known[condition], self.known[self.smt.not_(condition)] = True, False
+        if condition not in self.known:  # `rewind` can only take back what was added
+            self.known[condition], self.known[self.smt.not_(condition)] = True, False
 
     def counters(self) -> Counters:
         return Counters(self.regions_entered, self.fresh_names, self.forks, self.forks_over_values)

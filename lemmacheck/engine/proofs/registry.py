@@ -42,8 +42,13 @@ def models(*functions: Any, arguments: int | None = None, first: bool = False) -
 def modelled(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """What the first model that covers the call gives, or `NO_MODEL`."""
     for model in MODELS.get(id(function), ()):
-        if (result := model(*arguments, **keywords)) is not NO_MODEL:
-            return result
+        try:
+            if (result := model(*arguments, **keywords)) is not NO_MODEL:
+                return result
+        except TypeError as error:
+            # If the model was not even entered, the arguments do not fit it, but may fit the function.
+            if error.__traceback__ and error.__traceback__.tb_next:
+                raise
     return NO_MODEL
 
 

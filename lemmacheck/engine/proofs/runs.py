@@ -13,8 +13,9 @@ from typing import Any, Literal
 import numpy as np
 
 from lemmacheck.engine.proofs import heap, models  # noqa: F401 (importing the models registers them)
-from lemmacheck.engine.proofs.interpreter import callbacks, functions, handlers, native, operations
+from lemmacheck.engine.proofs.interpreter import callbacks, handlers, native, operations
 from lemmacheck.engine.proofs.path import Path, current
+from lemmacheck.engine.proofs.places import place
 from lemmacheck.engine.proofs.refusals import Refusal, Stop
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.symbols import Symbols
@@ -22,8 +23,6 @@ from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.state import Record, running
 from lemmacheck.engine.stray_errors import strays
-
-_FRAMES_FOR_A_CALL = 40  # of the interpreter's own, for each call that it interprets
 
 
 @dataclass
@@ -66,10 +65,6 @@ class Runner:
             try:
                 native.exposed(list((running.implementations or {}).values()))
                 conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
-                if not path.ended_by and any(it.cleanups for it in path.suspended_frames):
-                    path.refuse(
-                        "a generator is left inside `with` or `try`, which Python ends when it frees it"
-                    )
                 is_symbolic = isinstance(unknowns, Symbols)
                 run.conclusion = unknowns.condition(conclusion) if is_symbolic else bool(as_bit(conclusion))  # type: ignore[attr-defined]
             except BaseException as error:
@@ -78,6 +73,9 @@ class Runner:
                 noted = list(strays.errors)
                 heap.undo(path.regions[0])
                 strays.errors[:] = noted
+                if left := next((it for it in path.suspended_frames if it.cleanups), None):
+                    what = "a generator is left inside `with` or `try`, which Python ends when it frees it"
+                    path.ended_by = path.ended_by or Refusal(f"{what} ({place(left.file, left.line)})")
         if path.ended_by:
             run.refusal = None
             run.end_by(path.ended_by)
@@ -121,7 +119,6 @@ class Runner:
 def _interpreter_ready(path: Path, record: Record) -> Iterator[None]:
     collects = gc.isenabled()
     gc.disable()  # a finaliser could otherwise run a hooked method at any moment
-    sys.setrecursionlimit(path.recursion_limit + functions.DEEPEST * _FRAMES_FOR_A_CALL)
     heap.made(record.roles_called)
     try:
         with callbacks.hooks.running(), np.errstate(**np.geterr()):

@@ -72,7 +72,9 @@ def table_of(value: Any) -> Any:
 
 def has_symbolic_keys(table: Any) -> bool:
     tables = current.path.symbolic_tables
-    return bool(tables) and id(table_of(table)) in tables
+    if not tables or id(table := table_of(table)) not in tables:
+        return False
+    return Key in map(type, base_of(table).__iter__(table))
 
 
 def base_of(table: Any) -> Any:
@@ -222,10 +224,17 @@ def store(table: Any, key: Any, value: Any) -> None:
         (dict if type(table) is dict else base_of(table)).__setitem__(table, stored, new)
 
 
+def changing_set(table: Any, *, stays_plain: bool = True) -> None:
+    """The order of a plain set depends on its history, which putting its members back would not restore."""
+    if stays_plain and not has_symbolic_keys(table):
+        current.path.cannot_undo(max(heap.birth_of(table), 0))
+    heap.changing(table)
+
+
 def add(table: Any, member: Any) -> None:
     member, is_plain = _for_storing(table, member)
-    if is_plain or not current.path.decide(has(table, member)):
-        heap.changing(table)
+    if not current.path.decide(has(table, member)):
+        changing_set(table, stays_plain=is_plain)
         set.add(table, member if is_plain else new_key(table, member))
 
 

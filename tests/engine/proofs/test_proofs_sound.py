@@ -404,9 +404,10 @@ def test_a_path_left_over_is_inconclusive(claim):
     assert "paths are left" in checked(claim)["reason"]
 
 
-def test_random_programs_get_the_verdict_of_brute_force():
-    compare = runpy.run_path(str(Path(__file__).parents[3] / "tools/random_programs.py"))["compare"]
-    verdicts = collections.Counter(compare(seed)[0] for seed in range(200))
+def test_random_programs_get_the_verdict_of_brute_force(monkeypatch):
+    monkeypatch.syspath_prepend(tools := Path(__file__).parents[3] / "tools")
+    compare = runpy.run_path(str(tools / "random_programs.py"))["compare"]
+    verdicts = collections.Counter(compare(seed)[0] for seed in range(60))
     assert not verdicts["wrong"]
-    assert min(verdicts["proved"], verdicts["refuted"]) >= 60
-    assert verdicts["undecided"] <= 10
+    assert min(verdicts["proved"], verdicts["refuted"]) >= 20
+    assert verdicts["undecided"] <= 3

@@ -10,7 +10,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -63,13 +63,17 @@ class Entry:
             return functions.called_back(function, values)
         if self.code is None:
             raise RuntimeError("a function that was made during a proof is called outside it")
-        signature, original = Signature.of(self.code), original_of(function)
-        keywords = dict(
-            zip(signature.names[signature.positional :], values[signature.positional :], strict=True)
-        )
-        more_keywords = keywords.popitem()[1] if signature.flags & inspect.CO_VARKEYWORDS else {}
-        more = keywords.popitem()[1] if signature.flags & inspect.CO_VARARGS else ()
-        return original(*values[: signature.positional], *more, **keywords, **more_keywords)
+        arguments, keywords = as_arguments(function, values)
+        return original_of(function)(*arguments, **keywords)
+
+
+def as_arguments(function: FunctionType, values: tuple[Any, ...]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """The call that gives the parameters these values."""
+    names, _, positional, _, flags = Signature.of(function.__code__)
+    keywords = dict(zip(names[positional:], values[positional:], strict=True))
+    more_keywords = keywords.popitem()[1] if flags & inspect.CO_VARKEYWORDS else {}
+    more = keywords.popitem()[1] if flags & inspect.CO_VARARGS else ()
+    return (*values[:positional], *more), keywords | more_keywords
 
 
 def entry_of(code: CodeType) -> Entry | None:
@@ -156,7 +160,9 @@ class Hooks:
             return
         for other in (type(kind), *kind.__mro__[1:]):
             self.members_of(other)
-        if libraries.of_module(vars(kind).get("__module__")) is Treatment.INTERPRET:
+        # The engine uses these itself, and compiled code never calls them on the user's behalf.
+        is_shared = kind is cached_property or kind.__module__ == "contextlib"
+        if not is_shared and libraries.of_module(vars(kind).get("__module__")) is Treatment.INTERPRET:
             for member in list(vars(kind).values()):
                 self.member(member)
 
@@ -167,6 +173,8 @@ class Hooks:
             if libraries.is_made_by_dataclass(inner := vars(member).get("__wrapped__", member)):
                 for cell in inner.__closure__ or ():
                     self.member(cell.cell_contents)  # a `default_factory`
+        elif issubclass(kind, cached_property):
+            self.member(member.func)
         elif issubclass(kind, staticmethod | classmethod):
             self.member(member.__func__)
         elif issubclass(kind, property) or kind.__module__ == "enum":

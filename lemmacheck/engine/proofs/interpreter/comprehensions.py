@@ -4,6 +4,7 @@ import ast
 import inspect
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
+from types import BuiltinFunctionType, MethodType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap, merging
@@ -12,6 +13,7 @@ from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.proofs.values import VIEWS, is_symbolic
 
 _COLLECTORS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
@@ -130,12 +132,35 @@ def note_inert(iterator: Any) -> Any:
 
 
 def comprehension_of(value: Any) -> Comprehension | None:
-    """The parts of a generator expression or a comprehension that has not begun."""
-    found: Comprehension | None = current.path.notes.get((Comprehension, id(value)))
-    if found is None or inspect.getgeneratorstate(value) != inspect.GEN_CREATED:
+    """The parts of a comprehension that has not begun, if only the function that is being called has it."""
+    found: Comprehension | None = current.path.notes.get(Comprehension)
+    if (
+        found is None
+        or found.generator is not value
+        or inspect.getgeneratorstate(value) != inspect.GEN_CREATED
+    ):
         return None
     heap.advancing(value)
     return found
+
+
+def handed_over(generator: Any, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """A call whose first argument is written as a generator expression."""
+    notes = current.path.notes
+    parts = notes.pop((Comprehension, id(generator)))
+    outer, notes[Comprehension] = notes.get(Comprehension), parts if _keeps_it_private(function) else None
+    try:
+        return operations.apply(function, arguments, keywords)
+    finally:
+        notes[Comprehension] = outer
+
+
+def _keeps_it_private(function: Any) -> bool:
+    if type(function) is MethodType:
+        return isinstance(function.__self__, Unknowns)
+    return type(function) is BuiltinFunctionType or (
+        type(function) is type and not heap.is_written_in_python(function)
+    )
 
 
 def compiled(node: Any, scope: Scope) -> Evaluate:
@@ -165,7 +190,7 @@ def compiled(node: Any, scope: Scope) -> Evaluate:
         if collector is None:
             return generator
         try:
-            return operations.call(collector, generator)
+            return handed_over(generator, collector, (generator,), {})
         except generators.Carried as carried:
             error = carried.error
         raise error

@@ -339,6 +339,7 @@ def keywords(nodes: list[ast.keyword], scope: Scope) -> Callable[[Frame], dict[s
 def _call(node: ast.Call, scope: Scope) -> Evaluate:
     callee, arguments, line = compiled(node.func, scope), items(node.args, scope), node.lineno
     named, apply = keywords(node.keywords, scope) if node.keywords else None, operations.apply
+    takes_a_generator = bool(node.args) and isinstance(node.args[0], ast.GeneratorExp)
 
     def run(frame: Frame) -> Any:
         function, given = callee(frame), tuple(arguments(frame))
@@ -346,6 +347,8 @@ def _call(node: ast.Call, scope: Scope) -> Evaluate:
         frame.line = line
         if not given and (result := _from_the_frame(frame, function)) is not None:
             return result
+        if takes_a_generator:
+            return comprehensions.handed_over(given[0], function, given, by_name)
         return apply(function, given, by_name)
 
     return run

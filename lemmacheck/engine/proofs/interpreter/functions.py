@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import sys
 import weakref
 from collections.abc import Callable
 from functools import cached_property
@@ -21,10 +22,12 @@ from lemmacheck.engine.proofs.interpreter import (
 from lemmacheck.engine.proofs.interpreter.frames import Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, parameters_of
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import TooMany
 
-DEEPEST = 1000  # calls inside calls
+_DEEPEST = 1000  # calls inside calls
+_CALLS_AT_A_TIME = 8
+_FRAMES_FOR_A_CALL = 60  # of the interpreter's own
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _TAKES_MORE = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 # Python itself refuses any but a plain value from these.
@@ -147,11 +150,10 @@ def _run(function: FunctionType, routine: Routine, arguments: dict[str, Any]) ->
     frame = Frame(path, routine, routine.scope, variables, function, function.__qualname__)
     if routine.suspends:
         return generators.suspended(frame, routine.body(frame), routine.suspends)
-    if routine.active_calls:
-        if frame.depth > DEEPEST:
-            path.refuse(f"calls are nested over {DEEPEST:,} deep", TooMany)
-        if len(path.regions) > 2 and not path.to_replay and not path.is_abstract:
-            path.model()  # a branch that z3 was not asked about may be impossible, and recurse for ever
+    if frame.depth % _CALLS_AT_A_TIME == 0:
+        _make_room(path, frame.depth)
+    if routine.active_calls and len(path.regions) > 2 and not path.to_replay and not path.is_abstract:
+        path.model()  # a branch that z3 was not asked about may be impossible, and recurse for ever
     path.position = frame
     routine.active_calls += 1
     try:
@@ -167,13 +169,22 @@ def _run(function: FunctionType, routine: Routine, arguments: dict[str, Any]) ->
     return signal and signal[0]
 
 
+def _make_room(path: Path, depth: int) -> None:
+    """The limit on Python's stack grows only as it is needed, so that it still stops a runaway of our own."""
+    if depth > _DEEPEST:
+        path.refuse(f"calls are nested over {_DEEPEST:,} deep", TooMany)
+    needed = path.recursion_limit + (depth + _CALLS_AT_A_TIME) * _FRAMES_FOR_A_CALL
+    sys.setrecursionlimit(max(needed, sys.getrecursionlimit()))
+
+
 def called_back(function: FunctionType, values: tuple[Any, ...]) -> Any:
     path = current.path
     if path.is_circuit:
-        return _natively(function, values)
+        arguments, keywords = callbacks.as_arguments(function, values)
+        return callbacks.original_of(function)(*arguments, **keywords)
     routine = treatment_of(function)
     if not isinstance(routine, Routine):
-        return native.without_source(function, lambda: _natively(function, values))
+        return native.without_source(function, *callbacks.as_arguments(function, values))
     needs_plain, path.callbacks_are_concretised = path.callbacks_are_concretised, False
     try:
         result = enter(function, routine, dict(zip(routine.parameters, values, strict=True)))
@@ -182,12 +193,6 @@ def called_back(function: FunctionType, values: tuple[Any, ...]) -> Any:
         return result
     finally:
         path.callbacks_are_concretised = needs_plain
-
-
-def _natively(function: FunctionType, values: tuple[Any, ...]) -> Any:
-    entry = callbacks.entry_of(function.__code__)
-    assert entry
-    return callbacks.hooks.paused(entry.enter, *values)
 
 
 def maker(node: Any, scope: Scope) -> Evaluate:

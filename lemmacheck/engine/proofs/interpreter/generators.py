@@ -16,6 +16,7 @@ from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import expressions, handlers, operations, patterns, statements
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Execute, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
+from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.values import kind_of
 
 Steps = Generator[Any, Any, Signal]
@@ -114,7 +115,27 @@ class _Lifter:
         self._before.append(ast.copy_location(ast.Assign([ast.Name(name, ast.Store())], node), node))
         return ast.copy_location(ast.Name(name, ast.Load()), node)
 
+    def _branched(self, node: ast.BoolOp | ast.IfExp) -> ast.Name:
+        """What is evaluated only sometimes moves into an `if` statement."""
+        result = self._kept(self._lifted(node.test if isinstance(node, ast.IfExp) else node.values[0]))
+
+        def assigning(value: ast.expr) -> list[ast.stmt]:
+            return [ast.copy_location(ast.Assign([result], value), node)]
+
+        if isinstance(node, ast.IfExp):
+            branch = ast.If(result, assigning(node.body), assigning(node.orelse))
+        else:
+            rest = ast.copy_location(ast.BoolOp(node.op, node.values[1:]), node)
+            goes_on = assigning(rest if node.values[2:] else node.values[1])
+            branch = (
+                ast.If(result, goes_on, []) if isinstance(node.op, ast.And) else ast.If(result, [], goes_on)
+            )
+        self._before.append(ast.copy_location(branch, node))
+        return result
+
     def _lifted(self, node: Any) -> Any:
+        if isinstance(node, ast.BoolOp | ast.IfExp) and _suspends(node):
+            return self._branched(node)
         is_strict = isinstance(node, _EVALUATE_ALL_PARTS) or (
             isinstance(node, ast.Compare) and not node.ops[1:]
         )
@@ -176,15 +197,23 @@ def _suspension(target: ast.expr, node: Any, scope: Scope) -> Resumable:
                 result: Any = yield _Yielded(value) if is_async else value
             elif isinstance(node, ast.Await):
                 result = yield from awaited(value)
-            elif type(value) is types.GeneratorType:
-                heap.advancing(value)
-                result = yield from value
             else:
-                yield from drawing_on(operations.iterator_of(value))
-                result = None
+                result = yield from _delegating_to(operations.iterator_of(value))
             assign(frame, result)
 
     return run
+
+
+def _delegating_to(iterator: Any) -> Steps:
+    if type(iterator) is types.GeneratorType:
+        heap.advancing(iterator)
+        return (yield from iterator)
+    if heap.is_written_in_python(type(iterator)) or hasattr(iterator, "send"):
+        current.path.refuse(f"`yield from` is not modelled on a {type(iterator).__name__}")
+    for item in drawing_on(iterator):
+        if (yield item) is not None:
+            raise AttributeError(f"{type(iterator).__name__!r} object has no attribute 'send'")
+    return None
 
 
 def awaited(value: Any) -> Steps:
@@ -280,6 +309,7 @@ def driven(frame: Frame, steps: Steps, *, carries: bool = False) -> Generator[An
                     raise
                 raise RuntimeError("generator raised StopIteration") from carried.error
             except BaseException as error:
+                frame.cleanups = 0  # it has ended
                 path.note_error(error)
                 raise
             finally:

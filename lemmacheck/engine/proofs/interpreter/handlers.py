@@ -2,6 +2,7 @@
 
 import ast
 import re
+import traceback
 from collections.abc import Generator
 from types import FunctionType
 from typing import Any
@@ -34,9 +35,20 @@ def catchable(path: Path, error: BaseException) -> BaseException:
         raise error
     if isinstance(error, MemoryError | RecursionError | z3.Z3Exception):
         path.refuse(f"the interpreter or z3 raised {type(error).__name__}")
+    if isinstance(error, NameError | AssertionError | NotImplementedError) and _is_the_engines(error):
+        path.refuse(f"the prover itself failed, with {type(error).__name__}: {error}")
     if type(error) in (TypeError, AttributeError) and _names_a_symbolic_class(error):
         path.refuse(f"an unknown cannot be used here: {error}")
     return error.error if isinstance(error, generators.Carried) else error
+
+
+def _is_the_engines(error: BaseException) -> bool:
+    """Only a statement or the reading of a variable raises such an error on the code's behalf."""
+    *_, (origin, _) = traceback.walk_tb(error.__traceback__)
+    module = str(origin.f_globals.get("__name__"))
+    return module.startswith("lemmacheck.engine.proofs") and not module.endswith(
+        (".statements", ".frames", ".generators")
+    )
 
 
 def _names_a_symbolic_class(error: BaseException) -> bool:

@@ -4,11 +4,14 @@ import bisect
 import builtins
 import collections
 import dataclasses
+import decimal
 import enum
 import heapq
+import inspect
 import itertools
 import math
 import operator
+import sys
 import types
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -46,7 +49,7 @@ _TABLES = (dict, collections.OrderedDict, collections.defaultdict, set, frozense
 ITERATE_ALL = [zip, *_named(itertools, "chain compress product zip_longest")]
 ITERATE_FIRST = [
     *(*_SEQUENCES, enumerate, sorted, math.prod),
-    *_named(itertools, "accumulate batched combinations combinations_with_replacement cycle groupby islice"),
+    *_named(itertools, "accumulate batched combinations combinations_with_replacement cycle islice"),
     *_named(itertools, "pairwise permutations tee"),
 ]
 ITERATE_SECOND = [
@@ -56,7 +59,7 @@ ITERATE_SECOND = [
 _OPERATE = [
     *(it for kind in _SEQUENCES for it in _named(kind, _SEQUENCE_OPERATIONS) if it.__objclass__ is kind),
     *(sorted, min, max, sum, divmod, math.prod),
-    *_named(itertools, "accumulate compress dropwhile filterfalse groupby takewhile"),
+    *_named(itertools, "accumulate compress dropwhile filterfalse takewhile"),
     *_named(bisect, "bisect_left bisect_right insort_left insort_right"),
     *_named(
         heapq, "heapify heappop heappush heappushpop heapreplace _heapify_max _heappop_max _heapreplace_max"
@@ -81,11 +84,21 @@ _BY_FUNCTION = {
     **dict.fromkeys(map(id, _OPERATE), Treatment.OPERATES),
     **dict.fromkeys(map(id, _named(builtins, "compile open __import__")), Treatment.OUTSIDE),
     **dict.fromkeys(map(id, _named(builtins, "breakpoint eval exec input")), Treatment.OUTSIDE),
-    **dict.fromkeys(map(id, _named(np, "errstate seterr seterrcall set_printoptions")), Treatment.SETTING),
-    **dict.fromkeys(map(id, _named(np, "load loadtxt fromfile genfromtxt memmap save")), Treatment.OUTSIDE),
+    **dict.fromkeys(map(id, _named(np, "errstate seterr")), Treatment.SETTING),
+    **dict.fromkeys(
+        map(
+            id,
+            _named(
+                np, "load loadtxt fromfile genfromtxt memmap save savez savetxt seterrcall set_printoptions"
+            ),
+        ),
+        Treatment.OUTSIDE,
+    ),
     **dict.fromkeys(
         map(id, _named(assertions, "case_rng count observe state_scope tally")), Treatment.SETTING
     ),
+    **dict.fromkeys(map(id, _named(inspect, "currentframe stack trace")), Treatment.OUTSIDE),
+    id(decimal.setcontext): Treatment.OUTSIDE,
     id(assertions.by_profile): Treatment.PURE,
     id(collections.namedtuple): Treatment.PURE,
 }
@@ -111,6 +124,20 @@ _NOT_ENTERED = {
 }
 _ENTERED_IN_DATACLASSES = ("asdict", "astuple", "replace")
 _CHANCE_AND_CLOCKS = frozenset({"getpid", "getrandom", "now", "times", "today", "urandom", "utcnow"})
+_UNSAFE_NAMES = frozenset(
+    {
+        "__builtins__",
+        "__globals__",
+        "__import__",
+        "builtins",
+        "eval",
+        "exec",
+        "getattr",
+        "globals",
+        "input",
+        "open",
+    }
+)
 _READ_THEIR_ARGUMENTS = (
     OSError,
     SyntaxError,
@@ -170,6 +197,16 @@ def of_compiled(function: Any) -> Treatment:
         )
     if module in ("_random", "time", "_uuid") or getattr(function, "__name__", "") in _CHANCE_AND_CLOCKS:
         return Treatment.CHANCE
+    if (
+        getattr(function, "__name__", "") == "__next__"
+        and hasattr(function, "__objclass__")
+        and module != "_io"
+    ):
+        return Treatment.MOVES
+    if module.startswith("numba") and "random" in getattr(
+        getattr(function, "__code__", None), "co_names", ()
+    ):
+        return Treatment.CHANCE
     if (treatment := of_module(module)) is not Treatment.INTERPRET:
         return treatment
     is_in_memory = module == "_io" and owner.__name__ in ("StringIO", "BytesIO")
@@ -177,6 +214,14 @@ def of_compiled(function: Any) -> Treatment:
 
 
 _PURE_MODULE_NAMES = frozenset({*_PURE_MODULES.split(), "math.integer"})
+
+
+def is_unsafe_name(name: str) -> bool:
+    """For code with no source: whether it names a module or a function that is not known to be pure."""
+    if name in _CHANCE_AND_CLOCKS or name in _UNSAFE_NAMES:
+        return True
+    is_module = name in sys.modules or name in sys.stdlib_module_names
+    return is_module and name not in _PURE_MODULE_NAMES and of_module(name) is not Treatment.PURE
 
 
 def owner_of(function: Any) -> Any:
@@ -188,9 +233,10 @@ def owner_of(function: Any) -> Any:
     bound_to = getattr(function, "__self__", None)
     if bound_to is not None and not isinstance(bound_to, ModuleType):
         return built_in_base(bound_to if isinstance(bound_to, type) else type(bound_to))
-    return (
-        function if hasattr(function, "__name__") and not isinstance(function, np.ufunc) else type(function)
+    is_function = hasattr(function, "__name__") and not type(function).__module__.startswith(
+        ("numba", "numpy")
     )
+    return function if is_function else type(function)
 
 
 def module_of(function: Any) -> str:

@@ -12,20 +12,21 @@ import decimal
 import enum
 import functools
 import gc
+import inspect
 import operator
 import random
 import re
 import struct
 import types
 import weakref
-from collections.abc import Callable
 from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
+from lemmacheck.engine.instrument.definitions import code_within
+from lemmacheck.engine.proofs import heap, tables
 from lemmacheck.engine.proofs.interpreter import callbacks, libraries, operations
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.path import current
@@ -58,13 +59,24 @@ _UNCHANGING: tuple[Any, ...] = (
     *(types.GetSetDescriptorType, types.MemberDescriptorType, types.TracebackType, types.CellType),
 )
 _LEAVES = (type, ModuleType, types.CodeType, types.FrameType, types.TracebackType, np.generic, np.dtype)
+_MODULES_OF_ITERATORS = (
+    "builtins",
+    "itertools",
+    "collections",
+    "_collections",
+    "numpy",
+)  # that pass objects on
+_METHODS = (FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
+_OTHER_SPECIAL_METHODS = {
+    f"__{it}__" for it in ("bool", "hash", "iter", "len", "next", "repr", "rshift", "str")
+}
 _READING_METHODS = frozenset({"__getitem__", "__len__", "__contains__", "copy", "count", "index", "keys"})
 _PLACES_OF_ITERABLES = {
     **dict.fromkeys(map(id, libraries.ITERATE_ALL), slice(None)),
     **dict.fromkeys(map(id, libraries.ITERATE_FIRST), slice(1)),
     **dict.fromkeys(map(id, libraries.ITERATE_SECOND), slice(1, 2)),
 }
-_TAKE_A_FUNCTION = {"accumulate": 1, "groupby": 1, "dropwhile": 0, "filterfalse": 0, "takewhile": 0}
+_TAKE_A_FUNCTION = {"accumulate": 1, "dropwhile": 0, "filterfalse": 0, "takewhile": 0}
 
 
 def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -76,7 +88,13 @@ def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywor
     require_allowed(function, treatment)
     if treatment is not Treatment.PURE:
         path.cannot_undo()
-    if not (keywords or not ATOMS.issuperset(map(type, arguments))):
+    if treatment is Treatment.OUTSIDE:
+        before = _random_states()
+        result = call(function, Treatment.PURE, arguments, keywords)
+        if _random_states() != before:
+            path.refuse(f"{name_of(function)}() draws on chance")
+        return result
+    if not keywords and ATOMS.issuperset(map(type, arguments)):
         return _noting_birth(function(*arguments), ())
     arguments, named = concretised((arguments, tuple(keywords.items())), f"{name_of(function)}()", depth=-2)
     given = (*arguments, *(value for _, value in named))
@@ -84,6 +102,11 @@ def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywor
         for value in given:
             may_change(value)
     return _noting_birth(on_plain_values(function, *arguments, **dict(named)), given)
+
+
+def _random_states() -> tuple[Any, ...]:
+    _, key, *others = np.random.get_state()
+    return random.getstate(), key.tobytes(), others  # type: ignore[attr-defined]
 
 
 def on_plain_values(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -111,10 +134,22 @@ def require_allowed(function: Any, treatment: Treatment) -> None:
         path.refuse(f"{name_of(function)}(), of {module or 'no module'}, may depend on {what}")
 
 
-def without_source(function: FunctionType, run: Callable[[], Any]) -> Any:
-    current.path.refuse(
-        f"the source of {function.__qualname__}() is not found, or has changed since its import"
-    )
+def without_source(function: FunctionType, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Python runs it on plain values, once all that its code names is known to be safe and is saved."""
+    path, original = current.path, callbacks.original_of(function)
+    operation = f"{function.__qualname__}(), whose source is not found or has changed since its import,"
+    walk, code = _Walk(operation, concretises=True, may_change_all=True), original.__code__
+    names = {name for it in (code, *code_within(code)) for name in it.co_names}
+    if unsafe := sorted(filter(libraries.is_unsafe_name, names - function.__globals__.keys())):
+        path.refuse(f"{operation} uses {unsafe[0]}")
+    heap.changing(function.__globals__)
+    for name in names & function.__globals__.keys():
+        function.__globals__[name] = walk.visit(function.__globals__[name], 2)
+    walk.visit((function.__closure__, function.__defaults__, function.__kwdefaults__), 2)
+    arguments, named = walk.visit((arguments, tuple(keywords.items())), -2)
+    if code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        path.refuse(f"{operation} is a generator")
+    return _noting_birth(on_plain_values(original, *arguments, **dict(named)), ())
 
 
 def _with_symbolic_values(
@@ -178,8 +213,12 @@ def _interpreted(function: Any) -> Any:
 
 def made_from(result: Any, iterators: list[Any]) -> Any:
     """An iterator that draws on others is as old as the oldest of them."""
-    if iterators and hasattr(type(result), "__next__"):
-        current.path.births[id(result)] = min(map(heap.birth_of, iterators)), result
+    births = current.path.births
+    # One with no birth is the engine's own, over a container: an older one was refused when it was taken.
+    if (ages := [births[id(it)][0] for it in iterators if id(it) in births]) and hasattr(
+        type(result), "__next__"
+    ):
+        births[id(result)] = min(ages), result
         return result
     return heap.made(result)
 
@@ -194,7 +233,9 @@ def _has_hidden_state(value: Any) -> bool:
 
 
 def may_change(value: Any) -> None:
-    if isinstance(value, _COPYABLE):
+    if isinstance(value, set):
+        tables.changing_set(value)
+    elif isinstance(value, _COPYABLE):
         if not isinstance(value, np.ndarray) or value.flags.writeable:
             heap.changing(value)
     elif _has_hidden_state(value) and (current.path.has_unknowns or hasattr(type(value), "__next__")):
@@ -237,8 +278,8 @@ def is_plain_data(value: tuple[Any, ...]) -> bool:
 class _Walk:
     """Visits all that compiled code could reach from a value."""
 
-    def __init__(self, operation: str, *, concretises: bool) -> None:
-        self._operation, self._concretises = operation, concretises
+    def __init__(self, operation: str, *, concretises: bool, may_change_all: bool = False) -> None:
+        self._operation, self._concretises, self._may_change_all = operation, concretises, may_change_all
         self._seen: set[int] = set()
         self.has_symbolic_parts = False
 
@@ -253,12 +294,28 @@ class _Walk:
             return self._of_tuple(value, depth)
         if kind is slice:
             return slice(*self._of_tuple((value.start, value.stop, value.step), depth))
-        if hasattr(kind, "__next__") and not heap.is_written_in_python(kind):
+        if hasattr(kind, "__next__") and kind.__module__ in _MODULES_OF_ITERATORS:
             return self._of_iterator(value, depth)
         if id(value) not in self._seen:
             self._seen.add(id(value))
+            if self._may_change_all:
+                self._saving(value)
             self._of_object(value, kind, max(depth, 0) + 1)
         return value
+
+    def _saving(self, value: Any) -> None:
+        if isinstance(value, random.Random | ModuleType) and libraries.is_unsafe_name(
+            getattr(value, "__name__", "random")
+        ):
+            current.path.refuse(f"{self._operation} may depend on chance, time or the world outside")
+        may_change(value)
+        is_class = isinstance(value, type) and heap.is_written_in_python(value)
+        if is_class or type(value) is types.CellType or heap.slots_of(type(value)):
+            heap.changing(value)
+        if is_class and libraries.of_module(value.__module__) is Treatment.INTERPRET:
+            self.visit([it for name, it in vars(value).items() if not name.startswith("_abc")], 2)
+        elif isinstance(value, type):
+            self.of_callable(value)
 
     def _of_tuple(self, value: Any, depth: int) -> Any:
         if type(value) is not tuple:
@@ -277,6 +334,7 @@ class _Walk:
             return value
         if depth > 1:
             current.path.refuse(f"{self._operation} is given an object that holds an iterator")
+        heap.advancing(value)
         return made_from(map(lambda item: concretised(item, self._operation), value), [value])  # noqa: C417
 
     def _of_class(self, kind: type) -> None:
@@ -309,7 +367,7 @@ class _Walk:
             callbacks.hooks.members_of(value)
         elif issubclass(kind, Unknowns):
             self.has_symbolic_parts = True
-        elif id(value) in current.path.symbolic_tables:
+        elif tables.has_symbolic_keys(value):
             current.path.refuse(f"{self._operation} is not modelled on a {kind.__name__} with unknown keys")
         elif not issubclass(kind, _LEAVES) and (not isinstance(value, np.ndarray) or value.dtype == object):
             self._of_class(kind)
@@ -342,8 +400,11 @@ def _compiled_special_method(kind: type) -> str:
         if heap.is_written_in_python(owner) and libraries.of_module(owner.__module__) is Treatment.INTERPRET:
             for name, member in vars(owner).items():
                 inner = member.__func__ if isinstance(member, staticmethod | classmethod) else member
-                is_special = name.startswith("__") and name not in ("__class_getitem__", "__new__")
-                is_compiled = isinstance(inner, type | BuiltinFunctionType | functools.partial)
-                if is_special and is_compiled and hasattr(operator, name.replace("__r", "__", 1)):
+                is_operator = name.startswith("__") and hasattr(operator, name.replace("__r", "__", 1))
+                is_compiled = type(inner) not in _METHODS and type(inner).__module__ in (
+                    "builtins",
+                    "functools",
+                )
+                if (is_operator or name in _OTHER_SPECIAL_METHODS) and callable(inner) and is_compiled:
                     return name
     return ""

@@ -4,6 +4,7 @@ import operator
 from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cached_property
 from types import (
     BuiltinMethodType,
     ClassMethodDescriptorType,
@@ -19,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap, tables
+from lemmacheck.engine.proofs import arithmetic, heap, tables
 from lemmacheck.engine.proofs.arithmetic import BOOLS, Number, boolean
 from lemmacheck.engine.proofs.interpreter import callbacks, functions, libraries, native
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
@@ -106,7 +107,7 @@ def _call_python(function: FunctionType, arguments: tuple[Any, ...], keywords: d
     if isinstance(routine, functions.Routine):
         return functions.enter(function, routine, functions.bind(function, routine, arguments, keywords))
     if routine is Treatment.INTERPRET:
-        return native.without_source(function, lambda: function(*arguments, **keywords))
+        return native.without_source(function, arguments, keywords)
     return native.call(function, routine, arguments, keywords)
 
 
@@ -203,8 +204,9 @@ def binary(name: str, a: Any, b: Any) -> Any:
     this, that = type(a), type(b)
     if this in ATOMS and that in ATOMS:
         return getattr(operator, name)(a, b)
-    if (this is Number or this is int) and (that is Number or that is int):
-        return _with_symbolic(name, a, b)
+    are_numbers = (this is Number or this is int) and (that is Number or that is int)
+    if are_numbers and (result := arithmetic.binary(name, a, b)) is not NotImplemented:
+        return result
     method = special(this, _METHODS[name])
     overrides = (
         heap.is_written_in_python(that) and type(special(that, _REFLECTED_METHODS[name])) is FunctionType
@@ -232,7 +234,19 @@ def _is_python(kind: type, method: str) -> bool:
     )
 
 
+def _as_int(value: Any, method: str) -> Any:
+    """Such as a member of an `IntEnum`, where its class leaves the operation to `int`."""
+    is_subclass = type(value) not in ATOMS and issubclass(type(value), int)
+    return (
+        int.__index__(value)
+        if is_subclass and special(type(value), method) is special(int, method)
+        else value
+    )
+
+
 def _with_symbolic(name: str, a: Any, b: Any) -> Any:
+    if kind_of(a) is int or kind_of(b) is int:
+        a, b = _as_int(a, _METHODS[name]), _as_int(b, _REFLECTED_METHODS[name])
     result = NotImplemented
     if is_symbolic(a):
         result = getattr(a, _METHODS[name])(b)
@@ -291,6 +305,8 @@ def _unsupported(name: str, a: Any, b: Any) -> Any:
 
 
 def _in_compiled_code(operation: Any, *operands: Any) -> Any:
+    if operation in (operator.eq, operator.ne) and _are_unrelated(*operands):
+        return operation is operator.ne
     if all(map(_uses_only_operators, operands)):
         if not (operation in (operator.add, operator.mul) and {*map(type, operands)} <= {list, tuple, int}):
             native.exposed(operands)
@@ -299,6 +315,18 @@ def _in_compiled_code(operation: Any, *operands: Any) -> Any:
         return heap.made(result) if is_new else result
     return native.on_plain_values(
         operation, *native.concretised(operands, f"{operation.__name__}()", depth=-1)
+    )
+
+
+def _are_unrelated(a: Any, b: Any) -> bool:
+    """Whether one is a container, and the other is of a type that it never equals."""
+    bases = {heap.built_in_base(type(it)) for it in (a, b)}
+    if len(bases) == 1 or not bases & {list, tuple, dict} or not bases <= {*_USE_ONLY_OPERATORS, str, bytes}:
+        return False
+    return all(
+        type(special(type(it), name)) is WrapperDescriptorType
+        for it in (a, b)
+        for name in ("__eq__", "__ne__")
     )
 
 
@@ -454,9 +482,9 @@ def get_attribute(value: Any, name: str) -> Any:
         callbacks.hooks.members_of(value.__self_class__ if kind is super else value)
     elif name in _SHOW_THE_INTERPRETER:
         current.path.refuse(f".{name} would show the interpreter's own frames")
-    elif (
-        type(found := special(kind, name)) is property and type(found.fget) is not FunctionType and found.fget
-    ):
+    elif isinstance(found := special(kind, name), cached_property):
+        changing_attributes(value)
+    elif type(found) is property and found.fget and type(found.fget) is not FunctionType:
         return call(found.fget, value)
     return getattr(value, name)
 
@@ -475,7 +503,9 @@ def changing_attributes(value: Any) -> None:
         path.cannot_undo(max(heap.birth_of(value), 0))
     if attributes is not None:
         heap.changing(attributes)
-    if isinstance(value, type) or heap.slots_of(kind):
+    if isinstance(value, type | dict | list) or heap.slots_of(
+        kind
+    ):  # as with `__setattr__ = dict.__setitem__`
         heap.changing(value)
 
 

@@ -3,10 +3,16 @@
 import ast
 import copy
 import linecache
+import sys
+import textwrap
+import traceback
+from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any, TypeAlias
 
-from lemmacheck.engine.instrument.definitions import tree_of
+from lemmacheck.engine.instrument.definitions import definitions_in, tree_of
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.tracebacks import is_ours
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -17,13 +23,43 @@ def node_of(function: FunctionType, code: CodeType) -> FunctionNode | None:
         code = code.replace(co_filename=str(function.__globals__.get("__file__")))
     else:
         linecache.lazycache(file, function.__globals__)  # it may be in a zip file
-    if (tree := tree_of(code)) is None:
+    if (tree := tree_of(code) or _tree_in_a_string(function, code)) is None:
         return None
     statement, class_name = tree
     nodes = [it for it in ast.walk(_with_mangled_names(statement, class_name)) if _could_be(it, code)]
     if len(nodes) > 1:
         nodes = _by_columns(nodes, code)
     return nodes[0] if len(nodes) == 1 else None  # type: ignore[return-value]
+
+
+def _tree_in_a_string(function: FunctionType, code: CodeType) -> tuple[ast.stmt, str] | None:
+    """For code that `exec`, `eval` or `python -c` made: its text is often still at hand."""
+    mark = "lambda" if code.co_name == "<lambda>" else f"def {code.co_name}"
+    for text in dict.fromkeys(it for it in _strings_at_hand(function) if type(it) is str and mark in it):
+        for source in dict.fromkeys([text, textwrap.dedent(text)]):
+            file = f"<text {hash(source)}>"
+            linecache.cache[file] = len(source), None, source.splitlines(keepends=True), file
+            if tree := tree_of(code.replace(co_filename=file)):
+                return tree
+    return None
+
+
+def _strings_at_hand(function: FunctionType) -> Iterator[Any]:
+    """In the function's module, and in the variables and the literals of the user's code that is running."""
+    yield from (*sys.orig_argv, *function.__globals__.values())
+    namespaces = [
+        frame.f_locals for frame, _ in traceback.walk_stack(None) if not is_ours(frame.f_code.co_filename)
+    ]
+    position: Any = current.path.position
+    while position:
+        if not position.routine.is_engine:
+            namespaces += [position.variables, position.globals]
+        position = position.caller
+    for namespace in namespaces:
+        yield from list(namespace.values())
+        if type(file := namespace.get("__file__")) is str:
+            for definition in definitions_in(file):
+                yield from (it.value for it in ast.walk(definition.node) if isinstance(it, ast.Constant))
 
 
 def _could_be(node: ast.AST, code: CodeType) -> bool:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
@@ -34,13 +34,7 @@ models(operator.delitem, arguments=2)(operations.delete_item)
 
 def _lazily(function: Callable[..., Any], first: Any, iterables: Any, **keywords: Any) -> Any:
     iterators = list(map(iterate, iterables))
-    return native.made_from(
-        function(first, *iterators, **keywords), [it for it in iterators if _is_shared(it)]
-    )
-
-
-def _is_shared(iterator: Iterator[Any]) -> bool:
-    return id(iterator) in current.path.births
+    return native.made_from(function(first, *iterators, **keywords), iterators)
 
 
 @models(map)
@@ -63,6 +57,18 @@ def _starmap(function: Any, iterable: Any) -> Any:
 @models(vars(itertools.chain)["from_iterable"], arguments=2)
 def _chained(kind: Any, iterables: Any) -> Any:
     return _lazily(lambda first, each: kind.from_iterable(map(first, each)), iterate, [iterables])
+
+
+@models(itertools.groupby)
+def _groups(iterable: Any, key: Any = None) -> Any:
+    items = iterate(iterable)
+    groups = itertools.groupby(items, lambda it: native.exposed(it if key is None else call(key, it)))
+
+    def with_its_age(group: Any) -> Any:
+        return group[0], native.made_from(group[1], [result])
+
+    result = native.made_from(map(with_its_age, groups), [items])
+    return result
 
 
 @models(functools.reduce)

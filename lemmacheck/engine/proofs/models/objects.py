@@ -5,6 +5,7 @@ import copy
 import operator
 import sys
 import threading
+import typing
 import weakref
 from collections.abc import Iterator
 from types import FunctionType, UnionType
@@ -27,6 +28,7 @@ models(operator.is_not, arguments=2)(
 models(bool, operator.truth, arguments=1)(lambda value: boolean(operations.truth_of(value)))
 models(operator.not_, arguments=1)(lambda value: boolean(current.path.smt.not_(operations.truth_of(value))))
 models(callable, arguments=1)(lambda value: not is_symbolic(value) and callable(value))
+models(typing.cast, arguments=2)(lambda kind, value: value)
 models(sys.exc_info, arguments=0)(sys.exc_info)
 models(sys.exception, arguments=0)(sys.exception)
 models(sys.getrecursionlimit, arguments=0)(lambda: current.path.recursion_limit)
@@ -226,6 +228,17 @@ def _next(iterator: Any, *default: Any) -> Any:
         if default:
             return default[0]
         raise
+
+
+models(aiter, arguments=1)(lambda value: operations.call(operations.get_attribute(value, "__aiter__")))
+models(anext, arguments=1)(lambda value: operations.call(operations.get_attribute(value, "__anext__")))
+
+
+@models(eval, exec)
+def _run_text(*arguments: Any, **keywords: Any) -> Any:
+    if len(arguments) < 2 or arguments[1] is None:
+        current.path.refuse("eval() and exec() would see the interpreter's own variables")
+    return NO_MODEL
 
 
 # The run has one thread, so it always gets a lock that it may hold twice.

@@ -103,7 +103,7 @@ def _modelled(name: str, rule: Callable[..., Any], *, changes: bool = False) -> 
                 return NO_MODEL if not any(map(is_symbolic, sources)) else NotImplemented
             listed, is_plain = _listed(sources)
             if changes:
-                heap.changing(sources[0])
+                tables.changing_set(sources[0], stays_plain=is_plain)
             if not is_plain:
                 return rule(*listed)
             result = method(*listed)
@@ -182,7 +182,7 @@ def _contains(table: Any, member: Any) -> Any:
 @models(set.discard, arguments=2)
 def _discard(table: Any, member: Any) -> None:
     if (stored := tables.locate(table, _member(member))) is not ABSENT:
-        heap.changing(table)
+        tables.changing_set(table)
         set.remove(table, stored)
 
 
@@ -196,7 +196,7 @@ def _remove(table: Any, member: Any) -> None:
 
 @models(set.pop, arguments=1)
 def _pop(table: Any) -> Any:
-    heap.changing(table)
+    tables.changing_set(table)
     if not tables.has_symbolic_keys(table) or not set.__len__(table):
         return set.pop(table)
     _discard(table, member := next(tables.iterate(table, set.__iter__)))
