@@ -34,7 +34,7 @@ def catchable(path: Path, error: BaseException) -> BaseException:
     if not path.is_running or isinstance(error, Stop | KeyboardInterrupt):
         raise error
     if isinstance(error, MemoryError | RecursionError | z3.Z3Exception):
-        path.refuse(f"the interpreter or z3 raised {type(error).__name__}")
+        path.refuse(f"the prover or z3 ran out of memory or of stack ({type(error).__name__})")
     if isinstance(error, NameError | AssertionError | NotImplementedError) and _is_the_engines(error):
         path.refuse(f"the prover itself failed, with {type(error).__name__}: {error}")
     if type(error) in (TypeError, AttributeError) and _names_a_symbolic_class(error):

@@ -73,6 +73,7 @@ _MOVE = [
     *_named(builtins, "classmethod object property reversed slice staticmethod super"),
     *_named(object, "__init__ __init_subclass__ __new__ __reduce_ex__"),
     *_named(property, "deleter getter setter"),
+    *(kind.__get__ for kind in (FunctionType, classmethod, staticmethod)),
     *_named(BaseException, "__init__ __new__ add_note with_traceback"),
     *_named(types.GeneratorType, "__next__ close send throw"),
     *_named(types.CoroutineType, "__await__ close send throw"),
@@ -97,7 +98,7 @@ _BY_FUNCTION = {
     **dict.fromkeys(
         map(id, _named(assertions, "case_rng count observe state_scope tally")), Treatment.SETTING
     ),
-    **dict.fromkeys(map(id, _named(inspect, "currentframe stack trace")), Treatment.OUTSIDE),
+    **dict.fromkeys(map(id, _named(inspect, "getfullargspec signature")), Treatment.PURE),
     id(decimal.setcontext): Treatment.OUTSIDE,
     id(assertions.by_profile): Treatment.PURE,
     id(collections.namedtuple): Treatment.PURE,
@@ -110,7 +111,7 @@ _PURE_MODULES = """
 """
 # Parts of these are Python, but they are run as if they were compiled.
 _NOT_ENTERED = {
-    **dict.fromkeys(["abc", "annotationlib", "dataclasses", "enum", "fractions", "inspect"], Treatment.PURE),
+    **dict.fromkeys(["abc", "annotationlib", "dataclasses", "enum", "fractions"], Treatment.PURE),
     **dict.fromkeys(["numba", "numbers", "numpy", "re", "typing", "typing_extensions"], Treatment.PURE),
     **dict.fromkeys(["_py_warnings", "_warnings", "logging", "warnings"], Treatment.SETTING),
     **dict.fromkeys(["_frozen_importlib", "importlib", "subprocess", "threading", "z3"], Treatment.OUTSIDE),
