@@ -4,10 +4,12 @@ import shutil
 import subprocess
 import sys
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from warm_command import WarmCommand
 
 from lemmacheck import Claim
 
@@ -58,13 +60,22 @@ def claim():
     return Claim("test.claim", "a statement")
 
 
+@pytest.fixture(scope="session")
+def _warm_command():
+    with closing(WarmCommand()) as command:
+        yield command
+
+
 @pytest.fixture
-def lemmacheck(tmp_path):
+def lemmacheck(tmp_path, _warm_command):
     """Runs the command in `tmp_path`, and demands its exit status. With --json it gives the object."""
 
     def run(*arguments, status=0, **options):
         command = [sys.executable, "-m", "lemmacheck", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
+        if _warm_command.can_run(options):
+            done = _warm_command.run(command[3:], tmp_path, **options)
+        else:
+            done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return json.loads(done.stdout) if "--json" in arguments and status != 2 else done

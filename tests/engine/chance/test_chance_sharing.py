@@ -14,7 +14,7 @@ from lemmacheck import *
 
 OWN = np.random.default_rng(0)
 
-def dear(name, draw, seconds=0.004):
+def dear(name, draw, seconds=0.001):
     def run(*arguments):
         with open(f"{os.path.dirname(__file__)}/{name}.log", "a") as log:
             log.write(f"{os.getpid()}\\n")
@@ -50,9 +50,9 @@ def waits_for_help(rng):
     return counted(rng)
 
 claim("long", lambda: Trials(dear("long", waits_for_help, 0), at_most=0.02, runs=600))
-slow = dear("few", lambda rng: rng.random() > 1, 0.11)
+slow = dear("few", lambda rng: rng.random() > 1, 0.03)
 claim("few", lambda case: Trials(slow, at_most=1e-12, runs=2), [{"case": case} for case in range(8)])
-batch = dear("batches", lambda rng, size: rng.random(size), 0.04)
+batch = dear("batches", lambda rng, size: rng.random(size), 0.01)
 claim("batches", lambda: Mean(batch, at_most=0.47, within=(0, 1), runs=12_000, batch=True))
 """
 
@@ -61,6 +61,7 @@ claim("batches", lambda: Mean(batch, at_most=0.47, within=(0, 1), runs=12_000, b
 def claims(tmp_path, monkeypatch):
     # Waiting trials must not look stalled, if other tests have left threads in this process.
     monkeypatch.setattr("lemmacheck.running.forked_pool._SECONDS_IDLE", 600)
+    monkeypatch.setattr("lemmacheck.running.pieces._SECONDS_WORTH_SHARING", 0.025)
     (tmp_path / "dear.py").write_text(CLAIMS)
     return tmp_path / "dear.py"
 
