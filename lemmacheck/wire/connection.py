@@ -1,4 +1,12 @@
-"""JSON-RPC 2.0 with one process, in both directions. How values are written is left to a subclass."""
+"""JSON-RPC 2.0 with one process, in both directions. How values are written is left to a subclass.
+
+Method: a call sends its request and then serves the process's own requests, which are callbacks, until its
+answer comes. Calls may nest in both directions. A signal that ends the case inside a callback is held until
+the outermost call has been answered, so that the process can serve the next case.
+
+Limits: no batches, and calls from several threads take turns.
+Reference: https://www.jsonrpc.org/specification
+"""
 
 import json
 import shlex

@@ -116,7 +116,7 @@ class _Guest:
     def _serve(self, request: dict[str, Any]) -> None:
         try:
             handle, member, arguments, keywords, seed = self.packer.unpacked(request["params"][0])
-            if seed is not None:  # as in process, a case gets the same global coins on a replay
+            if seed is not None:  # as in process, a case gets the same global random numbers on a replay
                 random.seed(seed)
                 if "numpy" in sys.modules:
                     sys.modules["numpy"].random.seed(seed % 2**32)

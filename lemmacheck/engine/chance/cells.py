@@ -25,16 +25,16 @@ from lemmacheck.engine.chance.wording import shown
 _MOST_CELLS = 4096
 
 
-class Tally(NamedTuple):
+class CellCounts(NamedTuple):
     counts: Counts
     lowest: float = math.inf
     highest: float = -math.inf
     digest: int = 0  # of the order in which they came
     integers: Sequence[int] = ()  # the first draws, if the cells hide which integers came
 
-    def joined(self, other: "Tally") -> "Tally":
+    def joined(self, other: "CellCounts") -> "CellCounts":
         lowest, highest = min(self.lowest, other.lowest), max(self.highest, other.highest)
-        return Tally(self.counts + other.counts, lowest, highest)
+        return CellCounts(self.counts + other.counts, lowest, highest)
 
 
 class ListedCells:
@@ -47,7 +47,7 @@ class ListedCells:
         self._places = {outcome: place for place, outcome in enumerate(self.outcomes)}
         self.shares = np.array([possible[it] for it in self.outcomes]) / math.fsum(possible.values())
 
-    def tally(self, outcomes: Outcomes) -> Tally:
+    def count(self, outcomes: Outcomes) -> CellCounts:
         counts = np.zeros(len(self.shares), np.int64)
         seen = _counted(outcomes)
         for outcome, count in seen.items():
@@ -55,7 +55,7 @@ class ListedCells:
                 refute_impossible(outcome)
             counts[self._places[outcome]] += count
         first = [self._places[outcome] for outcome in as_values(outcomes[:16])]
-        return Tally(counts, digest=zlib.crc32(np.array(first).tobytes()))
+        return CellCounts(counts, digest=zlib.crc32(np.array(first).tobytes()))
 
     def name(self, first: int, last: int) -> str:
         if first == last:
@@ -114,7 +114,7 @@ class QuantileCells:
         clear: Floats = edges[moved <= 0.01 * np.sqrt(below * (1 - below) / runs)]
         return clear
 
-    def tally(self, outcomes: Outcomes) -> Tally:
+    def count(self, outcomes: Outcomes) -> CellCounts:
         values = np.sort(as_numbers(outcomes))
         lowest, highest = float(values[0]), float(values[-1])
         if math.isnan(highest):
@@ -129,11 +129,11 @@ class QuantileCells:
         at_most = np.searchsorted(values, self.edges, side="right")
         first = as_values(outcomes[:DRAWS_FOR_REPEATS]) if self.hides_integers else []
         counts = np.diff(at_most, prepend=0, append=len(values))
-        return Tally(counts, lowest, highest, integers=list(map(int, first)))
+        return CellCounts(counts, lowest, highest, integers=list(map(int, first)))
 
-    def beyond(self, tally: Tally) -> Iterator[tuple[float, float]]:
+    def beyond(self, counted: CellCounts) -> Iterator[tuple[float, float]]:
         """The two extreme draws, each with a bound on the probability of one as far out."""
-        for value, tail, inward in ((tally.lowest, self.law.cdf, 1), (tally.highest, self.law.sf, -1)):
+        for value, tail, inward in ((counted.lowest, self.law.cdf, 1), (counted.highest, self.law.sf, -1)):
             scale = abs(value) + self.spread
             share = float(tail(value + inward * 1e-6 * scale))  # allows for 32-bit floats
             if share < 1e-9:  # scipy may integrate a tail numerically, and lose it; the density does not

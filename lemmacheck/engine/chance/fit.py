@@ -1,4 +1,12 @@
-"""The test of `Distribution`: exact binomial tests of cells and tails, and a bound on the deviance of all."""
+"""The test of `Distribution`: goodness of fit, valid at any number of runs.
+
+Method: the draws are counted in cells. The level is divided among exact binomial tests of each cell and each
+tail, the two extreme draws, and a Chernoff bound on the deviance (the G statistic) of all cells together.
+
+Limits: a difference within one cell is not seen, except on integers, which `fine_structure.py` tests.
+Reference: Mitzenmacher and Upfal, "Probability and Computing", on the Poisson approximation.
+docs/chance-methods.md has the argument.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,11 +16,11 @@ import numpy as np
 from scipy.special import gammaln, kl_div, logsumexp, xlogy
 
 from lemmacheck.engine.chance import binomial
-from lemmacheck.engine.chance.cells import ListedCells, QuantileCells, Tally
+from lemmacheck.engine.chance.cells import CellCounts, ListedCells, QuantileCells
 from lemmacheck.engine.chance.fine_structure import FineStructure
 from lemmacheck.engine.chance.outcomes import Counts, Floats, drawn, require_outcomes
 from lemmacheck.engine.chance.promises import Distribution
-from lemmacheck.engine.chance.sampling import LAST_LOOK, Broken, Power, Test, given_runs
+from lemmacheck.engine.chance.sampling import LAST_LOOK, BrokenPromise, Power, Test, given_runs
 from lemmacheck.engine.chance.wording import MOST_BARS, MOST_ROWS, apart
 from lemmacheck.engine.signals import Refutation
 
@@ -30,30 +38,30 @@ class FitTest(Test[Distribution]):
         is_listed = isinstance(promise.equals, Mapping)
         self.cells = ListedCells(promise.equals) if is_listed else QuantileCells(promise.equals, self.runs)
         self.shares = self.cells.shares
-        self.tally = Tally(np.zeros(len(self.shares), np.int64))
+        self.counted = CellCounts(np.zeros(len(self.shares), np.int64))
         self._fine = None
         if isinstance(self.cells, QuantileCells) and self.cells.hides_integers:
             self._fine = FineStructure(promise.equals, 2 * self.cells.spread)
 
-    def sample(self, rng: np.random.Generator, size: int) -> Tally:
+    def sample(self, rng: np.random.Generator, size: int) -> CellCounts:
         draw, batch = self.promise.draw, self.promise.batch
         outcomes = drawn(draw, rng, size, batch, copies=isinstance(self.cells, ListedCells))
         try:
-            return self.cells.tally(outcomes)
+            return self.cells.count(outcomes)
         except Refutation:
             if outcomes[0] is None:  # now and then, that is the code's fault; always, the check's
                 require_outcomes(draw=drawn(draw, rng, 64, batch))
             raise
 
-    def add(self, sample: Tally) -> None:
-        self.tally = self.tally.joined(sample)
+    def add(self, sample: CellCounts) -> None:
+        self.counted = self.counted.joined(sample)
         if self._fine:
             self._fine.add(sample.integers)
 
     def is_passed(self) -> bool:
         if not (level := self.level_of_rare_look()):
             return False
-        counts, shares, size = self.tally.counts, self.shares, len(self.shares)
+        counts, shares, size = self.counted.counts, self.shares, len(self.shares)
         is_refuted = _tails(counts, self.done, shares).min() <= _CELLS * level / (2 * size)
         groupings = list(self._groupings())
         deviance_level = (_DEVIANCE - _FINE_STRUCTURE if self._fine else _DEVIANCE) * level
@@ -65,7 +73,7 @@ class FitTest(Test[Distribution]):
         if is_refuted:
             self._refute()
         if isinstance(self.cells, QuantileCells):
-            for value, share in self.cells.beyond(self.tally):
+            for value, share in self.cells.beyond(self.counted):
                 if share * self.done <= _EXTREMES * level / 2:
                     name = f"{value:.6g} or further out"
                     self._refute({"outcome": name, "seen": 1 / self.done, "promised": share})
@@ -85,7 +93,7 @@ class FitTest(Test[Distribution]):
 
     def _worst_tail(self) -> tuple[float, int, int]:
         """The least probable count of the cells below or above some point, and their first and last."""
-        counts, shares, last = self.tally.counts, self.shares, len(self.shares) - 1
+        counts, shares, last = self.counted.counts, self.shares, len(self.shares) - 1
         below, above = np.cumsum(shares)[:-1], np.cumsum(shares[::-1])[-2::-1]
         counts_below, is_lower = np.cumsum(counts)[:-1], below <= above
         tails = _tails(
@@ -97,12 +105,12 @@ class FitTest(Test[Distribution]):
     def _row(self, first: int, last: int) -> dict[str, Any]:
         return {
             "outcome": self.cells.name(first, last),
-            "seen": int(self.tally.counts[first : last + 1].sum()) / self.done,
+            "seen": int(self.counted.counts[first : last + 1].sum()) / self.done,
             "promised": min(float(self.shares[first : last + 1].sum()), 1.0),
         }
 
     def _refute(self, first_row: dict[str, Any] | None = None, draws: int = 0) -> NoReturn:
-        size, counts = len(self.shares), self.tally.counts
+        size, counts = len(self.shares), self.counted.counts
         worst = np.argsort(-binomial.divergence(counts / self.done, self.shares), kind="stable").tolist()
         spans = [(cell, cell) for cell in worst[:MOST_ROWS]]
         if self.cells.is_ordered and size > MOST_BARS:
@@ -115,7 +123,7 @@ class FitTest(Test[Distribution]):
         rows.sort(key=lambda row: -binomial.divergence(row["seen"], row["promised"]))
         rows = [first_row, *rows] if first_row else rows
         seen, promised = apart(rows[0]["seen"], rows[0]["promised"])
-        raise Broken(
+        raise BrokenPromise(
             "its outcomes do not follow the distribution",
             f"{rows[0]['outcome']} with probability {promised}",
             f"a rate of {seen} in {draws or self.done:,} draws",

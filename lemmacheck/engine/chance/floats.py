@@ -13,7 +13,7 @@ _ROUNDING, _DOUBT = Fraction(1, 10**12), Fraction(1, 10**9)
 _ERROR_OF_A_PROBABILITY = Fraction(1, 2**48)
 
 
-class Reading:
+class FloatReader:
     """Reads the numbers of one case as fractions, and remembers whether any float stood for none."""
 
     def __init__(self) -> None:

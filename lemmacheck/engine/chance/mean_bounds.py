@@ -1,6 +1,11 @@
 """Tests of "the mean excess is at most 0" that are valid at every sample size, and their power.
 
-They need only sums, so a batch costs little more than its draws. The manual has the proofs.
+Method: with a range, testing by betting, and Hoeffding's bound at the last look. With a deviation, Catoni's
+test. Both need only sums, so a batch costs little more than its draws.
+
+Limits: the draws must be independent, and the range or the deviation must be as promised.
+References: Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting"; Catoni,
+"Challenging the empirical mean and empirical variance". docs/chance-methods.md has the argument.
 """
 
 import math

@@ -23,11 +23,11 @@ from lemmacheck.engine.chance.outcomes import (
     require_moderate,
 )
 from lemmacheck.engine.chance.promises import Mean, values_to_catch
-from lemmacheck.engine.chance.sampling import Broken, Power, Test, given_runs
+from lemmacheck.engine.chance.sampling import BrokenPromise, Power, Test, given_runs
 from lemmacheck.engine.chance.wording import apart, between
 from lemmacheck.engine.signals import Refutation
 
-Side = BoundedSide | ClippedSide
+SideTest = BoundedSide | ClippedSide
 
 _DRAWS_PICTURED = 2048
 _FAR_FROM_ZERO = 1e6  # times the spread
@@ -85,7 +85,7 @@ class MeanTest(Test[Mean]):
                 refute_out_of_range(outcomes[place], *self.promise.range)
         return measured
 
-    def _side(self, sign: int, bound: float, level: float) -> Side:
+    def _side(self, sign: int, bound: float, level: float) -> SideTest:
         behind, ahead = (bound - self.low, self.high - bound)[::sign]
         deviation = self._deviation
         # Of a range and a deviation, it uses the one that bounds the variance much better.
@@ -146,7 +146,7 @@ class MeanTest(Test[Mean]):
                 "its deviation is too large", f"a deviation of at most {limit}", got, fault="chance"
             )
 
-    def _refute(self, side: Side, clipped: float) -> NoReturn:
+    def _refute(self, side: SideTest, clipped: float) -> NoReturn:
         mean, origin = self.moments.mean, self._origin
         promised = [float(bound) if abs(bound) < math.inf else None for bound in self.promise.bounds]
         expected, got = between(*promised), f"of {apart(mean, side.bound)[0]}"
@@ -154,7 +154,7 @@ class MeanTest(Test[Mean]):
             expected = between(*(str(it) if abs(it) < math.inf else None for it in self.promise.bounds))
             got = f"{abs(mean - side.bound):.3g} {'above' if side.sign > 0 else 'below'} that"
         excesses = side.interval(self.moments, clipped)
-        raise Broken(
+        raise BrokenPromise(
             f"its mean is too {'high' if side.sign > 0 else 'low'}",
             f"a mean of {expected}",
             f"a mean {got} in {self.done:,} draws",
@@ -167,7 +167,7 @@ class MeanTest(Test[Mean]):
             histogram=histogram(origin + np.array(self._first_draws)),
         )
 
-    def _beyond(self, side: Side, gap: float) -> float:
+    def _beyond(self, side: SideTest, gap: float) -> float:
         """The mean that is this far past the side's bound, never rounded toward the bound."""
         mean = self._origin + (side.bound + side.sign * gap)
         return math.nextafter(mean, side.sign * math.inf) if self._origin and gap else mean
@@ -175,7 +175,7 @@ class MeanTest(Test[Mean]):
     def power(self) -> list[Power]:
         return [self._power(side) for side in self.sides]
 
-    def _power(self, side: Side) -> Power:
+    def _power(self, side: SideTest) -> Power:
         power: Power = {"of": "mean", "side": "above" if side.sign > 0 else "below"}
         power["promised"] = self._origin + side.bound
         if (gap := side.goal or side.gap_caught()) is None:

@@ -1,4 +1,10 @@
-"""Notices chance that does not come from the `rng` which a promise's function is given."""
+"""Notices chance that does not come from the `rng` which a promise's function is given.
+
+Method: a profile hook sees calls of `os.urandom` and of `random`'s methods. numpy's methods are compiled, so
+its generators are found on the heap instead, and their states are compared before and after.
+
+Limits: it does not see the clock, files, other processes, or generators inside compiled code.
+"""
 
 import gc
 import os
@@ -55,8 +61,6 @@ def is_global(generator: Any) -> bool:
 
 
 class OtherChance:
-    """numpy's methods are compiled, so no hook sees them called. The states of its generators tell."""
-
     def __init__(self, ignored: object = None) -> None:
         self._ignored, self._found = ignored, ""
         self._states: dict[Any, Any] = {}

@@ -10,7 +10,7 @@ from scipy.special import betainc, betaincc
 from lemmacheck.engine.chance import binomial
 from lemmacheck.engine.chance.outcomes import as_events, drawn
 from lemmacheck.engine.chance.promises import Trials, values_to_catch
-from lemmacheck.engine.chance.sampling import LAST_LOOK, Broken, Power, Test, given_runs, least_runs
+from lemmacheck.engine.chance.sampling import LAST_LOOK, BrokenPromise, Power, Test, given_runs, least_runs
 from lemmacheck.engine.chance.wording import between
 
 _MOST_LOOKS = 200
@@ -55,7 +55,7 @@ class RateTest(Test[Trials]):
 
     def _refute(self, message: str) -> NoReturn:
         noun = "a rate" if self.least else "a failure rate"
-        raise Broken(
+        raise BrokenPromise(
             message,
             f"{noun} of {between(self.least or None, self.most if self.most < 1 else None)}",
             f"{self.failures:,} {'times' if self.least else 'failures'} in {self.done:,} trials",

@@ -21,7 +21,7 @@ LAST_LOOK = 0.9  # its share of the level; earlier looks, which end a gross faul
 _LARGEST_CALL = 1 << 16  # draws at once, which then stay in the processor's cache
 
 
-class Broken(Refutation):
+class BrokenPromise(Refutation):
     """A promise is refuted. `effect` is what was seen, as report.schema.json describes it."""
 
     def __init__(self, message: str, expected: object, got: object, **effect: Any) -> None:
@@ -47,7 +47,7 @@ class Test(Generic[P]):
         raise NotImplementedError
 
     def is_passed(self) -> bool:
-        """Looks at all that was added. Raises `Broken`, or says whether no more runs are needed."""
+        """Looks at all that was added. Raises `BrokenPromise`, or says whether no more runs are needed."""
         raise NotImplementedError
 
     def power(self) -> list[Power]:
@@ -58,7 +58,7 @@ class Test(Generic[P]):
         return {"trials": self.done}
 
     def level_of_rare_look(self) -> float:
-        """For a test that is dear to compute: it looks after 1/64, 1/16, 1/4 and all of the runs."""
+        """For a test that is costly to compute: it looks after 1/64, 1/16, 1/4 and all of the runs."""
         if self.done == self.runs:
             return LAST_LOOK * self.level
         due = sum(self.done >= max(self.runs / share, 256) for share in (64, 16, 4))

@@ -1,6 +1,11 @@
-"""The test of `Indistinguishable`. A fifth of the draws finds likely events, and the rest tests them.
+"""The test of `Indistinguishable`.
 
-If the two are promised to be equal, a permutation bound on all the draws looks for a difference spread thin.
+Method: a fifth of the draws picks the events that look most likely to break the promise, and the rest tests
+them. If the two are promised to be equal, a permutation bound on all the draws also looks for a difference
+that is spread over many cells.
+
+Limits: it tries only the events that `views.py` can express, and keeps every draw in memory.
+Reference: Ding, Wang, Wang, Zhang and Kifer, "Detecting Violations of Differential Privacy".
 """
 
 import math
@@ -23,7 +28,7 @@ from lemmacheck.engine.chance.outcomes import (
     require_outcomes,
 )
 from lemmacheck.engine.chance.promises import Draw, Indistinguishable
-from lemmacheck.engine.chance.sampling import LAST_LOOK, Broken, Power, Test, given_runs
+from lemmacheck.engine.chance.sampling import LAST_LOOK, BrokenPromise, Power, Test, given_runs
 from lemmacheck.engine.chance.views import Table, View
 from lemmacheck.engine.chance.wording import any_of, apart, ratio_promised, two_rates
 
@@ -150,7 +155,7 @@ class TwoSampleTest(Test[Indistinguishable]):
     def _refute(self, event: _Event, counts: Counts, runs: int) -> NoReturn:
         hits = counts[:, event.cells].sum(axis=1).tolist()
         rates = [it / runs for it in hits]
-        raise Broken(
+        raise BrokenPromise(
             "an event tells the two apart",
             ratio_promised(self.promise.epsilon, self.promise.delta),
             two_rates(*apart(rates[0], rates[1])),

@@ -1,4 +1,4 @@
-"""A `numpy.random.Generator` that tosses no coins. It asks a `Chooser` which way each draw goes."""
+"""A `numpy.random.Generator` that draws nothing. It asks a `Chooser` which option each draw takes."""
 
 import math
 import numbers
@@ -11,19 +11,19 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.engine.chance.floats import Reading
+from lemmacheck.engine.chance.floats import FloatReader
 
-Fork = int | tuple[Fraction, ...]  # so many equally likely ways, or the probability of each
+Choice = int | tuple[Fraction, ...]  # so many equally likely options, or the probability of each
 _VALUES = 2**53  # that `random()` can return
-REHEARSAL = np.random.default_rng(0)  # its values are never used
+REAL_RNG = np.random.default_rng(0)  # its values are never used
 
 
 class Comparison(tuple[Fraction, ...]):
-    """The fork at which `random()` is found below a number, or not."""
+    """The choice at which `random()` is found below a number, or not."""
 
 
 class Chooser(Protocol):
-    def choose(self, fork: Fork) -> int: ...
+    def choose(self, choice: Choice) -> int: ...
     def refuse(self, what: str) -> NoReturn: ...
     def uniform(self) -> Any: ...
 
@@ -32,13 +32,13 @@ class Uniform:
     """The value of `random()`, of which only an interval is known. Each comparison may narrow it.
 
     The probabilities come from the interval of reals. `_values` has those that numpy can return in it, as
-    multiples of 2^−53, and the walk goes no way that none of them takes.
+    multiples of 2^−53, and the walk takes no branch that none of them takes.
     """
 
-    __slots__ = ("_chooser", "_high", "_low", "_reading", "_values")
+    __slots__ = ("_chooser", "_high", "_low", "_reader", "_values")
 
-    def __init__(self, chooser: Chooser, reading: Reading) -> None:
-        self._chooser, self._reading = chooser, reading
+    def __init__(self, chooser: Chooser, reader: FloatReader) -> None:
+        self._chooser, self._reader = chooser, reader
         self._low, self._high, self._values = Fraction(0), Fraction(1), range(_VALUES)
 
     @property  # type: ignore[misc]
@@ -47,7 +47,7 @@ class Uniform:
         return Uniform if sys._getframe(1).f_globals.get("__name__") == "fractions" else float
 
     def plain_value(self, position: float) -> float:
-        """A float that goes the same way: the least at position 0, and the greatest at 1."""
+        """A float that takes the same branches: the least at position 0, and the greatest at 1."""
         return self._values[round(position * (len(self._values) - 1))] / _VALUES
 
     def _is_below(self, number: Any, or_equal: bool) -> Any:
@@ -60,7 +60,7 @@ class Uniform:
         scaled = Fraction(number) * _VALUES
         split = max((math.floor(scaled) + 1 if or_equal else math.ceil(scaled)) - self._values.start, 0)
         below, above = self._values[:split], self._values[split:]
-        point = self._reading.probability(number)
+        point = self._reader.probability(number)
         if not below or not above:
             return bool(below)
         if not self._low < point < self._high:
@@ -107,14 +107,14 @@ for _name in f"{_OPERATORS} {_CONVERSIONS}".split():
 class WalkedGenerator(np.random.Generator):
     """Each method first calls numpy's own, which checks the arguments and gives the shape and type."""
 
-    def __init__(self, chooser: Chooser, reading: Reading) -> None:
+    def __init__(self, chooser: Chooser, reader: FloatReader) -> None:
         super().__init__(np.random.PCG64(0))
-        self._chooser, self._reading = chooser, reading
+        self._chooser, self._reader = chooser, reader
 
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False
     ) -> Any:
-        like = REHEARSAL.integers(low, high, size, dtype, endpoint)
+        like = REAL_RNG.integers(low, high, size, dtype, endpoint)
         low, high = (0, low) if high is None else (low, high)
 
         def one(low: Any, high: Any) -> int:
@@ -130,7 +130,7 @@ class WalkedGenerator(np.random.Generator):
             self._chooser.refuse("calls rng.random with dtype or out")
         if size is None:
             return self._chooser.uniform()
-        shape = REHEARSAL.random(size).shape
+        shape = REAL_RNG.random(size).shape
         return np.array([self._chooser.uniform() for _ in range(math.prod(shape))]).reshape(shape)
 
     def choice(
@@ -142,12 +142,12 @@ class WalkedGenerator(np.random.Generator):
         axis: int = 0,
         shuffle: bool = True,
     ) -> Any:
-        REHEARSAL.choice(a, size, replace, p, axis, shuffle)
+        REAL_RNG.choice(a, size, replace, p, axis, shuffle)
         items = np.asarray(a)
         population = int(a) if items.ndim == 0 else items.shape[axis]
         count = 1 if size is None else int(np.prod(size))
         if p is not None:
-            places = self._weighted([self._reading.probability(it) for it in p], count, replace)
+            places = self._weighted([self._reader.probability(it) for it in p], count, replace)
         elif replace:
             places = [self._chooser.choose(population) for _ in range(count)]
         elif shuffle:
@@ -179,7 +179,7 @@ class WalkedGenerator(np.random.Generator):
         return places
 
     def permutation(self, x: Any, axis: int = 0) -> NDArray[Any]:
-        like = REHEARSAL.permutation(x, axis)
+        like = REAL_RNG.permutation(x, axis)
         items = np.arange(x) if np.ndim(x) == 0 else np.asarray(x)
         return items.take(np.array(self._distinct(like.shape[axis], like.shape[axis]), int), axis=axis)
 
@@ -187,7 +187,7 @@ class WalkedGenerator(np.random.Generator):
         """By numpy's own swaps, so that a subclass of arrays keeps what it keeps there, such as a mask."""
         is_array = isinstance(x, np.ndarray)
         like: Any = x.copy() if is_array else [None] * len(x)
-        REHEARSAL.shuffle(like, axis)
+        REAL_RNG.shuffle(like, axis)
         items = np.swapaxes(x, 0, axis) if is_array else x
         for last in reversed(range(1, len(items))):
             other = self._chooser.choose(last + 1)

@@ -24,12 +24,12 @@ class Exhaustive(Kind):
 
     def _walk(self, call: Call, promise: Any) -> None:
         from lemmacheck.engine.chance.exact import judge_exactly, require_fixed_set_up
-        from lemmacheck.engine.chance.sampling import Broken
+        from lemmacheck.engine.chance.sampling import BrokenPromise
 
         promise.record_terms()
         try:
             findings = judge_exactly(promise)
-        except Broken as broken:
+        except BrokenPromise as broken:
             call.details["effect"] = broken.effect
             raise
         require_fixed_set_up(call.check)

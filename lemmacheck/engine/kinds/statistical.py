@@ -22,13 +22,13 @@ class Statistical(Kind):
 
     def judge(self, call: Call) -> None:
         from lemmacheck.engine.chance.judging import planned_test, record_terms
-        from lemmacheck.engine.chance.sampling import Broken
+        from lemmacheck.engine.chance.sampling import BrokenPromise
 
         test = planned_test(call.check(), call.false_alarm)
         record_terms(test)
         try:
             test.run(call.seed, call.spread)
-        except Broken as broken:
+        except BrokenPromise as broken:
             call.details["effect"] = broken.effect
             raise
         finally:

@@ -22,7 +22,7 @@ from scipy import stats
 
 from lemmacheck import Distribution, Indistinguishable, Mean, Trials, case_rng, tally
 from lemmacheck.engine.chance import exact, walk
-from lemmacheck.engine.chance.floats import Reading
+from lemmacheck.engine.chance.floats import FloatReader
 from lemmacheck.engine.chance.outcomes import as_value
 
 
@@ -93,8 +93,8 @@ def test_the_walk_agrees_with_numpy(draw):
     def typed(rng):
         return str(type(outcome := draw(rng))), str(getattr(outcome, "dtype", "")), as_value(outcome)
 
-    whole, rng = walk.Walk(typed, Reading()), np.random.default_rng(0)
-    whole.go_on(10_000)
+    whole, rng = walk.Walk(typed, FloatReader()), np.random.default_rng(0)
+    whole.advance(10_000)
     shares, seen = whole.shares(), Counter(typed(rng) for _ in range(1000))
     assert sum(shares.values()) == 1 and seen.keys() == shares.keys()
     assert all(abs(seen[it] - 1000 * share) <= 4 * math.sqrt(1000 * share) for it, share in shares.items())

@@ -1,4 +1,4 @@
-"""One dear claim runs on several workers, and its report stays the same."""
+"""One slow claim runs on several workers, and its report stays the same."""
 
 import runpy
 
@@ -6,7 +6,7 @@ import pytest
 
 from lemmacheck import check
 
-# A trial waits, and so is dear without taking a core. It notes the processes that run its claim.
+# A trial notes its process. It is slow, without taking a core, until a second process has joined in.
 CLAIMS = """
 import os, random, time
 import numpy as np
@@ -14,11 +14,14 @@ from lemmacheck import *
 
 OWN = np.random.default_rng(0)
 
-def dear(name, draw, seconds=0.001):
+def slow(name, draw):
     def run(*arguments):
-        with open(f"{os.path.dirname(__file__)}/{name}.log", "a") as log:
+        with open(f"{os.path.dirname(__file__)}/{name}.log", "a+") as log:
             log.write(f"{os.getpid()}\\n")
-        time.sleep(seconds)
+            log.seek(0)
+            is_alone = len(set(log.read().split())) == 1
+        if is_alone and "NO_HELP_COMES" not in os.environ:
+            time.sleep(0.11)
         return draw(*arguments)
     return run
 
@@ -29,30 +32,22 @@ def counted(rng):
     return rng.random() < 0.1
 
 def claim(name, promise, cases=({},)):
-    globals()[name] = Claim(name, "it is dear")
+    globals()[name] = Claim(name, "it is slow")
     globals()[name].statistical(cases)(promise)
 
 def rarely(act):
     return lambda rng: rng.random() < 0.01 and act()
 
-claim("passes", lambda: Trials(dear("passes", counted), at_most=0.1, runs=300))
-claim("refuted", lambda: Trials(dear("refuted", counted), at_most=0.02, runs=600))
-claim("raises", lambda: Trials(dear("raises", rarely(lambda: 1 / 0)), at_most=0.02, runs=900))
-claim("crashes", lambda: Trials(dear("crashes", rarely(os.abort)), at_most=0.02, runs=900))
-claim("own", lambda: Trials(dear("own", lambda rng: rng.random() + OWN.random() > 2), at_most=0.1, runs=200))
+claim("passes", lambda: Trials(slow("passes", counted), at_most=0.1, runs=300))
+claim("refuted", lambda: Trials(slow("refuted", counted), at_most=0.02, runs=600))
+claim("raises", lambda: Trials(slow("raises", rarely(lambda: 1 / 0)), at_most=0.02, runs=900))
+claim("crashes", lambda: Trials(slow("crashes", rarely(os.abort)), at_most=0.02, runs=900))
+claim("own", lambda: Trials(slow("own", lambda rng: rng.random() + OWN.random() > 2), at_most=0.1, runs=200))
 
-def waits_for_help(rng):
-    # It is slow until a second process has joined in.
-    folder = os.path.dirname(__file__)
-    with open(f"{folder}/long.log") as log:
-        if len(set(log.read().split())) == 1:
-            time.sleep(0.1)
-    return counted(rng)
-
-claim("long", lambda: Trials(dear("long", waits_for_help, 0), at_most=0.02, runs=600))
-slow = dear("few", lambda rng: rng.random() > 1, 0.03)
-claim("few", lambda case: Trials(slow, at_most=1e-12, runs=2), [{"case": case} for case in range(8)])
-batch = dear("batches", lambda rng, size: rng.random(size), 0.01)
+claim("long", lambda: Trials(slow("long", counted), at_most=0.02, runs=600))
+never = slow("few", lambda rng: rng.random() > 1)
+claim("few", lambda case: Trials(never, at_most=1e-12, runs=2), [{"case": case} for case in range(8)])
+batch = slow("batches", lambda rng, size: rng.random(size))
 claim("batches", lambda: Mean(batch, at_most=0.47, within=(0, 1), runs=12_000, batch=True))
 """
 
@@ -61,9 +56,8 @@ claim("batches", lambda: Mean(batch, at_most=0.47, within=(0, 1), runs=12_000, b
 def claims(tmp_path, monkeypatch):
     # Waiting trials must not look stalled, if other tests have left threads in this process.
     monkeypatch.setattr("lemmacheck.running.forked_pool._SECONDS_IDLE", 600)
-    monkeypatch.setattr("lemmacheck.running.pieces._SECONDS_WORTH_SHARING", 0.025)
-    (tmp_path / "dear.py").write_text(CLAIMS)
-    return tmp_path / "dear.py"
+    (tmp_path / "slow.py").write_text(CLAIMS)
+    return tmp_path / "slow.py"
 
 
 def timeless(report):
@@ -85,11 +79,14 @@ def trials_by_process(claims, name):
         *((it, "refuted") for it in ("refuted", "raises", "crashes", "batches")),
     ],
 )
-def test_two_workers_give_the_report_of_one(claims, name, verdict):
+def test_two_workers_give_the_report_of_one(claims, name, verdict, monkeypatch):
     claim = runpy.run_path(claims)[name]
     reports, processes = [], []
     for jobs in (1, 2):
-        reports.append(timeless(check(claim, jobs=jobs).data))
+        with monkeypatch.context() as patch:
+            if jobs == 1:
+                patch.setenv("NO_HELP_COMES", "1")
+            reports.append(timeless(check(claim, jobs=jobs).data))
         processes.append(len(trials_by_process(claims, name)))
     assert reports[0] == reports[1] and reports[0][0]["verdict"] == verdict
     assert processes[0] < processes[1]
@@ -100,12 +97,13 @@ def test_code_with_a_generator_of_its_own_stays_in_one_process(claims):
     assert trials_by_process(claims, "own")[0] == result["evidence"][0]["trials"]
 
 
-def test_a_cluster_gives_the_report_of_one_worker(lemmacheck, claims):
+def test_a_cluster_gives_the_report_of_one_worker(lemmacheck, claims, monkeypatch):
     from distributed import LocalCluster
 
     arguments = "check", "long", "--claims", claims, "--json"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         shared = lemmacheck(*arguments, "--cluster", cluster.scheduler_address, status=1)
+    monkeypatch.setenv("NO_HELP_COMES", "1")
     alone = lemmacheck(*arguments, "--jobs", 1, status=1)
     assert timeless(shared) == timeless(alone)
     # Two on the cluster, one here, and for each run one that confirms the counterexample.

@@ -12,7 +12,7 @@ from lemmacheck import Mean, Trials
 from lemmacheck.engine.chance.fit import deviance_refutes
 from lemmacheck.engine.chance.mean_bounds import CLIP, CURVE, BoundedSide, Moments
 from lemmacheck.engine.chance.rates import RateTest
-from lemmacheck.engine.chance.sampling import Broken
+from lemmacheck.engine.chance.sampling import BrokenPromise
 from lemmacheck.engine.chance.two_samples import distance_from_promise, log_chance_of_imbalance
 
 
@@ -38,7 +38,7 @@ def chance_of_refuting(promise, rate, level):
             try:
                 if test.is_passed():
                     alive[test.failures] = 0
-            except Broken:
+            except BrokenPromise:
                 refuted, alive[test.failures] = refuted + alive[test.failures], 0
     assert not alive.any()
     return refuted
