@@ -76,10 +76,11 @@ def explore(check: Callable[[Unknowns], Any]) -> Exploration:
             explorer = _explored(runner, theory)
         if theory.is_abstract and explorer.found.counterexample is None:
             return _with_small_sizes(runner, explorer.found)
-        if explorer.found.is_open and explorer.can_list_inputs:
+        found = explorer.found
+        if found.is_open and explorer.can_list_inputs:
             found = _try_every_input(runner, theory)
-        else:
-            found = first if explorer.found.is_open else explorer.found
+        if found.is_open and isinstance(found.refusal, TooMany | Unconfirmed):
+            found = first
         found.first_refusal = first.refusal
         return found
     finally:

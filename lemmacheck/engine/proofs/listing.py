@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.refusals import TooMany
 from lemmacheck.engine.proofs.unknowns import Sort, Unknowns
 from lemmacheck.engine.signals import PremiseUnmet
 
@@ -54,7 +55,7 @@ class Listed(Unknowns):
         return name not in self.values
 
     def _cannot_list(self, name: str) -> NoReturn:
-        current.path.refuse(f"there are too many paths, and the values of {name} cannot be listed")
+        current.path.refuse(f"there are too many paths, and the values of {name} cannot be listed", TooMany)
 
     def _bits(self, name: str, count: int) -> list[Any]:
         if self._is_new(name, count):

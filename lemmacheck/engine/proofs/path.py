@@ -186,7 +186,7 @@ class Path:
     def refuse(self, what: str, kind: type[Refusal] = Refusal) -> NoReturn:
         if self.is_abstract and not self.ended_by and self.is_ruled_out():
             self.end(Impossible())
-        self.end(kind(f"{what} ({self.here()})"))
+        self.end(kind(f"{what} ({where})" if (where := self.here()) else what))
 
     def step(self) -> None:
         self.steps += 1

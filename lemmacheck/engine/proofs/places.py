@@ -35,6 +35,8 @@ def here(position: Position | None) -> str:
             frame = frame.f_back
         return place(frame.f_code.co_filename, frame.f_lineno)
     lines = [it for it in lines if not it[0].startswith("<generated")] or lines
+    if all(is_ours(file) and "/engine/" in file for file, _ in lines):
+        return ""
     users = next((it for it in lines if _is_the_users(it[0])), lines[0])
     if users == lines[0] or is_ours(lines[0][0]):
         return place(*users)

@@ -18,7 +18,6 @@ from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.places import place
 from lemmacheck.engine.proofs.refusals import Refusal, Stop
 from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.symbols import Symbols
 from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.state import Record, running
@@ -65,8 +64,7 @@ class Runner:
             try:
                 native.exposed(list((running.implementations or {}).values()))
                 conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
-                is_symbolic = isinstance(unknowns, Symbols)
-                run.conclusion = unknowns.condition(conclusion) if is_symbolic else bool(as_bit(conclusion))  # type: ignore[attr-defined]
+                run.conclusion = unknowns.condition(conclusion)
             except BaseException as error:
                 raise handlers.catchable(path, error) from None
             finally:

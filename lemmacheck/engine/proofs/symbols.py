@@ -43,6 +43,8 @@ from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 
 class Symbols(Unknowns):
+    is_symbolic = True
+
     def __init__(self, path: Path) -> None:
         super().__init__({})
         self.path, self._smt = path, path.smt

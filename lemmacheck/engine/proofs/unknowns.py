@@ -76,6 +76,8 @@ def _argument_text(value: Any) -> str:
 class Unknowns:
     """Hands a proof its variables. The same check runs on unknowns, and again on a model's plain values."""
 
+    is_symbolic = False
+
     def __init__(self, model: Mapping[str, Any]) -> None:
         self._model = model
         self.left_to_reader: str | None = None
@@ -182,6 +184,10 @@ class Unknowns:
     def all_sizes(self, left_to_reader: str = "") -> None:
         """Say that this is one step of an argument for all sizes, and what of it is left to the reader."""
         self.left_to_reader = left_to_reader
+
+    def condition(self, value: Any) -> Any:
+        """For the engine: what a conclusion comes to."""
+        return bool(as_bit(value))
 
     def limit(self, *, paths: int) -> None:
         """Give up after this many paths, in place of the profile's number."""

@@ -30,7 +30,8 @@ from lemmacheck.engine.proofs import heap, tables
 from lemmacheck.engine.proofs.interpreter import callbacks, libraries, operations
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import Unclear
+from lemmacheck.engine.proofs.places import place
+from lemmacheck.engine.proofs.refusals import TooMany, Unclear
 from lemmacheck.engine.proofs.unknowns import Member, Unknowns
 from lemmacheck.engine.proofs.values import ATOMS, VIEWS, State, is_symbolic
 
@@ -137,7 +138,8 @@ def require_allowed(function: Any, treatment: Treatment) -> None:
 def without_source(function: FunctionType, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """Python runs it on plain values, once all that its code names is known to be safe and is saved."""
     path, original = current.path, callbacks.original_of(function)
-    operation = f"{function.__qualname__}(), whose source is not found or has changed since its import,"
+    where = place(original.__code__.co_filename, original.__code__.co_firstlineno)
+    operation = f"{function.__qualname__}() ({where}), whose source is not found or has changed,"
     walk, code = _Walk(operation, concretises=True, may_change_all=True), original.__code__
     names = {name for it in (code, *code_within(code)) for name in it.co_names}
     if unsafe := sorted(filter(libraries.is_unsafe_name, names - function.__globals__.keys())):
@@ -159,14 +161,14 @@ def _with_symbolic_values(
     iterables = range(len(arguments))[_PLACES_OF_ITERABLES.get(id(function), slice(0))]
     if function in (min, max, sum) and (len(arguments) == 1 or function is sum):
         iterables = range(len(arguments))[:1]
-    for place in iterables:
-        if type(arguments[place]) not in (list, tuple, range, str):
-            arguments[place] = operations.iterate(arguments[place])
+    for at in iterables:
+        if type(arguments[at]) not in (list, tuple, range, str):
+            arguments[at] = operations.iterate(arguments[at])
             if operates:
-                arguments[place] = made_from(map(exposed, arguments[place]), [arguments[place]])
+                arguments[at] = made_from(map(exposed, arguments[at]), [arguments[at]])
     if operates:
-        if (place := _TAKE_A_FUNCTION.get(name, len(arguments))) < len(arguments):
-            arguments[place] = _interpreted(arguments[place])
+        if (at := _TAKE_A_FUNCTION.get(name, len(arguments))) < len(arguments):
+            arguments[at] = _interpreted(arguments[at])
         keywords = {key: _interpreted(it) if key in ("key", "func") else it for key, it in keywords.items()}
     for value in (*arguments, *keywords.values()):
         if operates and name != "__init__":
@@ -182,7 +184,7 @@ def _with_symbolic_values(
             operations.changing_attributes(arguments[0])
     elif arguments and name not in _READING_METHODS and (is_method or "heap" in name or "insort" in name):
         may_change(arguments[0])
-    consumed = [arguments[place] for place in iterables if hasattr(type(arguments[place]), "__next__")]
+    consumed = [arguments[at] for at in iterables if hasattr(type(arguments[at]), "__next__")]
     for iterator in consumed:
         heap.advancing(iterator)
     result = function(*arguments, **keywords)
@@ -367,6 +369,8 @@ class _Walk:
             callbacks.hooks.members_of(value)
         elif issubclass(kind, Unknowns):
             self.has_symbolic_parts = True
+            if self._concretises and value.is_symbolic:
+                current.path.refuse(f"{self._operation} cannot take unknowns; put it in a file", TooMany)
         elif tables.has_symbolic_keys(value):
             current.path.refuse(f"{self._operation} is not modelled on a {kind.__name__} with unknown keys")
         elif not issubclass(kind, _LEAVES) and (not isinstance(value, np.ndarray) or value.dtype == object):

@@ -3,6 +3,7 @@
 import ast
 import copy
 import linecache
+import re
 import sys
 import textwrap
 import traceback
@@ -47,6 +48,8 @@ def _tree_in_a_string(function: FunctionType, code: CodeType) -> tuple[ast.stmt,
 def _strings_at_hand(function: FunctionType) -> Iterator[Any]:
     """In the function's module, and in the variables and the literals of the user's code that is running."""
     yield from (*sys.orig_argv, *function.__globals__.values())
+    if function.__globals__.get("__name__") == "__main__":
+        yield from _typed_input()
     namespaces = [
         frame.f_locals for frame, _ in traceback.walk_stack(None) if not is_ours(frame.f_code.co_filename)
     ]
@@ -60,6 +63,13 @@ def _strings_at_hand(function: FunctionType) -> Iterator[Any]:
         if type(file := namespace.get("__file__")) is str:
             for definition in definitions_in(file):
                 yield from (it.value for it in ast.walk(definition.node) if isinstance(it, ast.Constant))
+
+
+def _typed_input() -> Iterator[str]:
+    """Each statement that was typed at Python's prompt. From 3.13 on, `linecache` has them."""
+    if readline := sys.modules.get("readline"):
+        lines = map(readline.get_history_item, range(1, readline.get_current_history_length() + 1))
+        yield from re.split(r"\n(?=\S)", "\n".join(filter(None, lines)))
 
 
 def _could_be(node: ast.AST, code: CodeType) -> bool:
