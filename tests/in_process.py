@@ -2,8 +2,9 @@
 
 import json
 
-from lemmacheck.engine.check_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim, replay_claim
+from lemmacheck.engine.case_run import Watcher
+from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.replay import replay_claim
 
 
 def checked(claim, seed=0, **implementations):

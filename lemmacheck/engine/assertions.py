@@ -4,19 +4,22 @@ import math
 import numbers
 import random
 import re
+import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import repeat
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-import numpy as np
-
+from lemmacheck.engine.data import numpy_types
 from lemmacheck.engine.signals import MisusedClaim, PremiseUnmet, Refutation
 from lemmacheck.engine.state import running
 from lemmacheck.engine.stray_errors import strays
 from lemmacheck.engine.terms import TOLERANCE
+
+if TYPE_CHECKING:
+    import numpy as np
 
 T = TypeVar("T")
 Real = Any  # an int, float, Fraction or Decimal, or one of numpy's
@@ -31,8 +34,10 @@ def by_profile(quick: T, ci: T, deep: T) -> T:
     return {"quick": quick, "ci": ci, "deep": deep}[running.profile]
 
 
-def case_rng() -> np.random.Generator:
+def case_rng() -> "np.random.Generator":
     """Coins that depend on the run's seed and on the case, and that a replay tosses again."""
+    import numpy as np
+
     return np.random.default_rng(random.getrandbits(64))
 
 
@@ -43,9 +48,11 @@ def misused(advice: str) -> NoReturn:
 
 def _truth(value: object, taker: str) -> bool:
     """A list, a generator, a coroutine or a NaN would be true whatever the code does."""
-    if isinstance(value, np.ndarray) and value.ndim == 0:
+    if type(value) is bool:
+        return value
+    if isinstance(value, numpy_types("ndarray")) and value.ndim == 0:
         value = value.item()
-    if value is None or isinstance(value, int | np.bool_ | np.integer | re.Match):
+    if value is None or isinstance(value, (int, re.Match, *numpy_types("bool_", "integer"))):
         return bool(value)
     misused(
         f"{taker} takes True or False, not this {type(value).__name__}; use all(…), any(…) or a comparison"
@@ -80,12 +87,17 @@ def expect(what: str, *, got: Any, expected: Any, tolerance: Real = 0) -> None:
 
 
 def _are_equal(this: Any, that: Any, tolerance: Real) -> bool:
-    if isinstance(this, np.ndarray) and isinstance(that, np.ndarray):
+    if type(this) in _SCALARS and type(that) in _SCALARS and not tolerance:
+        return bool(this == that)
+    array = numpy_types("ndarray")
+    if isinstance(this, array) and isinstance(that, array):
         if this.shape != that.shape:
             return False
-        if this.dtype != object and that.dtype != object and np.array_equal(this, that):
+        if this.dtype != object and that.dtype != object and sys.modules["numpy"].array_equal(this, that):
             return True
-    this, that = (it.tolist() if isinstance(it, np.ndarray | np.generic) else it for it in (this, that))
+    this, that = (
+        it.tolist() if isinstance(it, numpy_types("ndarray", "generic")) else it for it in (this, that)
+    )
     if isinstance(this, _SEQUENCES) and isinstance(that, _SEQUENCES):
         if len(this) != len(that):
             return False
@@ -133,7 +145,7 @@ def _is_nan(number: Any) -> bool:
 def _real(value: Any, name: str) -> Real:
     if type(value) is int:
         return value
-    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
+    if isinstance(value, numpy_types("ndarray", "generic")) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, numbers.Real | Decimal) or _is_nan(value):
         misused(f"{name} is a real number, not {value!r:.60}")

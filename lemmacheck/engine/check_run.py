@@ -1,107 +1,191 @@
 """The run of one check: which cases it meets, and in what order."""
 
-import time
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.cases import decoded, encoded
+from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
+from lemmacheck.engine.cases.encoding import decoded, is_exact
+from lemmacheck.engine.cases.listed import AnyCase, ListedCase
+from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.data import derived_seed
-from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger
-from lemmacheck.engine.results import Case, Counterexample, Evidence
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger, Phase
+from lemmacheck.engine.results import Counterexample, Evidence, Profile
+from lemmacheck.engine.search.coverage import Coverage
 from lemmacheck.engine.state import running
 from lemmacheck.engine.terms import Witness, witness_key
 
+if TYPE_CHECKING:
+    from lemmacheck.engine.cases.drawn import Strategies
+    from lemmacheck.engine.search.fuzzer import Fuzzer
+
 _LEAST_DRAWS_JUDGED = 10  # fewer say too little about a filter or a premise
-_LEAST_DRAWS_STEERED = 20
+_LEAST_DRAWS_GUIDED = 20  # a check that asks for fewer has dear cases
 _READINGS_OF_A_CHANGED_TERM = 4
 
 
-class Watcher:
-    """Follows a claim's run. A worker's tells its parent, since the code may end or hang the worker."""
-
-    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        return case.judge()
-
-    def found(self, counterexample: Counterexample) -> None:
-        """The smallest so far."""
-
-    def surveying(self) -> None:
-        """The claim is refuted, and what follows only records what else fails."""
-
-    def gathered(self, evidence: list[Evidence]) -> None:
-        """A check has ended. This is the claim's evidence so far."""
+class _Finished(Exception):
+    """No further case need run."""
 
 
 class CheckRun:
-    def __init__(self, check: Check, seed: int, false_alarm: float, watcher: Watcher) -> None:
+    """The order is: remembered cases, `@example`s, drawn cases, listed cases, long inputs, guided cases."""
+
+    def __init__(
+        self, check: Check, seed: int, false_alarm: float, watcher: Watcher, *instance: object
+    ) -> None:
         self.check, self.seed, self.false_alarm, self.watcher = check, seed, false_alarm, watcher
+        self.instance = instance
         self.ledger = Ledger(check)
         self.counterexample: Counterexample | None = None
-        self._smallest = 0  # the length of its case
-        self._uncounted: dict[int, Judgement] = {}  # met while shrinking, by seed
+        self.remembered: Sequence[Counterexample] = ()
+        self.only_remembered = False
+        self.is_survey = False  # it goes on after a failure, to record what else fails
+        self.coverage = Coverage(check, self.judged)
+        self._draws = check.draws_now
         self._case_false_alarm = false_alarm
         self._thin_search = ""
-        self._instance: tuple[object, ...] = ()
-        draws = check.draws
-        self._draws = by_profile(
-            *((max(draws // 10, 1), draws, 10 * draws) if isinstance(draws, int) else draws)
-        )
 
-    def run(self, *instance: object) -> None:
+    def run_cases(self) -> None:
         """Up to the first case that fails, which it shrinks if it was drawn."""
-        self._instance = instance
-        drawn, listed = self._cases()
-        if drawn is not None:
-            self._search(drawn)
-        for case in listed:
-            if self.counterexample or (self.check.optional and self.ledger.undecided):
-                break
-            self._fails(case)
-        has_passed = (
-            self.ledger.evidence["premise_met"] and not self.counterexample and not self.ledger.undecided
+        running.record = self.ledger.record
+        supply = Supply(self.check, *self.instance)
+        draws = self._draws if supply.strategies is not None else 0
+        if self.check.kind.has_false_alarms:
+            self._case_false_alarm /= max(supply.count_listed() + draws + len(self.remembered), 1)
+        with suppress(_Finished):
+            self._run_remembered(supply)
+            if not self.only_remembered:
+                with self.coverage:
+                    self._run_supply(supply, draws)
+        if self.coverage.is_measured and not self.counterexample and not self.only_remembered:
+            self.ledger.evidence["coverage"] = self.coverage.summary()
+
+    def _run_supply(self, supply: Supply, draws: int) -> None:
+        self._run_listed(supply.examples())
+        fuzzer = self._draw(supply.strategies) if supply.strategies is not None and draws else None
+        self._run_listed(supply.listed())
+        evidence = self.ledger.evidence
+        has_answers = evidence["cases"] > evidence["declined"] and not self.ledger.undecided
+        if fuzzer and has_answers and self.check.kind.is_guided and draws >= _LEAST_DRAWS_GUIDED:
+            fuzzer.try_long_inputs()
+            if not self.counterexample:
+                fuzzer.follow_coverage()
+            if fuzzer.longest > _LEAST_DRAWS_GUIDED:
+                evidence["longest"] = fuzzer.longest
+            if fuzzer.effort.ran_out_of_time:
+                evidence["ended_by_clock"] = True
+
+    def _run_remembered(self, supply: Supply) -> None:
+        for stored in self.remembered:
+            if case := supply.find(stored) or self._listed_under_another_profile(stored):
+                # The same draws again would be a further chance of the same false alarm.
+                is_fresh = self.check.kind.has_false_alarms
+                seed = derived_seed(self.seed, stored["seed"]) if is_fresh else int(stored["seed"])
+                run = self.case_run(case, seed)
+                self._take(run, self.judged(run), "remembered")
+
+    def _listed_under_another_profile(self, stored: Counterexample) -> AnyCase | None:
+        profile = running.profile
+        others: list[Profile] = ["quick", "ci", "deep"]
+        if "choices" in stored or not self.ledger.record.asked_for_the_profile:
+            return None
+        try:
+            for running.profile in others:
+                if running.profile != profile and (case := Supply(self.check, *self.instance).find(stored)):
+                    return case
+        finally:
+            running.profile = profile
+        return None
+
+    def _run_listed(self, cases: Iterable[ListedCase]) -> None:
+        for case in cases:
+            # By its value, so that a case keeps its seed when the list changes.
+            identity = [case.text] if is_exact(case.text) and not case.raises else [case.text, case.place]
+            if (seed := derived_seed(self.seed, *identity)) not in self.ledger.has_failed:
+                self._run(self.case_run(case, seed), "listed")
+
+    def _draw(self, strategies: "Strategies") -> "Fuzzer":
+        from lemmacheck.engine.search.fuzzer import Fuzzer
+
+        draws = self.ledger.evidence["draws"] = self._draws
+        fuzzer = Fuzzer(strategies, self.seed, draws, self.coverage, self._run_drawn)
+        before = self.ledger.evidence["cases"]
+        thrown_away = fuzzer.draw_at_random()
+        kept = self.ledger.evidence["cases"] - before
+        if not kept:
+            self._thin_search = "Hypothesis could draw no case"
+        elif draws >= _LEAST_DRAWS_JUDGED:
+            is_mostly_thrown_away = kept < LEAST_SHARE_KEPT * min(draws, kept + thrown_away)
+            if is_mostly_thrown_away or (kept == 1 and ".filter(" in repr(strategies)):  # which became bounds
+                self._thin_search = f"the strategy's filter or assume left only {kept} of {draws} cases"
+            else:  # here as well as at the end, so that listed examples cannot hide an empty search
+                self._thin_search = self.ledger.rare_premise()
+        return fuzzer
+
+    def _run_drawn(self, case: AnyCase, seed: int, phase: Phase) -> Judgement:
+        run = self.case_run(case, seed)
+        run.is_hurried = phase == "guided" and self.coverage.may_hurry
+        return self._run(run, phase)
+
+    def _run(self, run: CaseRun, phase: Phase) -> Judgement:
+        run, judgement = self.coverage.judge(run)
+        self._take(run, judgement, phase)
+        return judgement
+
+    def _take(self, run: CaseRun, judgement: Judgement, phase: Phase) -> None:
+        """Every case that counts passes through here."""
+        self.ledger.count(run, judgement, phase)
+        if judgement.status == "refuted" and not self.counterexample:
+            with self.coverage.paused():
+                self.counterexample = self.shrunk(run, judgement)
+            if not self.is_survey:
+                raise _Finished
+            self.watcher.surveying()
+        judgement.error = None  # its frames may hold much memory
+        if self.ledger.undecided and (self.check.optional or phase in ("long", "guided")):
+            raise _Finished
+
+    def shrunk(self, run: CaseRun, judgement: Judgement, *, keeps_origin: bool = False) -> Counterexample:
+        """The smallest failure that this one leads to. The watcher hears of it, and of some on the way."""
+        self.watcher.found(found := run.counterexample(judgement))
+        if run.case.choices is None:
+            return found
+        from lemmacheck.engine.search.shrinking import Shrinker
+
+        origin = found.get("origin") if keeps_origin else None
+        self.watcher.found(
+            found := Shrinker(run, judgement, self.judged, self.watcher.found, origin).shrink()
         )
-        if (
-            has_passed
-            and drawn is not None
-            and self.check.kind.is_steered
-            and self._draws >= _LEAST_DRAWS_STEERED
-        ):
-            self._steer(drawn)
+        return found
 
-    def survey(self) -> None:
-        """After a refutation: runs the cases that are left, so that a baseline knows which ones fail."""
+    def case_run(self, case: AnyCase, seed: int) -> CaseRun:
+        return CaseRun(self.check, case, seed, self._case_false_alarm)
 
-        def note(case: Case) -> bool:
-            if (run := self._run_of(case)).seed not in self.ledger.has_failed:
-                self.ledger.count(run, self._uncounted.get(run.seed) or self._judged(run))
-            return False
+    def judged(self, run: CaseRun) -> Judgement:
+        """It is not counted."""
+        return self.watcher.judge(run, self.ledger.evidence)
 
-        drawn, listed = self._cases()
-        if drawn is not None:
-            from lemmacheck.engine.drawn_cases import draw_cases
-
-            draw_cases(drawn, note, self._draws, self.seed)
-        for case in listed:
-            note(case)
+    def smallest_failure_beyond(self, excused: Collection[str]) -> Counterexample | None:
+        others = [run for digest, run in self.ledger.failures.items() if digest not in excused]
+        for run in sorted(others, key=lambda run: len(run.case.text)):
+            if (judgement := self.judged(run := run.again(tells_story=True))).status == "refuted":
+                return run.counterexample(judgement)
+        return None
 
     def read_terms_again(self, witnesses: Mapping[str, Sequence[Witness]]) -> None:
         """Runs a baseline's own cases, by the names of their terms. Only the terms count, and no verdict."""
         for name, term in self.ledger.terms.items():
             for witness in witnesses.get(name, ()):
-                is_dear_and_known = (
-                    self.check.kind.has_false_alarms and witness["seed"] in self.ledger.has_failed
-                )
-                if is_dear_and_known or not self.check.takes(decoded(witness["case"])):
+                has_run = self.check.kind.has_false_alarms and witness["seed"] in self.ledger.has_failed
+                if has_run or not is_exact(witness["case"]) or not self.check.takes(decoded(witness["case"])):
                     continue
-                run = CaseRun(self.check, witness["case"], witness["seed"], self._case_false_alarm)
+                run = self.case_run(ListedCase(decoded(witness["case"])), witness["seed"])
                 values: list[float] = []
                 while len(values) < _READINGS_OF_A_CHANGED_TERM and values != [witness["value"]]:
-                    if not (reading := self._judged(run).record.terms.get(name)):
+                    if not (reading := self.judged(replace(run)).record.terms.get(name)):
                         break
                     values.append(reading.value)
                 if len(set(values)) > 1:
@@ -117,104 +201,3 @@ class CheckRun:
         return (
             ledger.undecided or self._thin_search or ledger.rare_premise() or self.check.kind.shortfall(entry)
         )
-
-    def _cases(self) -> tuple[Any, Iterable[Case]]:
-        """The strategy, if there is one, and the listed cases."""
-        check = self.check
-        running.record = self.ledger.record
-        cases: Any = check.cases(*self._instance) if callable(check.cases) else check.cases
-        listed: Iterable[Case] = check.examples() if callable(check.examples) else check.examples
-        # Asked this way, a claim with no strategy never waits for Hypothesis to load.
-        is_drawn = isinstance(cases, Mapping) or hasattr(cases, "do_draw")
-        if is_drawn and not check.kind.takes_strategies:
-            raise MisusedClaim(
-                f"strategies give a sample, so they belong under `search`, not `{check.kind.name}`"
-            )
-        if not is_drawn:
-            if not isinstance(cases, Iterable):
-                raise MisusedClaim(
-                    f"cases are a list of dicts, or strategies, not this {type(cases).__name__}"
-                )
-            listed = chain(cases, listed)
-        draws = self._draws if is_drawn else 0
-        if check.kind.has_false_alarms:
-            listed = list(listed)
-            self._case_false_alarm = self.false_alarm / max(len(listed) + draws, 1)
-        return (cases if draws else None), listed
-
-    def _search(self, drawn: Any) -> None:
-        from lemmacheck.engine.drawn_cases import draw_cases, is_filtered
-
-        draws = self.ledger.evidence["draws"] = self._draws
-        thrown_away = draw_cases(drawn, self._fails_while_shrinking_lasts, draws, self.seed)
-        kept = self.ledger.evidence["cases"]
-        if not kept:
-            self._thin_search = "Hypothesis could draw no case"
-        elif draws >= _LEAST_DRAWS_JUDGED:
-            is_mostly_thrown_away = kept < LEAST_SHARE_KEPT * min(draws, kept + thrown_away)
-            if is_mostly_thrown_away or (kept == 1 and is_filtered(drawn)):
-                self._thin_search = f"the strategy's filter or assume left only {kept} of {draws} cases"
-            else:  # here as well as at the end, so that listed examples cannot hide an empty search
-                self._thin_search = self.ledger.rare_premise()
-
-    def _steer(self, drawn: Any) -> None:
-        from lemmacheck.engine.drawn_cases import steer_cases
-        from lemmacheck.engine.steering import Steering
-
-        steering = Steering(self._draws, self.seed, has_counts=self.ledger.record.strain is not None)
-
-        def fails(case: Case) -> bool:
-            if self.counterexample:
-                return self._fails_while_shrinking_lasts(case)
-            if (run := self._run_of(case)).seed in self.ledger.has_failed or not steering.is_worth_running():
-                return False
-            started = time.process_time()
-            judgement = self._judged(run)
-            if judgement.status == "passed":
-                steering.passed(judgement.record.strain, time.process_time() - started)
-            # Right code may decline long inputs, and a premise may exclude them.
-            if judgement.status not in ("unmet", "declined"):
-                self.ledger.count(run, judgement, is_steered=True)
-            return self._keep_if_smallest(run, judgement)
-
-        steer_cases(drawn, fails, steering, derived_seed(self.seed, "steering"))
-        if steering.longest > _LEAST_DRAWS_STEERED:
-            self.ledger.evidence["longest"] = steering.longest
-
-    def _fails_while_shrinking_lasts(self, case: Case) -> bool:
-        from lemmacheck.engine.drawn_cases import Enough
-
-        if len(self._uncounted) >= self.check.kind.shrink_steps:
-            raise Enough
-        return self._fails(case)
-
-    def _fails(self, case: Case) -> bool:
-        """A case is judged once, so it is counted once, and Hypothesis sees even flaky code as steady."""
-        run = self._run_of(case)
-        if run.seed in self.ledger.has_failed:
-            return self.ledger.has_failed[run.seed]
-        if run.seed in self._uncounted:
-            return self._uncounted[run.seed].status == "refuted"
-        judgement = self._judged(run)
-        if self.counterexample:
-            self._uncounted[run.seed] = judgement
-        else:
-            self.ledger.count(run, judgement)
-        return self._keep_if_smallest(run, judgement)
-
-    def _keep_if_smallest(self, run: CaseRun, judgement: Judgement) -> bool:
-        if (found := judgement.counterexample) and (
-            not self.counterexample or len(run.case) <= self._smallest
-        ):
-            self.counterexample, self._smallest = found, len(run.case)
-            self.watcher.found(found)
-        return judgement.status == "refuted"
-
-    def _run_of(self, case: Case) -> CaseRun:
-        text = encoded(case)
-        return CaseRun(self.check, text, derived_seed(self.seed, text), self._case_false_alarm)
-
-    def _judged(self, run: CaseRun) -> Judgement:
-        judgement = self.watcher.judge(run, self.ledger.evidence)
-        judgement.error = None  # its frames may hold much memory
-        return judgement

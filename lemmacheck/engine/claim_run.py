@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.cases import decoded, stored_text
-from lemmacheck.engine.check_run import CheckRun, Watcher
+from lemmacheck.engine.case_run import Watcher
+from lemmacheck.engine.check_run import CheckRun
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.data import derived_seed
 from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, concluded
@@ -17,8 +16,7 @@ from lemmacheck.engine.state import running
 from lemmacheck.engine.terms import Witness
 
 _LEAST_SHARE_ANSWERED = 0.25
-_SECONDS_OF_REPLAYS = 2
-_BREAKPOINT = "it calls breakpoint(), which needs `lemmacheck replay FILE --pdb` or pytest"
+BREAKPOINT = "it calls breakpoint(), which needs `lemmacheck replay FILE --pdb` or pytest"
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,8 @@ class Run:
     instances: Mapping[str, object]
     false_alarm: float  # the share of one statistical check
     every_check: bool = False  # also those that list no filled role
+    remembered: Sequence[Counterexample] = ()  # of this claim; they run first
+    only_remembered: bool = False
 
     def checks(self, claim: Claim) -> list[tuple[Check, str | None]]:
         """The claim's checks that belong in this run, each with the name of its instance."""
@@ -52,7 +52,7 @@ class Run:
         return [name for name in self.implementations if any(check.lists_any([name]) for check in checks)]
 
     def enter(self, check: Check) -> None:
-        running.profile = self.profile
+        running.profile, running.check = self.profile, check.function
         builtins = {role.name: role.builtin for role in check.roles}
         if clashing := [role.name for role in check.roles if role.builtin != builtins[role.name]]:
             raise MisusedClaim(f"two of its roles are named {clashing[0]}; give each `part` its own name=")
@@ -83,7 +83,7 @@ def check_claim(claim: Claim, run: Run, watcher: Watcher, survey: Survey | None 
     except Skipped as skip:
         return claim_run.cut_short(f"it was skipped: {skip}") | {"skipped": True}
     except WantsDebugger:
-        return claim_run.cut_short(_BREAKPOINT) | {"wants_debugger": True}
+        return claim_run.cut_short(BREAKPOINT) | {"wants_debugger": True}
     finally:
         running.implementations = None
     return claim_run.result()
@@ -104,19 +104,21 @@ class _ClaimRun:
     def run_check(self, check: Check, instance: str | None) -> None:
         self.run.enter(check)
         seed = derived_seed(self.run.seed, self.claim.id, self.claim.checks.index(check))
-        check_run = CheckRun(check, seed, self.run.false_alarm, self.watcher)
-        if instance is None:
-            check_run.run()
-        else:
+        instances = [] if instance is None else [self.run.instances[instance]]
+        check_run = CheckRun(check, seed, self.run.false_alarm, self.watcher, *instances)
+        if instance is not None:
             check_run.ledger.evidence["instance"] = instance
-            check_run.run(self.run.instances[instance])
+        check_run.remembered = [it for it in self.run.remembered if it["check"] == check.name]
+        check_run.only_remembered, check_run.is_survey = self.run.only_remembered, bool(self.survey)
+        if check_run.only_remembered and not check_run.remembered:
+            return
+        check.kind.run(check_run)
         self.found = self.found or check_run.counterexample
-        if check_run.counterexample and self.survey:
-            self.watcher.surveying()
-            check_run.survey()
-            if (excused := self.survey.excused.get(check.name)) is not None and not self.new_failure:
-                beyond = check_run.ledger.smallest_failure_beyond(excused)
-                self.new_failure = beyond if excused else check_run.counterexample
+        excused = self.survey.excused.get(check.name) if self.survey else None
+        if check_run.counterexample and excused is not None and not self.new_failure:
+            self.new_failure = (
+                check_run.smallest_failure_beyond(excused) if excused else check_run.counterexample
+            )
         if self.survey:
             check_run.ledger.note_dodged(self.survey.excused.get(check.name, ()))
             check_run.read_terms_again(self.survey.witnesses.get(check.name, {}))
@@ -144,14 +146,14 @@ class _ClaimRun:
     def result(self) -> Result:
         bound = self.run.roles_bound(self.claim)
         shortfall = "; ".join(self.shortfalls) or self._too_little_answered()
-        never_called = [name for name in bound if name not in self.roles_called]
+        uncalled = [name for name in bound if name not in self.roles_called]
         if self.found or shortfall:
-            never_called = []
-        result = self.cut_short(shortfall or _never_called(never_called))
+            uncalled = []
+        result = self.cut_short(shortfall or never_called(uncalled))
         if bound:
-            result["under_test"] = [name for name in bound if name not in never_called]
-        if never_called:
-            result["never_called"] = never_called
+            result["under_test"] = [name for name in bound if name not in uncalled]
+        if uncalled:
+            result["never_called"] = uncalled
         if self.dropped:
             result["dropped"] = self.dropped
         if self.found and self.survey:
@@ -172,62 +174,5 @@ class _ClaimRun:
         return f"the code declined {declined} of {cases} cases, which leaves too few"
 
 
-def _never_called(roles: Sequence[str]) -> str:
+def never_called(roles: Sequence[str]) -> str:
     return f"no case called the code under test as {' or '.join(roles)}" if roles else ""
-
-
-def stored_case(claim: Claim, stored: Counterexample, run: Run) -> CaseRun | None:
-    """The case of a counterexample, ready to judge, if the claim still has a check that takes it."""
-    text = stored_text(stored)
-    named = [check for check in claim.checks if check.name == stored["check"] and check.takes(decoded(text))]
-    if not named:
-        return None
-    # One function may serve several checks, of which only some list the code under test.
-    check = next((check for check in named if check.lists_any(run.implementations)), named[0])
-    run.enter(check)
-    return CaseRun(check, text, int(stored["seed"]), stored.get("false_alarm", run.false_alarm), stored)
-
-
-def replay_claim(
-    claim: Claim, stored: Counterexample, run: Run, watcher: Watcher, *, once: bool = False
-) -> Result:
-    """Runs one stored counterexample again. `holds` then means only that it no longer fails."""
-    started = time.perf_counter()
-    if not (case := stored_case(claim, stored, run)):
-        reason = f"the claim has no check {stored['check']} that takes the stored input"
-        return concluded(claim.heading(), 0, [], None, reason)
-    kind = case.check.kind
-    evidence: Evidence = {
-        "kind": kind.name if kind.has_false_alarms else "search",
-        "check": case.check.name,
-        "scope": "the stored counterexample",
-        "cases": 0,
-        "premise_met": 0,
-        "declined": 0,
-    }
-    try:
-        for _ in range(1 if once else kind.replays):
-            judgement = watcher.judge(case, evidence)
-            if judgement.status != "passed" or time.perf_counter() - started > _SECONDS_OF_REPLAYS:
-                break
-    except Skipped as skip:
-        judgement = Judgement("undecided", reason=f"it was skipped: {skip}")
-    except WantsDebugger:
-        judgement = Judgement("undecided", reason=_BREAKPOINT)
-    finally:
-        running.implementations = None
-    evidence["cases"] = 1
-    evidence["premise_met"] = int(judgement.status in ("passed", "refuted"))
-    evidence["declined"] = int(judgement.status == "declined")
-    bound = [name for name in run.implementations if case.check.lists_any([name])]
-    reasons = {
-        "unmet": "the stored input no longer meets the premise",
-        "declined": "the code declines the stored input, on which it failed",
-        "passed": "" if judgement.record.roles_called.intersection(bound) else _never_called(bound),
-    }
-    reason = reasons.get(judgement.status, judgement.reason)
-    seconds = time.perf_counter() - started
-    result = concluded(claim.heading(), seconds, [evidence], judgement.counterexample, reason)
-    if bound:
-        result["under_test"] = bound
-    return result

@@ -8,9 +8,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from types import UnionType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
+from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.kinds import Kind, kind_named
 from lemmacheck.engine.results import Case, Heading, Result
-from lemmacheck.engine.roles import Role
+from lemmacheck.engine.roles import Role, is_built_in
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -42,6 +43,8 @@ class Check:
     scope: str | Callable[[], str] = "the cases given"
     instance: type | UnionType | None = None
     examples: Listed | Callable[[], Listed] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)  # a kind's own
+    strategies_can_refute: bool = False  # an error while drawing is the code's, as it is under pytest
     optional: bool = False  # if it cannot be decided, the claim loses this evidence and no more
     function: Callable[..., Any] = field(init=False)
 
@@ -52,6 +55,16 @@ class Check:
     @property
     def scope_text(self) -> str:
         return str(self.scope() if callable(self.scope) else self.scope)
+
+    @property
+    def draws_now(self) -> int:
+        """Under this run's profile."""
+        draws = self.draws
+        return by_profile(*((max(draws // 10, 1), draws, 10 * draws) if isinstance(draws, int) else draws))
+
+    @property
+    def is_built_in(self) -> bool:
+        return is_built_in(self.function)
 
     def takes(self, case: Case) -> bool:
         try:
@@ -99,9 +112,16 @@ class Claim:
         """`check(**case)` runs on every case of the scope."""
         return self.check("exhaustive", cases, **options)
 
-    def search(self, cases: Cases, **options: Unpack[Options]) -> Callable[[F], F]:
-        """`check(**case)` runs on cases that Hypothesis draws, and shrinks if one fails."""
+    def search(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+        """`check(**case)` runs on cases that the search draws, and shrinks if one fails."""
         return self.check("search", cases, **options)
+
+    def machine(self, machine: F, *, settings: Any = None, **options: Unpack[Options]) -> F:
+        """Searches the runs of a `RuleBasedStateMachine`: its class, or a function that makes one."""
+        from lemmacheck.engine.strategies.machines import machine_check
+
+        self.search({}, **options)(machine_check(machine, settings))
+        return machine
 
     def statistical(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
         """`check(**case)` returns a promise about chance, such as `Trials`."""

@@ -1,9 +1,10 @@
-"""Seeds, and any result as JSON data."""
+"""Seeds, and any value as JSON data or as text."""
 
 import hashlib
 import math
 import re
 import reprlib
+import sys
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import islice
@@ -20,12 +21,31 @@ def derived_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=6).digest())
 
 
+def numpy_types(*names: str) -> tuple[Any, ...]:
+    """For `isinstance`. If numpy is not loaded then no value is its, and a claim need not wait for it."""
+    return tuple(getattr(numpy, name) for name in names) if (numpy := sys.modules.get("numpy")) else ()
+
+
+def shown(value: Any, depth: int = 0) -> str:
+    """Its `repr`, the same in every process. A long one ends in a digest, which tells values apart."""
+    try:
+        if getattr(type(value), "__repr__", None) is object.__repr__ and depth < _DEPTH_SHOWN:
+            state: Any = object.__getstate__(value)
+            parts = [it or {} for it in state] if isinstance(state, tuple) else [state or {}]
+            fields = (f"{name}={shown(it, depth + 1)}" for part in parts for name, it in part.items())
+            text = f"{type(value).__name__}({', '.join(fields)})"
+        else:
+            text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+    except Exception:
+        text = f"<{type(value).__name__}>"
+    text = text.encode(errors="backslashreplace").decode()
+    return text if len(text) <= 2 * _ITEMS_SHOWN else f"{text[: 2 * _ITEMS_SHOWN]}… #{derived_seed(text):x}"
+
+
 def described(value: Any, depth: int = 0) -> Any:
     """Any value as JSON data of bounded size, for a person to read."""
-    import numpy as np
-
-    if isinstance(value, np.ndarray | np.generic):
-        value = (np.asarray(value)[: _ITEMS_SHOWN + 1] if value.ndim else value).tolist()
+    if isinstance(value, numpy_types("ndarray", "generic")):
+        value = (sys.modules["numpy"].asarray(value)[: _ITEMS_SHOWN + 1] if value.ndim else value).tolist()
     if isinstance(value, int) and value.bit_length() > 4096:  # Python refuses to print far longer ones
         return f"an integer of {value.bit_length()} bits"
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):

@@ -2,18 +2,23 @@
 
 import zlib
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from lemmacheck.engine.case_run import CaseRun, Judgement
+from lemmacheck.engine.cases.encoding import is_exact
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.data import described
 from lemmacheck.engine.kinds import all_kinds
-from lemmacheck.engine.results import Counterexample, Evidence
+from lemmacheck.engine.results import Evidence
 from lemmacheck.engine.state import Record
 from lemmacheck.engine.terms import StoredTerm, store_term
 
+# Where a case came from. All but the first and the last depend on the claim and the seed alone.
+Phase: TypeAlias = Literal["remembered", "listed", "drawn", "long", "guided"]
+
 LEAST_SHARE_KEPT = 0.1  # of cases that meet the premise, and of draws that a filter keeps
 _FAILURES_NAMED = 4096
+_EVENTS_KEPT = 50
 
 
 class Ledger:
@@ -31,45 +36,57 @@ class Ledger:
         self.undecided = ""
         self.has_failed: dict[int, bool] = {}  # by the seeds of the cases
         self.terms: dict[str, StoredTerm] = {}
-        self._failures: dict[str, Counterexample] = {}  # by the digests of the cases
+        self.failures: dict[str, CaseRun] = {}  # by the digests of the cases
         self._unanswered: set[str] = set()
         self._findings: list[dict[str, Any]] = []
         self._digest = 0
         self._terms_follow_the_profile = False
 
-    def count(self, case: CaseRun, judgement: Judgement, *, is_steered: bool = False) -> None:
-        digest, evidence = zlib.crc32(case.case.encode()), self.evidence
-        self.has_failed[case.seed] = judgement.status == "refuted"
+    def count(self, run: CaseRun, judgement: Judgement, phase: Phase = "listed") -> None:
+        evidence, status = self.evidence, judgement.status
         self.undecided = self.undecided or judgement.reason
-        if judgement.counterexample:
+        # Right code may decline long inputs, and a premise may exclude them.
+        if status in ("unmet", "declined") and phase in ("long", "guided", "remembered"):
+            return
+        if status == "refuted":
             evidence.setdefault("before_failure", evidence["cases"])
-            if len(self._failures) < _FAILURES_NAMED:
-                self._failures[f"{digest:08x}"] = judgement.counterexample
         evidence["cases"] += 1
-        if judgement.status in ("passed", "refuted"):
+        if status in ("passed", "refuted"):
             evidence["premise_met"] += 1
-        elif judgement.status == "declined":
-            evidence["declined"] += 1
-        if judgement.status in ("unmet", "declined"):
-            self._unanswered.add(f"{digest:08x}")
+        else:
+            evidence["declined"] += status == "declined"
             judgement.record.roles_called.clear()  # nothing was asked of the answer
         if judgement.findings:
             self._findings.append(judgement.findings)
         self.record.add(judgement.record)
-        if is_steered:  # it follows the code's answers, so other code would not meet it again
-            evidence["steered"] = evidence.get("steered", 0) + 1
-            return
+        if run.case.context and run.case.context.data.events:
+            self._count_events(run.case.context.events())
+        if phase == "guided":  # it follows the code, so other code would not meet it again
+            evidence["guided"] = evidence.get("guided", 0) + 1
+        if phase not in ("guided", "remembered") or status == "refuted":
+            self._keep_for_a_baseline(run, judgement)
+
+    def _count_events(self, events: list[str]) -> None:
+        for event in events:
+            counts = self.evidence.setdefault("events", {})
+            if event in counts or len(counts) < _EVENTS_KEPT:
+                counts[event] = counts.get(event, 0) + 1
+
+    def _keep_for_a_baseline(self, run: CaseRun, judgement: Judgement) -> None:
+        text = run.case.text
+        digest = zlib.crc32(
+            (text if is_exact(text) and text != "{}" else text + repr(run.case.choices)).encode()
+        )
+        self.has_failed[run.seed] = judgement.status == "refuted"
+        if judgement.status == "refuted" and len(self.failures) < _FAILURES_NAMED:
+            self.failures[f"{digest:08x}"] = run
+        if judgement.status in ("unmet", "declined"):
+            self._unanswered.add(f"{digest:08x}")
         self._digest += digest
         self._terms_follow_the_profile |= judgement.record.asked_for_the_profile
         for name, term in judgement.record.terms.items():
-            by_chance = term.varied or (judgement.tossed_coins and not self._kind.has_false_alarms)
-            store_term(
-                self.terms, name, term, case.seed % 2**32 if by_chance else digest, case.case, case.seed
-            )
-
-    def smallest_failure_beyond(self, excused: Collection[str]) -> Counterexample | None:
-        others = [found for digest, found in self._failures.items() if digest not in excused]
-        return min(others, key=lambda found: len(str(found["input"])), default=None)
+            by_chance = term.varied or (judgement.used_global_rng and not self._kind.has_false_alarms)
+            store_term(self.terms, name, term, run.seed % 2**32 if by_chance else digest, text, run.seed)
 
     def note_dodged(self, failed_before: Collection[str]) -> None:
         if dodged := self._unanswered.intersection(failed_before):
@@ -93,6 +110,6 @@ class Ledger:
             entry["terms"] = self.terms
             if self._terms_follow_the_profile:
                 entry["by_profile"] = True
-        if self._failures:
-            entry |= {"failed": sum(self.has_failed.values()), "failing": " ".join(self._failures)}
+        if self.failures:
+            entry |= {"failed": sum(self.has_failed.values()), "failing": " ".join(self.failures)}
         return [self._kind.as_established(entry), *beside]

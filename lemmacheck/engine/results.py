@@ -77,6 +77,7 @@ class Evidence(Summary, total=False):
     guided: int  # the cases that followed the code
     steered: int
     longest: int
+    ended_by_clock: bool  # its cases were so slow that the clock ended the guided part
     events: dict[str, int]
     coverage: list[FunctionCoverage]  # empty if only the check itself ran
     # What a baseline compares.
@@ -168,6 +169,7 @@ class Result(Heading):
     tagged: NotRequired[bool]  # as in a counterexample
     output: NotRequired[str]  # what that input printed
     traceback: NotRequired[str]  # where it was
+    not_replayed: NotRequired[str]  # why a replay ran the whole claim, and not the stored case
     skipped: NotRequired[bool]
     expected_to_fail: NotRequired[bool]  # it is skipped because pytest has it as an xfail
     wants_debugger: NotRequired[bool]

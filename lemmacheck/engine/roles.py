@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar
 
-import numpy as np
-
 from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.data import numpy_types
 from lemmacheck.engine.state import running
 from lemmacheck.engine.stray_errors import strays
 
@@ -19,15 +18,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 Implementation: TypeAlias = Callable[..., Any]
 
 
+def is_built_in(function: Implementation) -> bool:
+    """Whether it is lemmacheck's own, as against the user's or a library's."""
+    function = inspect.unwrap(getattr(function, "func", function))  # of a `partial`
+    return str(getattr(function, "__module__", "")).startswith("lemmacheck.")
+
+
 def copied(value: Any) -> Any:
     """A copy of the arrays and containers in a value, which outside code is then free to change."""
-    if isinstance(value, np.ndarray | bytearray):
-        return value.copy()
     if type(value) in (list, tuple, set):
         return type(value)([item if type(item) is int else copied(item) for item in value])
     if type(value) is dict:
         return {key: copied(item) for key, item in value.items()}
-    return value
+    buffers: tuple[Any, ...] = (bytearray, *numpy_types("ndarray"))
+    return value.copy() if isinstance(value, buffers) else value
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,6 +48,8 @@ class Record:
 
     def add(self, later: "Record") -> None:
         self.scope = later.scope or self.scope
+        if not (later.roles_called or later.observed or later.counted or later.terms):
+            return
         self.roles_called |= later.roles_called
         if later.strain is not None:
             self.note_strain(later.strain)
@@ -66,6 +68,7 @@ class Record:
 class Running:
     profile: Profile = "ci"
     implementations: Mapping[str, Callable[..., Any]] | None = None  # None outside a check
+    check: Callable[..., Any] | None = None  # the one that runs, or ran last
     record: Record = field(default_factory=Record)
     has_terminal: bool = False  # the caller's own process, where Ctrl-C is not the code's error
     global_seed: int = 0  # of `random` and `numpy.random`, for code in another interpreter

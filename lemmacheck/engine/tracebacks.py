@@ -17,6 +17,11 @@ def is_ours(file: str) -> bool:
     return file.startswith(f"{_PACKAGE}/")
 
 
+def is_engines(file: str) -> bool:
+    """Of the harness's core, as against a built-in claim."""
+    return file.startswith(_ENGINE)
+
+
 def is_installed(file: str) -> bool:
     """Whether it belongs to Python or to an installed package."""
     return file.startswith(_LIBRARIES)

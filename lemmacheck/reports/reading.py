@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NoReturn
 
-from lemmacheck.engine.cases import decoded, stored_text
+from lemmacheck.engine.cases.encoding import decoded, stored_text
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.engine.signals import MisusedClaim

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.engine.cases import decoded
+from lemmacheck.engine.cases.encoding import decoded
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import FAILURES, Counterexample, Result, repeats_alone
 from lemmacheck.reports.report import Report

@@ -1,19 +1,23 @@
 """The requests that a worker answers, whichever process it lives in."""
 
+import inspect
 import os
 import random
+import sys
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from lemmacheck.engine.check_run import Watcher
-from lemmacheck.engine.claim_run import Survey, check_claim, replay_claim
+from lemmacheck.engine.case_run import Watcher
+from lemmacheck.engine.claim_run import Survey, check_claim
 from lemmacheck.engine.claims import Claim
+from lemmacheck.engine.failures import users_line
+from lemmacheck.engine.replay import replay_claim
+from lemmacheck.engine.results import ClaimError, Result, concluded
 from lemmacheck.engine.signals import CannotStart, MisusedClaim
 from lemmacheck.engine.state import running
-from lemmacheck.engine.tracebacks import is_ours, raised_where
-from lemmacheck.errors import InputError, StartError
+from lemmacheck.engine.tracebacks import is_installed, is_ours, raised_where
+from lemmacheck.errors import StartError
 from lemmacheck.running.digests import CodeDigests
 from lemmacheck.running.inputs import InputWatcher
 from lemmacheck.running.loading import Given, Loaded
@@ -44,6 +48,12 @@ class Answers:
             return loaded.listing()
         claim = loaded.claims[request["claim"]]
         run = loaded.run(plan, claim, every_check=request.get("every_check", False))
+        run = replace(
+            run,
+            remembered=request.get("remembered", ()),
+            only_remembered=request.get("only_remembered", False),
+        )
+        running.check = None
         try:
             if stored := request.get("stored"):
                 replay = partial(replay_claim, claim, stored, run, watcher, once=request.get("once", False))
@@ -55,10 +65,9 @@ class Answers:
             raise StartError(str(error)) from None
         except (Exception, MisusedClaim) as error:
             # Errors inside a check are verdicts. This one lies in the claim or in its generators.
-            if _is_built_in(claim):
+            if claim.checks and all(check.is_built_in for check in claim.checks):
                 raise
-            cause = str(error) if isinstance(error, MisusedClaim) else raised_where(error)
-            raise InputError(f"the claim {claim.id} cannot run: {cause}") from None
+            result = _written_wrongly(claim, error)
         result["code"] = loaded.code()
         return {**result, "inputs": self._inputs.inputs()} if self._inputs else result
 
@@ -71,16 +80,24 @@ class InProcess(Answers):
         self._watcher = watcher
 
     def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
-        callers_coins = random.getstate(), np.random.get_state()
+        numpy = sys.modules.get("numpy")
+        callers_states = random.getstate(), numpy and numpy.random.get_state()
         running.has_terminal = True
         try:
             return self.answer(plan, request, self._watcher)
         finally:
             running.has_terminal = False
-            random.setstate(callers_coins[0])
-            np.random.set_state(callers_coins[1])
+            random.setstate(callers_states[0])
+            if numpy:
+                numpy.random.set_state(callers_states[1])
 
 
-def _is_built_in(claim: Claim) -> bool:
-    files = [getattr(check.function, "__code__", None) for check in claim.checks]
-    return bool(files) and all(code and is_ours(code.co_filename) for code in files)
+def _written_wrongly(claim: Claim, error: BaseException) -> Result:
+    """At the user's line that raised it, or else at the check, or at the claim."""
+    cause = str(error) if isinstance(error, MisusedClaim) else raised_where(error)
+    code = getattr(running.check and inspect.unwrap(running.check), "__code__", None)
+    places = [users_line(error), code and (code.co_filename, code.co_firstlineno), claim.written_at]
+    mistake = ClaimError(message=cause)
+    if place := next((it for it in places if it and not is_ours(it[0]) and not is_installed(it[0])), None):
+        mistake["file"], mistake["line"] = place
+    return {**concluded(claim.heading(), 0, [], None, cause), "error": mistake}

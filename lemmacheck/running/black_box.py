@@ -1,28 +1,18 @@
 """What a worker leaves in files, for its parent to read if the code under test ends or hangs it."""
 
-import json
 import os
 import re
 import traceback
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.cases import Place
-from lemmacheck.engine.results import Counterexample, Evidence
+from lemmacheck.engine.results import Counterexample
 from lemmacheck.engine.tracebacks import ending, is_ours
+from lemmacheck.running.case_notes import InHand, read_notes
 
 _OUTPUT_BYTES_KEPT = 4000
 _OUTPUT_BYTES_ON_DISK = 1 << 20
 _FRAMES_KEPT = 30
-
-
-@dataclass(frozen=True)
-class InHand:
-    """The case that was running."""
-
-    place: Place
-    evidence: Evidence  # of its check, so far
 
 
 class BlackBox(NamedTuple):
@@ -32,23 +22,12 @@ class BlackBox(NamedTuple):
     output_file: int  # both of the worker's output streams
     stack_file: int  # for `faulthandler`
 
-    def begin_case(self, place: Place, evidence: Evidence) -> None:
-        head = json.dumps([place.check, place.seed, place.false_alarm, evidence])
-        os.pwrite(self.case_file, f"{head}\n{place.case}\n".encode(), 0)
+    def in_hand(self) -> InHand | None:
+        return read_notes(self.case_file)
+
+    def clear_output(self) -> None:
         if self.output_size():
             os.ftruncate(self.output_file, 0)
-
-    def end_case(self) -> None:
-        os.pwrite(self.case_file, b"\n", 0)
-
-    def in_hand(self) -> InHand | None:
-        try:
-            head, case, _ = _read(self.case_file, 0).split("\n", 2)
-            check, seed, false_alarm, evidence = json.loads(head)
-            json.loads(case)
-        except ValueError:  # no case was running, or the worker was killed in the middle of the note
-            return None
-        return InHand(Place(check, case, seed, false_alarm), evidence)
 
     def output_size(self) -> int:
         return os.lseek(self.output_file, 0, os.SEEK_END)
@@ -82,6 +61,7 @@ class BlackBox(NamedTuple):
         how = ending(status)
         return {
             "fault": "crash",
+            "origin": how,
             "message": f"it ended the process with {how}",
             "expected": "an answer",
             "got": how,

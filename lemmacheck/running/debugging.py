@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from types import TracebackType
 from typing import Any
 
-from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Evidence, Result, repeats_alone
 from lemmacheck.engine.state import running
 from lemmacheck.engine.tracebacks import is_installed, is_ours
@@ -102,7 +101,7 @@ def _stop_in_last_call(
         watched = {name: counted(it) for name, it in implementations.items() if name in filled or not filled}
         running.implementations = implementations | watched
         try:
-            case.judge()
+            case.again().judge()
         finally:
             running.implementations = None
 

@@ -18,7 +18,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, NoReturn
 
-from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.results import Result, concluded
 from lemmacheck.running.answers import InProcess
 from lemmacheck.running.loading import Given

@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lemmacheck import catalogue
-from lemmacheck.engine.asserts import keep_operands
 from lemmacheck.engine.claim_run import Run
 from lemmacheck.engine.claims import Claim
+from lemmacheck.engine.instrument.asserts import keep_operands
 from lemmacheck.engine.results import FALSE_ALARM_BOUND
 from lemmacheck.engine.roles import Implementation
 from lemmacheck.engine.tracebacks import is_installed

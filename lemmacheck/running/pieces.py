@@ -18,6 +18,7 @@ from lemmacheck.engine.chance.other_chance import Unshareable
 from lemmacheck.engine.claim_run import Run
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.kinds import Work
+from lemmacheck.engine.replay import restored_case
 from lemmacheck.engine.signals import Undecided
 from lemmacheck.engine.state import Record, running
 from lemmacheck.engine.stray_errors import strays
@@ -71,7 +72,7 @@ class Spreader:
         return len(requests)
 
     def _place(self, case: CaseRun) -> list[Any]:
-        return [self._claim.checks.index(case.check), case.case, case.seed, case.false_alarm]
+        return [self._claim.checks.index(case.check), case.note().stored(), case.seed, case.false_alarm]
 
     def _shared(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Iterator[Any]:
         self._tell(offer={"case": self._place(case), "probe": self._probe, "requests": list(requests)})
@@ -135,8 +136,10 @@ class Helper:
 
     def _work_on(self, claim: Claim, run: Run, place: list[Any]) -> Work:
         if not self._work or [claim, run, place] != self._case:
-            index, text, seed, false_alarm = place
-            case = CaseRun(claim.checks[index], text, seed, false_alarm)
+            index, stored, seed, false_alarm = place
+            if not (restored := restored_case(claim.checks[index], stored, run)):
+                raise Unshareable
+            case = CaseRun(claim.checks[index], restored, seed, false_alarm)
             self._work, self._case = case.check.kind.work(case.call()), [claim, run, place]
         return self._work
 

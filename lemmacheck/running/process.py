@@ -15,7 +15,8 @@ from lemmacheck.child_process import ChildProcess, Closed, Silent, Started
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.errors import InputError, SkippedImport, StartError
-from lemmacheck.running.black_box import BlackBox, InHand
+from lemmacheck.running.black_box import BlackBox
+from lemmacheck.running.case_notes import InHand
 from lemmacheck.running.fork_server import NoServer
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.sharing import SharedCase

@@ -176,7 +176,14 @@ def _all_checks(task: Task, ask: Ask, **request: Any) -> Result:
 
 def _shrunk_crash(task: Task, crash: Counterexample, ask: Ask) -> Counterexample:
     with suppress(WorkerLost):
-        shrunk = ask(task.plan, claim=task.claim["id"], every_check=task.every_check, crash=crash)
+        shrunk = ask(
+            task.plan,
+            claim=task.claim["id"],
+            every_check=task.every_check,
+            remembered=[crash],
+            only_remembered=True,
+            shrinks_crash=True,
+        )
         return shrunk["counterexample"] or crash
     return crash
 
@@ -201,7 +208,7 @@ def _survey_later_checks(task: Task, result: Result, first: int, request: dict[s
 def _from_loss(task: Task, lost: WorkerLost) -> Result:
     evidence, in_hand = list(lost.evidence), lost.in_hand
     if in_hand:
-        has_failed = lost.status is not None or (lost.found and lost.found["check"] == in_hand.place.check)
+        has_failed = lost.status is not None or (lost.found and lost.found["check"] == in_hand.case["check"])
         evidence.append(in_hand.evidence | {"unfinished": True} | ({"failed": 1} if has_failed else {}))
     if lost.found:
         return concluded(task.claim, 0, evidence, lost.found)
@@ -210,7 +217,7 @@ def _from_loss(task: Task, lost: WorkerLost) -> Result:
             task.claim, 0, evidence, None, f"it overran the time limit of {task.plan.seconds_allowed:g} s"
         )
         if in_hand:
-            case = in_hand.place.counterexample()
+            case = in_hand.case
             result |= {"stopped_on": case["input"], "tagged": "tagged" in case, **lost.fault}  # type: ignore[typeddict-item]
         return result
     if not in_hand:
@@ -219,4 +226,4 @@ def _from_loss(task: Task, lost: WorkerLost) -> Result:
         if task.is_own:
             result["error"] = {"message": cause}
         return result
-    return concluded(task.claim, 0, evidence, in_hand.place.counterexample(**lost.fault))
+    return concluded(task.claim, 0, evidence, in_hand.counterexample(lost.fault))

@@ -19,14 +19,14 @@ import traceback
 from functools import partial
 from typing import Any, NoReturn
 
-from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.signals import WantsDebugger
 from lemmacheck.engine.stray_errors import strays
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.answers import Answers
 from lemmacheck.running.black_box import BlackBox
+from lemmacheck.running.case_notes import CaseNotes
 from lemmacheck.running.covering import WorkerCoverage
 from lemmacheck.running.loading import Given
 from lemmacheck.running.pieces import Helper, Spreader
@@ -53,37 +53,24 @@ class Channel(logging.Handler):
 
 
 class Reporter(Watcher):
-    """Tells the parent how the claim stands. Given an earlier `crash`, it lets that case shrink."""
+    """Tells the parent how the claim stands."""
 
-    def __init__(
-        self, channel: Channel, box: BlackBox, spreader: Spreader | None, crash: Counterexample | None
-    ) -> None:
-        self._channel, self._box, self._spreader = channel, box, spreader
-        self._crash, self._is_shrinking_crash = crash, False
+    def __init__(self, channel: Channel, box: BlackBox, notes: CaseNotes, spreader: Spreader | None) -> None:
+        self._channel, self._box, self._notes, self._spreader = channel, box, notes, spreader
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        if self._crash and case.seed == self._crash["seed"]:
-            self._is_shrinking_crash = True
-            return Judgement("refuted", self._crash)
-        self._box.begin_case(case.place(), so_far)
-        if self._is_shrinking_crash:
-            return self._judge_in_child(case)
+        self._note(case, so_far)
         judgement = case.judge(partial(self._spreader.spread, case) if self._spreader else None)
-        if judgement.counterexample and (output := self._box.output()):
-            judgement.counterexample["output"] = output
+        if judgement.error:
+            judgement.output = self._box.output()
         return judgement
 
-    def _judge_in_child(self, case: CaseRun) -> Judgement:
-        """Asks only whether the case ends its process."""
-        if not (child := os.fork()):
-            try:
-                case.judge()
-            finally:
-                os.kill(os.getpid(), signal.SIGKILL)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if status == -signal.SIGKILL:
-            return Judgement()
-        return Judgement("refuted", case.counterexample(**self._box.crash(status)))
+    def _note(self, case: CaseRun, so_far: Evidence) -> None:
+        self._notes.begin(case.note(), so_far)
+        if context := case.case.context:
+            context.follow(self._notes.add)
+        if not case.is_hurried:
+            self._box.clear_output()
 
     def found(self, counterexample: Counterexample) -> None:
         self._channel.send(found=counterexample)
@@ -92,17 +79,33 @@ class Reporter(Watcher):
         self._channel.send(surveying=True)
 
     def gathered(self, evidence: list[Evidence]) -> None:
-        self._box.end_case()
+        self._notes.end()
         self._channel.send(evidence=evidence)
+
+
+class CrashReporter(Reporter):
+    """Lets a case that ends its process shrink: each case runs in a child, and only its end is asked."""
+
+    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
+        self._note(case, so_far)
+        if not (child := os.fork()):
+            try:
+                case.judge()
+            finally:
+                os.kill(os.getpid(), signal.SIGKILL)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if status == -signal.SIGKILL or not (in_hand := self._box.in_hand()):
+            return Judgement()
+        return Judgement("refuted", crash=in_hand.counterexample(self._box.crash(status)))
 
 
 class Worker:
     def __init__(self, channel: Channel, box: BlackBox, given: Given) -> None:
-        self._channel, self._box = channel, box
+        self._channel, self._box, self._notes = channel, box, CaseNotes(box.case_file)
         self._answers, self._helper, self._coverage = Answers(given), Helper(box), WorkerCoverage()
 
     def serve(self, request: dict[str, Any]) -> None:
-        self._box.end_case()
+        self._notes.end()
         try:
             self._channel.send(answer=self._answer(Plan(**request["plan"]), request))
         except SkippedImport as error:
@@ -131,8 +134,9 @@ class Worker:
         spreader = (
             Spreader(claim, self._box, self._channel.send, self._channel.ask) if claim and can_share else None
         )
+        reporter = CrashReporter if request.get("shrinks_crash") else Reporter
         answer = self._answers.answer(
-            plan, request, Reporter(self._channel, self._box, spreader, request.get("crash"))
+            plan, request, reporter(self._channel, self._box, self._notes, spreader)
         )
         if plan.coverage is not None:
             self._channel.send(covered=self._coverage.packed())

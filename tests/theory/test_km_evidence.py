@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lemmacheck import catalogue
-from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.claim_run import Run, check_claim
 from lemmacheck.impl import km
 from lemmacheck.impl.targets import Expansion

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lemmacheck import catalogue, program
-from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.claim_run import Run, check_claim
 from lemmacheck.running.loading import load_catalogue
 from lemmacheck.running.plan import Plan

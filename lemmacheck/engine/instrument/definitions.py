@@ -1,6 +1,7 @@
 """The source of a function, and its code after a transformer has changed it."""
 
 import ast
+import copy
 import linecache
 import pickle
 import warnings
@@ -47,6 +48,10 @@ class Definition:
     def _class_name(self) -> str:
         return self.classes[-1].name if self.classes else ""
 
+    @property
+    def text(self) -> str:
+        return "".join(linecache.getlines(self.file)[self.lines.start - 1 : self.lines.stop - 1])
+
     def rewritten(self, transform: Transform) -> Replacements:
         """For `Patch.add`. It is empty if the changed tree does not compile."""
         trees: list[ast.stmt] = []
@@ -66,6 +71,7 @@ class Definition:
 
     def rewritten_for_good(self, transform: Transform) -> Replacements:
         """As `rewritten`, for a patch that is never undone. Later transformers keep its effect."""
+        self.running = self.running or self._compiled([])
         replacements = self.rewritten(transform)
         self.lasting.insert(0, transform)
         replaced = {id(old): new for old, new in replacements}
@@ -96,7 +102,8 @@ class Definition:
             for transform in transforms:
                 statement = transform(statement)
             for around in reversed(self.classes):
-                statement = ast.ClassDef(**vars(around) | {"body": [statement], "decorator_list": []})
+                around = copy.copy(around)
+                around.body, around.decorator_list, statement = [statement], [], around
             module = ast.fix_missing_locations(ast.Module([*self.imports, statement], []))
             with warnings.catch_warnings(action="ignore"):
                 compiled = with_objects(compile(module, self.file, "exec", dont_inherit=True))

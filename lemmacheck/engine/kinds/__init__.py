@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeAlias
 
+from lemmacheck.engine.data import numpy_types
 from lemmacheck.engine.results import Counterexample, Evidence, Summary
 from lemmacheck.engine.signals import MisusedClaim, Refutation
 from lemmacheck.engine.state import Record, running
@@ -43,15 +44,20 @@ class Kind:
     # Drawing.
     draws = (20, 200, 2000)
     takes_strategies = True
-    is_steered = False  # after its draws, toward long inputs and the limit of a count
+    is_guided = False  # after its draws come long inputs, and cases that follow the code's coverage
     shrink_steps = 1500  # further cases after the first that fails
 
     # Judging.
     leading_parameters: tuple[str, ...] = ()
     has_false_alarms = False
+    needs_numpy = False  # it is then imported, and so seeded, before the first case
     replays = (
         100  # runs of a stored case before it counts as passing, since the code may have chance or state
     )
+
+    def run(self, check_run: Any) -> None:
+        """Runs a whole check, given its `CheckRun`."""
+        check_run.run_cases()
 
     def judge(self, call: Call) -> None:
         """Returns if the case passes, and else raises one of `engine.signals` or the code's own error."""
@@ -62,10 +68,8 @@ class Kind:
             if made := running.record.promise_made:
                 raise MisusedClaim(f"{made} is tested only if a statistical or exhaustive check returns it")
             return
-        import numpy as np
-
         # A generator or a list would be true whatever the code does.
-        if not isinstance(returned, int | np.integer | np.bool_) or returned not in (0, 1):
+        if not isinstance(returned, (int, *numpy_types("integer", "bool_"))) or returned not in (0, 1):
             what = type(returned).__name__
             raise MisusedClaim(f"a {self.name} check returns True, False or nothing, not this {what}")
         if not returned:

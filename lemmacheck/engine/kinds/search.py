@@ -6,7 +6,8 @@ from lemmacheck.engine.results import Evidence
 
 class Search(Kind):
     name, rank = "search", 30
-    is_steered = True
+    is_guided = True
+    shrink_steps = 20_000
 
     def figures(self, entry: Evidence) -> list[str]:
         figures = super().figures(entry)

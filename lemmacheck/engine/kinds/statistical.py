@@ -15,6 +15,7 @@ _POWERS_KEPT = 16
 
 class Statistical(Kind):
     name, rank = "statistical", 40
+    needs_numpy = True
     draws = (3, 10, 40)
     shrink_steps = 60  # a case that passes costs all its trials
     has_false_alarms = True

@@ -13,7 +13,6 @@ from typing import Any
 
 from hypothesis import Phase
 
-from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.results import Case
 from lemmacheck.engine.strategies.internals import hypothesis_core
 
@@ -30,7 +29,7 @@ class GivenCall:
         self.name: str = state.test.__name__
         self.last_error: BaseException | None = None
 
-    def add_checks(self, claim: Claim, name: str) -> None:
+    def add_checks(self, claim: Any, name: str) -> None:
         """Adds the search, and a check of the examples that are marked to fail, as the settings ask."""
         settings = self._state.settings
         examples = self._examples if Phase.explicit in settings.phases else []
@@ -43,6 +42,7 @@ class GivenCall:
             most = settings.max_examples
             draws = max(most // 5, min(most, _FEWEST_QUICK_DRAWS)), most, 10 * most
             claim.search(self._strategies, examples=passing, draws=draws)(self._check_named(name))
+            claim.checks[-1].strategies_can_refute = True
         elif passing:
             claim.search(passing)(self._check_named(name))
 
@@ -68,7 +68,7 @@ class GivenCall:
         check.__name__ = name
         return check
 
-    def _add_failing_examples(self, claim: Claim, name: str, cases: list[Case], errors: list[Any]) -> None:
+    def _add_failing_examples(self, claim: Any, name: str, cases: list[Case], errors: list[Any]) -> None:
         def check(example: int) -> None:
             try:
                 self._run(cases[example])

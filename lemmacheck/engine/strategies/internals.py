@@ -4,25 +4,74 @@ from collections.abc import Callable
 from typing import Any
 
 from hypothesis import core as hypothesis_core
-from hypothesis.internal.conjecture.data import ConjectureData
-from hypothesis.strategies._internal.lazy import LazyStrategy
-from hypothesis.strategies._internal.misc import JustStrategy
+from hypothesis.control import BuildContext, _current_build_context
+from hypothesis.errors import StopTest
+from hypothesis.internal.conjecture.choice import choice_from_index
+from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData, Status
+from hypothesis.internal.conjecture.engine import ConjectureRunner, RunIsComplete
+from hypothesis.internal.conjecture.providers import COLLECTION_DEFAULT_MAX_SIZE, GLOBAL_CONSTANTS
+from hypothesis.internal.conjecture.shrinker import sort_key
+from hypothesis.internal.conjecture.utils import _calc_p_continue as chance_of_another_item
+from hypothesis.internal.escalation import InterestingOrigin
+from hypothesis.internal.floats import make_float_clamper, sign_aware_lte
+from hypothesis.internal.intervalsets import IntervalSet
+from hypothesis.lowlevel.lowlevel import _ONE_FROM_MANY_LABEL as ITEM
+from hypothesis.reporting import reporter
+from hypothesis.strategies._internal.collections import ListStrategy, TupleStrategy
+from hypothesis.strategies._internal.core import DataObject, DataStrategy
+from hypothesis.strategies._internal.deferred import DeferredStrategy
+from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
+from hypothesis.strategies._internal.misc import BooleansStrategy, JustStrategy
+from hypothesis.strategies._internal.numbers import FloatStrategy, IntegersStrategy
 from hypothesis.strategies._internal.strategies import (
     FilteredStrategy,
     MappedStrategy,
     OneOfStrategy,
     SampledFromStrategy,
+    check_strategy,
 )
+from hypothesis.strategies._internal.strings import OneCharStringStrategy, TextStrategy
+
+current_context = _current_build_context
 
 __all__ = [
+    "COLLECTION_DEFAULT_MAX_SIZE",
+    "GLOBAL_CONSTANTS",
+    "ITEM",
+    "MAX_DEPTH",
+    "BooleansStrategy",
+    "BuildContext",
     "ConjectureData",
+    "ConjectureRunner",
+    "DataObject",
+    "DataStrategy",
+    "DeferredStrategy",
     "FilteredStrategy",
+    "FloatStrategy",
+    "IntegersStrategy",
+    "InterestingOrigin",
+    "IntervalSet",
     "JustStrategy",
     "LazyStrategy",
+    "ListStrategy",
     "MappedStrategy",
+    "OneCharStringStrategy",
     "OneOfStrategy",
+    "RunIsComplete",
     "SampledFromStrategy",
+    "Status",
+    "StopTest",
+    "TextStrategy",
+    "TupleStrategy",
+    "chance_of_another_item",
+    "check_strategy",
+    "choice_from_index",
     "hypothesis_core",
+    "make_float_clamper",
+    "reporter",
+    "sign_aware_lte",
+    "sort_key",
+    "unwrap_strategies",
 ]
 
 

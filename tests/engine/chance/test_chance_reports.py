@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 from scipy import stats
 
 from lemmacheck import Claim, Distribution, Trials
-from lemmacheck.engine.check_run import Watcher
+from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.claim_run import Run, check_claim
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.reports.reading import SCHEMA

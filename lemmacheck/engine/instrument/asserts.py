@@ -6,42 +6,39 @@ traceback then holds. Nothing is evaluated twice, and a function whose source ha
 
 import ast
 import inspect
-import linecache
 import re
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from types import BuiltinMethodType, CodeType, CoroutineType, FunctionType, GeneratorType
+from collections.abc import Callable, Iterable
+from types import BuiltinMethodType, CoroutineType, GeneratorType
 from typing import Any
 
-import numpy as np
-
 from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.data import numpy_types
+from lemmacheck.engine.instrument.definitions import definitions_in
+from lemmacheck.engine.instrument.embedding import embedded
+from lemmacheck.engine.instrument.patches import Patch
 from lemmacheck.engine.tracebacks import is_ours
 
 _ALWAYS_TRUE = (GeneratorType, CoroutineType, BuiltinMethodType, map, filter, zip)
-_GUARD = "lemmacheck's guard"  # a constant in the tree, for which `_fallible` stands in the compiled code
+_ASSERTS = re.compile(r"assert|\.(all|any)\(")
 _MARK = "@"  # no name of the user's can begin with it
 
 
 def keep_operands(functions: Iterable[Callable[..., Any]], *, guarded: bool) -> None:
-    """In these functions and the others of their modules. A `guarded` assert must be able to fail."""
-    by_file: dict[str, set[FunctionType]] = {}
-    for function in map(inspect.unwrap, functions):
-        if isinstance(function, FunctionType) and not is_ours(file := function.__code__.co_filename):
-            by_file.setdefault(file, set()).update([function, *_functions_in(function.__globals__, file)])
-    for file, found in by_file.items():
-        linecache.checkcache(file)
-        if re.search(r"assert|\.(all|any)\(", source := "".join(linecache.getlines(file))):
-            recompiled = _recompiled(source, file, guarded)
-            for function in found:
-                function.__code__ = recompiled.get(function.__code__, function.__code__)
+    """In these functions and the others of their files. A `guarded` assert must be able to fail."""
+    codes = (getattr(function, "__code__", None) for function in map(inspect.unwrap, functions))
+    patch = Patch()
+    for file in {code.co_filename for code in codes if code and not is_ours(code.co_filename)}:
+        for definition in definitions_in(file):
+            if not definition.lasting and _ASSERTS.search(definition.text):
+                patch.add(definition.rewritten_for_good(_KeepOperands(guarded).visit))
+    patch.apply()
 
 
 def _fallible(value: Any, line: int) -> Any:
     """Refuses what an `assert` or numpy's `all` would find true whatever the code does."""
     kind = type(value)
     hides_a_false = kind in (list, tuple) and any(
-        type(item) in (bool, np.bool_) and not item for item in value
+        isinstance(item, (bool, *numpy_types("bool_"))) and not item for item in value
     )
     if kind in _ALWAYS_TRUE or hides_a_false:
         misused(f"line {line} asserts a {kind.__name__}, which is true whatever it holds; use all(…)")
@@ -55,47 +52,6 @@ def operands(error: AssertionError) -> dict[str, Any]:
         last = last.tb_next
     kept = last.tb_frame.f_locals.items() if last else ()
     return {name[1:]: value for name, value in kept if name.startswith(_MARK) and value is not ...}
-
-
-def _functions_in(namespace: dict[str, Any], file: str) -> Iterator[FunctionType]:
-    classes = [value for value in namespace.values() if type(value) is type]
-    for value in (*namespace.values(), *(member for kind in classes for member in vars(kind).values())):
-        if type(value) in (staticmethod, classmethod):
-            value = value.__func__
-        if type(value) is FunctionType and value.__code__.co_filename == file:
-            yield value
-
-
-def _recompiled(source: str, file: str, guarded: bool) -> dict[CodeType, CodeType]:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            trees = (
-                ast.parse(source),
-                ast.fix_missing_locations(_KeepOperands(guarded).visit(ast.parse(source))),
-            )
-            before, after = (compile(tree, file, "exec", dont_inherit=True) for tree in trees)
-        except (SyntaxError, RecursionError):  # a notebook's cell need not be a module
-            return {}
-    changed = {(code.co_qualname, code.co_firstlineno): code for code in _code_within(_with_guard(after))}
-    # Several lambdas can share a line, and none holds an assert.
-    named = (code for code in _code_within(before) if not code.co_name.startswith("<"))
-    return {code: changed[code.co_qualname, code.co_firstlineno] for code in named}
-
-
-def _with_guard(code: CodeType) -> CodeType:
-    def replaced(constant: Any) -> Any:
-        if isinstance(constant, CodeType):
-            return _with_guard(constant)
-        return _fallible if type(constant) is str and constant == _GUARD else constant
-
-    return code.replace(co_consts=tuple(map(replaced, code.co_consts)))
-
-
-def _code_within(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _code_within(constant)
 
 
 class _KeepOperands(ast.NodeTransformer):
@@ -116,7 +72,7 @@ class _KeepOperands(ast.NodeTransformer):
         if not self._guarded or isinstance(value, ast.Compare | ast.UnaryOp | ast.Constant):
             return value
         return ast.copy_location(
-            ast.Call(ast.Constant(_GUARD), [value, ast.Constant(value.lineno)], []), value
+            ast.Call(embedded(_fallible), [value, ast.Constant(value.lineno)], []), value
         )
 
     def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:

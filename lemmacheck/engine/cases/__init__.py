@@ -1,0 +1,9 @@
+"""Cases: the inputs of a check. A check gets exactly the values that were drawn or listed.
+
+| module | job |
+|---|---|
+| `listed`, `drawn` | the two kinds of case; only `drawn` imports Hypothesis |
+| `supply` | the cases that a check declares, and finding a stored one among them |
+| `copies` | fresh containers for each call |
+| `encoding` | a case as JSON, for reports |
+"""

@@ -1,0 +1,87 @@
+"""The cases that a check declares, and finding a stored case among them."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from lemmacheck.engine.cases.encoding import stored_choices, stored_text
+from lemmacheck.engine.cases.listed import AnyCase, ListedCase
+from lemmacheck.engine.claims import Check
+from lemmacheck.engine.results import Case, StoredCase
+from lemmacheck.engine.signals import MisusedClaim
+
+if TYPE_CHECKING:
+    from lemmacheck.engine.cases.drawn import Strategies
+
+
+class Supply:
+    """Making one calls the check's `cases`. Its lists can be read once."""
+
+    def __init__(self, check: Check, *instance: object) -> None:
+        self._check = check
+        cases: Any = check.cases(*instance) if callable(check.cases) else check.cases
+        examples = check.examples() if callable(check.examples) else check.examples
+        self.strategies: Strategies | None = None
+        # Asked this way, a claim with no strategy never waits for Hypothesis to load.
+        if isinstance(cases, Mapping) or _is_strategy(cases):
+            self.strategies, cases = _checked(cases, check), ()
+        elif not isinstance(cases, Iterable):
+            raise MisusedClaim(f"cases are a list of dicts, or strategies, not this {type(cases).__name__}")
+        self._decorated = getattr(check.function, "hypothesis_explicit_examples", [])[::-1]
+        self._listed: Iterable[Case] = chain(cases, examples)
+
+    def count_listed(self) -> int:
+        self._listed = list(self._listed)
+        return len(self._decorated) + len(self._listed)
+
+    def examples(self) -> Iterator[ListedCase]:
+        """Those of Hypothesis's `@example`, which run before the drawn ones."""
+        for place, example in enumerate(self._decorated):
+            yield ListedCase(example.kwargs or self._by_name(example.args), place, example.raises or ())
+
+    def listed(self) -> Iterator[ListedCase]:
+        for place, values in enumerate(self._listed, len(self._decorated)):
+            yield ListedCase(values, place)
+
+    def _by_name(self, values: tuple[Any, ...]) -> Case:
+        """They fill the last parameters, as under `@given`."""
+        names = list(inspect.signature(self._check.function).parameters)
+        if len(values) > len(names):
+            raise MisusedClaim(f"an @example of {self._check.name} has more values than it has parameters")
+        return dict(zip(names[-len(values) :], values, strict=True))
+
+    def find(self, stored: StoredCase) -> AnyCase | None:
+        """What today's strategies make of its choices, or the listed case that reads as it does."""
+        if "choices" in stored:
+            if self.strategies is None:
+                return None
+            from lemmacheck.engine.cases.drawn import DrawnCase
+
+            case = DrawnCase(self.strategies, stored_choices(stored), tells_story=True)
+            return None if case.is_rejected else case
+        self.count_listed()
+        listed = [*self.examples(), *self.listed()]
+        alike = [case for case in listed if reads_as(case, stored)]
+        return next((case for case in alike if case.place == stored.get("place")), next(iter(alike), None))
+
+
+def reads_as(case: AnyCase, stored: StoredCase) -> bool:
+    return case.text == stored_text(stored)
+
+
+def _is_strategy(value: object) -> bool:
+    return hasattr(value, "do_draw")
+
+
+def _checked(strategies: Any, check: Check) -> "Strategies":
+    if not check.kind.takes_strategies:
+        raise MisusedClaim(
+            f"strategies give a sample, so they belong under `search`, not `{check.kind.name}`"
+        )
+    for name, strategy in strategies.items() if isinstance(strategies, Mapping) else [("", strategies)]:
+        if not _is_strategy(strategy):
+            raise MisusedClaim(f"{name} is no strategy; put a single case in a list")
+        strategy.validate()
+    checked: Strategies = strategies
+    return checked

@@ -1,0 +1,124 @@
+"""What an error that ends a case means, and how a report describes it."""
+
+import errno
+import linecache
+import re
+import sys
+import traceback
+from typing import Literal, TypeAlias
+
+from lemmacheck.engine.data import described
+from lemmacheck.engine.instrument.asserts import operands
+from lemmacheck.engine.results import Failure
+from lemmacheck.engine.signals import (
+    MisusedClaim,
+    PremiseUnmet,
+    Refutation,
+    Skipped,
+    Undecided,
+    WantsDebugger,
+)
+from lemmacheck.engine.state import running
+from lemmacheck.engine.tracebacks import is_engines, is_installed, is_ours, raised_where, users_traceback
+
+Status: TypeAlias = Literal["passed", "unmet", "declined", "undecided", "refuted"]
+
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+
+
+def status_after(error: BaseException) -> tuple[Status, str]:
+    """The case's status and, if it is undecided, the reason. Raises what ends the whole claim."""
+    if isinstance(error, MisusedClaim | WantsDebugger) or _is_a(error, "_pytest.outcomes", "Exit"):
+        raise error
+    if _is_a_bad_call_of_ours(error) or _is_a(
+        error, "hypothesis.errors", "InvalidArgument", "InvalidDefinition"
+    ):
+        raise MisusedClaim(raised_where(error)).with_traceback(error.__traceback__)
+    if isinstance(error, KeyboardInterrupt) and running.has_terminal:
+        raise error
+    if _is_a(error, "bdb", "BdbQuit"):
+        raise KeyboardInterrupt if running.has_terminal else WantsDebugger
+    if _is_a(error, "_pytest.outcomes", "XFailed"):
+        raise Skipped(f"it is expected to fail: {error}")
+    if _is_a(error, "_pytest.outcomes", "Skipped") or _is_a(error, "unittest.case", "SkipTest"):
+        raise Skipped(str(error))
+    if isinstance(error, PremiseUnmet) or _is_a(
+        error, "hypothesis.errors", "UnsatisfiedAssumption", "StopTest"
+    ):
+        return "unmet", ""
+    if isinstance(error, NotImplementedError):
+        return "declined", ""
+    if isinstance(error, Undecided):
+        return "undecided", str(error)
+    if _is_not_the_codes_fault(error):
+        return "undecided", f"it could not run here: {raised_where(error)}"
+    return "refuted", ""
+
+
+def _is_a(error: BaseException, module: str, *names: str) -> bool:
+    """Without importing the module: if it is not loaded, it has raised nothing."""
+    return any(isinstance(error, getattr(sys.modules.get(module), name, ())) for name in names)
+
+
+def _is_a_bad_call_of_ours(error: BaseException) -> bool:
+    """Python raises that in the caller's frame, and begins the message with the function's name."""
+    if type(error) is not TypeError or not (called := re.match(r"(\w+)(\.__init__)?\(\) ", str(error))):
+        return False
+    caller = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
+    names = caller[0].f_globals if caller and not is_ours(caller[0].f_code.co_filename) else {}
+    function = names.get(called[1]) or getattr(names.get("lemmacheck"), called[1], None)
+    return str(getattr(function, "__module__", "")).startswith("lemmacheck.engine.")
+
+
+def _is_not_the_codes_fault(error: BaseException) -> bool:
+    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _MACHINE_FAULTS):
+        return True
+    # With none of the user's code on the stack, these come from how lemmacheck is installed.
+    return isinstance(error, ImportError | OSError) and all(
+        is_ours(file) or is_installed(file) for file, _, _ in _places(error)
+    )
+
+
+def _places(error: BaseException) -> list[tuple[str, int, str]]:
+    """The file, line and function of each frame, the innermost last."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [(frame.f_code.co_filename, line, frame.f_code.co_qualname) for frame, line in frames]
+
+
+def origin_of(error: BaseException) -> str:
+    """Tells one fault from another. It has no line number, so it survives edits elsewhere in the file."""
+    name = error.fault if isinstance(error, Refutation) else type(error).__qualname__
+    places = [place for place in _places(error) if not is_engines(place[0])]
+    if not places or isinstance(error, RecursionError):  # which ends wherever the stack happens to
+        return name
+    file, line, function = places[-1]
+    return f"{name} in {function}: {linecache.getline(file, line or 0).strip()}"
+
+
+def users_line(error: BaseException) -> tuple[str, int] | None:
+    """The innermost place in the user's own files, or else in a library or a built-in claim."""
+    places = [(file, line) for file, line, _ in _places(error) if line and not is_engines(file)]
+    own = [(file, line) for file, line in places if not is_ours(file) and not is_installed(file)]
+    return (own or places)[-1] if places else None
+
+
+def failure_of(error: BaseException) -> Failure:
+    if isinstance(error, Refutation):
+        fault, message, expected, got = error.fault, str(error), error.expected, error.got
+    else:
+        fault = "assertion" if isinstance(error, AssertionError) else "raised"
+        message, expected, got = f"it raised {raised_where(error)}", "an answer", type(error).__name__
+    failure = Failure(
+        fault=fault,
+        message=described(message),
+        expected=described(expected),
+        got=described(got),
+        origin=origin_of(error),
+    )
+    if place := users_line(error):
+        failure["file"], failure["line"] = place
+    if isinstance(error, AssertionError) and (values := operands(error)):
+        failure["values"] = {text: described(value) for text, value in values.items()}
+    if where := users_traceback(error, with_error=not isinstance(error, Refutation)):
+        failure["traceback"] = where
+    return failure

@@ -1,0 +1,118 @@
+"""Runs a stored counterexample again."""
+
+import time
+from collections.abc import Iterator
+
+from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
+from lemmacheck.engine.cases.encoding import decoded, encoded, stored_choices, stored_text
+from lemmacheck.engine.cases.listed import AnyCase, ListedCase
+from lemmacheck.engine.cases.supply import Supply, reads_as
+from lemmacheck.engine.claim_run import BREAKPOINT, Run, check_claim, never_called
+from lemmacheck.engine.claims import Check, Claim
+from lemmacheck.engine.results import Counterexample, Evidence, Result, StoredCase, concluded
+from lemmacheck.engine.signals import Skipped, WantsDebugger
+from lemmacheck.engine.state import running
+
+_SECONDS_OF_REPLAYS = 2
+_ANOTHER_INPUT = "the claim no longer draws or lists the stored input"
+
+
+def restored_case(check: Check, stored: StoredCase, run: Run) -> AnyCase | None:
+    """None if only today's strategies or lists could give it back, and they give something else."""
+    if "choices" in stored or "place" in stored:
+        cases = (supply.find(stored) for supply in _supplies(check, run))
+        if case := next((it for it in cases if it and reads_as(it, stored)), None):
+            return case
+    return None if stored.get("shown") or "steps" in stored else ListedCase(decoded(stored_text(stored)))
+
+
+def _supplies(check: Check, run: Run) -> Iterator[Supply]:
+    if not check.instance:
+        yield Supply(check)
+    else:
+        yield from (Supply(check, it) for it in run.instances.values() if isinstance(it, check.instance))
+
+
+def replay_claim(
+    claim: Claim, stored: Counterexample, run: Run, watcher: Watcher, *, once: bool = False
+) -> Result:
+    """`holds` then means only that it no longer fails. If the input is lost, the whole claim runs instead."""
+    arguments = decoded(stored_text(stored))
+    checks = [check for check in claim.checks if check.name == stored["check"] and check.takes(arguments)]
+    if not checks:
+        reason = f"the claim has no check {stored['check']} that takes the stored input"
+        return concluded(claim.heading(), 0, [], None, reason)
+    # One function may serve several checks, of which only some list the code under test.
+    checks.sort(key=lambda check: not check.lists_any(run.implementations))
+    try:
+        for check in checks:
+            run.enter(check)
+            if case := restored_case(check, stored, run):
+                level = stored.get("false_alarm", run.false_alarm)
+                if result := _replayed(
+                    claim, CaseRun(check, case, int(stored["seed"]), level, stored), run, watcher, once
+                ):
+                    return result
+    finally:
+        running.implementations = None
+    if once:
+        return concluded(claim.heading(), 0, [], None, _ANOTHER_INPUT)
+    return {**check_claim(claim, run, watcher), "not_replayed": _ANOTHER_INPUT}
+
+
+def _replayed(claim: Claim, case: CaseRun, run: Run, watcher: Watcher, once: bool) -> Result | None:
+    """None if it passed, but what the check drew is not what it had drawn."""
+    started, kind = time.perf_counter(), case.check.kind
+    evidence: Evidence = {
+        "kind": kind.name if kind.has_false_alarms else "search",
+        "check": case.check.name,
+        "scope": "the stored counterexample",
+        "cases": 0,
+        "premise_met": 0,
+        "declined": 0,
+    }
+    try:
+        for attempt in range(1 if once else kind.replays):
+            case = case.again(tells_story=True) if attempt else case
+            judgement = watcher.judge(case, evidence)
+            if judgement.status != "passed" or time.perf_counter() - started > _SECONDS_OF_REPLAYS:
+                break
+        if judgement.status in ("passed", "unmet") and not _drew_the_same(case):
+            return None
+    except Skipped as skip:
+        judgement = Judgement("undecided", reason=f"it was skipped: {skip}")
+    except WantsDebugger:
+        judgement = Judgement("undecided", reason=BREAKPOINT)
+    evidence["cases"] = 1
+    evidence["premise_met"] = int(judgement.status in ("passed", "refuted"))
+    evidence["declined"] = int(judgement.status == "declined")
+    bound = [name for name in run.implementations if case.check.lists_any([name])]
+    reasons = {
+        "unmet": "the stored input no longer meets the premise",
+        "declined": "the code declines the stored input, on which it failed",
+        "passed": "" if judgement.record.roles_called.intersection(bound) else never_called(bound),
+    }
+    found = case.counterexample(judgement) if judgement.status == "refuted" else None
+    reason = reasons.get(judgement.status, judgement.reason)
+    result = concluded(claim.heading(), time.perf_counter() - started, [evidence], found, reason)
+    if bound:
+        result["under_test"] = bound
+    return result
+
+
+def _drew_the_same(run: CaseRun) -> bool:
+    """Mended code may go on past the stored draws and steps, but it must meet them all."""
+    stored, case = run.stored, run.case
+    if not stored or case.choices is None or not case.context:
+        return True
+    choices, story = stored_choices(stored), case.context.story
+    draws, steps = stored.get("draws", []), stored.get("steps", [])
+    # The last step named no result, since it failed. Or it is an invariant, listed only if it fails.
+    steps_now = [*story.get("steps", []), ""]
+    last = steps_now[min(len(steps), len(steps_now)) - 1]
+    return (
+        encoded(case.choices[: len(choices)]) == encoded(choices)
+        and story.get("draws", [])[: len(draws)] == draws
+        and (not steps or steps_now[: len(steps) - 1] == steps[:-1])
+        and (not steps or last.endswith(steps[-1]) or steps[-1].endswith("()"))
+    )

@@ -1,0 +1,206 @@
+"""Runs the cases of a search on instrumented code, and tells what each one reached.
+
+A function is instrumented once a case is seen to call it. That takes a profiler, so it is done on a second
+run of a few cases: the first, each that reaches something new, and one now and then. The same run logs the
+operands of comparisons.
+"""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from lemmacheck.engine.case_run import CaseRun, Judgement, has_used_global_rng
+from lemmacheck.engine.claims import Check
+from lemmacheck.engine.instrument import Definition, Patch, definitions_of, functions_called, is_under_test
+from lemmacheck.engine.instrument.definitions import Replacements
+from lemmacheck.engine.results import FunctionCoverage
+from lemmacheck.engine.roles import is_built_in
+from lemmacheck.engine.search.comparisons import Comparison, Operands, improved
+from lemmacheck.engine.search.probes import AddProbes, Probes, hits
+from lemmacheck.engine.state import running
+
+_COUNTED_EXACTLY = 8  # larger counts of a block are told apart by powers of two
+_EXACT_COUNTS_KEPT = 200_000
+_STEPS_OF_A_SECOND_RUN = 300_000
+_SECONDS_OF_A_SECOND_RUN = 0.5
+_ROUNDS_OF_DISCOVERY = 2
+
+
+@dataclass(slots=True)
+class Trace:
+    """What one case reached."""
+
+    steps: int = 0  # blocks entered
+    is_new: bool = False
+    improved: list[Comparison] = field(default_factory=list)
+    operands: list[tuple[Comparison, list[Operands]]] = field(default_factory=list)  # if it ran a second time
+
+
+class Coverage:
+    def __init__(self, check: Check, judge: Callable[[CaseRun], Judgement]) -> None:
+        self._check, self._judge = check, judge
+        self._patch = Patch()
+        self._probes: dict[Definition, Probes] = {}
+        self._comparisons: list[Comparison] = []
+        self._known_code: set[CodeType] = set()
+        self._reached: set[tuple[int, int]] = set()  # blocks, each with a bucket of counts
+        self._exact_counts: set[tuple[int, int]] = set()
+        self._blocks_missed: set[int] = set()
+        self._runs = 0
+        self.literals: list[Any] = []
+        self.trace = Trace()
+        filled = [it for it in (running.implementations or {}).values() if not is_built_in(it)]
+        self._entry_points = [check.function, *filled]
+        self.is_built_in = check.is_built_in
+        self.is_measured = check.kind.is_guided and (bool(filled) or not self.is_built_in)
+        self.may_hurry = self.is_measured and not check.roles  # code in another process draws unseen
+
+    def __enter__(self) -> "Coverage":
+        if self.is_measured:
+            self._patch.apply()
+            self._instrument([code for it in self._entry_points if (code := _code_of(it))])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._patch.undo()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        was_applied = self._patch.is_applied
+        self._patch.undo()
+        try:
+            yield
+        finally:
+            if was_applied and self.is_measured:
+                self._patch.apply()
+
+    @property
+    def has_more_to_reach(self) -> bool:
+        return bool(self._blocks_missed) or any(it.is_unmet_equality for it in self._comparisons)
+
+    def judge(self, run: CaseRun) -> tuple[CaseRun, Judgement]:
+        """Sets `trace`. A failure comes back with the run that confirmed it."""
+        if not self.is_measured:
+            self.trace = Trace()
+            return run, self._judge(run)
+        hits.clear()
+        started = 0 if run.is_hurried else time.process_time()
+        judgement = self._judge(run)
+        trace = self.trace = Trace(sum(hits.values()), self._take_hits())
+        self._runs += 1
+        is_due = self._runs <= 3 or not self._runs % (512 if run.is_hurried else 32)
+        if (trace.is_new or is_due) and judgement.status in ("passed", "unmet", "declined"):
+            is_quick = run.is_hurried or time.process_time() - started < _SECONDS_OF_A_SECOND_RUN
+            if is_quick and trace.steps < _STEPS_OF_A_SECOND_RUN and (failure := self._look_closer(run)):
+                run, judgement = failure
+        if improved:
+            trace.improved = list(dict.fromkeys(improved))
+            improved.clear()
+        if judgement.status in ("refuted", "undecided"):
+            return self._confirmed(run, judgement)
+        return run, judgement
+
+    def _take_hits(self) -> bool:
+        """Whether the case entered a block for a new number of times."""
+        if not (unseen := hits.items() - self._exact_counts):
+            return False
+        if len(self._exact_counts) < _EXACT_COUNTS_KEPT:
+            self._exact_counts |= unseen
+        before = len(self._reached)
+        for block, count in unseen:
+            self._reached.add((block, count if count <= _COUNTED_EXACTLY else -count.bit_length()))
+            self._blocks_missed.discard(block)
+        return len(self._reached) > before
+
+    def _look_closer(self, run: CaseRun) -> tuple[CaseRun, Judgement] | None:
+        """Gives the run and its judgement only if the case fails this time."""
+        for _ in range(_ROUNDS_OF_DISCOVERY):
+            again, judgements = run.again(), []
+            hits.clear()
+            for comparison in self._comparisons:
+                comparison.start_log()
+            try:
+                called = functions_called(lambda: judgements.append(self._judge(again)))  # noqa: B023
+            finally:
+                self.trace.operands = [(it, log) for it in self._comparisons if (log := it.end_log())]
+            if judgements[0].status == "refuted":
+                return again, judgements[0]
+            self.trace.is_new |= self._take_hits()
+            self.may_hurry = self.may_hurry and not has_used_global_rng(run.seed)
+            if not self._instrument(called):
+                break
+        return None
+
+    def _instrument(self, called: list[CodeType]) -> bool:
+        """Whether any of these functions is new."""
+        codes = [code for code in called if is_under_test(code.co_filename) and code not in self._known_code]
+        self._known_code.update(codes)
+        replacements: Replacements = []
+        for definition in definitions_of(codes):
+            if definition not in self._probes:
+                probes, rewritten = _probed(definition, len(definition.lasting))
+                self._probes[definition] = probes
+                for comparison in probes.comparisons:
+                    comparison.reset()
+                self._comparisons += probes.comparisons
+                self._blocks_missed.update(probes.lines)
+                self.literals += probes.literals
+                self._known_code.update(new for _, new in rewritten)
+                replacements += rewritten
+        self._patch.add(replacements)
+        return bool(replacements)
+
+    def _confirmed(self, run: CaseRun, judgement: Judgement) -> tuple[CaseRun, Judgement]:
+        """On the code as it is written. If only the probes make it fail, the search goes on without them."""
+        with self.paused():
+            if (plain := self._judge(again := run.again(tells_story=True))).status in (
+                "refuted",
+                "undecided",
+            ):
+                return again, plain
+        # Code with state or chance of its own may fail only now and then, and that is a failure too.
+        if self._judge(run.again()).status != judgement.status:
+            return run, judgement
+        self._patch.undo()
+        self.is_measured = self.may_hurry = False
+        return again, plain
+
+    def summary(self) -> list[FunctionCoverage]:
+        """Of the functions that were called, but for the check itself."""
+        own = definitions_of(filter(None, [_code_of(self._check.function)]))
+        machine = f"{getattr(self._check.function, '__qualname__', '')}."
+        own += [definition for definition in self._probes if definition.name.startswith(machine)]
+        missed = self._blocks_missed
+        return [
+            FunctionCoverage(
+                file=definition.file,
+                function=definition.name,
+                line=definition.node.lineno,
+                lines_missed=sorted(
+                    {line for block in missed & probes.lines.keys() for line in probes.lines[block]}
+                    - {line for block in probes.lines.keys() - missed for line in probes.lines[block]}
+                ),
+                branches_missed=sorted(
+                    (line, if_true in missed)
+                    for line, if_true, if_false in probes.branches
+                    if (if_true in missed) != (if_false in missed)
+                ),
+            )
+            for definition, probes in self._probes.items()
+            if definition not in own and not missed.issuperset(probes.lines)
+        ]
+
+
+@cache
+def _probed(definition: Definition, lasting_changes: int) -> tuple[Probes, Replacements]:
+    transformer = AddProbes()
+    return transformer.probes, definition.rewritten(transformer.visit)
+
+
+def _code_of(function: Any) -> CodeType | None:
+    return getattr(inspect.unwrap(function), "__code__", None)

@@ -1,0 +1,110 @@
+"""Values worth trying: the constants of the code, what it compared, and the edges that compiled code has."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+_WIDTHS = (7, 8, 15, 16, 24, 31, 32, 53, 63, 64, 127, 128)  # of machine numbers, in bits
+_VALUES_KEPT = 400  # of each type
+_LONGEST_WORD = 200
+
+# The likeliest first.
+EDGES = [
+    sign * (edge + step)
+    for edge in [*(2**bits for bits in _WIDTHS), *(10**digits for digits in range(1, 22))]
+    for sign in (1, -1)
+    for step in (0, -1, 1)
+]
+
+
+def edge_of_integers(random: Random) -> int:
+    """At a power of two or of ten, or within a rounding of one."""
+    if (way := random.random()) < 0.5:
+        return random.choice(EDGES)
+    edge = random.choice(
+        (2 ** random.randint(2, 70), 1024 ** random.randint(1, 7), 10 ** random.randint(1, 25))
+    )
+    return random.choice((1, 1, -1)) * int(near(edge, random) if way < 0.9 else edge + random.randrange(edge))
+
+
+def near(edge: int, random: Random) -> int:
+    """Most often a little below it."""
+    distance = random.randint(0, 1 + abs(edge) // 10 ** random.randint(2, 8))
+    return edge - distance if random.random() < 0.7 else edge + distance
+
+
+def edge_of_floats(random: Random) -> float:
+    edge = 10.0 ** random.randint(-10, 22) if random.random() < 0.6 else 2.0 ** random.randint(-10, 70)
+    return random.choice((1, 1, -1)) * near_float(edge, random)
+
+
+def near_float(edge: float, random: Random) -> float:
+    if (way := random.random()) < 0.3:
+        return edge
+    if way < 0.5:
+        return math.nextafter(edge, random.choice((-math.inf, math.inf)))
+    return edge + (abs(edge) or 1) * random.uniform(-1, 0.5) * 10.0 ** -random.randint(1, 12)
+
+
+class Dictionary:
+    """Constants are kept apart from operands, which may come from the input and would crowd them out."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._constants: dict[type, list[Any]] = {}
+        self._operands: dict[type, list[Any]] = {}
+        self._known: set[tuple[bool, type, Any]] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def add(self, values: Iterable[Any], *, are_constants: bool) -> None:
+        for value in values:
+            value = _as_choice(value)
+            if value is None or (are_constants, type(value), value) in self._known:
+                continue
+            kept = (self._constants if are_constants else self._operands).setdefault(type(value), [])
+            if len(kept) < _VALUES_KEPT:
+                kept.append(value)
+            else:
+                place = self._random.randrange(len(kept))
+                self._known.discard((are_constants, type(value), kept[place]))
+                kept[place] = value
+            self._known.add((are_constants, type(value), value))
+
+    def constants(self, kind: type) -> list[Any]:
+        return self._constants.get(kind, [])
+
+    def word(self, random: Random, kind: type) -> Any:
+        first, second = self._constants.get(kind), self._operands.get(kind)
+        values = first or second if random.random() < 0.7 else second or first
+        return random.choice(values) if values else None
+
+    def integer(self, random: Random) -> int | None:
+        value: int | None = self.word(random, int)
+        if value is None or (way := random.random()) < 0.5:
+            return value
+        if way < 0.75:
+            return random.choice((value - 1, value + 1, -value))
+        # Units are products of constants, such as 60 * 60 or 1024 ** 3.
+        factor = self.word(random, int) if way < 0.9 else value ** random.randint(1, 4)
+        return near(value * factor, random) if abs(value * factor) < 2**256 else None
+
+    def floating(self, random: Random) -> float | None:
+        value = self.word(random, float) if random.random() < 0.6 else None
+        value = self.integer(random) if value is None else value
+        return None if value is None or abs(value) > 1e308 else near_float(float(value), random)
+
+
+def _as_choice(value: Any) -> Any:
+    kind = type(value)
+    if kind in (str, bytes):
+        return value if 0 < len(value) <= _LONGEST_WORD else None
+    if kind is int:
+        return value if value.bit_length() <= 256 else None
+    if kind in (float, Fraction, Decimal) and (kind is not Decimal or value.is_finite()):
+        return float(value) if abs(value) < 1e308 else None
+    return None

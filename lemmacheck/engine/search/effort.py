@@ -1,0 +1,78 @@
+"""When the guided stage of a search ends. All limits are for `draws=200`, and grow in proportion to it."""
+
+import time
+
+from lemmacheck.engine.search.coverage import Coverage
+
+_DRAWS = 200
+# Cases without anything new, after which it ends.
+_PATIENCE_WITH_MORE_TO_REACH = 20_000
+_PATIENCE = 2000  # every block has run, or the code is compiled
+_PATIENCE_OF_A_BUILT_IN_CHECK = 200  # whose own cases aim at the edges, and are dear
+_CASES_FOR_A_TARGET_ALONE = 120
+# In units of `cost_of`.
+_COST_WITHOUT_PROGRESS = 1_500_000
+_MOST_COST = 3_000_000
+# Only where the time goes into code that is not counted, such as numpy's.
+_SECONDS = 10
+_REPEATS = 300  # in a row, which show that the strategy has no more values
+
+
+def cost_of(choices: int, steps: int) -> float:
+    """Of one case, in units of about a microsecond."""
+    return 30 + 2 * choices + steps / 4
+
+
+class Effort:
+    def __init__(self, draws: int, coverage: Coverage) -> None:
+        self._scale, self._coverage = draws / _DRAWS, coverage
+        self.spent: float = 0
+        self.has_a_target = False  # a `count` or a `target`
+        self.seconds: float | None = None  # to go on for, whatever it finds
+        self.ran_out_of_time = False
+        self.progress = 0  # how often the guided stage has reached something new
+        self._cases = self._repeats = self._cases_at_progress = self._questions = 0
+        self._spent_at_progress = self._deadline = 0.0
+
+    def start(self) -> None:
+        self.spent = self._spent_at_progress = self._cases = self._cases_at_progress = self.progress = 0
+        self._repeats = 0
+        self._deadline = self._clock() + (self.seconds or _SECONDS * self._scale)
+
+    def spend(self, cost: float, *, is_repeat: bool = False) -> None:
+        self.spent += cost
+        self._cases += 1
+        self._repeats = self._repeats + 1 if is_repeat else 0
+
+    def note_progress(self) -> None:
+        self._cases_at_progress, self._spent_at_progress = self._cases, self.spent
+        self.progress += 1
+
+    def is_over(self) -> bool:
+        if self._repeats > _REPEATS:
+            return True
+        if self._clock() > self._deadline:
+            self.ran_out_of_time = self.seconds is None
+            return True
+        if self.seconds:
+            return False
+        scale, idle = self._scale, self._cases - self._cases_at_progress
+        if self._coverage.is_built_in and not self._coverage.is_measured:
+            return not self.has_a_target or self._cases > _CASES_FOR_A_TARGET_ALONE * scale
+        if (
+            self.spent > _MOST_COST * scale
+            or self.spent - self._spent_at_progress > _COST_WITHOUT_PROGRESS * scale
+        ):
+            return True
+        if self._coverage.is_built_in:
+            return (
+                idle > _PATIENCE_OF_A_BUILT_IN_CHECK * scale
+                or self._cases > 4 * _PATIENCE_OF_A_BUILT_IN_CHECK * scale
+            )
+        return idle > _PATIENCE * scale and (
+            idle > _PATIENCE_WITH_MORE_TO_REACH * scale or not self._coverage.has_more_to_reach
+        )
+
+    def _clock(self) -> float:
+        """A busy machine must not shorten a search, so only `--for` goes by the time on the wall."""
+        return time.monotonic() if self.seconds else time.process_time()

@@ -1,0 +1,355 @@
+"""The three stages of a search, and how the third shares out its effort.
+
+Effort is counted in units that stand for about a microsecond: so many for a case, for a choice and for a
+step. The guided stage has five activities, and always runs the one that is furthest behind its share.
+"""
+
+import heapq
+import marshal
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count, islice
+from random import Random
+from typing import Any
+
+from hypothesis import strategies as st
+
+from lemmacheck.engine.case_run import Judgement
+from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
+from lemmacheck.engine.cases.encoding import is_exact
+from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.ledger import Phase
+from lemmacheck.engine.search import solving
+from lemmacheck.engine.search.comparisons import Comparison
+from lemmacheck.engine.search.coverage import Coverage, Trace
+from lemmacheck.engine.search.dictionary import Dictionary
+from lemmacheck.engine.search.effort import Effort, cost_of
+from lemmacheck.engine.search.generation import RandomChooser, Style
+from lemmacheck.engine.search.long_inputs import try_long_inputs
+from lemmacheck.engine.search.mutation import Mutator
+from lemmacheck.engine.search.trees import Tree, items_of, replaced, with_items
+from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
+
+_ATTEMPTS_FOR_A_DRAW = 10
+_CASES_REMEMBERED = 300_000  # so as not to run them again
+_CORPUS_SIZE = 3000
+_CHOICES_KEPT = 1_000_000  # in the whole corpus
+_STEPS_OF_A_KEPT_CASE = 1_000_000
+_COPIES_FOR_A_CASE = 150
+_SAMPLES_OF_A_REGEX = 6
+
+
+@dataclass(eq=False)
+class Entry:
+    """A case of the corpus."""
+
+    root: Span
+    choices: list[Any]
+    length: int
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.root)
+
+
+@dataclass(eq=False)
+class Champion:
+    """The case that came nearest to turning a comparison, or highest on a `count` or a `target`."""
+
+    entry: Entry
+    score: float
+    spent: float = 0
+
+
+@dataclass(order=True)
+class _Activity:
+    spent: float  # for each unit of its share
+    name: str
+    share: float = field(compare=False)
+    run: Callable[[], object] = field(compare=False)
+
+
+class Fuzzer:
+    def __init__(
+        self,
+        strategies: Strategies,
+        seed: int,
+        draws: int,
+        coverage: Coverage,
+        run: Callable[[DrawnCase, int, Phase], Judgement],
+    ) -> None:
+        self._strategies, self._seed, self._draws = strategies, seed, draws
+        self._coverage, self._run = coverage, run
+        self._random = Random(derived_seed(seed, "guided"))
+        self._dictionary = Dictionary(Random(seed))
+        self._mutator = Mutator(self._random, self._dictionary)
+        self.effort = Effort(draws, coverage)
+        self.corpus: list[Entry] = []
+        self._turns: list[tuple[float, int, Entry]] = []  # a heap, by the effort spent on each entry
+        self._champions: dict[Comparison | str, Champion] = {}
+        self._to_solve: list[Iterator[object]] = []  # each step of one runs a case; the last goes first
+        self._tried: set[int] = set()
+        self._operands_tried: set[tuple[Comparison, Any, Any]] = set()
+        self._regexes: set[re.Pattern[Any]] = set()
+        self._serials = count()
+        self._literals_taken = self._choices_kept = self._most_choices = self._thrown_away = 0
+        self._check_draws = False
+        self._length_allowed = 0
+        self.longest = 0
+
+    # The first two stages.
+
+    def draw_at_random(self) -> int:
+        """Gives the number of draws that the strategy's own `filter` or `assume` threw away."""
+        random, kept, repeats = Random(self._seed), 0, 0
+        for attempt in range(max(_ATTEMPTS_FOR_A_DRAW * self._draws, 200)):
+            if kept == self._draws or repeats > _ATTEMPTS_FOR_A_DRAW * (kept + 2):  # it has no more values
+                break
+            own = Random(random.getrandbits(64))  # so that what one check draws does not shift the next case
+            chooser = RandomChooser(own, Style.at_random(own)) if attempt else SIMPLEST
+            case = DrawnCase(self._strategies, None, chooser)
+            if self._try(case, "drawn", derived_seed(self._seed, attempt)):
+                kept, repeats = kept + 1, 0
+            elif case.is_rejected:
+                self._thrown_away += 1
+            else:
+                repeats += 1
+        return self._thrown_away
+
+    def try_long_inputs(self) -> None:
+        random, has_collections = Random(derived_seed(self._seed, "long")), self.longest > 0
+
+        def attempt(style: Style) -> tuple[int, int] | None:
+            if style.length and not has_collections:
+                return None
+            chooser = RandomChooser(Random(seed := random.getrandbits(48)), style)
+            case = DrawnCase(self._strategies, None, chooser)
+            is_large = chooser.tops_taken if style.tops else case.drawing.longest
+            if (is_large or self._check_draws) and self._try(case, "long", seed):
+                return case.drawing.longest, self._coverage.trace.steps
+            return None
+
+        drawn = self.longest
+        self._length_allowed = self._mutator.longest = max(try_long_inputs(attempt, random), drawn)
+
+    # Any stage.
+
+    def _try(self, case: DrawnCase, phase: Phase, seed: int) -> bool:
+        """Whether it ran. It does not if it is rejected, or has run before."""
+        drawn = len(case.drawing.made)
+        key = 0 if self._check_draws else _key_of(case)
+        if case.is_rejected or key in self._tried:
+            self.effort.spend(cost_of(drawn, 0), is_repeat=not case.is_rejected)
+            return False
+        judgement = self._run(case, seed, phase)
+        drawing, trace = case.drawing, self._coverage.trace
+        if len(drawing.made) > drawn and not self._check_draws:  # so equal arguments do not make equal cases
+            self._check_draws = True
+            self._tried.clear()
+        elif key:
+            if len(self._tried) == _CASES_REMEMBERED:
+                self._tried.clear()
+            self._tried.add(key)
+        self.effort.spend(cost_of(len(drawing.made), trace.steps))
+        if judgement.status == "passed":
+            self.longest = max(self.longest, drawing.longest)
+        if phase != "guided":
+            self._most_choices = max(self._most_choices, len(drawing.made))
+        scores = drawing.target_observations
+        if judgement.record.strain is not None:
+            scores = scores | {"count": judgement.record.strain}
+        if trace.is_new or trace.improved or trace.operands or scores or len(self.corpus) < 10:
+            self._learn_from(Entry(drawing.tree, drawing.made, drawing.longest), trace, scores)
+        return True
+
+    def _learn_from(self, entry: Entry, trace: Trace, scores: dict[str, Any]) -> None:
+        if trace.steps > _STEPS_OF_A_KEPT_CASE:
+            return
+        if trace.is_new:
+            self.effort.note_progress()
+        has_room = len(self.corpus) < _CORPUS_SIZE and self._choices_kept < _CHOICES_KEPT
+        if (trace.is_new and has_room) or len(self.corpus) < 10:
+            self.corpus.append(entry)
+            self._choices_kept += len(entry.choices)
+            heapq.heappush(
+                self._turns, (self._turns[0][0] / 2 if self._turns else 0, -len(self.corpus), entry)
+            )
+        if trace.operands:
+            self._take_words(trace)
+            if trace.is_new:
+                self._to_solve.append(self._copy_operands(entry, trace))
+        for comparison in trace.improved:
+            if not comparison.is_open:
+                self._champions.pop(comparison, None)
+            elif comparison.nearest < math.inf:
+                self._crown(comparison, entry, -math.log2(comparison.nearest))
+        for name, score in scores.items():
+            self._crown(name, entry, score)
+            if (
+                name == "count" and entry.length
+            ):  # a short case that strains a limit may break it when repeated
+                self._crown("count for its length", entry, score / entry.length)
+
+    def _crown(self, goal: Comparison | str, entry: Entry, score: float) -> None:
+        old = self._champions.get(goal)
+        if old and score <= old.score and isinstance(goal, str):
+            return
+        self._champions[goal] = Champion(entry, score, old.spent / 2 if old else 0)
+        if isinstance(goal, str):
+            if old and score - old.score > abs(old.score) / 100:
+                self.effort.note_progress()
+            self.effort.has_a_target = True
+        elif not old or math.floor(score / 2) > math.floor(old.score / 2):
+            self.effort.note_progress()
+
+    def _take_words(self, trace: Trace) -> None:
+        self._dictionary.add(self._coverage.literals[self._literals_taken :], are_constants=True)
+        self._literals_taken = len(self._coverage.literals)
+        for comparison, log in trace.operands:
+            words = [word for other, word in log if other is None]
+            for regex in [it for it in words if type(it) is re.Pattern and it not in self._regexes]:
+                self._regexes.add(regex)
+                log += [(None, match) for match in self._matches(regex)]
+            self._dictionary.add((word for other, word in log if other is None), are_constants=True)
+            if comparison.is_open or comparison.relation == "member":
+                self._dictionary.add((it for pair in log[:8] for it in pair), are_constants=False)
+
+    def _matches(self, regex: re.Pattern[Any]) -> Iterator[Any]:
+        chooser = RandomChooser(Random(self._seed), Style())
+        with suppress(Exception):  # Hypothesis cannot draw from every pattern
+            strategies = {"match": st.from_regex(regex, fullmatch=True)}
+            for attempt in range(_SAMPLES_OF_A_REGEX):
+                if not (case := DrawnCase(strategies, None, chooser if attempt else SIMPLEST)).is_rejected:
+                    yield case.arguments()["match"]
+
+    # The guided stage.
+
+    def follow_coverage(self, saved: Sequence[list[Any]] = ()) -> None:
+        """`saved` is the corpus of an earlier run."""
+        self.effort.start()
+        for choices in saved:
+            self._try(DrawnCase(self._strategies, choices), "guided", self._random.getrandbits(48))
+        if not self.corpus:
+            return
+        for entry in self.corpus[:3] if self._coverage.is_measured else ():
+            self._to_solve.insert(0, map(self._guided, solving.edges_in_turn(entry.tree)))
+        self._to_solve += map(
+            self._repeated, [it.entry for key, it in self._champions.items() if isinstance(key, str)]
+        )
+        activities = [
+            _Activity(0, "solve", 0.25, self._solve),
+            _Activity(0, "climb", 0.2, self._climb),
+            _Activity(0, "mutate", 0.25, self._mutate),
+            _Activity(0, "draw", 0.15, self._draw_afresh),
+            _Activity(0, "draw long", 0.15, self._draw_long),
+        ]
+        if not self._coverage.is_measured:
+            activities = [it for it in activities if it.name in ("solve", "climb", "draw")]
+        while not self.effort.is_over():
+            activity, before = activities[0], self.effort.spent
+            activity.run()
+            activity.spent += max(self.effort.spent - before, 300) / activity.share
+            heapq.heapreplace(activities, activity)
+
+    def _guided(self, source: Span | None, style: Style | None = None) -> bool:
+        chooser: Chooser = RandomChooser(self._random, style or Style(), self._dictionary)
+        case = DrawnCase(self._strategies, source, chooser)
+        choices = len(case.drawing.made)
+        if case.drawing.longest > self._length_allowed or choices > 2 * self._most_choices + 100:
+            self.effort.spend(cost_of(choices, 0))
+            return False
+        return self._try(case, "guided", self._random.getrandbits(48))
+
+    def _draw_afresh(self) -> None:
+        for _ in range(4):
+            self._guided(None, Style.at_random(self._random))
+
+    def _draw_long(self) -> None:
+        if self.longest > 8:
+            length = int(8 * (self._length_allowed / 8) ** self._random.random())
+            style = Style.at_random(self._random, length)
+            style.depth = self._random.random() < 0.15
+            self._guided(None, style)
+
+    def _mutate(self) -> None:
+        spent, order, entry = heapq.heappop(self._turns)
+        heapq.heappush(self._turns, (spent + self._mutants_of(entry), order, entry))
+
+    def _mutants_of(self, entry: Entry) -> float:
+        """Runs a few, and gives their cost."""
+        before = self.effort.spent
+        while self.effort.spent - before < 300:
+            self._guided(self._mutator.mutated(entry.tree, self._random.choice(self.corpus).tree))
+            if not self._coverage.is_measured:
+                break
+        return self.effort.spent - before
+
+    def _climb(self) -> None:
+        if not self._champions:
+            return
+        goal, champion = min(self._champions.items(), key=lambda it: it[1].spent)
+        if isinstance(goal, Comparison) and not goal.is_open:
+            del self._champions[goal]
+            return
+        before = self.effort.spent
+        if isinstance(goal, Comparison) and self._random.random() < 500 / (500 + champion.spent):
+            self._descend(goal, champion.entry)
+        else:
+            self._mutants_of(champion.entry)
+        self._champions.get(goal, champion).spent += self.effort.spent - before
+
+    def _descend(self, comparison: Comparison, entry: Entry) -> None:
+        descent = solving.descend(
+            entry.tree, self._random, self._dictionary.constants(int), self._length_allowed
+        )
+        with suppress(StopIteration):
+            root = next(descent)
+            while comparison.is_open and not self.effort.is_over():
+                case = DrawnCase(self._strategies, root)
+                self._tried.discard(_key_of(case))  # its operands are needed, even if it has run
+                comparison.start_log()
+                try:
+                    if case.drawing.longest <= self._length_allowed:
+                        self._try(case, "guided", self._random.getrandbits(48))
+                finally:
+                    log = comparison.end_log()
+                root = descent.send(log or dict(self._coverage.trace.operands).get(comparison, []))
+
+    def _solve(self) -> None:
+        if self._to_solve and next(steps := self._to_solve[-1], None) is None:
+            self._to_solve.remove(steps)
+
+    def _copy_operands(self, entry: Entry, trace: Trace) -> Iterator[object]:
+        """Those of open comparisons first. A pair is tried at a closed one only once."""
+        pairs = []
+        for comparison, log in sorted(trace.operands, key=lambda it: not it[0].is_open):
+            distinct = list(dict.fromkeys(log))
+            for left, right in distinct if len(distinct) <= 12 else distinct[:4] + distinct[-8:]:
+                if left == right:
+                    continue
+                if not comparison.is_open and comparison.relation != "equal":
+                    if (comparison, left, right) in self._operands_tried:
+                        continue
+                    if len(self._operands_tried) < _CASES_REMEMBERED:
+                        self._operands_tried.add((comparison, left, right))
+                pairs += [(left, right), (right, left)]
+        roots = (
+            it for pair in pairs for it in solving.copies_of_operands(entry.tree, *pair, self._length_allowed)
+        )
+        yield from map(self._guided, islice(roots, _COPIES_FOR_A_CASE * 20 // (20 + len(entry.choices)) + 10))
+
+    def _repeated(self, entry: Entry) -> Iterator[object]:
+        """Its items over and over, since a bound may not grow with the length."""
+        for path, collection in entry.tree.collections[-2:]:
+            items = (items_of(collection) * self._length_allowed)[: self._length_allowed]
+            yield self._guided(replaced(entry.root, path, with_items(collection, items)))
+
+
+def _key_of(case: DrawnCase) -> int:
+    if isinstance(case.snapshot, str) and is_exact(case.snapshot) and not case.error:
+        return hash(case.snapshot)
+    return hash(marshal.dumps(case.choices, 2))  # version 2 does not tell whether equal values are one object

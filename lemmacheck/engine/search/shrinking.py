@@ -1,0 +1,231 @@
+"""Makes a failing case small.
+
+Hypothesis's shrinker is thorough but slow on long cases, so two quick passes come first: deleting runs of
+items by halves, as delta debugging does (Zeller and Hildebrandt, 2002), and making whole branches the
+simplest. Both shrinkers stop at a case from which no one edit leads on. A few items may still be too many,
+so shorter cases are then mutated at random, and whatever fails is shrunk in turn.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from lemmacheck.engine.case_run import CaseRun, Judgement
+from lemmacheck.engine.cases.drawn import DrawnCase
+from lemmacheck.engine.failures import origin_of
+from lemmacheck.engine.results import Counterexample
+from lemmacheck.engine.search.dictionary import Dictionary
+from lemmacheck.engine.search.generation import RandomChooser, Style
+from lemmacheck.engine.search.mutation import Mutator
+from lemmacheck.engine.search.trees import (
+    FRESH_ITEM,
+    Tree,
+    items_of,
+    part_at,
+    replaced,
+    with_items,
+    with_value,
+)
+from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
+from lemmacheck.engine.strategies.internals import ConjectureData, sort_key
+from lemmacheck.engine.strategies.shrinker import shrink_choices
+
+_CHOICES_FOR_HYPOTHESIS = 400_000  # in all the cases that its shrinker draws
+_SECONDS = 20
+_FEW_ITEMS = 2
+_MUTANTS = 2000
+
+
+class _GaveUp(BaseException):
+    pass
+
+
+class Shrinker:
+    def __init__(
+        self,
+        run: CaseRun,
+        judgement: Judgement,
+        judge: Callable[[CaseRun], Judgement],
+        tell: Callable[[Counterexample], None],
+        origin: str | None = None,
+    ) -> None:
+        """With an `origin`, only a failure of that same origin counts."""
+        assert isinstance(run.case, DrawnCase)
+        self._first, self._judge, self._tell, self._origin = run, judge, tell, origin
+        self._best, self._judgement = run.case, judgement
+        self._runs_left, self._choices_left = run.check.kind.shrink_steps, _CHOICES_FOR_HYPOTHESIS
+        self._told_at = time.process_time()
+        self._deadline = self._told_at + _SECONDS
+
+    def shrink(self) -> Counterexample:
+        is_finished = False
+        with suppress(_GaveUp):
+            self._delete_and_simplify()
+            is_finished = self._shrink_thoroughly()
+            while self._first.check.kind.is_guided and self._find_a_shorter_case():
+                is_finished = False
+                self._delete_and_simplify()
+                is_finished = self._shrink_thoroughly()
+        found = self._reported()
+        # The choices that a check made before it ended its process are known, but not their tree.
+        if not is_finished or len(found.get("choices", ())) > len(self._best.choices or ()):
+            found["shrunk"] = False
+        return found
+
+    def _reported(self) -> Counterexample:
+        """Only a last run tells the case's steps, draws and notes."""
+        context = self._best.context
+        if self._judgement.crash or (context and context.has_a_story):
+            last = self._run_of(self._best.again(tells_story=True))
+            if (judgement := self._judge(last)).status == "refuted":
+                return last.counterexample(judgement)
+        return self._run_of(self._best).counterexample(self._judgement)
+
+    def _run_of(self, case: DrawnCase) -> CaseRun:
+        """With the first failure's seed, so that code which uses chance goes on failing."""
+        return replace(self._first, case=case, is_hurried=False)
+
+    def _failure(self, case: DrawnCase) -> Judgement | None:
+        if case.is_rejected or (case.error and not self._first.check.strategies_can_refute):
+            return None
+        self._runs_left -= 1
+        if self._runs_left < 0 or time.process_time() > self._deadline:
+            raise _GaveUp
+        judgement = self._judge(self._run_of(case))
+        is_another = self._origin and judgement.error and origin_of(judgement.error) != self._origin
+        return judgement if judgement.status == "refuted" and not is_another else None
+
+    def _keep(self, case: DrawnCase, judgement: Judgement) -> None:
+        self._best, self._judgement = case, judgement
+        if time.process_time() > self._told_at + 1:  # the next case may hang
+            self._tell(self._run_of(case).counterexample(judgement) | {"shrunk": False})
+            self._told_at = time.process_time()
+
+    def _keeps(self, root: Span, chooser: Chooser = SIMPLEST, fewer_than: float = math.inf) -> bool:
+        """Whether this tree gives a smaller failure, which is then the best."""
+        case = DrawnCase(self._best.strategies, root, chooser)
+        limit = min(_size(self._best), (fewer_than, 0, 0))
+        # Again after the run, since the check may draw.
+        if _size(case) < limit and (judgement := self._failure(case)) and _size(case) < limit:
+            self._keep(case, judgement)
+            return True
+        return False
+
+    def _delete_and_simplify(self) -> None:
+        size = None
+        while size != (size := _size(self._best)):
+            self._for_each(lambda tree: tree.collections[::-1], self._delete_items)
+            self._for_each(
+                lambda tree: [it for it in tree.leaves if type(it.value) in (str, bytes)],
+                self._delete_characters,
+            )
+            if len(self._best.drawing.made) > 50:
+                self._for_each(lambda tree: tree.collections[::-1], self._simplify_items)
+
+    def _for_each(self, parts_of: Callable[[Tree], list[Any]], reduce: Callable[[Any], None]) -> None:
+        done, root, parts = 0, None, []
+        while True:
+            if root is not self._best.drawing.tree:
+                parts = parts_of(Tree(root := self._best.drawing.tree))
+            if done >= len(parts):
+                return
+            reduce(parts[done])
+            done += 1
+
+    def _by_halves(self, length_now: Callable[[], int], edit: Callable[[int, int], Span]) -> None:
+        """Tries `edit` on ever shorter runs, from the end to the start."""
+        with suppress(IndexError, TypeError, AttributeError):  # an edit has changed the shape of the tree
+            width = length_now()
+            while width:
+                end = length_now()
+                while end > 0:
+                    self._keeps(edit(max(end - width, 0), end))
+                    end = min(end - width, length_now())
+                width //= 2
+
+    def _edit_items(self, path: tuple[int, ...], edit: Callable[[list[Span]], list[Span]]) -> None:
+        def items() -> list[Span]:
+            return items_of(part_at(self._best.drawing.tree, path))
+
+        def edited(start: int, end: int) -> Span:
+            root, old = self._best.drawing.tree, items()
+            return replaced(
+                root, path, with_items(part_at(root, path), old[:start] + edit(old[start:end]) + old[end:])
+            )
+
+        self._by_halves(lambda: len(items()), edited)
+
+    def _delete_items(self, collection: tuple[tuple[int, ...], Span]) -> None:
+        self._edit_items(collection[0], lambda run: [])
+
+    def _simplify_items(self, collection: tuple[tuple[int, ...], Span]) -> None:
+        self._edit_items(collection[0], lambda run: [FRESH_ITEM] * len(run))
+
+    def _delete_characters(self, leaf: Any) -> None:
+        def text() -> Any:
+            return part_at(self._best.drawing.tree, leaf.path)[0]
+
+        self._by_halves(
+            lambda: len(text()),
+            lambda start, end: with_value(self._best.drawing.tree, leaf, text()[:start] + text()[end:]),
+        )
+
+    def _shrink_thoroughly(self) -> bool:
+        """False if the case is too long for Hypothesis."""
+        least: Any = None
+
+        def fails(data: ConjectureData) -> bool:
+            nonlocal least
+            self._choices_left -= len(data.prefix)
+            if self._choices_left < 0:
+                raise _GaveUp
+            case = DrawnCase.from_hypothesis(self._best.strategies, data)
+            if not (judgement := self._failure(case)) or data.frozen:
+                return False
+            case.choices = list(data.choices)
+            if least is None or sort_key(data.nodes) < least:
+                least = sort_key(data.nodes)
+                self._keep(case, judgement)
+            return True
+
+        try:
+            return shrink_choices(self._best.choices or [], fails)
+        finally:
+            if not self._best.drawing.tree and self._best.choices:
+                self._regain_the_tree()
+
+    def _regain_the_tree(self) -> None:
+        case = self._best.again()
+        if (
+            len(case.drawing.made) == len(self._best.choices or ())
+            or self._judge(self._run_of(case)).status == "refuted"
+        ):
+            self._best.drawing = case.drawing
+
+    def _find_a_shorter_case(self) -> bool:
+        tree, random = Tree(self._best.drawing.tree), Random(self._first.seed)
+        collections = [it for it in tree.collections if len(items_of(it[1])) > _FEW_ITEMS]
+        if not collections or len(self._best.choices or ()) > 300:
+            return False
+        mutator, choices_now = Mutator(random, Dictionary(random)), len(self._best.choices or ())
+        for _ in range(min(_MUTANTS, self._runs_left // 4, 10 * self._first.check.draws_now)):
+            path, collection = random.choice(collections)
+            items = items_of(collection)
+            kept = sorted(
+                random.sample(range(len(items)), random.randint(max(len(items) // 3, 1), len(items) - 1))
+            )
+            shorter = replaced(tree.root, path, with_items(collection, [items[at] for at in kept]))
+            root = mutator.mutated(Tree(shorter), tree)
+            if self._keeps(root, RandomChooser(random, Style(repeats=0.5)), fewer_than=choices_now):
+                return True
+        return False
+
+
+def _size(case: DrawnCase) -> tuple[int, int, int]:
+    """The number of choices, the length of its strings, and the number of choices that are not zero."""
+    choices = case.choices or []
+    return len(choices), sum(len(it) for it in choices if type(it) in (str, bytes)), sum(map(bool, choices))

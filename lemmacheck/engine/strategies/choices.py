@@ -1,0 +1,228 @@
+"""The choices of a case, as a tree that follows the strategy's own structure.
+
+Hypothesis keeps them in one flat list, where changing an early choice shifts the meaning of all later ones.
+In a tree, each part of a strategy reads only its own branch, so an edit stays where it was made.
+"""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, TypeAlias
+
+from lemmacheck.engine.strategies.internals import (
+    ITEM,
+    IntervalSet,
+    choice_from_index,
+    make_float_clamper,
+    sign_aware_lte,
+)
+
+__all__ = ["ITEM"]
+
+_DOMAINS_KEPT = 4096
+
+
+class Span(list[Any]):
+    """The choices that one strategy made, and the spans of those that it called.
+
+    A choice is a pair of its value and its `Domain`, which is None if the strategy forced the value. In a
+    tree that is to be drawn again, None stands for "choose afresh".
+    Each item of a collection is a span labelled `ITEM`: the choice to go on, then the item itself. A last
+    such span holds only the choice to stop.
+    """
+
+    __slots__ = ("is_discarded", "label")
+    label: int
+    is_discarded: bool  # a filter rejected its value
+
+
+def span_of(label: int, children: Any = ()) -> Span:
+    span = Span(children)
+    span.label, span.is_discarded = label, False
+    return span
+
+
+@dataclass(frozen=True, eq=False)
+class Booleans:
+    chance: float  # of True
+
+    def permits(self, value: object) -> bool:
+        return self.chance > 0 if value is True else value is False and self.chance < 1
+
+    @property
+    def simplest(self) -> bool:
+        return self.chance >= 1
+
+
+@dataclass(frozen=True, eq=False)
+class Integers:
+    low: int | None
+    high: int | None
+    towards: int = 0
+
+    def permits(self, value: object) -> bool:
+        return (
+            type(value) is int
+            and (self.low is None or self.low <= value)
+            and (self.high is None or value <= self.high)
+        )
+
+    @cached_property
+    def size(self) -> float:
+        return math.inf if self.low is None or self.high is None else self.high - self.low + 1
+
+    @cached_property
+    def simplest(self) -> int:
+        return self.clamped(self.towards)
+
+    def clamped(self, value: int) -> int:
+        value = value if self.low is None else max(value, self.low)
+        return value if self.high is None else min(value, self.high)
+
+
+@dataclass(frozen=True, eq=False)
+class Floats:
+    low: float
+    high: float
+    allows_nan: bool
+    tiniest: float  # the least size of any value but zero
+
+    def permits(self, value: object) -> bool:
+        if type(value) is not float:
+            return False
+        if value != value:
+            return self.allows_nan
+        if 0 < abs(value) < self.tiniest:
+            return False
+        return self.low < value < self.high or (
+            sign_aware_lte(self.low, value) and sign_aware_lte(value, self.high)
+        )
+
+    @cached_property
+    def simplest(self) -> float:
+        bounds: Any = {"min_value": self.low, "max_value": self.high, "allow_nan": self.allows_nan}
+        return float(choice_from_index(0, "float", bounds | {"smallest_nonzero_magnitude": self.tiniest}))
+
+    @cached_property
+    def clamped(self) -> Any:
+        """A function that maps any float into the domain."""
+        return make_float_clamper(
+            self.low, self.high, allow_nan=self.allows_nan, smallest_nonzero_magnitude=self.tiniest
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Alphabet:
+    intervals: IntervalSet
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        return [edge for first, last in self.intervals.intervals for edge in (first, last + 1)]
+
+    def has(self, character: str) -> bool:
+        return bisect_right(self._edges, ord(character)) % 2 == 1
+
+    @cached_property
+    def first(self) -> str:
+        """Its first 256 characters."""
+        return "".join(chr(self.intervals[place]) for place in range(min(len(self.intervals), 256)))
+
+    @cached_property
+    def first_as_set(self) -> frozenset[str]:
+        return frozenset(self.first)
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    alphabet: Alphabet
+    shortest: int
+    longest: int
+
+    def permits(self, value: object) -> bool:
+        return (
+            type(value) is str
+            and self.shortest <= len(value) <= self.longest
+            and (self.alphabet.first_as_set.issuperset(value) or all(map(self.alphabet.has, set(value))))
+        )
+
+    @property
+    def simplest(self) -> str:
+        return self.alphabet.intervals.char_in_shrink_order(0) * self.shortest if self.shortest else ""
+
+
+@dataclass(frozen=True, eq=False)
+class Bytes:
+    shortest: int
+    longest: int
+
+    def permits(self, value: object) -> bool:
+        return type(value) is bytes and self.shortest <= len(value) <= self.longest
+
+    @property
+    def simplest(self) -> bytes:
+        return bytes(self.shortest)
+
+
+Domain: TypeAlias = Booleans | Integers | Floats | Texts | Bytes
+
+# The same bounds give the same object, so a choice that is drawn again need not be checked again.
+booleans = lru_cache(_DOMAINS_KEPT)(Booleans)
+integers = lru_cache(_DOMAINS_KEPT)(Integers)
+byte_strings = lru_cache(_DOMAINS_KEPT)(Bytes)
+_texts = lru_cache(_DOMAINS_KEPT)(Texts)
+_alphabets: dict[int, Alphabet] = {}  # by the id of the intervals, which are slow to hash
+
+
+def floats(low: float, high: float, allows_nan: bool, tiniest: float) -> Floats:
+    return _floats(float(low).hex(), float(high).hex(), allows_nan, tiniest)
+
+
+@lru_cache(_DOMAINS_KEPT)
+def _floats(low: str, high: str, allows_nan: bool, tiniest: float) -> Floats:
+    """The bounds come as text, since 0.0 and -0.0 are equal as keys."""
+    return Floats(float.fromhex(low), float.fromhex(high), allows_nan, tiniest)
+
+
+def texts(intervals: IntervalSet, shortest: int, longest: int) -> Texts:
+    if id(intervals) not in _alphabets:
+        if len(_alphabets) > _DOMAINS_KEPT:
+            _alphabets.clear()
+        _alphabets[id(intervals)] = Alphabet(intervals)
+    return _texts(_alphabets[id(intervals)], shortest, longest if len(intervals) else 0)
+
+
+class Chooser:
+    """Makes the choices that the tree being drawn does not have. This one takes the simplest."""
+
+    room = 20_000  # choices; past them, the simplest are taken
+
+    def boolean(self, domain: Booleans) -> bool:
+        return domain.simplest
+
+    def integer(self, domain: Integers) -> int:
+        return domain.simplest
+
+    def floating(self, domain: Floats) -> float:
+        return domain.simplest
+
+    def text(self, domain: Texts, depth: int) -> str:
+        """`depth` is the number of collections around it."""
+        return domain.simplest
+
+    def binary(self, domain: Bytes, depth: int) -> bytes:
+        return domain.simplest
+
+    def more(self, chance: float, items: int, depth: int) -> bool:
+        """Whether a collection that has so many items gets another."""
+        return False
+
+    def repeated(self, collection: Span, depth: int) -> Span | None:
+        """The earlier item that the collection's next one should copy, if any."""
+        return None
+
+    def too_large(self) -> None:
+        """The strategy has thrown away what it was drawing, and may start again."""
+
+
+SIMPLEST = Chooser()

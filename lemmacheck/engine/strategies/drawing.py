@@ -1,0 +1,237 @@
+"""Runs strategies on a tree of choices, in the place of Hypothesis's `ConjectureData`.
+
+That class does much for Hypothesis's own engine, which takes nine tenths of the time of a cheap case. This
+one only takes each choice from the source tree if it fits, asks the `Chooser` if not, and records it.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+from hypothesis.strategies import SearchStrategy
+
+from lemmacheck.engine.strategies import choices
+from lemmacheck.engine.strategies.choices import ITEM, SIMPLEST, Chooser, Span, span_of
+from lemmacheck.engine.strategies.internals import (
+    COLLECTION_DEFAULT_MAX_SIZE,
+    MAX_DEPTH,
+    ConjectureData,
+    IntervalSet,
+    StopTest,
+)
+from lemmacheck.engine.strategies.shortcuts import drawer_of
+
+_NOTHING: Iterator[Any] = iter(())
+_DEEPEST_AT_RANDOM = 70  # spans; past them the simplest choices end a recursion
+_SMALLEST_FLOAT = math.ulp(0.0)
+
+
+class Drawing(ConjectureData):
+    """One case being drawn. `source` is a tree, or a flat list such as a report stores."""
+
+    # What strategies read of Hypothesis's class, and seldom write.
+    provider: Any = SimpleNamespace(avoid_realization=False)
+    observability = None
+    frozen = False
+    unique_element_depth = 0
+    states_for_ids = seeds_to_states = _last_rejected_filter = _shared_data_strategy = None
+
+    is_literal = True  # no code but ours has made its values, so they are new, and of Python's own types
+    longest = 0  # the most items in a collection, string or bytes
+    on_choice: Callable[[Any], None] | None = None
+
+    def __init__(self, source: Span | Sequence[Any] | None = None, chooser: Chooser = SIMPLEST) -> None:
+        self.tree = self._span = span_of(0)
+        self.made: list[Any] = []  # the values of the choices, as Hypothesis would list them
+        self.depth = self._collections = 0
+        self.events = {}
+        self.target_observations = {}
+        self._is_flat = source is not None and type(source) is not Span
+        if self._is_flat:
+            source = [(value, None) for value in source or ()]
+        self._source: Iterator[Any] = iter(source or ())
+        self._chooser = chooser
+        self._outer: list[tuple[Span, Iterator[Any]]] = []
+
+    def draw(self, strategy: SearchStrategy[Any], *, observe_as: str | None = None) -> Any:
+        depth = self.depth
+        try:
+            return drawer_of(strategy)(self)
+        except BaseException:
+            while self.depth > depth:
+                self.stop_span(discard=True)
+            self._chooser.too_large()
+            raise
+
+    def start_span(self, label: int) -> None:
+        span, parent, source = Span(), self._span, self._source
+        span.label, span.is_discarded = label, False
+        self._outer.append((parent, source))
+        if not self._is_flat:
+            if type(model := next(source, None)) is Span:
+                self._source = iter(model)
+            elif label == ITEM and (model := self._chooser.repeated(parent, self._collections)):
+                self._source = iter([None, *model[1:]])
+            else:
+                self._source = _NOTHING
+        parent.append(span)
+        self._span = span
+        self.depth += 1
+        if label == ITEM:
+            self._collections += 1
+        if self.depth > _DEEPEST_AT_RANDOM or len(self.made) > self._chooser.room:
+            self._wind_down()
+
+    def stop_span(self, *, discard: bool = False) -> None:
+        span = self._span
+        self._span, self._source = self._outer.pop()
+        self.depth -= 1
+        if discard:
+            span.is_discarded = True
+        if span.label == ITEM:
+            self._collections -= 1
+            if len(span) < 2 and len(self._span) > self.longest + 1:
+                self.longest = len(self._span) - 1
+
+    def _wind_down(self) -> None:
+        if self.depth > MAX_DEPTH:
+            self.mark_invalid()
+        self._chooser = SIMPLEST
+
+    def choose(self, domain: Any, fresh: str) -> Any:
+        """The next choice. `fresh` names the chooser's method for this domain."""
+        choice = next(self._source, None)
+        if type(choice) is not tuple or choice[1] is not domain:
+            is_permitted = type(choice) is tuple and domain.permits(choice[0])
+            choice = (choice[0] if is_permitted else getattr(self._chooser, fresh)(domain), domain)  # type: ignore[index]
+        return self._record(choice)
+
+    def choose_string(self, domain: Any, fresh: str) -> Any:
+        choice = next(self._source, None)
+        if type(choice) is not tuple or choice[1] is not domain:
+            if type(choice) is tuple and domain.permits(choice[0]):
+                choice = (choice[0], domain)
+            else:
+                choice = (getattr(self._chooser, fresh)(domain, self._collections), domain)
+        self.longest = max(self.longest, len(choice[0]))
+        return self._record(choice)
+
+    def choose_more(self, domain: choices.Booleans) -> Any:
+        """The first choice of an item: whether there is one."""
+        choice = next(self._source, None)
+        if type(choice) is not tuple or choice[1] is not domain:
+            if type(choice) is tuple and type(choice[0]) is bool:
+                choice = (choice[0], domain)
+            else:
+                items = len(self._outer[-1][0]) - 1
+                choice = (self._chooser.more(domain.chance, items, self._collections - 1), domain)
+        return self._record(choice)
+
+    def force(self, value: Any) -> Any:
+        next(self._source, None)
+        return self._record((value, None))
+
+    def _record(self, choice: tuple[Any, Any]) -> Any:
+        self._span.append(choice)
+        self.made.append(value := choice[0])
+        if self.on_choice:
+            self.on_choice(value)
+        return value
+
+    # The rest is the interface that strategies call.
+
+    def draw_boolean(self, p: float = 0.5, *, forced: bool | None = None, observe: bool = True) -> Any:
+        if forced is not None:
+            return self.force(forced)
+        if not self._span and self._span.label == ITEM and 0 < p < 1:
+            return self.choose_more(choices.booleans(p))
+        return self.choose(choices.booleans(p), "boolean")
+
+    def draw_integer(
+        self,
+        min_value: int | None = None,
+        max_value: int | None = None,
+        *,
+        weights: dict[int, float] | None = None,
+        shrink_towards: int = 0,
+        forced: int | None = None,
+        observe: bool = True,
+    ) -> Any:
+        if forced is not None:
+            return self.force(forced)
+        return self.choose(choices.integers(min_value, max_value, shrink_towards), "integer")
+
+    def draw_float(
+        self,
+        min_value: float = -math.inf,
+        max_value: float = math.inf,
+        *,
+        allow_nan: bool = True,
+        smallest_nonzero_magnitude: float = _SMALLEST_FLOAT,
+        forced: float | None = None,
+        observe: bool = True,
+    ) -> Any:
+        if forced is not None:
+            return self.force(forced)
+        domain = choices.floats(min_value, max_value, allow_nan, smallest_nonzero_magnitude)
+        return self.choose(domain, "floating")
+
+    def draw_string(
+        self,
+        intervals: IntervalSet,
+        *,
+        min_size: int = 0,
+        max_size: int = COLLECTION_DEFAULT_MAX_SIZE,
+        forced: str | None = None,
+        observe: bool = True,
+    ) -> Any:
+        if forced is not None:
+            return self.force(forced)
+        return self.choose_string(choices.texts(intervals, min_size, max_size), "text")
+
+    def draw_bytes(
+        self,
+        min_size: int = 0,
+        max_size: int = COLLECTION_DEFAULT_MAX_SIZE,
+        *,
+        forced: bytes | None = None,
+        observe: bool = True,
+    ) -> Any:
+        if forced is not None:
+            return self.force(forced)
+        return self.choose_string(choices.byte_strings(min_size, max_size), "binary")
+
+    def mark_invalid(self, why: str | None = None, *, location: str | None = None) -> NoReturn:
+        raise StopTest(0)
+
+    def mark_overrun(self) -> NoReturn:
+        raise StopTest(0)
+
+    def last_rejected_filter_location(self) -> None:
+        return None
+
+    def track_arg_span(self) -> Any:
+        return nullcontext(0)
+
+    def track_arg_label(self, label: str) -> Any:
+        return nullcontext({})
+
+    @cached_property
+    def _shared_strategy_draws(self) -> dict[Any, Any]:  # type: ignore[override]
+        return {}
+
+    @cached_property
+    def span_comments(self) -> dict[Any, Any]:  # type: ignore[override]
+        return defaultdict(str)
+
+    @cached_property
+    def _observability_predicates(self) -> Any:  # type: ignore[override]
+        return ConjectureData(random=None)._observability_predicates
+
+    @cached_property
+    def hypothesis_runner(self) -> Any:
+        return ConjectureData(random=None).hypothesis_runner

@@ -1,0 +1,204 @@
+"""For each strategy, a function that draws from it.
+
+The commonest strategies get a quick one that makes the same choices and the same value as their own
+`do_draw`. A test holds the two together. All others run their own code.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from hypothesis.errors import UnsatisfiedAssumption
+from hypothesis.strategies import SearchStrategy
+
+from lemmacheck.engine.strategies import choices, internals
+from lemmacheck.engine.strategies.context import Data
+
+Drawer: TypeAlias = Callable[[Any], Any]  # from a `Drawing` to a value
+
+_STRATEGIES_KEPT = 10_000
+_TRIES_OF_A_MAP = 3
+_LITERALS = frozenset({type(None), bool, int, float, str, bytes})
+_drawers: dict[
+    int, tuple[SearchStrategy[Any], Drawer]
+] = {}  # the strategy is kept so that its id stays its own
+
+
+def drawer_of(strategy: SearchStrategy[Any]) -> Drawer:
+    if known := _drawers.get(id(strategy)):
+        return known[1]
+    if len(_drawers) > _STRATEGIES_KEPT:
+        _drawers.clear()
+    strategy.validate()
+    drawer: Drawer
+    if strategy.is_empty:
+        drawer = _reject
+    elif (inner := internals.unwrap_strategies(strategy)) is not strategy:
+        drawer = drawer_of(inner)
+    else:
+        # A recursive strategy meets itself while its drawer is being made.
+        _drawers[id(strategy)] = strategy, lambda drawing: drawer_of(strategy)(drawing)
+        try:
+            shortcut = _SHORTCUTS.get(type(strategy))
+            drawer = (shortcut and shortcut(strategy)) or _by_its_own_code(strategy)
+        finally:
+            _drawers.pop(id(strategy), None)
+    _drawers[id(strategy)] = strategy, drawer
+    return drawer
+
+
+def _reject(drawing: Any) -> Any:
+    drawing.mark_invalid()
+
+
+def _by_its_own_code(strategy: SearchStrategy[Any]) -> Drawer:
+    label, do_draw = strategy.label, strategy.do_draw
+
+    def draw(drawing: Any) -> Any:
+        drawing.is_literal = False
+        drawing.start_span(label)
+        value = do_draw(drawing)
+        drawing.stop_span()
+        return value
+
+    return draw
+
+
+def _booleans(strategy: Any) -> Drawer:
+    domain = choices.booleans(0.5)
+    return lambda drawing: drawing.choose(domain, "boolean")
+
+
+def _integers(strategy: Any) -> Drawer:
+    domain = choices.integers(strategy.start, strategy.end, 0)
+    return lambda drawing: drawing.choose(domain, "integer")
+
+
+def _floats(strategy: Any) -> Drawer:
+    bounds = strategy.min_value, strategy.max_value, strategy.allow_nan, strategy.smallest_nonzero_magnitude
+    domain = choices.floats(*bounds)
+    return lambda drawing: drawing.choose(domain, "floating")
+
+
+def _text(strategy: Any) -> Drawer | None:
+    characters = internals.unwrap_strategies(strategy.element_strategy)
+    if not isinstance(characters, internals.OneCharStringStrategy):
+        return None
+    longest = internals.COLLECTION_DEFAULT_MAX_SIZE if strategy.max_size is None else strategy.max_size
+    domain = choices.texts(characters.intervals, strategy.min_size, longest)
+    return lambda drawing: drawing.choose_string(domain, "text")
+
+
+def _sampled(strategy: Any) -> Drawer | None:
+    elements = strategy.elements
+    if internals.transformations(strategy):
+        return None
+    domain = choices.integers(0, len(elements) - 1, 0)
+
+    def draw(drawing: Any) -> Any:
+        value = elements[drawing.choose(domain, "integer")]
+        if type(value) not in _LITERALS:
+            drawing.is_literal = False
+        return value
+
+    return draw
+
+
+def _one_of(strategy: Any) -> Drawer | None:
+    branches = strategy.element_strategies
+    may_be_empty = any(
+        type(it).is_currently_empty is not SearchStrategy.is_currently_empty for it in branches
+    )
+    if may_be_empty or len(branches) == 1:
+        return None
+    label, drawers = strategy.label, list(map(drawer_of, branches))
+    domain = choices.integers(0, len(branches) - 1, 0)
+
+    def draw(drawing: Any) -> Any:
+        drawing.start_span(label)
+        value = drawers[drawing.choose(domain, "integer")](drawing)
+        drawing.stop_span()
+        return value
+
+    return draw
+
+
+def _tuples(strategy: Any) -> Drawer:
+    label, drawers = strategy.label, list(map(drawer_of, strategy.element_strategies))
+
+    def draw(drawing: Any) -> Any:
+        drawing.start_span(label)
+        values = tuple([drawer(drawing) for drawer in drawers])
+        drawing.stop_span()
+        return values
+
+    return draw
+
+
+def _lists(strategy: Any) -> Drawer | None:
+    shortest = strategy.min_size
+    longest = float("inf") if strategy.max_size is None else strategy.max_size
+    if strategy.element_strategy.is_empty or shortest == longest:
+        return None
+    label, item = strategy.label, drawer_of(strategy.element_strategy)
+    more = choices.booleans(
+        internals.chance_of_another_item(strategy.average_size - shortest, longest - shortest)
+    )
+
+    def draw(drawing: Any) -> Any:
+        values: list[Any] = []
+        drawing.start_span(label)
+        while True:
+            drawing.start_span(choices.ITEM)
+            is_free = shortest <= len(values) < longest
+            if not (drawing.choose_more(more) if is_free else drawing.force(len(values) < shortest)):
+                break
+            values.append(item(drawing))
+            drawing.stop_span()
+        drawing.stop_span()
+        drawing.stop_span()
+        return values
+
+    return draw
+
+
+def _mapped(strategy: Any) -> Drawer:
+    label, inner, function = strategy.label, strategy.mapped_strategy, strategy.pack
+
+    def draw(drawing: Any) -> Any:
+        drawing.is_literal = False
+        drawing.start_span(label)
+        for tries_left in reversed(range(_TRIES_OF_A_MAP)):
+            try:
+                value = function(drawing.draw(inner))
+                break
+            except UnsatisfiedAssumption:
+                if not tries_left:
+                    raise
+        drawing.stop_span()
+        return value
+
+    return draw
+
+
+def _data(strategy: Any) -> Drawer:
+    def draw(drawing: Any) -> Any:
+        drawing.is_literal = False
+        if not isinstance(drawing._shared_data_strategy, Data):
+            drawing._shared_data_strategy = Data(drawing)
+        return drawing._shared_data_strategy
+
+    return draw
+
+
+_SHORTCUTS: dict[type, Callable[[Any], Drawer | None]] = {
+    internals.BooleansStrategy: _booleans,
+    internals.DataStrategy: _data,
+    internals.FloatStrategy: _floats,
+    internals.IntegersStrategy: _integers,
+    internals.ListStrategy: _lists,
+    internals.MappedStrategy: _mapped,
+    internals.OneOfStrategy: _one_of,
+    internals.SampledFromStrategy: _sampled,
+    internals.TextStrategy: _text,
+    internals.TupleStrategy: _tuples,
+}
