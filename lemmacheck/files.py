@@ -55,7 +55,7 @@ def require_writable(path: Path) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file whole, or leave it as it was."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     try:
         if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
             target.write_bytes(content)

@@ -39,7 +39,7 @@ def write_unseen_by_git(folder: Path, file: Path, content: bytes) -> None:
 def file_name_for(claim_id: str) -> str:
     """An id may be too long for a name, hold any character, or differ from another only in case."""
     readable = re.sub(r"[^A-Za-z0-9_.-]+", "-", claim_id)[-_LONGEST_NAME:].strip(".-")
-    return f"{readable}-{_digest(claim_id)[:8]}"
+    return f"{readable}-{_digest(claim_id)[:8]}".lstrip("-")
 
 
 class Remembered:
