@@ -25,6 +25,7 @@ jobs:
       - run: pip install ".[test]"
       - run: >-
           lemmacheck check --profile "$PROFILE" --seed "$SEED" --baseline lemmacheck-baseline.json
+          --regressions tests/regressions
           --report out/report.json --report out/report.xml --report out/report.md --report out/report.html
       - if: ${{ !cancelled() && hashFiles('out/report.md') != '' }}
         run: cat out/report.md >> "$GITHUB_STEP_SUMMARY"
@@ -32,4 +33,7 @@ jobs:
         uses: actions/upload-artifact@v7
         with:
           name: lemmacheck-report
-          path: out
+          # Commit a new file of tests/regressions, and every later run tries it first.
+          path: |
+            out
+            tests/regressions
