@@ -7,7 +7,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec
 from operator import attrgetter
 from pathlib import Path
@@ -55,7 +55,7 @@ def import_file(path: Path) -> ModuleType:
     if name not in sys.modules:
         with _importing(path):
             # Compiled afresh: cached bytecode misses an edit of the same size in the same second.
-            code = compile(path.read_bytes(), file, "exec", dont_inherit=True)
+            code = compile(SourceFileLoader(name, str(file)).get_data(str(file)), file, "exec", dont_inherit=True)
             module = sys.modules[name] = module_from_spec(ModuleSpec(name, None, origin=str(file)))
             module.__file__ = str(file)
             exec(code, vars(module))

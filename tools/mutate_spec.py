@@ -1,6 +1,8 @@
 """Mutates `spec`, and prints the mutants that its doctests do not notice.
 
-    ./run --group mutation python tools/mutate_spec.py --mutants 300 --seed 1
+The mutants are those of `lemmacheck strength`, which itself runs claims and no doctests.
+
+    ./run python tools/mutate_spec.py --mutants 300 --seed 1
     ./run python tools/mutate_spec.py --weakenings
 
 `--weakenings` makes the slips of a person instead: a predicate that always holds, a dropped conjunct or
@@ -13,6 +15,7 @@ import doctest
 import importlib
 import json
 import multiprocessing
+import random
 import resource
 import shutil
 import sys
@@ -21,10 +24,10 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from mutation import ROOT, in_random_order
-
 import lemmacheck
+from lemmacheck.strength.mutants import mutants_of
 
+ROOT = Path(__file__).resolve().parent.parent
 MEMORY_LIMIT = 1 << 30
 
 
@@ -66,6 +69,13 @@ def weakenings(files):
             yield mutant, b"".join([*before, replacement.encode(), *after]).decode()
 
 
+def in_random_order(seed, files):
+    mutants = [mutant for file in sorted(ROOT.glob(files)) for mutant in mutants_of(str(file))]
+    for mutant in random.Random(seed).sample(mutants, len(mutants)):
+        place = {"file": str(Path(mutant.file).relative_to(ROOT)), "line": mutant.line}
+        yield place | {"change": mutant.change}, "".join(mutant.lines())
+
+
 def run_doctests(folder, first):
     """Runs in a forked process, on the copy of `spec` in the folder. The first failure ends the process."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
@@ -95,7 +105,7 @@ def outcome(file, source, timeout):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--mutants", type=int, help="how many; by default, one for each place")
+    parser.add_argument("--mutants", type=int, help="how many; by default, all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--files", default="**/*.py", help="a glob under spec/")
     parser.add_argument("--timeout", type=float, default=5, help="seconds for one mutant")

@@ -108,9 +108,11 @@ class CaseRun:
         return judgement
 
     def _take_error(self, error: BaseException, judgement: Judgement) -> None:
-        if error is getattr(self.case, "error", None) and not self.check.strategies_can_refute:
+        if error is getattr(self.case, "error", None) and not self.check.is_a_test:
             raise error
         judgement.status, judgement.reason = status_after(error)
+        if judgement.status == "declined" and self.check.is_a_test:
+            judgement.status = "refuted"
         if judgement.status == "refuted":
             judgement.error = error
 
@@ -161,6 +163,9 @@ class Watcher:
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
         return case.judge()
+
+    def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
+        """Once for each case. `is_new`: it reached new code, or came nearer to turning a comparison."""
 
     def found(self, counterexample: Counterexample) -> None:
         """The smallest so far."""

@@ -138,6 +138,8 @@ class CheckRun:
     def _take(self, run: CaseRun, judgement: Judgement, phase: Phase) -> None:
         """Every case that counts passes through here."""
         self.ledger.count(run, judgement, phase)
+        trace = self.coverage.trace
+        self.watcher.counted(run, judgement, is_new=trace.is_new or bool(trace.improved))
         if judgement.status == "refuted" and not self.counterexample:
             with self.coverage.paused():
                 self.counterexample = self.shrunk(run, judgement)

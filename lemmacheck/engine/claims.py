@@ -44,7 +44,7 @@ class Check:
     instance: type | UnionType | None = None
     examples: Listed | Callable[[], Listed] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)  # a kind's own
-    strategies_can_refute: bool = False  # an error while drawing is the code's, as it is under pytest
+    is_a_test: bool = False  # as under pytest, an error while drawing and NotImplementedError are failures
     optional: bool = False  # if it cannot be decided, the claim loses this evidence and no more
     function: Callable[..., Any] = field(init=False)
 

@@ -24,7 +24,7 @@ def is_engines(file: str) -> bool:
 
 def is_installed(file: str) -> bool:
     """Whether it belongs to Python or to an installed package."""
-    return file.startswith(_LIBRARIES)
+    return file.startswith(_LIBRARIES) or "/site-packages/" in file or "/dist-packages/" in file
 
 
 def raised_where(error: BaseException) -> str:

@@ -13,7 +13,6 @@ import logging
 import os
 import resource
 import signal
-import subprocess
 import sys
 import traceback
 from functools import partial
@@ -28,6 +27,7 @@ from lemmacheck.running.answers import Answers
 from lemmacheck.running.black_box import BlackBox
 from lemmacheck.running.case_notes import CaseNotes
 from lemmacheck.running.covering import WorkerCoverage
+from lemmacheck.running.lifeline import end_with_the_parent
 from lemmacheck.running.loading import Given
 from lemmacheck.running.pieces import Helper, Spreader
 from lemmacheck.running.plan import Plan
@@ -164,13 +164,7 @@ def serve(requests: int, answers: int, lifeline: int, *box_files: int, given: Gi
     faulthandler.enable(box.stack_file, all_threads=False)
     faulthandler.register(signal.SIGUSR1, box.stack_file, all_threads=False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # A process, since a thread could not run while the code under test holds the interpreter.
-    subprocess.Popen(
-        ["/bin/sh", "-c", "read closed; kill -KILL 0"],
-        stdin=lifeline,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    end_with_the_parent(lifeline)
     channel, logger = Channel(requests, answers), logging.getLogger("lemmacheck")
     logger.handlers = [channel]
     logger.setLevel(logging.INFO)

@@ -132,6 +132,25 @@ def test_expects_a_failure():
     with pytest.raises(KeyError):
         inner()
 
+class Counter(RuleBasedStateMachine):
+    def __init__(self, limit=10**6):
+        super().__init__()
+        self.count, self.limit = 0, limit
+
+    @rule()
+    def add(self):
+        self.count += 1
+        assert self.count < self.limit
+
+TestCounter = Counter.TestCase
+
+def test_machine_with_a_fixture_fails(tmp_path):
+    run_state_machine_as_test(lambda: Counter(3))
+
+@given(st.data())
+def test_data_fails(data):
+    assert data.draw(small) < 50
+
 class TestUnit(unittest.TestCase):
     def setUp(self):
         self.limit, self.cases = 200, 0
@@ -158,6 +177,7 @@ EXPECTED = {
     "test_examples_only": "holds",
     "test_outer_decorator": "holds",
     "test_expects_a_failure": "holds",
+    "runTest": "holds",
     "test_set_up": "holds",
     "test_skipped": "skipped",
     "test_xfailed": "skipped",
@@ -206,6 +226,10 @@ def test_a_counterexample_is_shrunk_and_repeats(results, name):
     assert found.get("repeats_alone", True)
 
 
+def test_a_machine_is_refuted_in_its_own_steps(results):
+    assert results["test_machine_with_a_fixture_fails"]["counterexample"]["steps"][1:] == ["state.add()"] * 3
+
+
 def test_what_cannot_run_says_why_and_where(results):
     assert results["test_broken_fixture"]["error"] == {
         "message": "its set-up failed: OSError: no database",
@@ -231,7 +255,7 @@ def test_pytest_runs_its_hypothesis_tests_as_claims(project):
     done = run(
         project, "pytest", "tests/test_kinds.py", "--maxfail=0", "-k", chosen, "--lemmacheck-profile=quick"
     )
-    assert "4 failed, 2 passed, 1 skipped, 14 deselected, 1 xfailed" in done.stdout
+    assert "4 failed, 2 passed, 1 skipped, 17 deselected, 1 xfailed" in done.stdout
     assert "tests/test_kinds.py::test_crash_fails is refuted" in done.stdout
 
 

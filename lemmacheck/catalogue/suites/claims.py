@@ -64,12 +64,14 @@ class _TestRun:
         stop_if_expected_to_fail(self._claim.item)
         self._names.append(call.name)
         repeats = self._names.count(call.name)
-        self._claim.checks = []
-        call.add_checks(self._claim, call.name if repeats == 1 else f"{call.name} ({repeats})")
-        if not self._claim.checks:
+        name = call.name if repeats == 1 else f"{call.name} ({repeats})"
+        if not call.has_cases:
             pytest.skip("its settings leave no case to run")
-        if self._only_check and all(check.name != self._only_check for check in self._claim.checks):
+        if self._only_check not in (None, name):
             return
+        self._claim.checks = []
+        self._claim.search(call.strategies, draws=call.draws)(call.as_check(name))
+        self._claim.checks[0].is_a_test = True
         try:
             self._results.append(result := self._run_checks())
         except BaseException as error:

@@ -90,7 +90,7 @@ class Shrinker:
         return replace(self._first, case=case, is_hurried=False)
 
     def _failure(self, case: DrawnCase) -> Judgement | None:
-        if case.is_rejected or (case.error and not self._first.check.strategies_can_refute):
+        if case.is_rejected or (case.error and not self._first.check.is_a_test):
             return None
         self._runs_left -= 1
         if self._runs_left < 0 or time.process_time() > self._deadline:

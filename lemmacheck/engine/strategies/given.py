@@ -5,6 +5,8 @@ and before it draws anything. `intercepted` steps in there, so decorators around
 `run_state_machine_as_test` all work as they do without us.
 """
 
+import dataclasses
+import functools
 import inspect
 import unittest
 from collections.abc import Callable, Iterator
@@ -12,9 +14,10 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from hypothesis import Phase
+from hypothesis import settings as Settings
 
-from lemmacheck.engine.results import Case
-from lemmacheck.engine.strategies.internals import hypothesis_core
+from lemmacheck.engine.strategies.internals import hypothesis_core, machine_run_by
+from lemmacheck.engine.strategies.machines import machine_check
 
 _FEWEST_QUICK_DRAWS = 10
 
@@ -23,68 +26,62 @@ class GivenCall:
     """One call of a `@given` function, with the arguments that are not drawn, such as fixtures."""
 
     def __init__(self, state: Any, wrapper: Any, signature: inspect.Signature) -> None:
-        self._state, self._signature = state, signature
-        self._examples = getattr(wrapper, "hypothesis_explicit_examples", [])[::-1]
-        self._strategies: dict[str, Any] = state.stuff.given_kwargs
-        self.name: str = state.test.__name__
+        self.settings: Settings = state.settings
         self.last_error: BaseException | None = None
-
-    def add_checks(self, claim: Any, name: str) -> None:
-        """Adds the search, and a check of the examples that are marked to fail, as the settings ask."""
-        settings = self._state.settings
-        examples = self._examples if Phase.explicit in settings.phases else []
-        passing = [self._case_of(example) for example in examples if example.raises is None]
-        failing = [example for example in examples if example.raises is not None]
-        if failing:
-            cases = [self._case_of(example) for example in failing]
-            self._add_failing_examples(claim, f"{name} (xfail)", cases, [it.raises for it in failing])
-        if Phase.generate in settings.phases:
-            most = settings.max_examples
-            draws = max(most // 5, min(most, _FEWEST_QUICK_DRAWS)), most, 10 * most
-            claim.search(self._strategies, examples=passing, draws=draws)(self._check_named(name))
-            claim.checks[-1].strategies_can_refute = True
-        elif passing:
-            claim.search(passing)(self._check_named(name))
-
-    def _case_of(self, example: Any) -> Case:
-        positional = [
-            it.name for it in self._signature.parameters.values() if it.kind is it.POSITIONAL_OR_KEYWORD
+        self.strategies: dict[str, Any] = {}
+        if machine := machine_run_by(wrapper):
+            self._test = run = machine_check(machine, self.settings)
+        else:
+            self.strategies, self._test = state.stuff.given_kwargs, state.test
+            run = _with_its_executor(state)
+        self._run = run
+        self.name: str = self._test.__name__
+        examples = getattr(wrapper, "hypothesis_explicit_examples", [])
+        self._examples = [
+            _by_keyword(it, signature) for it in examples if Phase.explicit in self.settings.phases
         ]
-        return dict(zip(positional[-len(example.args) :], example.args, strict=False)) | dict(example.kwargs)
 
-    def _check_named(self, name: str) -> Callable[..., None]:
+    @property
+    def has_cases(self) -> bool:
+        return bool(self._examples or self.draws[0])
+
+    @property
+    def draws(self) -> tuple[int, int, int]:
+        """Under each profile."""
+        most = self.settings.max_examples if Phase.generate in self.settings.phases else 0
+        return max(most // 5, min(most, _FEWEST_QUICK_DRAWS)), most, 10 * most
+
+    def as_check(self, name: str) -> Callable[..., None]:
+        """It takes only the drawn arguments."""
+
+        @functools.wraps(self._test, updated=())
         def check(**case: Any) -> None:
             try:
-                self._run(case)
+                self._run(**case)
             except BaseException as error:
                 self.last_error = error
-                # A claim may decline a case by raising this, but a test that raises it has failed.
-                if isinstance(error, NotImplementedError):
-                    raise AssertionError(f"the test raised {error!r}") from error
                 raise
 
-        parameters = [inspect.Parameter(it, inspect.Parameter.KEYWORD_ONLY) for it in self._strategies]
-        vars(check).update(__wrapped__=self._state.test, __signature__=inspect.Signature(parameters))
+        parameters = [inspect.Parameter(it, inspect.Parameter.KEYWORD_ONLY) for it in self.strategies]
+        vars(check).update(
+            __signature__=inspect.Signature(parameters), hypothesis_explicit_examples=self._examples
+        )
         check.__name__ = name
         return check
 
-    def _add_failing_examples(self, claim: Any, name: str, cases: list[Case], errors: list[Any]) -> None:
-        def check(example: int) -> None:
-            try:
-                self._run(cases[example])
-            except hypothesis_core.failure_exceptions_to_catch() as error:
-                if not isinstance(error, errors[example]):
-                    raise
-            else:
-                raise AssertionError(f"the example {cases[example]!r} is marked xfail, and raised nothing")
 
-        check.__name__ = name
-        claim.search([{"example": place} for place in range(len(cases))])(check)
+def _with_its_executor(state: Any) -> Callable[..., Any]:
+    """A test's class may wrap each case, as with `execute_example` or `setup_example`."""
+    test = functools.partial(state.test, *state.stuff.args, **state.stuff.kwargs)
+    if state.test_runner is hypothesis_core.default_executor:
+        return test
+    return lambda **case: state.test_runner(None, lambda _: test(**case))
 
-    def _run(self, case: Case) -> None:
-        """Through the test class's `execute_example` or `setup_example`, if it has them."""
-        state, bound = self._state, self._state.stuff
-        state.test_runner(None, lambda _: state.test(*bound.args, **bound.kwargs, **case))
+
+def _by_keyword(example: Any, signature: inspect.Signature) -> Any:
+    names = [it.name for it in signature.parameters.values() if it.kind is it.POSITIONAL_OR_KEYWORD]
+    values = dict(zip(names[-len(example.args) :], example.args, strict=False))
+    return dataclasses.replace(example, args=(), kwargs=values or example.kwargs)
 
 
 @contextmanager

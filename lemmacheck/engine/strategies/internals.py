@@ -1,5 +1,6 @@
 """Every private name of Hypothesis that lemmacheck uses. If one has moved, the import fails loudly."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -83,3 +84,10 @@ def lazy_call(strategy: Any) -> tuple[Callable[..., Any], tuple[Any, ...], dict[
 def transformations(strategy: Any) -> list[tuple[str, Callable[[Any], Any]]]:
     """Each "map" and "filter" that a lazy or a sampled strategy keeps for later, with its function."""
     return [(method, function) for method, function, *_ in strategy._transformations]
+
+
+def machine_run_by(test: Any) -> Any:
+    """The factory of the machine, if `run_state_machine_as_test` made this `@given` function."""
+    if getattr(test, "_hypothesis_internal_print_given_args", True):
+        return None
+    return inspect.getclosurevars(test.hypothesis.inner_test).nonlocals["state_machine_factory"]

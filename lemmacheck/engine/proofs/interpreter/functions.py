@@ -112,6 +112,11 @@ def _looked_up(function: FunctionType, code: CodeType) -> Routine | Treatment:
     return treatment
 
 
+def interpreted_code() -> list[CodeType]:
+    """Of every function that the interpreter has entered in this process."""
+    return [code for code, known in _known.values() if isinstance(known, Routine)]
+
+
 def routine_of(function: Any) -> Routine | None:
     """None if the interpreter does not enter it."""
     found = treatment_of(function) if type(function) is FunctionType else None

@@ -1,0 +1,196 @@
+"""Looks for a small input on which a surviving mutant does something else than the code.
+
+Each case of a claim runs twice, on the mutant and on the code. A tracer notes every call that enters the code
+from outside: its arguments, what it returns or raises, and its arguments afterwards. A case whose notes
+differ counts as a failure, so the claim's own search shrinks it.
+"""
+
+import dis
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from functools import cache
+from types import FrameType
+from typing import Any
+
+from lemmacheck.engine.case_run import CaseRun, Judgement
+from lemmacheck.engine.data import described
+from lemmacheck.engine.results import Evidence
+from lemmacheck.engine.signals import Refutation
+from lemmacheck.strength.report import Finding
+from lemmacheck.strength.trial import RunClaim, Stop, TimedWatcher, Witness
+
+_CASES_TRIED = 200  # for one mutant, over all its claims
+_CASES_TO_SHRINK = 60
+_DEEPEST_SHOWN = 6
+_NORMAL_EXITS = {code for name, code in dis.opmap.items() if name.startswith(("RETURN_", "YIELD_", "RESUME"))}
+_real_path = cache(os.path.realpath)
+
+
+@dataclass
+class _Call:
+    text: str
+    arguments: dict[str, Any] | None  # filled only when the call is to be reported
+    does: str = ""
+
+
+def difference(
+    witnesses: Sequence[Witness],
+    run_claim: RunClaim,
+    files: Collection[str],
+    unmutated: Callable[[], AbstractContextManager[None]],
+    on_each: Callable[[Finding], None],
+) -> None:
+    """`on_each` hears of ever smaller ones. Inside `unmutated()` the code runs as it is written."""
+    cases_left = _CASES_TRIED
+    for place, witness in enumerate(witnesses):
+        share = max(cases_left // min(len(witnesses) - place, 3), 1)
+        watcher = _Comparer(witness, files, unmutated, on_each, share)
+        with suppress(Stop):
+            # Evenly spread, and still the cheapest first.
+            run_claim(witness.claim, watcher, "kept", witness.cases[:: len(witness.cases) // share + 1])
+            if witness.has_a_rest and not watcher.shortest:
+                run_claim(witness.claim, watcher, "rest")
+        cases_left -= watcher.cases
+        if watcher.shortest or cases_left <= 0:
+            return
+
+
+class _Comparer(TimedWatcher):
+    def __init__(
+        self,
+        witness: Witness,
+        files: Collection[str],
+        unmutated: Callable[[], AbstractContextManager[None]],
+        on_each: Callable[[Finding], None],
+        most_cases: int,
+    ) -> None:
+        super().__init__(witness)
+        self._files, self._unmutated, self._on_each, self._most_cases = files, unmutated, on_each, most_cases
+        self.cases, self.shortest = 0, 0
+
+    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
+        if case.check.kind.name not in ("search", "exhaustive"):
+            return Judgement()
+        self.cases += 1
+        if self.cases > self._most_cases:
+            raise Stop
+        judgement, mutants = self._observed(case, so_far)
+        if judgement.status != "passed":  # an input outside the premise tells the user nothing
+            return judgement
+        with self._unmutated():
+            codes = self._observed(case.again(), so_far)[1]
+            place = _first_difference(codes, mutants)
+            if place is None:
+                return judgement
+            again = self._observed(case.again(), so_far, with_arguments=True)[1]
+        if [(it.text, it.does) for it in again] != [(it.text, it.does) for it in codes]:  # as with a clock
+            return judgement
+        call = again[place]
+        if not self.shortest:
+            self._most_cases = self.cases + _CASES_TO_SHRINK
+        if not self.shortest or len(call.text) <= self.shortest:
+            self.shortest = len(call.text)
+            does = {"code_does": call.does, "mutant_does": mutants[place].does}
+            self._on_each({"differs_on": call.arguments or {}, "call": call.text, **does})  # type: ignore[typeddict-item]
+        return Judgement("refuted", error=Refutation("the mutant differs"))
+
+    def _observed(
+        self, case: CaseRun, so_far: Evidence, *, with_arguments: bool = False
+    ) -> tuple[Judgement, list[_Call]]:
+        log = _CallLog(self._files, case, with_arguments)
+        case.is_hurried = False  # both runs must get the same random numbers
+        sys.settrace(log.on_call)
+        try:
+            return super().judge(case, so_far), log.calls
+        finally:
+            sys.settrace(None)
+
+
+def _first_difference(codes: list[_Call], mutants: list[_Call]) -> int | None:
+    for place, (code, mutant) in enumerate(zip(codes, mutants, strict=False)):
+        if code.text != mutant.text:
+            return None
+        if code.does != mutant.does:
+            return place
+    return None
+
+
+class _CallLog:
+    def __init__(self, files: Collection[str], case: CaseRun, with_arguments: bool) -> None:
+        self._files, self._with_arguments = files, with_arguments
+        self._check = getattr(inspect.unwrap(case.check.function), "__qualname__", "")
+        self._is_inside = False
+        self.calls: list[_Call] = []
+
+    def on_call(self, frame: FrameType, event: str, _: object) -> Any:
+        code = frame.f_code
+        if self._is_inside or _real_path(code.co_filename) not in self._files:
+            return None
+        if code.co_qualname.partition(".<locals>")[0] == self._check:  # the claim is in the code's own file
+            return None
+        self._is_inside, frame.f_trace_lines = True, False
+        signature = inspect.getargs(code)
+        names = [*signature.args, *filter(None, [signature.varargs, signature.varkw])]
+        values = frame.f_locals
+        arguments = {name: values[name] for name in names if name in values}
+        before = {name: shown(value) for name, value in arguments.items()}
+        call = _Call(
+            f"{code.co_qualname}({', '.join(f'{name}={text}' for name, text in before.items())})", None
+        )
+        if self._with_arguments:
+            call.arguments = {name: described(value) for name, value in arguments.items()}
+        self.calls.append(call)
+        raised = ""
+
+        def on_event(frame: FrameType, event: str, value: Any) -> Any:
+            nonlocal raised
+            if event == "exception":
+                raised = value[0].__name__
+            elif event == "return":
+                has_raised = raised and code.co_code[frame.f_lasti] not in _NORMAL_EXITS
+                call.does = f"raises {raised}" if has_raised else f"returns {shown(value)}"
+                for name, argument in arguments.items():
+                    if (after := shown(argument)) != before[name]:
+                        call.does += f", and leaves {name} as {after}"
+                self._is_inside = False
+            return on_event
+
+        return on_event
+
+
+def shown(value: Any, depth: int = _DEEPEST_SHOWN) -> str:
+    """Like `repr`, but with no address, and an object by its attributes: its own `repr` may be the mutant."""
+    kind = type(value)
+    if kind in (int, float, str, bytes, bool) or value is None:
+        return hex(value) if kind is int and value.bit_length() > 10_000 else repr(value)
+    if not depth:
+        return "…"
+    if isinstance(value, dict):
+        items = (f"{shown(key, depth - 1)}: {shown(item, depth - 1)}" for key, item in dict.items(value))
+        return f"{{{', '.join(items)}}}"
+    for container, form in (
+        (list, "[{}]"),
+        (tuple, "({})"),
+        (set, "{{{}}}"),
+        (frozenset, "frozenset({{{}}})"),
+    ):
+        if isinstance(value, container):
+            parts = [shown(item, depth - 1) for item in container.__iter__(value)]  # type: ignore[attr-defined]
+            inside = ", ".join(sorted(parts) if container in (set, frozenset) else parts)
+            return form.format(f"{inside}," if container is tuple and len(parts) == 1 else inside)
+    if isinstance(value, type) or inspect.isroutine(value) or inspect.ismodule(value):
+        return str(getattr(value, "__name__", kind.__name__))
+    with suppress(Exception):
+        state = object.__getstate__(value)
+        fields = {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
+        if isinstance(fields, dict) and kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
+            inside = ", ".join(f"{name}={shown(field, depth - 1)}" for name, field in fields.items())
+            return f"{kind.__name__}({inside})"
+    with suppress(Exception):
+        return re.sub(r" at 0x\w+", "", repr(value))
+    return kind.__name__

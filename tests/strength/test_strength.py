@@ -1,0 +1,143 @@
+"""`lemmacheck strength`, on small projects."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+LIBRARY = """import os
+from functools import cache
+
+LIMIT = 10
+UNUSED_BY_CLAIMS = True
+
+def capped(x, cap=LIMIT, floor=0):
+    return max(min(x, cap), floor)
+
+def count_down(n):
+    while n:
+        n -= 1
+    return n
+
+def grow(is_small):
+    if is_small:
+        return "small"
+    return bytearray(1 << 33)
+
+def leave(stays):
+    if stays:
+        return "stayed"
+    os._exit(7)
+
+@cache
+def square(n):
+    return n * n
+
+FOUR = square(2)
+
+def never_called():
+    return UNUSED_BY_CLAIMS < 1
+
+def tag(items):
+    items.append("<b>")
+"""
+CLAIMS = """from hypothesis import strategies as st
+from lemmacheck import Claim
+import library
+
+claim = Claim("library", "It is right")
+
+@claim.search({"x": st.integers(-3, 20)})
+def caps(x):
+    assert library.capped(x) == sorted([0, x, 10])[1]
+
+@claim.exhaustive([{"n": 3}])
+def behaves(n):
+    assert library.count_down(n) == 0
+    assert library.grow(True) and library.leave(True)
+    assert library.FOUR == 4
+    library.tag([])
+"""
+
+
+def strength(folder, *arguments, status=0):
+    command = [sys.executable, "-m", "lemmacheck", "strength", "--profile=quick", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "library.py").write_text(LIBRARY)
+    (folder / "claims.py").write_text(CLAIMS)
+    reports = "--report=strength.json", "--report=strength.html"
+    strength(folder, "--claims=claims.py", "--at-least=0.99", *reports, status=1)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("after", "outcome", "how"),
+    [
+        ("LIMIT = 11", "refuted", ""),
+        ("def capped(x, cap=LIMIT, floor=1):", "refuted", ""),
+        ("return min(min(x, cap), floor)", "refuted", ""),
+        ("n += 1", "refuted", "it hangs"),
+        ("return n + n", "survived", ""),
+        ("return UNUSED_BY_CLAIMS <= 1", "unreached", ""),
+        ("UNUSED_BY_CLAIMS = False", "unreached", ""),
+    ],
+)
+def test_outcomes(project, after, outcome, how):
+    mutants = json.loads((project / "strength.json").read_text())["mutants"]
+    (mutant,) = [it for it in mutants if it["after"].strip() == after]
+    assert mutant["outcome"] == outcome
+    assert mutant.get("claim") == ("library" if outcome == "refuted" else None)
+    assert how in mutant.get("how", "")
+
+
+def test_what_acts_on_import_crashes_or_takes_memory_is_refuted(project):
+    report = json.loads((project / "strength.json").read_text())
+    how = {(it["line"], it["change"]): it.get("how") for it in report["mutants"]}
+    assert how[27, "return n * n → return None"]
+    assert "exit status 7" in how[21, "stays → False"]
+    assert sys.platform != "linux" or "MemoryError" in how[16, "is_small → False"]
+    outcomes = [it["outcome"] for it in report["mutants"] if it["outcome"] != "equivalent"]
+    assert report["score"] == outcomes.count("refuted") / len(outcomes)
+    assert {it["file"] for it in report["mutants"]} == {"library.py"}
+
+
+def test_it_changes_no_file_and_remembers_nothing(project):
+    assert (project / "library.py").read_text() == LIBRARY
+    names = {path.name for path in project.iterdir()} - {"__pycache__"}
+    assert names == {"library.py", "claims.py", "strength.json", "strength.html"}
+    check = [sys.executable, "-c", "import library; assert library.LIMIT == 10 == library.capped(99)"]
+    subprocess.run(check, cwd=project, check=True)
+
+
+def test_the_page_shows_the_source_as_text(project):
+    page = (project / "strength.html").read_text()
+    assert "survived: items.append(&#39;&lt;b&gt;&#39;) → pass" in page
+
+
+def test_a_survivor_of_a_test_has_a_small_input_that_tells_it_apart(tmp_path, root):
+    folder = shutil.copytree(root / "examples/booking", tmp_path / "booking")
+    mutants = json.loads(strength(folder, "--tests=.", "*overlap", "--json").stdout)["mutants"]
+    told_apart = [mutant for mutant in mutants if "differs_on" in mutant]
+    assert {"return merged → return []", "low <= merged[-1][1] → low < merged[-1][1]"} <= {
+        mutant["change"] for mutant in told_apart
+    }
+    source = (folder / "spans.py").read_text()
+    for mutant in told_apart:
+        exec(source, code := {})
+        exec(source.replace(mutant["before"], mutant["after"]), mutated := {})
+        assert code["merge"](**mutant["differs_on"]) != mutated["merge"](**mutant["differs_on"])
+        assert len(mutant["differs_on"]["spans"]) <= 3
+
+
+def test_a_claim_that_fails_already_is_bad_input(tmp_path, root):
+    folder = shutil.copytree(root / "examples/booking", tmp_path / "booking")
+    assert "not_negative does not hold on the code as it is" in strength(folder, "--tests=.", status=2).stderr
