@@ -8,6 +8,7 @@ from typing import Any
 
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs import all_sizes
+from lemmacheck.engine.proofs.arithmetic import is_unknown
 from lemmacheck.engine.proofs.frontier import Frontier
 from lemmacheck.engine.proofs.interpreter.libraries import is_built_in
 from lemmacheck.engine.proofs.listing import MOST_INPUTS, Listed
@@ -33,6 +34,7 @@ from lemmacheck.engine.state import Record, running
 _PATHS_AFTER_A_REFUSAL = 24  # one of them may still fail
 _PATHS_AFTER_A_FAILURE = 200  # one of them may fail on smaller values
 _PATHS_BEFORE_LISTING = 500
+_TOO_LONG = 10**2000
 
 
 @dataclass
@@ -65,6 +67,9 @@ def explore(check: Callable[[Unknowns], Any]) -> Exploration:
     theory = Theory(Smt(), trusts_circuits=all(map(is_built_in, (running.implementations or {}).values())))
     try:
         explorer = _explored(runner, theory)
+        if explorer.found.is_open and theory.has_floats_as_reals and not theory.floats:
+            theory.floats = "ieee"  # z3's values may lie between two floats
+            explorer = _explored(runner, theory)
         first = explorer.found
         if (
             first.is_open
@@ -294,6 +299,14 @@ class _Explorer:
 
     def _refutes(self, symbols: Symbols, breaks: Formula, model: Model) -> bool:
         """Whether the smallest values on this path fail when they are plain, or else z3's first ones."""
+        if any(
+            it.kind is int and abs(it.under(model)) >= _TOO_LONG for it in symbols.numbers if is_unknown(it)
+        ):
+            where = symbols.path.raised[1] if symbols.path.raised else symbols.path.here()
+            self._refuse(
+                Refusal(f"it fails on an int too long for Python to print; give it bounds ({where})")
+            )
+            return True
         small, size = smallest(symbols, breaks, model)
         if self.found.counterexample is not None and size[:2] >= self._size[:2]:
             return True

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
 from lemmacheck.engine.proofs.path import Path
@@ -68,7 +69,7 @@ class Integers:
     def read(self, model: Model, whole: Whole) -> int:
         if whole.term is None:
             return value_of(whole) or 0
-        value = int(self.smt.numeral(model, whole.term))
+        value = int(Decimal(self.smt.numeral(model, whole.term)))  # `int` of text has a limit on digits
         return value - (1 << whole.width) if whole.width and value >> whole.width - 1 else value
 
     def integer(self, whole: Whole) -> Term:
@@ -76,7 +77,7 @@ class Integers:
             return self.smt.number(value_of(whole) or 0, self._sort)
         return self.smt.make("bv2int", whole.term, True) if whole.width else whole.term
 
-    def _vector(self, whole: Whole, width: int) -> Term:
+    def vector(self, whole: Whole, width: int) -> Term:
         if whole.term is None:
             return self.smt.number((value_of(whole) or 0) % (1 << width), self.smt.sort("bv", width))
         if not whole.width:
@@ -92,8 +93,8 @@ class Integers:
 
     def _on_vectors(self, name: str, a: Whole, b: Whole, bounds: Bounds) -> Whole:
         wide, narrow = _width(a.bounds, b.bounds, bounds), _width(bounds)
-        term = self.smt.make(name, self._vector(a, wide), self._vector(b, wide))
-        return Whole(self._vector(Whole(term, bounds, wide), narrow), bounds, narrow)
+        term = self.smt.make(name, self.vector(a, wide), self.vector(b, wide))
+        return Whole(self.vector(Whole(term, bounds, wide), narrow), bounds, narrow)
 
     def _ring(self, name: str, a: Whole, b: Whole) -> Whole:
         bounds = _at_corners(getattr(operator, name), a.bounds, b.bounds)
@@ -237,7 +238,7 @@ class Integers:
             return then
         bounds = _spanning([*then.bounds, *otherwise.bounds]) if then.bounds and otherwise.bounds else None
         width = _width(bounds) if bounds and self._are_vectors(then, otherwise) else 0
-        terms = [self._vector(it, width) if width else self.integer(it) for it in (then, otherwise)]
+        terms = [self.vector(it, width) if width else self.integer(it) for it in (then, otherwise)]
         return Whole(self.smt.choose(condition, *terms), bounds, width)
 
     def at_most(self, a: Whole, b: Whole) -> Formula:
@@ -256,5 +257,5 @@ class Integers:
     def _compared(self, on_vectors: str, on_integers: str, a: Whole, b: Whole) -> Term:
         if self._are_vectors(a, b):
             width = _width(a.bounds, b.bounds)
-            return self.smt.make(on_vectors, self._vector(a, width), self._vector(b, width))
+            return self.smt.make(on_vectors, self.vector(a, width), self.vector(b, width))
         return self.smt.make(on_integers, self.integer(a), self.integer(b))

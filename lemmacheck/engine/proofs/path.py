@@ -12,7 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs.places import Position, here
@@ -99,6 +99,10 @@ class Theory:
     live_variables: set[tuple[object, str]] = field(default_factory=set)
     caches: dict[int, tuple[Any, int]] = field(default_factory=dict)  # each `functools.cache`, and its size
     notes: dict[Any, Any] = field(default_factory=dict)  # for what a model keeps for the whole proof
+    formulas: dict[Any, Formula] = field(default_factory=dict)  # those that are dear to build again
+    floats: Literal["ieee", "reals"] | None = None  # once the proof has needed one of the two
+    has_floats_as_reals: bool = False
+    has_unknown_bytearrays: bool = False
 
 
 class Counters(NamedTuple):

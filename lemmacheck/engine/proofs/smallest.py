@@ -1,17 +1,18 @@
 """The smallest values that take a path and break its conclusion."""
 
-import contextlib
 import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs.arithmetic import WHOLES, is_unknown, truth, whole_of
+from lemmacheck.engine.proofs.arithmetic import WHOLES, truth, whole_of
 from lemmacheck.engine.proofs.integers import Integers
 from lemmacheck.engine.proofs.refusals import SolverGaveUp
 from lemmacheck.engine.proofs.smt import Formula, Model
 from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.values import is_symbolic
 
 _MOST_NUMBERS = 128
+_MOST_GIVEN_UP = 4  # questions that were too hard for z3; after these the values stay as they are
 _SIMPLE_REALS = [sign * Fraction(size) for size in ("0", "1", "2", "1/2", "3", "1/4") for sign in (1, -1)]
 
 
@@ -25,20 +26,25 @@ class Size(NamedTuple):
 
 def smallest(symbols: Symbols, breaks: Formula, model: Model) -> tuple[Model, Size]:
     path, smt, integers = symbols.path, symbols.path.smt, Integers(symbols.path)
-    numbers = list(filter(is_unknown, symbols.numbers))
+    numbers = list(filter(is_symbolic, symbols.numbers))
     if len(numbers) > _MOST_NUMBERS:
         return model, Size(0, 0, False)
     conditions = [*path.conditions, smt.term(breaks)]
+    given_up = 0
 
     def can_add(wish: Any, *, if_rational: bool = False) -> bool:
-        nonlocal model
+        nonlocal model, given_up
         formula = truth(wish)
-        with contextlib.suppress(SolverGaveUp):
-            found = model if smt.is_true(model, formula) else smt.solve(conditions, formula, "glance")
+        try:
+            found: Model | None = model
+            if not smt.is_true(model, formula):
+                found = smt.solve(conditions, formula, "glance") if given_up < _MOST_GIVEN_UP else None
             if found is not None and (not if_rational or symbols.is_rational(found)):
                 model = found
                 conditions.append(smt.term(formula))
                 return True
+        except SolverGaveUp:
+            given_up += 1
         return False
 
     def least(total: Any) -> int:

@@ -1,6 +1,7 @@
 """z3 behind its C interface, which builds terms some ten times as fast as its Python classes."""
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
@@ -101,7 +102,9 @@ class Smt:
         return self._made[call]
 
     def number(self, value: int | Fraction, sort: Term) -> Term:
-        return self.make("numeral", str(value), sort)
+        return self.make(
+            "numeral", str(Decimal(value) if type(value) is int else value), sort
+        )  # of any length
 
     def term(self, formula: Formula) -> Term:
         return formula if isinstance(formula, Term) else self.make("true" if formula else "false")

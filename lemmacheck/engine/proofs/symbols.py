@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.proofs import floats
 from lemmacheck.engine.proofs.arithmetic import (
     WHOLES,
     Bit,
@@ -24,6 +25,7 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import Path
 from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.text.strings import dense, string
 from lemmacheck.engine.proofs.unbounded import declarations, reductions
 from lemmacheck.engine.proofs.unbounded.builtins import stands_for_any
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
@@ -40,6 +42,11 @@ from lemmacheck.engine.proofs.unknowns import (
     stored,
 )
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
+
+
+def _stored_text(codes: list[int]) -> str | list[int]:
+    """JSON would join two surrogates into one character."""
+    return codes if any(0xD800 <= code < 0xE000 for code in codes) else "".join(map(chr, codes))
 
 
 class Symbols(Unknowns):
@@ -64,8 +71,8 @@ class Symbols(Unknowns):
         return {name: read(model) for name, read in self._readers.items()}
 
     def is_rational(self, model: Model) -> bool:
-        reals = (it for it in self.numbers if kind_of(it) in (Fraction, float))
-        return all(self._smt.is_rational(model, real.form) for real in reals)
+        reals = (it.form for it in self.numbers if type(it) is Number and it.kind in (Fraction, float))
+        return all(self._smt.is_rational(model, real) for real in reals if isinstance(real, Term))
 
     def assume(self, *conditions: Any) -> None:
         premise = self._smt.all([self.condition(it) for it in conditions])
@@ -211,6 +218,15 @@ class Symbols(Unknowns):
                 )
         return made(numbers)
 
+    def _string(self, kind: type, name: str, length: int, low: int, high: int) -> Any:
+        codes = self._integers(name, length, low, high)
+        if kind is str:
+            read_codes = self._readers[name]
+            self._readers[name] = lambda model: _stored_text(read_codes(model))
+            # The simplest character is "0", as in Hypothesis, and not a null.
+            self.numbers[len(self.numbers) - length :] = [code - ord("0") for code in codes]
+        return string(kind, dense(codes))
+
     def _value(self, name: str, sort: Sort) -> Any:
         value = self._of_sort(sort, self._smt.variable(f"{name}, a value", self._sort(sort)))
         self._declare(name, sort, lambda model: stored(self._read(model, value)))
@@ -224,9 +240,13 @@ class Symbols(Unknowns):
     def _sort(self, sort: Sort) -> Term:
         if isinstance(sort, str):
             return self._smt.sort("uninterpreted", self._smt.symbol(sort))
+        if sort is float and self.path.theory.floats == "ieee":
+            return floats.sort_of_floats()
         return self._smt.sort({int: "int", bool: "bool"}.get(sort, "real"))
 
-    def _of_sort(self, sort: Sort, term: Term) -> Number:
+    def _of_sort(self, sort: Sort, term: Term) -> Any:
+        if sort is float:
+            return floats.finite_float(term)
         if sort is int:
             return Number(int, Whole(term, None))
         return Number(Member if isinstance(sort, str) else sort, Bit(term) if sort is bool else term)

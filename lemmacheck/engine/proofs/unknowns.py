@@ -1,6 +1,7 @@
 """The unknowns of a proof, as plain values: the side on which z3's answers are replayed."""
 
 import builtins
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -109,6 +110,25 @@ class Unknowns:
             name, count, what, lambda count: self._integers(name, count, what.low, what.high)
         )
 
+    def text(
+        self, name: str, length: int | None = None, *, low: int | None = None, high: int | None = None
+    ) -> Any:
+        """A `str` of any characters, lone surrogates too. `low` and `high` bound their code points."""
+        return self._any_string(Sequences(str, int, low, high), name, length, sys.maxunicode)
+
+    def bytes(
+        self, name: str, length: int | None = None, *, low: int | None = None, high: int | None = None
+    ) -> Any:
+        return self._any_string(Sequences(builtins.bytes, int, low, high), name, length, 255)
+
+    def _any_string(self, what: Sequences, name: str, length: int | None, largest: int) -> Any:
+        require_bounds(name, what.low, what.high)
+        low, high = max(int(what.low or 0), 0), largest if what.high is None else min(int(what.high), largest)
+        what = what._replace(low=low, high=high)
+        return self._sequence(
+            name, length, what, lambda count: self._string(what.kind, name, count, low, high)
+        )
+
     def boolean(self, name: str) -> Any:
         return self.value(name, bool)
 
@@ -211,9 +231,14 @@ class Unknowns:
         if count is None:
             values = [int(self._model.get(name, least))]
         else:
-            values = [*self._model.get(name, []), *[least] * count][:count]
+            given = self._model.get(name, [])
+            values = [*(map(ord, given) if isinstance(given, str) else given), *[least] * count][:count]
         self.assume(*((low is None or low <= it) and (high is None or it <= high) for it in values))
         return values
+
+    def _string(self, kind: type, name: str, length: int, low: int, high: int) -> Any:
+        codes = self._integers(name, length, low, high)
+        return "".join(map(chr, codes)) if kind is str else kind(codes)
 
     def _value(self, name: str, sort: Sort) -> Any:
         return _read(self._model.get(name, 0), sort)

@@ -387,11 +387,11 @@ def test_code_that_keeps_state_that_cannot_be_undone_is_not_proved(claim, calls_
 
 def test_a_refusal_names_its_line_and_its_operation(claim):
     def halves(unknown):
-        return unknown.integer("n") * 0.5 < math.inf
+        return unknown.value("x", float) ** 0.3 < math.inf
 
     claim.proof()(halves)
     reason = checked(claim)["reason"]
-    assert "*, in floats" in reason
+    assert "**, in floats" in reason
     assert f"test_proofs_sound.py, line {halves.__code__.co_firstlineno + 1}" in reason
 
 

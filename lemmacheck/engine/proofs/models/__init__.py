@@ -11,4 +11,5 @@ from lemmacheck.engine.proofs.models import (  # noqa: F401
     sequences,
     sets,
 )
+from lemmacheck.engine.proofs.text import binary, encodings, formatting, letters, paths, patterns  # noqa: F401
 from lemmacheck.engine.proofs.unbounded import builtins, reductions, views  # noqa: F401

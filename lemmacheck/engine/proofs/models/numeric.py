@@ -6,10 +6,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import BOOLS, WHOLES, Number, converted, is_unknown
+from lemmacheck.engine.proofs.arithmetic import BOOLS, WHOLES, converted, is_unknown
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Model
-from lemmacheck.engine.proofs.values import Symbolic, is_symbolic, kind_of
+from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 
 _EXACT = {int, bool, Fraction}
 
@@ -37,16 +36,6 @@ def _index(value: Any) -> Any:
     return converted(value, int) if kind_of(value) in WHOLES - BOOLS | {bool} else NO_MODEL
 
 
-@models(float, arguments=1)
-def _float(value: Any) -> Any:
-    return value if kind_of(value) is float else NO_MODEL
-
-
-@models(math.isfinite, arguments=1)
-def _isfinite(value: Any) -> Any:
-    return True if is_unknown(value) and value.kind is float else NO_MODEL
-
-
 @models(Fraction)
 def _fraction(*parts: Any, **keywords: Any) -> Any:
     if (
@@ -67,28 +56,3 @@ def _in_range(span: range, value: Any) -> Any:
         return False
     low, high = sorted([span[0], span[-1]])
     return (low <= value) & (value <= high) & ((value - low) % abs(span.step) == 0)
-
-
-class Binary(Symbolic):
-    """`bin(number)`, whose ones can be counted."""
-
-    __slots__ = ("number",)
-    kind = str
-    modelled = frozenset({"count"})
-
-    def __init__(self, number: Number) -> None:
-        self.number: Any = number
-
-    def concretise(self, operation: str) -> str:
-        return bin(self.number.concretise("bin()"))
-
-    def under(self, model: Model) -> str:
-        return bin(self.number.under(model))
-
-    def count(self, *arguments: Any) -> Any:
-        return self.number.bit_count() if arguments == ("1",) else self.concretise("bin()").count(*arguments)
-
-
-@models(bin, arguments=1)
-def _bin(number: Any) -> Any:
-    return Binary(number) if is_unknown(number) and number.kind is int else NO_MODEL

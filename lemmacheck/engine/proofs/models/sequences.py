@@ -9,6 +9,7 @@ from typing import Any
 
 from lemmacheck.engine.proofs import heap, tables
 from lemmacheck.engine.proofs.arithmetic import WHOLES, boolean, chosen, is_unknown, truth
+from lemmacheck.engine.proofs.floats import sum_of_floats
 from lemmacheck.engine.proofs.interpreter import comprehensions, native, operations
 from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
 from lemmacheck.engine.proofs.lookups import LONGEST_TABLE, item_at, place_in
@@ -244,6 +245,8 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
     else:
         for item in operations.iterate(unordered(items)):
             start = add(start, item)
+    if floats and (total := sum_of_floats(start, floats)) is not NO_MODEL:
+        return total
     return sum(*native.concretised((floats, start), "sum(), in floats,", depth=-1)) if floats else start
 
 

@@ -1,0 +1,454 @@
+"""Symbolic floats, in z3's theory of IEEE 754 doubles: every result is rounded as the processor rounds it.
+
+z3 turns each operation into a circuit. Comparisons and sums are cheap, and a few products or quotients can
+take seconds. `**`, `%` by other than a power of two, and the functions of `math` whose rounding is up to the
+C library are not modelled.
+
+A proof that only compares floats can treat them as real numbers, which is faster, and lets z3 compare one
+with an int of any size. `Theory.floats` says which of the two a proof has come to need.
+"""
+
+import math
+import operator
+import struct
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import Any, Literal
+
+from lemmacheck.engine.proofs.arithmetic import Number, boolean, chosen, converted, number, truth, whole_of
+from lemmacheck.engine.proofs.integers import Integers, Whole
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.refusals import Restart
+from lemmacheck.engine.proofs.registry import NO_MODEL, merges, models
+from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.text.strings import unread
+from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
+
+FORMATS = {16: (5, 11), 32: (8, 24), 64: (11, 53)}  # bits of the exponent, and of the significand
+_OVERFLOW = 2**1024 - 2**970  # the least number that rounds to infinity
+_MOST_BITS_TO_LIST = 8  # a path for each value of a small int is cheaper than a circuit
+_OPERANDS = (float, int, bool)
+_RELATIONS = {"eq": "eq", "ne": "eq", "lt": "lt", "le": "leq", "gt": "gt", "ge": "geq"}
+_ROUNDINGS = {"floor": "rtn", "ceil": "rtp", "trunc": "rtz", "round": "rne"}
+
+
+def fp(name: str, *operands: Any) -> Term:
+    return current.path.smt.make(f"fpa_{name}", *operands)
+
+
+def sort_of_floats(exponent: int = 11, significand: int = 53) -> Term:
+    return fp("sort", exponent, significand)
+
+
+def _nearest() -> Term:
+    return fp("rne")
+
+
+def need(theory: Literal["ieee", "reals"]) -> None:
+    path = current.path
+    if path.theory.floats is None:
+        path.theory.floats = theory
+        path.end(Restart())
+    if path.theory.floats != theory:
+        path.refuse(
+            "a float is compared with a number that has no bounds, in a proof that computes with floats"
+        )
+
+
+class Float(Symbolic):
+    """It is `function(*operands)` on plain values. An input has no function."""
+
+    kind = float
+    modelled = frozenset({"is_integer", "real"})
+    __hash__ = Symbolic.__hash__
+
+    def __init__(
+        self, make: Callable[[], Term], function: Any = None, *operands: Any, may_be_nan: bool = True
+    ) -> None:
+        self._make, self._function, self._operands, self.may_be_nan = make, function, operands, may_be_nan
+
+    @cached_property
+    def term(self) -> Term:
+        """Built late, since the quotient of ints with no bounds has none, and is often not looked at."""
+        return self._make()
+
+    def concretise(self, operation: str) -> Any:
+        if not self._function:
+            self.refuse(operation)
+        return self._function(*(concrete(it, operation) for it in self._operands))
+
+    def under(self, model: Model) -> Any:
+        if self._function:
+            return self._function(*(it.under(model) if is_symbolic(it) else it for it in self._operands))
+        smt = current.path.smt
+        if smt.is_true(model, fp("is_nan", self.term)):
+            return math.nan
+        return struct.unpack(">d", int(smt.numeral(model, fp("to_ieee_bv", self.term))).to_bytes(8))[0]
+
+    def truth(self) -> Formula:
+        return current.path.smt.not_(fp("is_zero", self.term))
+
+    @property
+    def real(self) -> "Float":
+        return self
+
+    def is_integer(self) -> Any:
+        is_whole = fp("eq", self.term, fp("round_to_integral", _nearest(), self.term))
+        return boolean(is_whole) & is_finite(self)
+
+    def __pos__(self) -> "Float":
+        return self
+
+    def __neg__(self) -> "Float":
+        return Float(lambda: fp("neg", self.term), operator.neg, self, may_be_nan=self.may_be_nan)
+
+    def __abs__(self) -> "Float":
+        return Float(lambda: fp("abs", self.term), abs, self, may_be_nan=self.may_be_nan)
+
+    def __floor__(self) -> Any:
+        return _to_int(self, "floor")
+
+    def __ceil__(self) -> Any:
+        return _to_int(self, "ceil")
+
+    def __trunc__(self) -> Any:
+        return _to_int(self, "trunc")
+
+    def __round__(self, digits: Any = None) -> Any:
+        return _to_int(self, "round") if digits is None else round(self.concretise("round()"), digits)
+
+    def __divmod__(self, other: Any) -> Any:
+        return (self // other, self % other) if kind_of(other) in _OPERANDS else super().__divmod__(other)  # type: ignore[misc]
+
+
+def float_variable(name: str, width: int = 64, *, may_be_nan: bool = True) -> Float:
+    term = current.path.smt.variable(name, sort_of_floats(*FORMATS[width]))
+    term = term if width == 64 else fp("to_fp_float", _nearest(), term, sort_of_floats())
+    return Float(lambda: term, may_be_nan=may_be_nan)
+
+
+def finite_float(term: Term) -> Any:
+    """Any finite float, from a term of the sort that the proof has for floats."""
+    if current.path.theory.floats == "ieee":
+        value: Any = Float(lambda: term, may_be_nan=False)
+        current.path.assume(truth(is_finite(value)))
+    else:
+        value, current.path.theory.has_floats_as_reals = Number(float, term), True
+        current.path.assume(truth((value >= -sys.float_info.max) & (value <= sys.float_info.max)))
+    return value
+
+
+def term_of(value: Any) -> Term:
+    """Of a float, plain or not."""
+    if type(value) is Float:
+        return value.term
+    if is_symbolic(value):
+        need("ieee")
+    smt = current.path.smt
+    bits = smt.number(int.from_bytes(struct.pack(">d", value)), smt.sort("bv", 64))
+    return fp("to_fp_bv", bits, sort_of_floats())
+
+
+def _may_be_nan(value: Any) -> bool:
+    if type(value) is not Float:
+        return not is_symbolic(value) and math.isnan(value)
+    return value.may_be_nan
+
+
+def _vector(value: Any) -> tuple[Term, int]:
+    """An int as signed bits, and their number."""
+    integers = Integers(path := current.path)
+    whole = integers.bounded(whole_of(integers, value), "arithmetic in floats")
+    assert whole.bounds
+    if whole.term is not None:
+        path.need_vectors()
+    width = max(abs(end) for end in whole.bounds).bit_length() + 1
+    return integers.vector(whole, width), width
+
+
+def _has_few_values(*operands: Any) -> bool:
+    path, bits = current.path, 0
+    for operand in filter(is_symbolic, operands):
+        bounds = None if operand.kind is float else whole_of(Integers(path), operand).bounds
+        if not bounds:
+            return False
+        bits += (bounds[1] - bounds[0]).bit_length()
+    return path.forks_over_values + bits <= _MOST_BITS_TO_LIST
+
+
+def _rounded_float(value: Any) -> Term | None:
+    """If the int was made by rounding a float, that float."""
+    form = value.form if type(value) is Number else None
+    return current.path.theory.formulas.get((Float, form.term)) if type(form) is Whole else None  # type: ignore[return-value]
+
+
+@models(float, arguments=1)
+def as_float(value: Any) -> Any:
+    if not is_symbolic(value) or value.kind not in _OPERANDS:
+        return NO_MODEL
+    if value.kind is float:
+        return value
+    if term := _rounded_float(value):
+        return Float(lambda: term, float, value, may_be_nan=False)
+    if _has_few_values(value):
+        return float(value.concretise("float()"))
+    if (value >= _OVERFLOW) | (value <= -_OVERFLOW):
+        float(_OVERFLOW)
+    return Float(
+        lambda: fp("to_fp_signed", _nearest(), _vector(value)[0], sort_of_floats()),
+        float,
+        value,
+        may_be_nan=False,
+    )
+
+
+def _operand(value: Any) -> Any:
+    if type(value) is Number and value.kind is float:
+        need("ieee")
+    return as_float(value) if is_symbolic(value) else float(value)
+
+
+def _quotient_of_ints(a: Any, b: Any) -> Any:
+    """The divisor is not 0. Python rounds the exact quotient, and not the operands."""
+    if _has_few_values(a, b):
+        return concrete(a, "/") / concrete(b, "/")
+    a, b = converted(a, int), converted(b, int)
+    if abs(a) >= _OVERFLOW and abs(a) >= _OVERFLOW * abs(b):
+        return _OVERFLOW / 1
+
+    def make() -> Term:
+        (this, this_width), (that, that_width) = _vector(a), _vector(b)
+        # So many bits that the first rounding cannot move the quotient across a boundary of the second.
+        wide = (
+            sort_of_floats()
+            if max(this_width, that_width) <= 54
+            else sort_of_floats(15, max(this_width, that_width + 54) + 2)
+        )
+        quotient = fp("div", _nearest(), *(fp("to_fp_signed", _nearest(), it, wide) for it in (this, that)))
+        return (
+            quotient
+            if wide is sort_of_floats()
+            else fp("to_fp_float", _nearest(), quotient, sort_of_floats())
+        )
+
+    return Float(make, operator.truediv, a, b, may_be_nan=False)
+
+
+def computed(name: str, a: Any, b: Any) -> Any:
+    """`name` is that of a function in `operator`."""
+    kinds, function = {kind_of(a), kind_of(b)}, getattr(operator, name)
+    if not kinds <= set(_OPERANDS) or not (is_symbolic(a) or is_symbolic(b)):
+        return NO_MODEL
+    if float not in kinds:
+        return _quotient_of_ints(a, b) if name == "truediv" else NO_MODEL
+    a, b = _operand(a), _operand(b)
+    if not (is_symbolic(a) or is_symbolic(b)):
+        return function(a, b)
+    if name in ("truediv", "floordiv", "mod") and not b:
+        return function(1.0, 0.0)
+    if name in ("add", "sub", "mul", "truediv"):
+        return Float(
+            lambda: fp(name.removeprefix("true"), _nearest(), term_of(a), term_of(b)), function, a, b
+        )
+    if name in ("floordiv", "mod") and type(b) is float and math.frexp(b)[0] == 0.5 and 1 <= b <= 2**64:
+        return Float(lambda: _divided_by_a_power_of_two(name, a.term, b), function, a, b)
+    return function(*(concrete(it, f"{SIGNS[name]}, in floats,") for it in (a, b)))
+
+
+def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Term:
+    smt = current.path.smt
+    scaled = dividend if divisor == 1 else fp("mul", _nearest(), dividend, term_of(1 / divisor))
+    floor = fp("round_to_integral", fp("rtn"), scaled)
+    has_underflowed = smt.all([fp("is_zero", scaled), fp("lt", dividend, term_of(0.0))])
+    floor = smt.choose(
+        fp("is_infinite", dividend), term_of(math.nan), smt.choose(has_underflowed, term_of(-1.0), floor)
+    )
+    if name == "floordiv":
+        return floor
+    return fp(
+        "sub", _nearest(), dividend, floor if divisor == 1 else fp("mul", _nearest(), floor, term_of(divisor))
+    )
+
+
+def compared(name: str, a: Float, b: Any) -> Any:
+    """Python compares a float with an int or a Fraction exactly, and rounds neither."""
+    smt, kind = current.path.smt, kind_of(b)
+    if kind is float:
+        terms = a.term, term_of(b)
+    elif kind not in (int, bool, Fraction):
+        return NO_MODEL
+    elif not is_symbolic(b):
+        nearest = float(b) if abs(b) < _OVERFLOW else math.inf if b > 0 else -math.inf
+        if nearest != b:
+            if name in ("eq", "ne"):
+                return name == "ne"
+            name = name[0] + ("e" if (nearest < b) == (name[0] == "l") else "t")
+        terms = a.term, term_of(nearest)
+    elif rounded := _rounded_float(b):
+        terms = a.term, rounded
+    else:
+        integers = Integers(current.path)
+        if kind is Fraction or not (
+            whole_of(integers, b).bounds or current.path.implies(truth(abs(b) <= 2**64))
+        ):
+            need("reals")
+            a.refuse("a comparison with a number that has no bounds")
+        vector, width = _vector(b)
+        wide = sort_of_floats() if width <= 54 else sort_of_floats(15, width)
+        terms = fp("to_fp_float", _nearest(), a.term, wide), fp("to_fp_signed", _nearest(), vector, wide)
+    relation = fp(_RELATIONS[name], *terms)
+    return boolean(smt.not_(relation) if name == "ne" else relation)
+
+
+def _define_operator(name: str) -> None:
+    function = getattr(operator, name)
+
+    def applied(a: Any, b: Any) -> Any:
+        result = compared(name, a, b) if name in COMPARISONS else computed(name, a, b)
+        if result is not NO_MODEL:
+            return result
+        if any(kind_of(it) in (str, bytes, list, tuple, dict, set, type(None)) for it in (a, b)):
+            return NotImplemented
+        return function(*(concrete(it, f"{(SIGNS | COMPARISONS)[name]} with another type") for it in (a, b)))
+
+    setattr(Float, f"__{name}__", applied)
+    if name in SIGNS:
+        setattr(Float, f"__r{name}__", lambda self, other: applied(other, self))
+        models(function, arguments=2)(lambda a, b: computed(name, a, b))
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", *COMPARISONS):
+    _define_operator(_name)
+
+
+def _is_float(value: Any) -> bool:
+    return is_symbolic(value) and value.kind is float
+
+
+@models(int, arguments=1)
+def _to_int(value: Any, rounding: str = "trunc") -> Any:
+    if not _is_float(value):
+        return NO_MODEL
+    path, term = current.path, term_of(value)
+    if not is_finite(value):
+        int(math.nan if is_nan(value) else math.inf)
+    whole = fp("round_to_integral", fp(_ROUNDINGS[rounding]), term)
+    sizes = (it for it in (16, 64) if path.implies(fp("leq", fp("abs", term), term_of(2.0**it))))
+    if bits := next(sizes, None):
+        path.need_vectors()
+        form = Whole(fp("to_sbv", _nearest(), whole, bits + 2), (-(2**bits), 2**bits), bits + 2)
+    else:
+        form = Whole(path.smt.make("bv2int", fp("to_sbv", _nearest(), whole, 1025), True), None)
+    path.theory.formulas[Float, form.term] = path.smt.choose(fp("is_zero", whole), term_of(0.0), whole)
+    return number(int, form)
+
+
+def _test(function: Callable[[float], bool], formula: Callable[[Term], Formula]) -> Callable[[Any], Any]:
+    def model(value: Any) -> Any:
+        if not is_symbolic(value) or value.kind not in _OPERANDS:
+            return function(value) if type(value) is float else NO_MODEL
+        if type(value) is Float:
+            return boolean(formula(value.term))
+        return function(0.0) if as_float(value) is not None else NO_MODEL  # an int, or a real, is finite
+
+    return models(function, arguments=1)(model)
+
+
+is_nan = _test(math.isnan, lambda term: fp("is_nan", term))
+is_infinite = _test(math.isinf, lambda term: fp("is_infinite", term))
+is_finite = _test(math.isfinite, lambda term: fp("lt", fp("abs", term), term_of(math.inf)))
+
+
+def _on_floats(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
+    """Registers the model of a function of `math`, which turns its arguments into floats."""
+
+    def register(model: Callable[..., Any]) -> None:
+        def with_floats(*arguments: Any, **keywords: Any) -> Any:
+            given = [*arguments, *keywords.values()]
+            if not any(map(is_symbolic, given)) or not all(kind_of(it) in _OPERANDS for it in given):
+                return NO_MODEL
+            function(*[1.0] * len(arguments), **dict.fromkeys(keywords, 1.0))
+            operands, named = (
+                list(map(_operand, arguments)),
+                {key: _operand(it) for key, it in keywords.items()},
+            )
+            return (model if any(map(is_symbolic, [*operands, *named.values()])) else function)(
+                *operands, **named
+            )
+
+        models(function)(with_floats)
+
+    return register
+
+
+_on_floats(math.fabs)(abs)
+
+
+@_on_floats(math.sqrt)
+def square_root(value: Any) -> Any:
+    if value < 0:
+        raise ValueError("math domain error" if sys.version_info < (3, 14) else unread("math.sqrt"))
+    return Float(lambda: fp("sqrt", _nearest(), value.term), math.sqrt, value, may_be_nan=value.may_be_nan)
+
+
+@_on_floats(math.copysign)
+def with_sign(size: Any, sign: Any) -> Any:
+    if is_symbolic(sign) and is_nan(sign):
+        sign.refuse("the sign of a NaN")  # z3 has only one
+    is_negative = fp("is_negative", sign.term) if is_symbolic(sign) else math.copysign(1, sign) < 0
+    term = current.path.smt.choose(is_negative, term_of(-abs(size)), term_of(abs(size)))
+    return Float(lambda: term, math.copysign, size, sign, may_be_nan=_may_be_nan(size))
+
+
+@_on_floats(math.isclose)
+def is_close(a: Any, b: Any, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+    if (rel_tol < 0) | (abs_tol < 0):
+        math.isclose(0, 0, abs_tol=-1)
+    gap = abs(b - a)
+    is_near = (gap <= abs(rel_tol * b)) | (gap <= abs(rel_tol * a)) | (gap <= abs_tol)
+    return (a == b) | (is_near & ((is_infinite(a) | is_infinite(b)) ^ True))
+
+
+def sum_of_floats(total: Any, items: list[Any]) -> Any:
+    """Since Python 3.12, `sum` carries its rounding errors along, by Neumaier's method."""
+    kinds = set(map(kind_of, [total, *items]))
+    if not kinds <= set(_OPERANDS) or not any(map(is_symbolic, [total, *items])):
+        return NO_MODEL
+    if sys.version_info < (3, 12):
+        return reduce(operator.add, items, total)
+    if set(map(kind_of, items)) != {float} or (kind_of(total) is not float and (is_symbolic(total) or total)):
+        return NO_MODEL  # how it takes in an int depends on the version, and on the int's size
+    if kind_of(total) is not float:
+        total, items = total + items[0], items[1:]
+    error: Any = 0.0
+    for item in items:
+        rounded = total + item
+        error += _picked(truth(abs(total) >= abs(item)), (total - rounded) + item, (item - rounded) + total)
+        total = rounded
+    return _picked(truth((error != 0) & is_finite(error)), total + error, total)
+
+
+def _picked(condition: Formula, then: Any, otherwise: Any) -> Any:
+    if not isinstance(condition, Term):
+        return then if condition else otherwise
+    return Float(
+        lambda: current.path.smt.choose(condition, term_of(then), term_of(otherwise)),
+        lambda holds, this, that: this if holds else that,
+        *(boolean(condition), then, otherwise),
+        may_be_nan=_may_be_nan(then) or _may_be_nan(otherwise),
+    )
+
+
+@merges(float)
+def either_float(condition: Term, then: Any, otherwise: Any) -> Any:
+    """A NaN is not merged: `in` and the comparison of lists tell one NaN object from another."""
+    if _may_be_nan(then) or _may_be_nan(otherwise) or not (is_symbolic(then) or is_symbolic(otherwise)):
+        return NO_MODEL
+    if Number not in (type(then), type(otherwise)):
+        return _picked(condition, then, otherwise)
+    are_reals = all(
+        type(it) is Number or (type(it) is float and math.isfinite(it)) for it in (then, otherwise)
+    )
+    return chosen(condition, then, otherwise) if are_reals else NO_MODEL

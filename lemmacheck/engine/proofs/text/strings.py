@@ -1,0 +1,498 @@
+"""Symbolic `str`, `bytes` and `bytearray`, as a row of slots.
+
+A slot holds a code and a guard, the condition under which it is part of the string. So `s.replace("&",
+"&amp;")`, a slice at an unknown place, or the merge of two branches is one row with more guards, and not a
+path for each outcome. `Text.codes` gives the characters in their places, and forks once for each length.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from lemmacheck.engine.proofs import heap
+from lemmacheck.engine.proofs.arithmetic import WHOLES, boolean, chosen, converted, truth
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.registry import NO_MODEL, merges, modelled, models
+from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.text.codes import (
+    Code,
+    all_of,
+    any_of,
+    are_equal,
+    as_number,
+    choice,
+    code_under,
+    decide,
+    if_else,
+    is_less,
+    narrowed,
+    not_,
+)
+from lemmacheck.engine.proofs.values import State, Symbolic, concrete, is_symbolic, kind_of
+
+STRINGS = (str, bytes, bytearray)
+_MOST_SLOTS = 20_000
+_MOST_GUARDED_COPIES = 64
+
+
+class Slot(NamedTuple):
+    guard: Formula
+    code: Code
+
+
+Slots: TypeAlias = Sequence[Slot]
+
+
+class Counts:
+    """How many of the conditions hold before each place, in unary: the encoding that z3 is best at."""
+
+    def __init__(self, conditions: Sequence[Formula]) -> None:
+        self._conditions = conditions
+        self._rows: list[list[Formula]] = [[True] * (len(conditions) + 1)]
+
+    def at_least(self, count: int) -> list[Formula]:
+        """For each place and for the end: whether that many hold before it."""
+        while len(self._rows) <= min(count, len(self._conditions) + 1):
+            row: list[Formula] = [False]
+            for condition, one_fewer in zip(self._conditions, self._rows[-1], strict=False):
+                row.append(any_of(row[-1], all_of(condition, one_fewer)))
+            self._rows.append(row)
+        return self._rows[min(count, len(self._rows) - 1)]
+
+
+class Row:
+    """The slots of a string. In a packed row each guard implies the one before, so slot k is character k."""
+
+    def __init__(self, slots: Iterable[Slot], *, is_packed: bool = False) -> None:
+        self.slots = tuple(slot for slot in slots if slot.guard is not False)
+        self.is_packed = is_packed or all(slot.guard is True for slot in self.slots[:-1])
+        self._characters: dict[int, Slot] = {}
+        if len(self.slots) > _MOST_SLOTS:
+            current.path.refuse(f"an unknown string may be over {_MOST_SLOTS:,} characters long")
+
+    def __iter__(self) -> Iterator[Slot]:
+        return iter(self.slots)
+
+    @cached_property
+    def reverse(self) -> "Row":
+        return Row(self.slots[::-1])
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return Counts([slot.guard for slot in self.slots])
+
+    @cached_property
+    def offsets(self) -> list[Any]:
+        """For each slot, its index in the string if it is part of it."""
+        if self.is_packed:
+            return list(range(len(self.slots)))
+        offsets: list[Any] = [0]
+        for guard, _ in self.slots[:-1]:
+            offsets.append(offsets[-1] + boolean(guard))
+        return offsets
+
+    @cached_property
+    def length(self) -> Any:
+        times: dict[Formula, int] = {}
+        for guard, _ in self.slots:
+            times[guard] = times.get(guard, 0) + 1
+        return sum(chosen(guard, count, 0) for guard, count in times.items())
+
+    def is_longer_than(self, count: int) -> Formula:
+        if not 0 <= count < len(self.slots):
+            return count < 0
+        return self.slots[count].guard if self.is_packed else self._counts.at_least(count + 1)[-1]
+
+    def at(self, index: int) -> Slot:
+        """The character at an index of at least 0, guarded by there being one."""
+        if index >= len(self.slots):
+            return Slot(False, 0)
+        if self.is_packed:
+            return self.slots[index]
+        if index not in self._characters:
+            reached = self._counts.at_least(index + 1)
+            self._characters[index] = Slot(reached[-1], self.first(reached[1:]))
+        return self._characters[index]
+
+    def first(self, conditions: Sequence[Formula]) -> Code:
+        """The code of the first slot whose condition holds, if any does."""
+        options = [
+            (it, slot.code) for it, slot in zip(conditions, self.slots, strict=True) if it is not False
+        ]
+
+        def among(start: int, end: int) -> Code:  # a balanced tree, so that no recursion is deep
+            if end - start == 1:
+                return options[start][1]
+            middle = (start + end) // 2
+            is_early = any_of(*(condition for condition, _ in options[start:middle]))
+            return choice(is_early, among(start, middle), among(middle, end))
+
+        return among(0, len(options)) if options else 0
+
+    def codes(self) -> list[Code]:
+        """The characters in order. Each length gets a path of its own."""
+        codes: list[Code] = []
+        while decide(self.is_longer_than(len(codes))):
+            codes.append(self.at(len(codes)).code)
+        return codes
+
+    def where(self, conditions: Iterable[Formula], *, is_prefix: bool = False) -> "Row":
+        """Keeps each slot only under its condition."""
+        slots = (
+            Slot(all_of(guard, kept), code) for (guard, code), kept in zip(self, conditions, strict=False)
+        )
+        return Row(slots, is_packed=self.is_packed and is_prefix)
+
+    def from_index(self, index: Any) -> list[Formula]:
+        """For each slot that is part of the string: whether it is in `string[index:]`."""
+        if is_symbolic(index):
+            start = chosen(truth(index < 0), index + self.length, index)
+            return [truth(offset >= start) for offset in self.offsets]
+        if index < 0:
+            if self.is_packed:
+                return [not_(self.is_longer_than(place - index)) for place in range(len(self.slots))]
+            return [not_(it) for it in self.reverse.from_index(-index)[::-1]]
+        if self.is_packed:
+            return [place >= index for place in range(len(self.slots))]
+        return self._counts.at_least(index)[:-1]
+
+    def between(self, start: Any, stop: Any) -> "Row":
+        """As a slice, whose bounds are ints or None."""
+        if start is None and stop is None:
+            return self
+        begun = self.from_index(0 if start is None else start)
+        ended = [False] * len(begun) if stop is None else self.from_index(stop)
+        kept = [all_of(after, not_(past)) for after, past in zip(begun, ended, strict=True)]
+        return self.where(kept, is_prefix=all(type(it) is bool for it in begun))
+
+    def equals(self, other: "Row") -> Formula:
+        these, those, conditions = list(self), list(other), []
+        for end in (-1, 0):  # slots with one guard stay in step, from either end
+            while these and those and these[end].guard is those[end].guard:
+                (guard, this), (_, that) = these.pop(end), those.pop(end)
+                conditions.append(any_of(not_(guard), are_equal(this, that)))
+        rests = [Row(it, is_packed=row.is_packed) for it, row in ((these, self), (those, other))]
+        for index in range(min(len(these), len(those)) + 1):
+            (has_this, this), (has_that, that) = (rest.at(index) for rest in rests)
+            if has_this is False or has_that is False:
+                conditions.append(not_(any_of(has_this, has_that)))
+            else:
+                conditions.append(if_else(has_this, all_of(has_that, are_equal(this, that)), not_(has_that)))
+        return all_of(*conditions)
+
+    def precedes(self, other: "Row") -> Formula:
+        rest: Formula = False
+        for index in range(min(len(self.slots), len(other.slots)), -1, -1):
+            (has_this, this), (has_that, that) = self.at(index), other.at(index)
+            is_smaller = any_of(is_less(this, that), all_of(are_equal(this, that), rest))
+            rest = all_of(has_that, any_of(not_(has_this), is_smaller))
+        return rest
+
+
+class Text(Symbolic):
+    """A `str` or a `bytes`. Its methods are models of those of its type."""
+
+    __hash__ = Symbolic.__hash__
+
+    def __init__(self, kind: type, row: Row) -> None:
+        self.kind, self._row = kind, row
+
+    @property
+    def row(self) -> Row:
+        return self._row
+
+    def concretise(self, operation: str) -> Any:
+        return _plain(self.kind, [concrete(as_number(code), operation) for code in row_of(self).codes()])
+
+    def under(self, model: Model) -> Any:
+        is_true = current.path.smt.is_true
+        return _plain(self.kind, [code_under(it, model) for guard, it in self.row if is_true(model, guard)])
+
+    def truth(self) -> Formula:
+        return row_of(self).is_longer_than(0)
+
+    def length(self) -> Any:
+        return row_of(self).length
+
+    def contains(self, item: Any) -> Any:
+        found = modelled(self.kind.__contains__, self, item)
+        return super().contains(item) if found is NO_MODEL else found
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter([self._item(code) for code in row_of(self).codes()])
+
+    def __reversed__(self) -> Iterator[Any]:
+        return iter(list(self)[::-1])
+
+    def _item(self, code: Code) -> Any:
+        return string(str, dense([code])) if self.kind is str else narrowed(as_number(code), 0, 255)
+
+    def __getitem__(self, index: Any) -> Any:
+        row = row_of(self)
+        if type(index) is slice and all(
+            it is None or is_int(it) for it in (index.start, index.stop, index.step)
+        ):
+            return string(self.kind, _sliced(row, index))
+        if not is_int(index):
+            return super().__getitem__(index)
+        if is_symbolic(index := converted(index, int)):
+            place = chosen(truth(index < 0), index + row.length, index)
+            hits = [all_of(it.guard, truth(at == place)) for it, at in zip(row, row.offsets, strict=False)]
+            guard, code = any_of(*hits), row.first(hits)
+        else:
+            guard, code = row.at(index) if index >= 0 else row.reverse.at(~index)
+        return self._item(code) if decide(guard) else self.sample()[0]
+
+    def __add__(self, other: Any) -> Any:
+        if _is_another_symbolic_string(other):
+            return NotImplemented
+        return (
+            joined(self.kind, [self, other]) if are_alike(self, other) else self._unlike(operator.add, other)
+        )
+
+    def __radd__(self, other: Any) -> Any:
+        if are_alike(self, other):
+            return joined(kind_of(other), [other, self])
+        return super().__radd__(other)  # type: ignore[misc]
+
+    def __mul__(self, times: Any) -> Any:
+        if not is_int(times):
+            return self._unlike(operator.mul, times)
+        if not is_symbolic(times := converted(times, int)):
+            return joined(self.kind, [self] * min(times, _MOST_SLOTS + 1))
+        row, most = row_of(self), 0
+        while not current.path.implies(truth(times <= most)):
+            if (most := max(2 * most, 1)) > _MOST_GUARDED_COPIES:
+                return self * concrete(times, "`*` on a string")
+        copies = (row.where([truth(times > done)] * len(row.slots)) for done in range(most))
+        return string(self.kind, Row(slot for copy in copies for slot in copy))
+
+    __rmul__ = __mul__
+
+    def _unlike(self, operation: Callable[[Any, Any], Any], other: Any) -> Any:
+        """Python's own error for a built-in type. Any other class may want the plain string."""
+        if kind_of(other) in (*STRINGS, int, bool, float, list, tuple, dict, set, type(None)):
+            return operation(self.sample(), other.sample() if is_symbolic(other) else other)
+        return operation(self.concretise(operation.__name__), concrete(other, operation.__name__))
+
+    def __eq__(self, other: Any) -> Any:
+        return self._equality(operator.eq, other)
+
+    def __ne__(self, other: Any) -> Any:
+        return self._equality(operator.ne, other)
+
+    def _equality(self, operation: Any, other: Any) -> Any:
+        if _is_another_symbolic_string(other):
+            return NotImplemented
+        if _compares_as_a_string(self, other):
+            is_equal = row_of(self).equals(row_of(other))
+            return boolean(is_equal if operation is operator.eq else not_(is_equal))
+        may_differ = hasattr(kind_of(other), "__array__") or issubclass(
+            kind_of(other), (*STRINGS, memoryview)
+        )
+        return self._unlike(operation, other) if may_differ else NotImplemented
+
+    def __lt__(self, other: Any) -> Any:
+        return self._ordered(operator.lt, other, is_reversed=False, is_strict=True)
+
+    def __gt__(self, other: Any) -> Any:
+        return self._ordered(operator.gt, other, is_reversed=True, is_strict=True)
+
+    def __le__(self, other: Any) -> Any:
+        return self._ordered(operator.le, other, is_reversed=True, is_strict=False)
+
+    def __ge__(self, other: Any) -> Any:
+        return self._ordered(operator.ge, other, is_reversed=False, is_strict=False)
+
+    def _ordered(self, operation: Any, other: Any, *, is_reversed: bool, is_strict: bool) -> Any:
+        if _is_another_symbolic_string(other):
+            return NotImplemented
+        if not _compares_as_a_string(self, other):
+            return self._unlike(operation, other)
+        first, second = (other, self) if is_reversed else (self, other)
+        precedes = row_of(first).precedes(row_of(second))
+        return boolean(precedes if is_strict else not_(precedes))
+
+
+class Deferred(Text):
+    """Text that is worked out only if the code looks at it. Most messages of errors are never read."""
+
+    def __init__(self, kind: type, make: Callable[[], Any], plain: Callable[[Model], Any]) -> None:
+        self.kind, self._make, self._plain = kind, make, plain
+
+    @property
+    def row(self) -> Row:
+        return row_of(self._make())  # it may fork, so it cannot be kept for another path
+
+    def under(self, model: Model) -> Any:
+        return self._plain(model)
+
+
+def unread(function: str) -> Deferred:
+    """The message of an error that a model raises, where only Python knows the words."""
+
+    def refuse(*_: Any) -> Any:
+        current.path.refuse(f"the message of {function} is not modelled for an unknown")
+
+    return Deferred(str, refuse, lambda _: "")
+
+
+class ByteArray(Text):
+    is_mutable = True
+    __hash__ = None  # type: ignore[assignment]
+
+    def concretise(self, operation: str) -> Any:
+        self.refuse(operation)  # a change to the copy would be lost
+
+    def become(self, row: Row) -> None:
+        self._row = row
+
+    def state(self) -> State:
+        return State(None, (Text(bytes, self._row),))
+
+    def restore(self, state: State) -> None:
+        self._row = row_of(state.items[0])
+
+    def __iter__(self) -> Iterator[Any]:
+        index = 0
+        while decide(row_of(self).is_longer_than(index)):  # it may change on the way
+            yield self[index]
+            index += 1
+
+
+def is_int(value: Any) -> bool:
+    return kind_of(value) in WHOLES and kind_of(value) is not np.bool_
+
+
+def are_alike(this: Any, that: Any) -> bool:
+    """Whether both are `str`, or both are `bytes` or `bytearray`."""
+    return kind_of(that) in STRINGS and (kind_of(this) is str) == (kind_of(that) is str)
+
+
+def _is_another_symbolic_string(value: Any) -> bool:
+    return is_symbolic(value) and value.kind in STRINGS and not isinstance(value, Text)
+
+
+def _compares_as_a_string(text: Text, other: Any) -> bool:
+    """True also for a subclass that has no comparisons of its own, such as a `StrEnum`."""
+    kind = kind_of(other)
+    names = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+    return are_alike(text, other) or (
+        issubclass(kind, text.kind) and all(getattr(kind, it) is getattr(text.kind, it) for it in names)
+    )
+
+
+def dense(codes: Iterable[Code]) -> Row:
+    return Row(Slot(True, code) for code in codes)
+
+
+def row_of(value: Any) -> Row:
+    """The slots of a symbolic or a plain string, less the guards that this path has decided."""
+    if not is_symbolic(value):
+        return dense(map(ord, str.__iter__(value)) if isinstance(value, str) else memoryview(value))
+    if not isinstance(value, Text):  # such as a string of any length
+        return row_of(value.concretise("this operation"))
+    row = value.row
+    known = current.path.known
+    if any(guard is not True and guard in known for guard, _ in row):
+        return Row((Slot(known.get(guard, guard), code) for guard, code in row), is_packed=row.is_packed)
+    return row
+
+
+def string(kind: type, row: Row) -> Any:
+    """A value of the type with these slots. It is plain if they are."""
+    if kind is bytearray:
+        return heap.made(ByteArray(kind, row))
+    if all(guard is True and type(code) is int for guard, code in row):
+        return _plain(kind, [code for _, code in row])
+    return Text(kind, row)
+
+
+def _plain(kind: type, codes: list[Any]) -> Any:
+    return "".join(map(chr, codes)) if kind is str else kind(codes)
+
+
+def plain_under(value: Any, model: Model) -> Any:
+    return value.under(model) if is_symbolic(value) else value
+
+
+def joined(kind: type, parts: Sequence[Any]) -> Any:
+    def make() -> Any:
+        rows = [row for row in map(row_of, parts) if row.slots]
+        is_packed = all(it.is_packed for it in rows) and all(it.slots[-1].guard is True for it in rows[:-1])
+        return string(kind, Row((slot for row in rows for slot in row), is_packed=is_packed))
+
+    if kind is str and any(type(it) is Deferred or _is_another_symbolic_string(it) for it in parts):
+        return Deferred(kind, make, lambda model: "".join(plain_under(it, model) for it in parts))
+    return make()
+
+
+def _sliced(row: Row, cut: slice) -> Row:
+    start, stop, step = (None if it is None else converted(it, int) for it in (cut.start, cut.stop, cut.step))
+    if (step := concrete(step, "the step of a slice")) in (None, 1):
+        return row.between(start, stop)
+    if step == -1 and start is None and stop is None:
+        return row.reverse
+    codes = row.codes()
+    start, stop = (it if it is None else clamped(it, -len(codes) - 1, len(codes)) for it in (start, stop))
+    return dense(codes[start:stop:step])
+
+
+def clamped(value: Any, low: Any, high: Any) -> Any:
+    value = chosen(truth(value > high), high, chosen(truth(value < low), low, value))
+    return narrowed(value, low, high) if type(low) is int and type(high) is int else value
+
+
+@models(str.__getitem__, bytes.__getitem__, arguments=2)
+def _item_of_plain(text: Any, index: Any) -> Any:
+    ends = (index.start, index.stop) if type(index) is slice else (index,) * (type(text) is str)
+    if type(text) not in (str, bytes) or len(text) > _MOST_SLOTS or not any(map(is_symbolic, ends)):
+        return NO_MODEL
+    return Text(type(text), row_of(text))[index]
+
+
+@models(operator.mul, str.__mul__, bytes.__mul__, arguments=2)
+def _plain_repeated(this: Any, that: Any) -> Any:
+    text, times = (that, this) if is_symbolic(this) else (this, that)
+    if type(text) not in (str, bytes) or not is_symbolic(times) or not is_int(times):
+        return NO_MODEL
+    return Text(type(text), row_of(text)) * times
+
+
+@merges(str, bytes)
+def either_string(condition: Term, then: Any, otherwise: Any) -> Any:
+    """What the two share at either end stands once."""
+    if _is_another_symbolic_string(then) or _is_another_symbolic_string(otherwise):
+        return NO_MODEL
+    if type(then) is Deferred or type(otherwise) is Deferred:
+
+        def plain(model: Model) -> Any:
+            return plain_under(then if current.path.smt.is_true(model, condition) else otherwise, model)
+
+        return Deferred(kind_of(then), lambda: then if decide(condition) else otherwise, plain)
+    rows = [it.row if is_symbolic(it) else row_of(it) for it in (then, otherwise)]
+    if rows[0].is_packed and rows[1].is_packed:
+        places = range(max(len(row.slots) for row in rows))
+        slots = [_either_slot(condition, rows[0].at(place), rows[1].at(place)) for place in places]
+        return string(kind_of(then), Row(slots, is_packed=True))
+    these, those = (list(row) for row in rows)
+    head, tail = [], []
+    while these and those and these[0].guard is those[0].guard:
+        head.append(_either_slot(condition, these.pop(0), those.pop(0)))
+    while these and those and these[-1].guard is those[-1].guard:
+        tail.append(_either_slot(condition, these.pop(), those.pop()))
+    middle = [
+        _either_slot(condition, *(it[place] if place < len(it) else Slot(False, 0) for it in (these, those)))
+        for place in range(max(len(these), len(those)))
+    ]
+    return string(kind_of(then), Row([*head, *middle, *reversed(tail)]))
+
+
+def _either_slot(condition: Formula, this: Slot, that: Slot) -> Slot:
+    code = choice(
+        if_else(this.guard is not False, that.guard is False or condition, False), this.code, that.code
+    )
+    return Slot(if_else(condition, this.guard, that.guard), code)
