@@ -27,6 +27,10 @@ class CannotStart(MisusedClaim):
     """A program or an interpreter could not start, which is bad input."""
 
 
+class Unshareable(Exception):
+    """This piece of a case must run in the claim's own process. The code under test never sees it."""
+
+
 class Skipped(BaseException):
     """The check called `pytest.skip`, which ends its claim with no pass."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.engine.tracebacks import ending, is_ours
-from lemmacheck.running.case_notes import InHand, read_notes
+from lemmacheck.running.case_notes import RunningCase, read_notes
 
 _OUTPUT_BYTES_KEPT = 4000
 _OUTPUT_BYTES_ON_DISK = 1 << 20
@@ -22,7 +22,7 @@ class BlackBox(NamedTuple):
     output_file: int  # both of the worker's output streams
     stack_file: int  # for `faulthandler`
 
-    def in_hand(self) -> InHand | None:
+    def running_case(self) -> RunningCase | None:
         return read_notes(self.case_file)
 
     def clear_output(self) -> None:
@@ -44,7 +44,7 @@ class BlackBox(NamedTuple):
             os.ftruncate(self.output_file, 0)
             os.write(self.output_file, end.encode())
 
-    def remains(self) -> dict[str, str]:
+    def last_state(self) -> dict[str, str]:
         """The `traceback` and `output` of a case that did not end by itself, where there are any."""
         dumped = re.findall(r'^  File "(.*)", line (\d+) in (.*)$', _read(self.stack_file, 0), re.MULTILINE)
         os.ftruncate(self.stack_file, 0)
@@ -65,7 +65,7 @@ class BlackBox(NamedTuple):
             "message": f"it ended the process with {how}",
             "expected": "an answer",
             "got": how,
-            **self.remains(),
+            **self.last_state(),
         }
 
 

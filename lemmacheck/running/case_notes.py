@@ -20,7 +20,7 @@ _END = b"\0"  # no marshalled value begins so
 
 
 @dataclass(frozen=True)
-class InHand:
+class RunningCase:
     """The case that was running."""
 
     case: StoredCase
@@ -61,7 +61,7 @@ class CaseNotes:
         self._memory[0] = 0
 
 
-def read_notes(file: int) -> InHand | None:
+def read_notes(file: int) -> RunningCase | None:
     """None if no case was running."""
     content = io.BytesIO(os.pread(file, os.fstat(file).st_size, 0))
     if content.read(1) != b"\1":
@@ -76,4 +76,4 @@ def read_notes(file: int) -> InHand | None:
     note, stories = CaseNote(*fields), [it for it in later if type(it) is dict]
     if note.choices is not None:
         note.choices.extend(it for it in later if type(it) is not dict)
-    return InHand(note.stored(), stories[-1] if stories else {}, evidence)
+    return RunningCase(note.stored(), stories[-1] if stories else {}, evidence)

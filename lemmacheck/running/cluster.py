@@ -20,7 +20,7 @@ _PROBE = "__import__('lemmacheck.running.cluster') and None"
 
 
 class _ClusterPool(Pool):
-    """Lends the pieces of a dear case to the whole cluster."""
+    """Lends the pieces of a slow case to the whole cluster."""
 
     def __init__(self, run: str, threads: int) -> None:
         import distributed

@@ -1,6 +1,9 @@
-"""A worker's side of sharing one dear case among several workers.
+"""A worker's side of sharing one slow case among several workers.
 
-The claim's own worker takes the pieces' outcomes in order, whoever ran them, so the report is the same.
+Method: the claim's own worker offers the pieces, and takes their results in order, whoever ran them, so the
+report is the same. A helper first repeats a piece whose result is known, and helps only if it gets the same.
+
+Limits: code with state or a generator of its own fails that probe, and stays in one process.
 """
 
 import base64
@@ -14,12 +17,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from lemmacheck.engine.case_run import CaseRun, run_piece
-from lemmacheck.engine.chance.other_chance import Unshareable
 from lemmacheck.engine.claim_run import Run
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.kinds import Work
 from lemmacheck.engine.replay import restored_case
-from lemmacheck.engine.signals import Undecided
+from lemmacheck.engine.signals import Undecided, Unshareable
 from lemmacheck.engine.state import Record, running
 from lemmacheck.engine.stray_errors import strays
 from lemmacheck.engine.tracebacks import raised_where
@@ -29,8 +31,8 @@ _SECONDS_WORTH_SHARING = 0.1
 
 
 @dataclass
-class Outcome:
-    """Of a piece that ran out of turn."""
+class PieceResult:
+    """Of a piece that ran ahead of its turn, here or in another worker."""
 
     result: Any
     record: Record
@@ -43,18 +45,18 @@ class Spreader:
         self, claim: Claim, box: BlackBox, tell: Callable[..., None], ask: Callable[..., Any]
     ) -> None:
         self._claim, self._box, self._tell, self._ask = claim, box, tell, ask
-        self._dear_check: Check | None = None  # its last case was worth sharing
+        self._slow_check: Check | None = None  # its last case was worth sharing
         self._probe: list[Any] = []  # a case of that check, a request, and the digest of its result
 
     def spread(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Iterator[Any]:
         started = time.perf_counter()
         try:
-            done = 0 if case.check is self._dear_check else (yield from self._alone(case, work, requests))
+            done = 0 if case.check is self._slow_check else (yield from self._alone(case, work, requests))
             if done < len(requests):
                 yield from self._shared(case, work, requests[done:])
         finally:
             if time.perf_counter() - started < _SECONDS_WORTH_SHARING / 4:
-                self._dear_check = None
+                self._slow_check = None
 
     def _alone(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Generator[Any, None, int]:
         """Until what is left looks worth sharing. The first piece may be slow only because it imports."""
@@ -64,9 +66,9 @@ class Spreader:
             result = run_piece(work, request, case.seed)
             seconds_left = (time.perf_counter() - started) * max(len(requests) - index - 1, 1)
             if index and seconds_left > _SECONDS_WORTH_SHARING and (digest := _digest(previous)):
-                self._dear_check, self._probe = case.check, [self._place(case), requests[index - 1], digest]
+                self._slow_check, self._probe = case.check, [self._place(case), requests[index - 1], digest]
             yield result
-            if case.check is self._dear_check:
+            if case.check is self._slow_check:
                 return index + 1
             previous = result
         return len(requests)
@@ -76,7 +78,7 @@ class Spreader:
 
     def _shared(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Iterator[Any]:
         self._tell(offer={"case": self._place(case), "probe": self._probe, "requests": list(requests)})
-        outcomes: dict[int, Outcome] = {}
+        outcomes: dict[int, PieceResult] = {}
         started = time.perf_counter()
         try:
             for index, request in enumerate(requests):
@@ -87,13 +89,13 @@ class Spreader:
                     if (mine := reply["yours"]) == index:
                         break
                     if mine is not None:
-                        outcomes[mine] = _outcome(work, requests[mine], case.seed, self._box)
-                yield _in_turn(outcomes.pop(index, None), work, request, case.seed)
+                        outcomes[mine] = _run_ahead(work, requests[mine], case.seed, self._box)
+                yield _take_in_order(outcomes.pop(index, None), work, request, case.seed)
         finally:
             self._tell(offer=None)
 
 
-def _in_turn(outcome: Outcome | None, work: Work, request: Any, seed: int) -> Any:
+def _take_in_order(outcome: PieceResult | None, work: Work, request: Any, seed: int) -> Any:
     if outcome and not outcome.failure:
         running.record.add(outcome.record)
         os.write(1, outcome.output.encode())
@@ -104,9 +106,9 @@ def _in_turn(outcome: Outcome | None, work: Work, request: Any, seed: int) -> An
     return result
 
 
-def _outcome(work: Work, request: Any, seed: int, box: BlackBox) -> Outcome:
+def _run_ahead(work: Work, request: Any, seed: int, box: BlackBox) -> PieceResult:
     outer, noted, printed = running.record, len(strays.errors), box.output_size()
-    outcome = Outcome(None, Record(), "", "")
+    outcome = PieceResult(None, Record(), "", "")
     running.record = outcome.record
     try:
         outcome.result = run_piece(work, request, seed)
@@ -156,7 +158,9 @@ class Helper:
                 self._is_probe_passed = _digest(result) == digest
             if not self._is_probe_passed:
                 return None
-            outcome = _outcome(self._work_on(claim, run, offer["case"]), request, offer["case"][2], self._box)
+            outcome = _run_ahead(
+                self._work_on(claim, run, offer["case"]), request, offer["case"][2], self._box
+            )
             return base64.b64encode(pickle.dumps(outcome)).decode()
         except BaseException:  # the claim's own worker then runs the piece, and meets any fault itself
             return None
@@ -165,10 +169,10 @@ class Helper:
             running.implementations = None
 
 
-def _unpacked(packed: str) -> Outcome:
+def _unpacked(packed: str) -> PieceResult:
     if packed.startswith("!"):
-        return Outcome(None, Record(), "", failure=packed[1:])
-    outcome: Outcome = pickle.loads(base64.b64decode(packed))
+        return PieceResult(None, Record(), "", failure=packed[1:])
+    outcome: PieceResult = pickle.loads(base64.b64decode(packed))
     return outcome
 
 

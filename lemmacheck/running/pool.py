@@ -149,17 +149,17 @@ class Pool:
             else:
                 worker = self._new_worker(request["hash_seed"])
             self._busy.add(worker)
-        is_sound = False
+        is_reusable = False
         try:
             answer = worker.ask(plan, request, partial(self._share, plan, request))
-            is_sound = not (plan.watches_inputs and answer.get("inputs", {}).get("has_own"))
+            is_reusable = not (plan.watches_inputs and answer.get("inputs", {}).get("has_own"))
             return answer
         finally:
             with self._lock:
                 self._busy.remove(worker)
                 if worker.covered:
                     self.covered[worker] = worker.covered
-                if is_sound and not fresh and not self._is_closed:
+                if is_reusable and not fresh and not self._is_closed:
                     self._idle.append(worker)
                     if len(self._idle) > self.jobs + 1:  # those of other hash seeds must not pile up
                         self._idle.pop(0).close()

@@ -1,4 +1,4 @@
-"""The parent's handle on one worker process."""
+"""The parent's handle on one worker process: it sends a request, and follows the news until the answer."""
 
 import json
 import logging
@@ -16,10 +16,11 @@ from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.black_box import BlackBox
-from lemmacheck.running.case_notes import InHand
+from lemmacheck.running.case_notes import RunningCase
 from lemmacheck.running.fork_server import NoServer
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.sharing import SharedCase
+from lemmacheck.running.slow_cases import SlowCases
 
 _SECONDS_TO_IMPORT = 120
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -38,7 +39,7 @@ class WorkerLost(Exception):
     evidence: list[Evidence] = field(default_factory=list)
     checks_finished: int = 0
     found: Counterexample | None = None
-    in_hand: InHand | None = None
+    running_case: RunningCase | None = None
     fault: dict[str, Any] = field(default_factory=dict)  # the fields of the counterexample, if it is one
 
 
@@ -55,10 +56,12 @@ class WorkerProcess:
         self._process = self._child.process
         self._seconds_idle: float | None = None  # after which a request is given up
         self._is_stalled = False
+        self._slow_cases: SlowCases | None = None
         self.covered = ""
 
     def ask(self, plan: Plan, request: dict[str, Any], share: Callable[[dict[str, Any]], SharedCase]) -> Any:
         self._send({"plan": asdict(plan), **request})
+        self._seconds_idle = self._slow_cases = None
         lost, is_loaded, shared = WorkerLost(), False, None
         deadline = time.monotonic() + max(plan.seconds_allowed, _SECONDS_TO_IMPORT)
         try:
@@ -81,6 +84,7 @@ class WorkerProcess:
                     case {"loaded": _}:
                         is_loaded, self._seconds_idle = True, request.get("seconds_idle")
                         if "claim" in request:
+                            self._slow_cases = SlowCases(self._box, plan, request["claim"])
                             deadline = time.monotonic() + request.get("seconds", plan.seconds_allowed)
                     case {"surveying": _} if "seconds_to_survey" in request:
                         deadline = min(deadline, time.monotonic() + request["seconds_to_survey"])
@@ -124,6 +128,8 @@ class WorkerProcess:
                     break
             except Closed:
                 break
+            if self._slow_cases:
+                self._slow_cases.look()
             if not self._seconds_idle:
                 continue
             if (now := _processor_ticks(self._process.pid)) is None or now != ticks:
@@ -140,9 +146,9 @@ class WorkerProcess:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         status = self.kill()
         lost.is_stalled = self._is_stalled
-        lost.in_hand = self._box.in_hand()
+        lost.running_case = self._box.running_case()
         lost.status = None if out_of_time else status
-        lost.fault = self._box.remains() if out_of_time else self._box.crash(status)
+        lost.fault = self._box.last_state() if out_of_time else self._box.crash(status)
 
     def kill(self) -> int:
         # By its id too, since a fork that has only just started has no group of its own yet.

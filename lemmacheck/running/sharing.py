@@ -1,4 +1,4 @@
-"""The parent's side of sharing one dear case: who runs which piece. `pieces.py` is the workers' side."""
+"""The parent's side of sharing one slow case: who runs which piece. `pieces.py` is the workers' side."""
 
 import threading
 from collections.abc import Callable

@@ -206,24 +206,26 @@ def _survey_later_checks(task: Task, result: Result, first: int, request: dict[s
 
 
 def _from_loss(task: Task, lost: WorkerLost) -> Result:
-    evidence, in_hand = list(lost.evidence), lost.in_hand
-    if in_hand:
-        has_failed = lost.status is not None or (lost.found and lost.found["check"] == in_hand.case["check"])
-        evidence.append(in_hand.evidence | {"unfinished": True} | ({"failed": 1} if has_failed else {}))
+    evidence, running_case = list(lost.evidence), lost.running_case
+    if running_case:
+        has_failed = lost.status is not None or (
+            lost.found and lost.found["check"] == running_case.case["check"]
+        )
+        evidence.append(running_case.evidence | {"unfinished": True} | ({"failed": 1} if has_failed else {}))
     if lost.found:
         return concluded(task.claim, 0, evidence, lost.found)
     if lost.status is None:
         result = concluded(
             task.claim, 0, evidence, None, f"it overran the time limit of {task.plan.seconds_allowed:g} s"
         )
-        if in_hand:
-            case = in_hand.case
+        if running_case:
+            case = running_case.case
             result |= {"stopped_on": case["input"], "tagged": "tagged" in case, **lost.fault}  # type: ignore[typeddict-item]
         return result
-    if not in_hand:
+    if not running_case:
         cause = f"while it was making its cases, {lost.fault['message']}"
         result = concluded(task.claim, 0, evidence, None, cause)
         if task.is_own:
             result["error"] = {"message": cause}
         return result
-    return concluded(task.claim, 0, evidence, in_hand.counterexample(lost.fault))
+    return concluded(task.claim, 0, evidence, running_case.counterexample(lost.fault))

@@ -1,7 +1,7 @@
 """The process in which claims run. The code under test may print, exit, crash or hang here.
 
 Each request is a line of JSON. It gets any number of lines of news, then one with `answer`, `refusal`,
-`not_started`, `skipped` or `fault`. The case in hand goes to the black box, which is read only after a loss.
+`not_started`, `skipped` or `fault`. The parent reads the running case from `case_notes.py`.
 """
 
 import faulthandler
@@ -94,9 +94,9 @@ class CrashReporter(Reporter):
             finally:
                 os.kill(os.getpid(), signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if status == -signal.SIGKILL or not (in_hand := self._box.in_hand()):
+        if status == -signal.SIGKILL or not (running_case := self._box.running_case()):
             return Judgement()
-        return Judgement("refuted", crash=in_hand.counterexample(self._box.crash(status)))
+        return Judgement("refuted", crash=running_case.counterexample(self._box.crash(status)))
 
 
 class Worker:

@@ -27,10 +27,6 @@ _LEAST_ENTROPY = 2**96  # numpy takes 128 random bits where it gets no seed
 _GLOBAL_RANDOM = random.random.__self__  # type: ignore[attr-defined]
 
 
-class Unshareable(Exception):
-    """The piece must run in the claim's own process."""
-
-
 class _Generators:
     """Every generator alive. A search of the whole heap is slow, so it waits for a garbage collection."""
 

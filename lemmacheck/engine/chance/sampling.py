@@ -7,9 +7,9 @@ from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.chance.other_chance import OtherChance, Unshareable, is_global
+from lemmacheck.engine.chance.other_chance import OtherChance, is_global
 from lemmacheck.engine.chance.promises import MOST_RUNS, Promise
-from lemmacheck.engine.signals import Refutation
+from lemmacheck.engine.signals import Refutation, Unshareable
 from lemmacheck.engine.state import Record, running
 
 P = TypeVar("P", bound=Promise)

@@ -5,6 +5,7 @@ import runpy
 import pytest
 
 from lemmacheck import check
+from lemmacheck.engine.chance import judging  # noqa: F401 - or each fork would import scipy
 
 # A trial notes its process. It is slow, without taking a core, until a second process has joined in.
 CLAIMS = """
@@ -86,7 +87,7 @@ def test_two_workers_give_the_report_of_one(claims, name, verdict, monkeypatch):
         with monkeypatch.context() as patch:
             if jobs == 1:
                 patch.setenv("NO_HELP_COMES", "1")
-            reports.append(timeless(check(claim, jobs=jobs).data))
+            reports.append(timeless(check(claim, jobs=jobs, remember=False).data))
         processes.append(len(trials_by_process(claims, name)))
     assert reports[0] == reports[1] and reports[0][0]["verdict"] == verdict
     assert processes[0] < processes[1]
@@ -100,7 +101,7 @@ def test_code_with_a_generator_of_its_own_stays_in_one_process(claims):
 def test_a_cluster_gives_the_report_of_one_worker(lemmacheck, claims, monkeypatch):
     from distributed import LocalCluster
 
-    arguments = "check", "long", "--claims", claims, "--json"
+    arguments = "check", "long", "--claims", claims, "--json", "--no-remember"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         shared = lemmacheck(*arguments, "--cluster", cluster.scheduler_address, status=1)
     monkeypatch.setenv("NO_HELP_COMES", "1")
