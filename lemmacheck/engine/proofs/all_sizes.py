@@ -16,6 +16,7 @@ from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.layouts import int_term
 from lemmacheck.engine.proofs.unbounded.obligations import described
 
+Z3_STEPS_AT_A_SMALL_SIZE = 10**6
 _PAST_ANY_CAP = 2**128
 _TO_REFUTE = [Small(1, 2, 30), Small(2, 4, 60), Small(3, 8, 100), Small(4, None, 100), Small(6, None, 40)]
 _TO_MEET_THE_PREMISE = [Small(2, 4, 40, True), Small(4, None, 60, True), Small(12, None, 200, True)]
@@ -69,7 +70,7 @@ def small_theories(is_proved: bool, likely_sizes: list[Small]) -> Iterator[Theor
     for small in [*_TO_MEET_THE_PREMISE, *likely_sizes] if is_proved else _TO_REFUTE:
         forks = 20 + 10 * small.length
         yield Theory(
-            Smt(), merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=20_000
+            Smt(), merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=5_000
         )
 
 

@@ -96,7 +96,7 @@ def explore(check: Callable[[Unknowns], Any]) -> Exploration:
 def _explored(runner: Runner, theory: Theory) -> "_Explorer":
     while True:
         theory.wanted = True
-        theory.smt.reset_limits()
+        theory.smt.reset_limits(theory.small and all_sizes.Z3_STEPS_AT_A_SMALL_SIZE)
         explorer = _Explorer(runner, theory)
         try:
             explorer.follow_all()
@@ -184,6 +184,7 @@ class _Explorer:
                 self._last_path = min(self._last_path, followed + _PATHS_AFTER_A_FAILURE)
             elif small := self.theory.small:
                 is_done = small.stops_at_a_pass and "concluded" in self.found.endings
+                is_done |= self.found.steps > self.theory.most_steps
                 self._last_path = 0 if is_done else small.most_paths
             elif self.found.refusal and self.theory.is_abstract:
                 self._last_path = 0

@@ -86,6 +86,7 @@ class Theory:
     trusts_circuits: bool = True  # whether a built-in check may run without the interpreter
     might_use_vectors: bool = False  # worth a try, should z3 give up on integers
     has_merged: bool = False
+    is_for_all_sizes: bool = False  # whether the check has something of any size
     is_abstract: bool = False  # whether any path was
     small: Small | None = None
     # By the line that makes a list: what stands for it from its birth, since a loop lets it grow.

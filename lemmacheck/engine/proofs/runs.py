@@ -117,7 +117,7 @@ class Runner:
 def _interpreter_ready(path: Path, record: Record) -> Iterator[None]:
     collects = gc.isenabled()
     gc.disable()  # a finaliser could otherwise run a hooked method at any moment
-    heap.made(record.roles_called)
+    path.births[id(record.roles_called)] = sys.maxsize, record.roles_called  # ours, and never undone
     try:
         with callbacks.hooks.running(), np.errstate(**np.geterr()):
             yield

@@ -52,11 +52,12 @@ class Smt:
         self._questions = 0
         self._incremental = self.limited(z3.Z3_mk_simple_solver(self.context), _QUICK_STEPS)
 
-    def reset_limits(self) -> None:
-        """For a new try at the proof."""
+    def reset_limits(self, steps: int | None = None) -> None:
+        """For a new try at the proof, in the profile's number of steps unless one is given."""
+        self._most_steps = steps or self._most_steps
         taken = self._steps_taken() if self._questions else 0
-        self._steps_for_branches = taken + by_profile(5 * 10**7, 5 * 10**7, 4 * 10**9)
-        self._steps_for_paths = taken + by_profile(10**8, 15 * 10**7, 4 * 10**9)
+        self._steps_for_branches = taken + (steps or by_profile(5 * 10**7, 5 * 10**7, 4 * 10**9))
+        self._steps_for_paths = taken + (steps or by_profile(10**8, 15 * 10**7, 4 * 10**9))
 
     def close(self) -> None:
         z3.Z3_del_context(self.context)

@@ -26,7 +26,7 @@ from lemmacheck.engine.proofs.path import Path
 from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.text.strings import dense, string
-from lemmacheck.engine.proofs.unbounded import declarations, reductions
+from lemmacheck.engine.proofs.unbounded import context, declarations, reductions
 from lemmacheck.engine.proofs.unbounded.builtins import stands_for_any
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
 from lemmacheck.engine.proofs.unbounded.sequences import any_length
@@ -57,6 +57,7 @@ class Symbols(Unknowns):
         self.path, self._smt = path, path.smt
         self.numbers: list[Any] = []  # each int, bit, bool and real that was asked for
         self.choices: dict[str, int | None] = {}  # how many values each name has, if they can be listed
+        context.prepare(path)
         self.has_fixed_sizes = False
         self.sequences: dict[str, Any] = {}  # those of any length
         self.ints: dict[str, Any] = {}  # those that stand alone

@@ -8,7 +8,7 @@ import threading
 import typing
 import weakref
 from collections.abc import Iterator
-from types import FunctionType, UnionType
+from types import FunctionType, GenericAlias, UnionType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap
@@ -247,3 +247,10 @@ models(_REENTRANT_LOCK.__enter__, arguments=1)(lambda lock: True)
 models(_REENTRANT_LOCK.__exit__, arguments=4)(lambda lock, *error: None)
 models(threading.RLock, arguments=0)(threading.RLock)
 models(threading.get_ident, arguments=0)(threading.get_ident)
+
+
+@models(GenericAlias.__call__)
+def _call_alias(alias: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """As in `list[int]()`."""
+    is_built_in = not heap.is_written_in_python(alias.__origin__)
+    return operations.apply(alias.__origin__, arguments, keywords) if is_built_in else NO_MODEL

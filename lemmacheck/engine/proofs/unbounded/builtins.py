@@ -13,6 +13,7 @@ from lemmacheck.engine.proofs.unbounded.changes import let_grow
 from lemmacheck.engine.proofs.unbounded.context import (
     begin,
     has_few_values,
+    is_for_all_sizes,
     is_impossible,
     mode,
     the_logic,
@@ -34,7 +35,7 @@ def stands_for_any(value: Any) -> bool:
     """Whether an int is to be kept unknown, where the interpreter would try each of its values."""
     if not (is_unknown(value) and is_int(value)) or current.path.theory.small is not None:
         return False
-    if not mode().is_for_all_sizes and has_few_values(value):
+    if not is_for_all_sizes() and has_few_values(value):
         return False
     begin()
     return True
@@ -56,7 +57,7 @@ def _with_a_fixed_length(kind: Any) -> None:
 
     @models(kind.__getitem__, arguments=2, first=True)
     def sliced(this: Any, part: Any) -> Any:
-        is_mine = type(this) is kind and type(part) is slice and current.path.is_abstract
+        is_mine = type(this) is kind and type(part) is slice and is_for_all_sizes()
         return (
             any_length(this)[part] if is_mine and any(map(is_unknown, (part.start, part.stop))) else NO_MODEL
         )
@@ -163,7 +164,7 @@ def _sorted(values: Any) -> Any:
 def _on_ints_of_any_size(name: str, a: Any, b: Any) -> Any:
     """Powers, shifts and gates, where bounds on the operands are not at hand. Else `NO_MODEL`."""
     if name in ("and_", "or_", "xor"):
-        return _gate(name, a, b) if current.path.is_abstract and is_int(a) and is_int(b) else NO_MODEL
+        return _gate(name, a, b) if is_for_all_sizes() and is_int(a) and is_int(b) else NO_MODEL
     if kind_of(a) not in ((int, Fraction) if name == "pow" else (int, bool)) or not stands_for_any(b):
         return NO_MODEL
     logic, path = the_logic(), current.path

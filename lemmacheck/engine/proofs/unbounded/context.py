@@ -10,7 +10,7 @@ from typing import Any
 from lemmacheck.engine.proofs.arithmetic import whole_of
 from lemmacheck.engine.proofs.integers import WIDEST, Integers
 from lemmacheck.engine.proofs.path import Path, current
-from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
+from lemmacheck.engine.proofs.refusals import Refusal, Restart, SolverGaveUp
 from lemmacheck.engine.proofs.registry import modelled
 from lemmacheck.engine.proofs.smt import Formula, Model
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
@@ -41,7 +41,6 @@ class Shared:
 class Mode:
     """How the code on this path is being read."""
 
-    is_for_all_sizes: bool = False  # whether the check has used anything that asks for this
     is_summarising: bool = (
         False  # whether all paths are becoming one term, which leaves no room for a premise
     )
@@ -72,15 +71,23 @@ def mode() -> Mode:
     return notes[Mode]  # type: ignore[no-any-return]
 
 
+def is_for_all_sizes() -> bool:
+    """If so, an unknown size is not given a path for each of its values."""
+    return current.path.theory.is_for_all_sizes and current.path.has_unknowns
+
+
 def begin() -> None:
-    """The path meets something of any size. From here on, loops and quantifiers are not unrolled."""
+    """Call it on meeting something of any size. Every path must then be read in the same way."""
     path = current.path
-    if path.theory.small is None and not mode().is_for_all_sizes:
-        mode().is_for_all_sizes = True
-        path.loop_hooks[None], path.is_ruled_out = (
-            partial(modelled, A_LOOP_WITHOUT_INVARIANT),
-            lambda: obstacle() is None,
-        )
+    if not (path.theory.small or path.theory.is_for_all_sizes):
+        path.theory.is_for_all_sizes = True
+        path.end(Restart())
+
+
+def prepare(path: Path) -> None:
+    if path.theory.is_for_all_sizes:
+        path.loop_hooks[None] = partial(modelled, A_LOOP_WITHOUT_INVARIANT)
+        path.is_ruled_out = lambda: obstacle() is None
 
 
 def has_few_values(value: Any) -> bool:

@@ -61,10 +61,16 @@ class Contract:
             [function, self.requires, self.ensures, self.decreases, objects], layouts.values()
         )
         proofs = shared().contracts.setdefault((self.routine, around.key), [])
-        proof = next((it for it in proofs if it.covers(layouts)), None)
-        if proof is None:
-            proof = _Proof(self, function.__name__, layouts, around.variables, proofs)
-            proof.prove(objects, run)
+
+        def find_or_prove() -> _Proof:
+            if not (proof := next((it for it in proofs if it.covers(layouts)), None)):
+                proof = _Proof(self, function.__name__, layouts, around.variables, proofs)
+                proof.prove(objects, run)
+            return proof
+
+        # The key can differ from one run to the next, since it has the identity of some objects.
+        if (proof := path.remembered(find_or_prove)) not in proofs and not proof.is_open:
+            proofs.insert(0, proof)
         return proof.call(arguments)
 
 
@@ -182,9 +188,7 @@ class _Proof:
     def _new_path(self, outer: Path) -> Path:
         path = outer.side_path()
         path.fresh_names = self.first_name
-        path.notes[Mode] = Mode(
-            is_for_all_sizes=True, has_invariants=mode().has_invariants, is_in_contract=True
-        )
+        path.notes[Mode] = Mode(has_invariants=mode().has_invariants, is_in_contract=True)
         path.notes[Mode].outer_paths = [*mode().outer_paths, outer]
         path.is_ruled_out = outer.is_ruled_out
         for premise in self.premises:

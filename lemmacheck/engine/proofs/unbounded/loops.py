@@ -19,7 +19,7 @@ from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import boolean
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.statements import Loop
-from lemmacheck.engine.proofs.merging import Outcome, outcomes_of
+from lemmacheck.engine.proofs.merging import Outcome, merged, outcomes_of
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.places import place
 from lemmacheck.engine.proofs.refusals import Impossible
@@ -58,12 +58,16 @@ class Invariant:
 @models(A_LOOP_WITHOUT_INVARIANT)
 def _without_invariant(loop: Loop, frame: Frame, iterable: Any) -> Signal:
     """A loop over any number of items has the invariant `True`. Any other is unrolled."""
-    path, view = current.path, view_of(iterable) if is_unbounded(iterable) else None
-    if view is None and isinstance(loop.node, ast.For):
+    view = view_of(iterable) if is_unbounded(iterable) else None
+    if view is None and (isinstance(loop.node, ast.For) or not current.path.has_unknowns):
         return NO_MODEL
     if view and not is_small(view.count()):
         return _Cut(Invariant(), loop, frame, iterable, view).run()
-    forks = rounds = 0
+    return merged(loop.node, lambda: _unrolled(loop, frame, view), frame)
+
+
+def _unrolled(loop: Loop, frame: Frame, view: View | None) -> Signal:
+    path, forks, rounds = current.path, 0, 0
     while True:
         goes_on = _goes_on(loop, frame, view, index := the_logic().number(rounds))
         before, decision = path.forks, path.decide(goes_on)

@@ -13,7 +13,7 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import summaries
-from lemmacheck.engine.proofs.unbounded.context import mode, the_logic
+from lemmacheck.engine.proofs.unbounded.context import is_for_all_sizes, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.items import Items
 from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value
 from lemmacheck.engine.proofs.unbounded.quantifiers import exists
@@ -44,9 +44,9 @@ def source_of(value: Any) -> Source | None:
     """None if the interpreter can go through it item by item."""
     if is_unbounded(value):
         return Source(value, lambda item: item)
-    if not mode().is_for_all_sizes or not (parts := comprehension_of(value)):
+    if not is_for_all_sizes() or not (parts := comprehension_of(value)):
         return None
-    if not is_unbounded(parts.iterable) and not (len(parts.clauses) > 1 and current.path.is_abstract):
+    if not is_unbounded(parts.iterable) and not (len(parts.clauses) > 1):
         return None
     source = _clause(parts, 0, parts.frame, parts.iterator or parts.iterable)
     parts.iterable, parts.iterator = Stream.used_up(), None

@@ -47,7 +47,8 @@ def one_by_one(count: Callable[[], Term | None], item: Callable[[Term], Any]) ->
     """Forks the path at each item, which suits code that takes only the first few."""
     logic, taken = the_logic(), 0
     while (end := count()) is None or current.path.decide(logic.less(logic.number(taken), end)):
-        is_due = taken == _ROUNDS_TRIED and current.path.theory.small is None
+        small = current.path.theory.small
+        is_due = taken == (4 + 2 * small.length if small else _ROUNDS_TRIED)
         if is_due and end is not None and logic.constant(end) is None and not is_small(end):
             current.path.refuse("this goes through any number of items, and is not modelled on them")
         yield item(logic.number(taken))

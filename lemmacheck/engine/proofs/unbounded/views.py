@@ -13,7 +13,13 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula, Term
-from lemmacheck.engine.proofs.unbounded.context import begin, has_few_values, mode, the_logic
+from lemmacheck.engine.proofs.unbounded.context import (
+    begin,
+    has_few_values,
+    is_for_all_sizes,
+    mode,
+    the_logic,
+)
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
 from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, is_int, one_by_one
@@ -139,7 +145,7 @@ def _range(*given: Any, **named: Any) -> Any:
     start, stop, step = (0, *given, 1) if len(given) == 1 else (*given, 1)[:3]
     if is_unknown(step) or not step:
         return NO_MODEL
-    if not mode().is_for_all_sizes and all(map(has_few_values, (start, stop))):
+    if not is_for_all_sizes() and all(map(has_few_values, (start, stop))):
         return NO_MODEL
     begin()
     return Range(start, stop, int(step))
