@@ -10,7 +10,7 @@ See Torlak and Bodik, "A Lightweight Symbolic Virtual Machine for Solver-Aided H
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.path import Answer, Counters, Merged, Path, Region, Route, Script, current
@@ -108,7 +108,7 @@ def merged(
             result, error = _attempt(path, run)
             if not (region.pending or region.done):
                 if error:
-                    raise error
+                    raise_again(error)
                 if is_unchecked and not path.to_replay:
                     path.model()
                 return result
@@ -156,6 +156,15 @@ def _attempt(path: Path, run: Callable[[], Any]) -> tuple[Any, BaseException | N
         return None, path.ended_by or error
     finally:
         path.position = position
+
+
+def raise_again(error: BaseException) -> NoReturn:
+    """Without making the error that is being handled its context."""
+    context = error.__context__
+    try:
+        raise error
+    finally:
+        error.__context__ = context
 
 
 def _follow(path: Path, route: Route) -> None:
@@ -291,7 +300,7 @@ def _go_on(path: Path, region: Region, frame: Variables | None, group: Outcome, 
             else:
                 frame.variables[name] = value
     if group.error:
-        raise group.error
+        raise_again(group.error)
     return group.result
 
 

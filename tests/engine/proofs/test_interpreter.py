@@ -18,8 +18,10 @@ import operator
 import random
 import statistics
 import sys
+import threading
 import types
 import typing
+import unittest
 import warnings
 from fractions import Fraction
 
@@ -176,6 +178,31 @@ def generators(a, b):
         second.throw(KeyError),
         list(second),
     )
+
+
+@compared
+def a_generator_that_is_closed(a, b):
+    log = []
+
+    def inner():
+        try:
+            yield a
+            yield b
+        finally:
+            log.append(a)
+
+    def outer():
+        with threading.Lock(), pytest.raises(GeneratorExit):
+            yield from inner()
+        log.append(b)
+
+    items = outer()
+    if next(items) > b:
+        next(items)
+    items.close()
+    with unittest.TestCase().assertRaises(StopIteration):
+        next(items)
+    return log
 
 
 @compared

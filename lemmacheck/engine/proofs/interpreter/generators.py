@@ -13,10 +13,16 @@ from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.interpreter import expressions, handlers, operations, patterns, statements
+from lemmacheck.engine.proofs.interpreter import (
+    expressions,
+    handlers,
+    native,
+    operations,
+    patterns,
+    statements,
+)
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Execute, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
-from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.values import kind_of
 
 Steps = Generator[Any, Any, Signal]
@@ -31,9 +37,12 @@ _temporaries = (f"temporary {number}" for number in itertools.count())
 
 
 class Carried(BaseException):
-    """A StopIteration of the code's, on its way through generators that would make it a RuntimeError."""
+    """An error of the code's on its way through our own generators, which would act on it themselves.
 
-    def __init__(self, error: StopIteration) -> None:
+    They would turn a StopIteration into a RuntimeError, and close each other on a GeneratorExit.
+    """
+
+    def __init__(self, error: BaseException) -> None:
         self.error = error
 
 
@@ -205,26 +214,44 @@ def _suspension(target: ast.expr, node: Any, scope: Scope) -> Resumable:
 
 
 def _delegating_to(iterator: Any) -> Steps:
-    if type(iterator) is types.GeneratorType:
-        heap.advancing(iterator)
-        return (yield from iterator)
-    if heap.is_written_in_python(type(iterator)) or hasattr(iterator, "send"):
-        current.path.refuse(f"`yield from` is not modelled on a {type(iterator).__name__}")
-    for item in drawing_on(iterator):
-        if (yield item) is not None:
-            raise AttributeError(f"{type(iterator).__name__!r} object has no attribute 'send'")
-    return None
+    """`yield from`, as PEP 380 spells it out."""
+
+    def method(name: str) -> Any:
+        return operations.call(getattr, iterator, name, None)
+
+    resume: Any = next
+    arguments: tuple[Any, ...] = (iterator,)
+    while True:
+        try:
+            item = operations.call(resume, *arguments)
+        except StopIteration as end:
+            return end.value
+        try:
+            sent = yield item
+        except Carried as carried:
+            error = carried.error
+            if isinstance(error, GeneratorExit) and (close := method("close")):
+                with carrying:
+                    operations.call(close)
+            if isinstance(error, GeneratorExit) or not (resume := method("throw")):
+                raise
+            arguments = (error,)
+        else:
+            resume, arguments = (
+                (next, (iterator,)) if sent is None else (operations.get_attribute(iterator, "send"), (sent,))
+            )
 
 
 def awaited(value: Any) -> Steps:
-    if type(value) is types.GeneratorType:
-        return (yield from value)
-    if (method := operations.special(kind_of(value), "__await__")) is operations.MISSING:
-        raise TypeError(f"object {kind_of(value).__name__} can't be used in 'await' expression")
-    is_compiled = type(method) is types.WrapperDescriptorType
-    if is_compiled:
-        heap.advancing(value)
-    return (yield from method(value) if is_compiled else operations.call_special(method, value))
+    if type(value) is not types.GeneratorType:
+        if (method := operations.special(kind_of(value), "__await__")) is operations.MISSING:
+            raise TypeError(f"object {kind_of(value).__name__} can't be used in 'await' expression")
+        if type(method) is types.WrapperDescriptorType:
+            heap.advancing(value)
+            value = native.made_from(method(value), [value])
+        else:
+            value = operations.call_special(method, value)
+    return (yield from _delegating_to(value))
 
 
 def drawing_on(iterator: Any) -> Iterator[Any]:
@@ -305,8 +332,11 @@ def driven(frame: Frame, steps: Steps, *, carries: bool = False) -> Generator[An
             except StopIteration as end:
                 return end.value and end.value[0]
             except Carried as carried:
+                frame.cleanups = 0
                 if carries:
                     raise
+                if not isinstance(carried.error, StopIteration):
+                    raise carried.error from carried.error.__cause__
                 raise RuntimeError("generator raised StopIteration") from carried.error
             except BaseException as error:
                 frame.cleanups = 0  # it has ended
@@ -317,7 +347,7 @@ def driven(frame: Frame, steps: Steps, *, carries: bool = False) -> Generator[An
             try:
                 resume, sent = steps.send, (yield item)
             except BaseException as error:
-                resume, sent = steps.throw, error
+                resume, sent = steps.throw, Carried(error)
 
     path.suspended_frames.append(frame)
     return heap.made(drive())
@@ -326,9 +356,13 @@ def driven(frame: Frame, steps: Steps, *, carries: bool = False) -> Generator[An
 def suspended(frame: Frame, steps: Steps, flag: int) -> Any:
     """What a call gives: a generator, a coroutine or an asynchronous generator."""
     generator = driven(frame, steps)
-    if flag == inspect.CO_GENERATOR:
-        return generator
-    return heap.made(_coroutine(generator) if flag == inspect.CO_COROUTINE else _asynchronous(generator))
+    result: Any = generator
+    if flag != inspect.CO_GENERATOR:
+        result = heap.made(
+            _coroutine(generator) if flag == inspect.CO_COROUTINE else _asynchronous(generator)
+        )
+    result.__name__, result.__qualname__ = frame.name.rpartition(".")[2], frame.name
+    return result
 
 
 @types.coroutine

@@ -1,10 +1,13 @@
-"""`try` and `with`. The engine's own signals pass through both, and no handler of the user's sees them."""
+"""`try` and `with`. The engine's own signals pass through both, and no handler of the user's sees them.
+
+A handler runs inside a real `except`, for which its error is raised once more. So `sys.exception()`, a bare
+`raise` and the chaining of errors are Python's own.
+"""
 
 import ast
 import re
 import traceback
 from collections.abc import Generator
-from types import FunctionType
 from typing import Any
 
 import z3
@@ -14,6 +17,7 @@ from lemmacheck.engine.proofs.interpreter.frames import Frame, Signal
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
 from lemmacheck.engine.proofs.path import Path
 from lemmacheck.engine.proofs.refusals import Stop
+from lemmacheck.engine.proofs.registry import MODELS
 from lemmacheck.engine.proofs.values import Symbolic, kind_of
 
 Steps = Generator[Any, Any, Signal]
@@ -85,9 +89,11 @@ def _except(node: ast.Try, scope: Scope) -> "generators.Resumable":
             frame.cleanups -= sees_closing
             if error is None:
                 return signal if signal is not None else (yield from orelse(frame))
+            context = error.__context__
             try:
-                raise error  # so that `sys.exception()` and a bare `raise` find it
+                raise error
             except BaseException:
+                error.__context__ = context
                 for classes, name, handler in clauses:
                     if classes is None or _matches(error, classes(frame)):
                         return (yield from _handled(frame, name, error, handler))
@@ -126,9 +132,11 @@ def _finally(node: ast.Try, scope: Scope) -> "generators.Resumable":
             frame.cleanups -= 1
             if error is None:
                 return (yield from final(frame)) or signal
+            context = error.__context__
             try:
                 raise error
             except BaseException:
+                error.__context__ = context
                 if (signal := (yield from final(frame))) is None:
                     raise
                 return signal
@@ -165,16 +173,18 @@ def _with(node: ast.With | ast.AsyncWith, items: list[ast.withitem], scope: Scop
             try:
                 signal, error = yield from _caught(frame, body(frame, value))
             except Stop:
-                if not is_async and (type(leave) is not FunctionType or not functions.routine_of(leave)):
+                if not is_async and id(leave) not in MODELS and not functions.routine_of(leave):
                     leave(manager, None, None, None)  # as `np.errstate` does, it may hold a setting
                 raise
             frame.cleanups -= 1
             if error is None:
                 yield from called(leave, manager, None, None, None)
                 return signal
+            context = error.__context__
             try:
                 raise error
             except BaseException:
+                error.__context__ = context
                 if not operations.is_true(
                     (yield from called(leave, manager, type(error), error, error.__traceback__))
                 ):

@@ -46,7 +46,7 @@ _SEQUENCE_OPERATIONS = "__contains__ __eq__ __ge__ __gt__ __le__ __lt__ __ne__ c
 _SEQUENCES = (list, tuple, collections.deque)
 _TABLES = (dict, collections.OrderedDict, collections.defaultdict, set, frozenset)
 # These take an iterable in each place, or in the first.
-ITERATE_ALL = [zip, *_named(itertools, "chain compress product zip_longest")]
+ITERATE_ALL = [zip, *_named(itertools, "compress product zip_longest")]
 ITERATE_FIRST = [
     *(*_SEQUENCES, enumerate, sorted, math.prod),
     *_named(itertools, "accumulate batched combinations combinations_with_replacement cycle islice"),
@@ -75,8 +75,7 @@ _MOVE = [
     *_named(property, "deleter getter setter"),
     *(kind.__get__ for kind in (FunctionType, classmethod, staticmethod)),
     *_named(BaseException, "__init__ __new__ add_note with_traceback"),
-    *_named(types.GeneratorType, "__next__ close send throw"),
-    *_named(types.CoroutineType, "__await__ close send throw"),
+    types.CoroutineType.__await__,
     *_named(types.AsyncGeneratorType, "__aiter__ __anext__ aclose asend athrow"),
     *(types.MethodType, types.SimpleNamespace, types.MappingProxyType, operator.itemgetter),
 ]
@@ -198,11 +197,8 @@ def of_compiled(function: Any) -> Treatment:
         )
     if module in ("_random", "time", "_uuid") or getattr(function, "__name__", "") in _CHANCE_AND_CLOCKS:
         return Treatment.CHANCE
-    if (
-        getattr(function, "__name__", "") == "__next__"
-        and hasattr(function, "__objclass__")
-        and module != "_io"
-    ):
+    is_resuming = getattr(function, "__name__", "") in ("__next__", "close", "send", "throw")
+    if is_resuming and hasattr(function, "__objclass__") and module in ("builtins", "itertools"):
         return Treatment.MOVES
     if module.startswith("numba") and "random" in getattr(
         getattr(function, "__code__", None), "co_names", ()

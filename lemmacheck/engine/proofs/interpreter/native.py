@@ -66,11 +66,12 @@ _MODULES_OF_ITERATORS = (
     "collections",
     "_collections",
     "numpy",
-)  # that pass objects on
+)
 _METHODS = (FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
 _OTHER_SPECIAL_METHODS = {
     f"__{it}__" for it in ("bool", "hash", "iter", "len", "next", "repr", "rshift", "str")
 }
+_LOOK_AT_AN_ITERATOR = ("ascii", "dir", "dump", "dumps", "format", "length_hint", "repr", "str")
 _READING_METHODS = frozenset({"__getitem__", "__len__", "__contains__", "copy", "count", "index", "keys"})
 _PLACES_OF_ITERABLES = {
     **dict.fromkeys(map(id, libraries.ITERATE_ALL), slice(None)),
@@ -87,6 +88,9 @@ def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywor
     if treatment in (Treatment.MOVES, Treatment.OPERATES):
         return _with_symbolic_values(function, treatment, list(arguments), keywords)
     require_allowed(function, treatment)
+    looks_at_it = hasattr(function, "__objclass__") or name_of(function) in _LOOK_AT_AN_ITERATOR
+    if looks_at_it and arguments and _passes_objects_on(type(arguments[0])):
+        path.refuse(f"{name_of(function)}() is not modelled on an iterator")
     if treatment is not Treatment.PURE:
         path.cannot_undo()
     if treatment is Treatment.OUTSIDE:
@@ -103,6 +107,10 @@ def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywor
         for value in given:
             may_change(value)
     return _noting_birth(on_plain_values(function, *arguments, **dict(named)), given)
+
+
+def _passes_objects_on(kind: type) -> bool:
+    return hasattr(kind, "__next__") and kind.__module__ in _MODULES_OF_ITERATORS
 
 
 def _random_states() -> tuple[Any, ...]:
@@ -162,7 +170,7 @@ def _with_symbolic_values(
     if function in (min, max, sum) and (len(arguments) == 1 or function is sum):
         iterables = range(len(arguments))[:1]
     for at in iterables:
-        if type(arguments[at]) not in (list, tuple, range, str):
+        if type(arguments[at]) not in (list, tuple, range, str, collections.deque):
             arguments[at] = operations.iterate(arguments[at])
             if operates:
                 arguments[at] = made_from(map(exposed, arguments[at]), [arguments[at]])
@@ -296,7 +304,7 @@ class _Walk:
             return self._of_tuple(value, depth)
         if kind is slice:
             return slice(*self._of_tuple((value.start, value.stop, value.step), depth))
-        if hasattr(kind, "__next__") and kind.__module__ in _MODULES_OF_ITERATORS:
+        if _passes_objects_on(kind):
             return self._of_iterator(value, depth)
         if id(value) not in self._seen:
             self._seen.add(id(value))

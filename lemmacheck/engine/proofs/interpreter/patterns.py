@@ -1,7 +1,7 @@
 """The patterns of a `match` statement."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from lemmacheck.engine.proofs import heap, tables
@@ -13,6 +13,7 @@ from lemmacheck.engine.proofs.values import kind_of
 # It says whether the subject matches, and adds to the names that are bound if the whole pattern does.
 Matcher = Callable[[Frame, Any, dict[str, Any]], bool]
 
+_IS_SEQUENCE, _IS_MAPPING = 1 << 5, 1 << 6  # in `type.__flags__`
 _MATCH_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
 
@@ -71,18 +72,35 @@ def _all_match(frame: Frame, matchers: list[Matcher], values: list[Any], bound: 
     return all(matches(frame, value, bound) for matches, value in zip(matchers, values, strict=True))
 
 
+def _is_wildcard(node: ast.pattern) -> bool:
+    return isinstance(node, ast.MatchAs | ast.MatchStar) and node.name is None
+
+
 def _sequence(node: ast.MatchSequence, scope: Scope) -> Matcher:
     parts = [_matcher(it, scope) for it in node.patterns]
     star = next((place for place, it in enumerate(node.patterns) if isinstance(it, ast.MatchStar)), None)
 
+    skips_the_middle = star is not None and _is_wildcard(node.patterns[star])
+
     def matches(frame: Frame, subject: Any, bound: dict[str, Any]) -> bool:
-        kind = kind_of(subject)
-        if not issubclass(kind, Sequence) or issubclass(kind, str | bytes | bytearray):
+        if not kind_of(subject).__flags__ & _IS_SEQUENCE:
             return False
+        if skips_the_middle and len(parts) == 1:
+            return True
         length = operations.call(len, subject)
         if not (length == len(parts) if star is None else length >= len(parts) - 1):
             return False
-        return _all_match(frame, parts, expressions.unpacked(subject, len(parts), star), bound)
+        if not skips_the_middle and not all(map(_is_wildcard, node.patterns)):
+            return _all_match(frame, parts, expressions.unpacked(subject, len(parts), star), bound)
+        return all(
+            parts[at](
+                frame,
+                operations.get_item(subject, at if at < (star or 0) else length - len(parts) + at),
+                bound,
+            )
+            for at, pattern in enumerate(node.patterns)
+            if not _is_wildcard(pattern)
+        )
 
     return matches
 
@@ -91,10 +109,15 @@ def _mapping(node: ast.MatchMapping, scope: Scope) -> Matcher:
     keys, parts = expressions.items(node.keys, scope), [_matcher(it, scope) for it in node.patterns]
 
     def matches(frame: Frame, subject: Any, bound: dict[str, Any]) -> bool:
-        if not issubclass(kind_of(subject), Mapping) or operations.call(len, subject) < len(parts):
+        if not kind_of(subject).__flags__ & _IS_MAPPING or (
+            parts and operations.call(len, subject) < len(parts)
+        ):
             return False
-        wanted, values, get = keys(frame), [], operations.get_attribute(subject, "get")
-        for key in wanted:
+        wanted, values = keys(frame), []
+        for place, key in enumerate(wanted):
+            if operations.is_true(operations.contains(wanted[:place], key)):
+                raise ValueError("mapping pattern checks a key twice")
+            get = operations.get_attribute(subject, "get")
             if (value := operations.call(get, key, operations.MISSING)) is operations.MISSING:
                 return False
             values.append(value)
@@ -118,7 +141,9 @@ def _instance(node: ast.MatchClass, scope: Scope) -> Matcher:
             raise TypeError("called match pattern must be a class")
         if not operations.is_true(operations.call(isinstance, subject, kind)):
             return False
-        names = getattr(kind, "__match_args__", (None,) if issubclass(kind, _MATCH_THEMSELVES) else ())
+        names = getattr(kind, "__match_args__", ("",) if issubclass(kind, _MATCH_THEMSELVES) else ())
+        if count and (type(names) is not tuple or not all(type(it) is str for it in names[:count])):
+            raise TypeError(f"{kind.__name__}.__match_args__ must be a tuple of strings")
         wanted = [*names[:count], *node.kwd_attrs]
         if len(names) < count or len(set(wanted)) < len(wanted):
             raise TypeError(f"{kind.__name__}() does not accept these sub-patterns")

@@ -3,12 +3,19 @@
 import functools
 import itertools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
 from lemmacheck.engine.proofs import tables
-from lemmacheck.engine.proofs.interpreter import callbacks, functions, libraries, native, operations
+from lemmacheck.engine.proofs.interpreter import (
+    callbacks,
+    functions,
+    generators,
+    libraries,
+    native,
+    operations,
+)
 from lemmacheck.engine.proofs.interpreter.operations import MISSING, apply, call, iterate
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import models
@@ -56,7 +63,17 @@ def _starmap(function: Any, iterable: Any) -> Any:
 
 @models(vars(itertools.chain)["from_iterable"], arguments=2)
 def _chained(kind: Any, iterables: Any) -> Any:
-    return _lazily(lambda first, each: kind.from_iterable(map(first, each)), iterate, [iterables])
+    def each_item() -> Iterator[Any]:
+        for iterable in sources:
+            yield from generators.drawing_on(operations.iterator_of(iterable))
+
+    sources = iterate(iterables)
+    return native.made_from(kind.from_iterable([each_item()]), [sources])
+
+
+@models(itertools.chain)
+def _chain(*iterables: Any) -> Any:
+    return _chained(itertools.chain, iterables)
 
 
 @models(itertools.groupby)

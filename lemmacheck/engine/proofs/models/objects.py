@@ -5,6 +5,7 @@ import copy
 import operator
 import sys
 import threading
+import traceback
 import typing
 import weakref
 from collections.abc import Iterator
@@ -213,6 +214,8 @@ def _len(value: Any) -> Any:
 def _iter(source: Any, *sentinel: Any) -> Any:
     if not sentinel:
         return operations.iterator_of(source)
+    if not operations.call(callable, source):
+        raise TypeError("iter(v, w): v must be callable")
     return heap.made(iter(lambda: native.exposed(operations.call(source)), native.exposed(*sentinel)))
 
 
@@ -246,6 +249,8 @@ _REENTRANT_LOCK: Any = type(threading.RLock())
 models(_REENTRANT_LOCK.__enter__, arguments=1)(lambda lock: True)
 models(_REENTRANT_LOCK.__exit__, arguments=4)(lambda lock, *error: None)
 models(threading.RLock, arguments=0)(threading.RLock)
+models(threading.Lock, arguments=0)(threading.Lock)
+models(traceback.clear_frames, arguments=1)(lambda frames: None)  # as `assertRaises` does, to free memory
 models(threading.get_ident, arguments=0)(threading.get_ident)
 
 
@@ -254,3 +259,28 @@ def _call_alias(alias: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """As in `list[int]()`."""
     is_built_in = not heap.is_written_in_python(alias.__origin__)
     return operations.apply(alias.__origin__, arguments, keywords) if is_built_in else NO_MODEL
+
+
+_LOCK: Any = type(threading.Lock())
+
+
+def _held_locks() -> dict[int, Any]:
+    """The run keeps its own record of them, which is undone as any other dict is."""
+    path = current.path
+    held: dict[int, Any] = path.notes.setdefault(_LOCK, {})
+    heap.changing(held)
+    return held
+
+
+@models(_LOCK.__enter__, _LOCK.acquire, arguments=1)
+def _acquire(lock: Any) -> bool:
+    if lock.locked() or id(lock) in _held_locks():
+        current.path.refuse("it waits for a lock that is held")
+    _held_locks()[id(lock)] = lock
+    return True
+
+
+@models(_LOCK.__exit__, _LOCK.release)
+def _release(lock: Any, *error: Any) -> None:
+    if _held_locks().pop(id(lock), None) is None:
+        current.path.refuse("it releases a lock that it has not taken")
