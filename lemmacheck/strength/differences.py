@@ -28,6 +28,7 @@ _CASES_TRIED = 200  # for one mutant, over all its claims
 _CASES_TO_SHRINK = 60
 _DEEPEST_SHOWN = 6
 _NORMAL_EXITS = {code for name, code in dis.opmap.items() if name.startswith(("RETURN_", "YIELD_", "RESUME"))}
+_CONTAINERS: dict[Any, str] = {list: "[{}]", tuple: "({})", set: "set([{}])", frozenset: "frozenset([{}])"}
 _real_path = cache(os.path.realpath)
 
 
@@ -173,14 +174,9 @@ def shown(value: Any, depth: int = _DEEPEST_SHOWN) -> str:
     if isinstance(value, dict):
         items = (f"{shown(key, depth - 1)}: {shown(item, depth - 1)}" for key, item in dict.items(value))
         return f"{{{', '.join(items)}}}"
-    for container, form in (
-        (list, "[{}]"),
-        (tuple, "({})"),
-        (set, "{{{}}}"),
-        (frozenset, "frozenset({{{}}})"),
-    ):
+    for container, form in _CONTAINERS.items():
         if isinstance(value, container):
-            parts = [shown(item, depth - 1) for item in container.__iter__(value)]  # type: ignore[attr-defined]
+            parts = [shown(item, depth - 1) for item in container.__iter__(value)]
             inside = ", ".join(sorted(parts) if container in (set, frozenset) else parts)
             return form.format(f"{inside}," if container is tuple and len(parts) == 1 else inside)
     if isinstance(value, type) or inspect.isroutine(value) or inspect.ismodule(value):

@@ -108,6 +108,7 @@ def reach_of(
     reach.needs.seconds = time.process_time() - started
     reach.needs.memory = address_space("VmPeak") - memory
     reach.compiled = _functions_of_numba()
+    reach.needs.has_numba = bool(reach.compiled)
     return reach
 
 

@@ -120,7 +120,8 @@ def _cut(text: str) -> str:
 def as_html(strength: Strength) -> str:
     listings = []
     for file, group in groupby(strength["mutants"], lambda mutant: mutant["file"]):
-        mutants, notes = list(group), defaultdict(list)
+        mutants = list(group)
+        notes: dict[int, list[Note]] = defaultdict(list)
         for mutant in sorted(mutants, key=lambda mutant: mutant["outcome"] != "survived"):
             if (note := _note(mutant)) and note not in notes[mutant["line"]]:
                 notes[mutant["line"]].append(note)

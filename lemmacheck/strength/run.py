@@ -8,34 +8,23 @@ import gc
 import math
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from lemmacheck.catalogue.unrunnable import UnrunnableClaim
-from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import check_claim
-from lemmacheck.engine.claims import Check
-from lemmacheck.engine.results import FAILURES, PASSES, Result, StoredCase
 from lemmacheck.errors import InputError
-from lemmacheck.running.answers import Answers
-from lemmacheck.running.loading import Given
-from lemmacheck.running.plan import Plan
-from lemmacheck.running.selection import require_roles_bound, runs_every_check, select
 from lemmacheck.strength import scope
-from lemmacheck.strength.corpus import Corpus
+from lemmacheck.strength.claims import Claims, reaches_of
 from lemmacheck.strength.differences import difference
 from lemmacheck.strength.forks import Ended, Send, in_forks
 from lemmacheck.strength.launching import Job, Progress
 from lemmacheck.strength.mutants import Mutant, source_lines
-from lemmacheck.strength.reach import LineTracer, Reach, reach_of
+from lemmacheck.strength.reach import LineTracer
 from lemmacheck.strength.report import Finding, MutantRecord, Strength
 from lemmacheck.strength.swapping import LiveFunctions, Swap, import_as_mutated
 from lemmacheck.strength.trial import (
     Noticed,
-    Part,
     Witness,
     allow_seconds,
     first_to_notice,
@@ -43,6 +32,8 @@ from lemmacheck.strength.trial import (
     limit_memory,
 )
 from lemmacheck.strength.witnesses import Reaches, Trial
+
+_SECONDS_FOR_NUMBA = 10  # to compile its kernels afresh
 
 
 @dataclass(frozen=True)
@@ -55,39 +46,15 @@ class _Survey:
 
 
 @dataclass(frozen=True)
+class _Judged:
+    place: int  # among the trials
+    finding: Finding
+    needs_a_fresh_load: bool = False
+
+
+@dataclass(frozen=True)
 class _Running:
     claim: str
-
-
-class _Claims:
-    """The claims that the job selects, loaded in this process."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self.loaded = plan, Answers(Given()).load(plan)
-        self.listed = {claim["heading"]["id"]: claim for claim in self.loaded.listing()["claims"]}
-
-    def run(self, claim_id: str, watcher: Watcher, part: Part, kept: Sequence[StoredCase] = ()) -> Result:
-        os.chdir(self._plan.directory)
-        claim = self.loaded.claims[claim_id]
-        run = self.loaded.run(self._plan, claim, every_check=runs_every_check(self.listed[claim_id]))
-        run = replace(run, remembered=kept, only_remembered=part == "kept")
-
-        def run_checks() -> Result:
-            checks = claim.checks
-            if part == "rest":
-                claim.checks = [_without_draws(check) if check.kind.is_guided else check for check in checks]
-            try:
-                return check_claim(claim, run, watcher)
-            finally:
-                claim.checks = checks
-
-        return claim.within(run_checks)
-
-
-def _without_draws(check: Check) -> Check:
-    changed = copy(check)
-    changed.draws = 0, 0, 0
-    return changed
 
 
 def measure(job: Job, show: Callable[[Progress], None]) -> Strength:
@@ -104,8 +71,10 @@ def measure(job: Job, show: Callable[[Progress], None]) -> Strength:
                 show(message)
             case _Survey():
                 survey = message
-            case (int(place), dict() as finding, bool(is_settled)):
-                (settle if is_settled else pending.__setitem__)(place, finding)  # type: ignore[arg-type]
+            case _Judged(needs_a_fresh_load=True):
+                pending[message.place] = message.finding
+            case _Judged():
+                settle(message.place, message.finding)
             case Ended(int(status)):
                 raise InputError(f"the claims cannot be loaded: {how_it_died(status)}")
     work = partial(_try_after_fresh_load, job, survey.seconds_to_load)
@@ -125,9 +94,9 @@ def measure(job: Job, show: Callable[[Progress], None]) -> Strength:
 def _with_claims_loaded(job: Job, _: None, send: Send) -> None:
     tracer = LineTracer(job.files)
     with tracer.tracing():
-        claims = _Claims(job.plan)
+        claims = Claims(job.plan)
     seconds_to_load, run_on_import = os.times().user, tracer.take_lines()
-    reaches = _reaches(job, claims, tracer, send)
+    reaches = reaches_of(job, claims, tracer, send)
     files = job.files or scope.files_under_test({file for reach in reaches for file, _ in reach.lines})
     if not files:
         raise InputError("these claims run none of your files; name the code to mutate with --code")
@@ -135,67 +104,26 @@ def _with_claims_loaded(job: Job, _: None, send: Send) -> None:
     compiled = {functions.definition_at(line) for reach in reaches for line in reach.compiled} - {None}
     mutants = scope.mutants_in(files, job.since)
     mutants = [it for it in mutants if functions.definition_at((it.file, it.line)) not in compiled]
-    trials = list(
-        map(Reaches(reaches, run_on_import).trial_of, scope.sample(mutants, job.sample, job.plan.seed))
-    )
+    index = Reaches(reaches, run_on_import)
+    trials = [index.trial_of(mutant) for mutant in scope.sample(mutants, job.sample, job.plan.seed)]
     send(_Survey([reach.claim for reach in reaches], trials, seconds_to_load))
     swapped = {}
     for place, trial in enumerate(trials):
         if not trial.witnesses:
-            send((place, {"outcome": "unreached"}, True))
+            send(_Judged(place, {"outcome": "unreached"}))
         elif trial.mutant.function:
             swapped[place] = trial
         else:
-            send((place, {}, False))
+            send(_Judged(place, {}, needs_a_fresh_load=True))
     gc.freeze()  # or each fork's first collection would copy every page
     work = partial(_try_in_place, job, claims, functions, {file for file, _ in run_on_import})
     for place, finding in _findings(work, swapped, job):
-        is_settled = finding.get("outcome") == "refuted" or (
-            "outcome" in finding and not trials[place].acts_on_import
-        )
-        send((place, finding, is_settled))
-
-
-def _reaches(job: Job, claims: _Claims, tracer: LineTracer, send: Send) -> list[Reach]:
-    """Each claim runs as under `check`, and the cases that it keeps then run under the tracer."""
-
-    def search(claim_id: str, send: Send) -> None:
-        result = claims.run(claim_id, corpus := Corpus(), "all")
-        if result["verdict"] in FAILURES:
-            found = result["counterexample"]
-            raise InputError(_fails_already(claim_id, found["message"] if found else result["reason"]))
-        if result["verdict"] in PASSES:
-            send(corpus.cases())
-
-    def trace(claim_id: str, send: Send) -> None:
-        send(reach_of(claim_id, claims.run, tracer, *corpora[claim_id]))
-
-    def for_each(work: Callable[[str, Send], None], ids: list[str], doing: str) -> dict[str, Any]:
-        """In forks, so that no cache which one run has filled can hide a line from the next."""
-        answers, done = {}, 0
-        for claim_id, message in in_forks(work, ids, job.jobs, job.plan.seconds_allowed):
-            if not isinstance(message, Ended):
-                answers[claim_id] = message
-            elif message.status is not None:
-                raise InputError(_fails_already(claim_id, how_it_died(message.status)))
-            else:
-                send(Progress(done := done + 1, len(ids), f"claims {doing}"))
-        return {claim_id: answers[claim_id] for claim_id in ids if claim_id in answers}
-
-    selected = select(list(claims.listed.values()), job.plan, job.patterns)
-    require_roles_bound(job.roles_asked_for, selected)
-    corpora = for_each(search, [claim["heading"]["id"] for claim in selected], "checked")
-    if not corpora:
-        raise InputError("every one of these claims is skipped")
-    return list(for_each(trace, list(corpora), "traced").values())
-
-
-def _fails_already(claim_id: str, why: str) -> str:
-    return f"{claim_id} does not hold on the code as it is, so no mutant can be judged: {why}"
+        is_open = finding.get("outcome") != "refuted" and trials[place].acts_on_import
+        send(_Judged(place, finding, needs_a_fresh_load=is_open or not finding))
 
 
 def _try_in_place(
-    job: Job, claims: _Claims, functions: LiveFunctions, imported: set[str], trial: Trial, send: Send
+    job: Job, claims: Claims, functions: LiveFunctions, imported: set[str], trial: Trial, send: Send
 ) -> None:
     swap: Swap | None = None
     if trial.mutant.file not in imported:  # a claim imports it when it runs
@@ -216,7 +144,7 @@ def _try_after_fresh_load(job: Job, seconds_to_load: float, trial: Trial, send: 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["NUMBA_CACHE_DIR"] = folder  # a kernel with a mutated constant must never be kept
         try:
-            claims = _Claims(job.plan)
+            claims = Claims(job.plan)
         except InputError as error:
             send(Noticed(first, str(error)))
             return
@@ -225,10 +153,12 @@ def _try_after_fresh_load(job: Job, seconds_to_load: float, trial: Trial, send: 
                 send(Noticed(first, claim.result()["reason"]))
                 return
         witnesses = [witness for witness in trial.witnesses if witness.claim in claims.listed]
+        for needs in (witness.needs for witness in witnesses if witness.needs.has_numba):
+            needs.slowest_case += _SECONDS_FOR_NUMBA
         _is_noticed(job, claims, witnesses, send)
 
 
-def _is_noticed(job: Job, claims: _Claims, witnesses: list[Witness], send: Send) -> bool:
+def _is_noticed(job: Job, claims: Claims, witnesses: list[Witness], send: Send) -> bool:
     limit_memory(max((witness.needs.memory for witness in witnesses), default=0))
     noticed = first_to_notice(
         witnesses, claims.run, lambda claim: send(_Running(claim)), is_thorough=job.is_thorough

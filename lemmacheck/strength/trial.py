@@ -43,6 +43,7 @@ class Needs:
     seconds: float = 0  # of the processor
     slowest_case: float = 0  # on the clock
     memory: int = 0  # bytes of address space
+    has_numba: bool = False
 
 
 @dataclass(frozen=True)

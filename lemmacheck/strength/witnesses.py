@@ -65,7 +65,7 @@ def _within(work: int, cases: list[KeptCase]) -> list[StoredCase]:
     """They are taken in turn from the first new cases, the last new ones, and the others."""
     new, others = [case for case in cases if case.is_new], [case for case in cases if not case.is_new]
     half = len(new) // 2
-    taken = []
+    taken: list[KeptCase] = []
     for case in filter(None, chain.from_iterable(zip_longest(new[:half], new[half:][::-1], others))):
         if case.work <= work or len(taken) < _FEWEST_CASES:
             taken.append(case)
