@@ -30,7 +30,7 @@ def select(
     has_own = any(claim["is_own"] for claim in known)
 
     def is_candidate(claim: Listed) -> bool:
-        if claim["is_own"] or claim["roles_bound"] or (has_own and patterns):
+        if claim["is_own"] or claim["roles_bound"] or (has_own and patterns and not plan.tests):
             return claim["applies"]
         is_wanted = not has_own or bool(plan.instances) or claim["heading"]["id"] in in_baseline
         return claim["applies"] and is_wanted and not plan.filled

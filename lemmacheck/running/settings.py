@@ -8,7 +8,7 @@ from typing import Any, get_args
 from lemmacheck.engine.results import Profile
 from lemmacheck.errors import InputError
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.selection import is_node_id, parse_shard
+from lemmacheck.running.selection import parse_shard
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Settings:
     def plan(self) -> Plan:
         if self.python and not self.impl:
             raise InputError("--python runs the targets of --impl, and there are none")
-        patterns = [pattern for pattern in self.patterns if not is_node_id(pattern)]
+        patterns = [] if self.tests else self.patterns
         selects_libraries = patterns or self.impl or self.program or self.instance or self.baseline
         return Plan(
             seed=self.seed,

@@ -31,7 +31,8 @@ class PytestClaim(Claim):
     def __init__(self, suite: Suite, item: pytest.Item) -> None:
         self.suite, self.item = suite, item
         documentation = inspect.cleandoc(getattr(item, "function", item).__doc__ or "")
-        super().__init__(item.nodeid, " ".join(documentation.split("\n\n")[0].split()) or item.name)
+        name = item.nodeid.partition("::")[2].removesuffix("::runTest")
+        super().__init__(item.nodeid, " ".join(documentation.split("\n\n")[0].split()) or name)
         file, line, _ = item.reportinfo()
         is_its_own = Path(file) == item.path  # a state machine's test is written in Hypothesis
         self.written_at = str(item.path), (line or 0) + 1 if is_its_own else 1

@@ -51,7 +51,8 @@ def operands(error: AssertionError) -> dict[str, Any]:
     while last and last.tb_next:
         last = last.tb_next
     kept = last.tb_frame.f_locals.items() if last else ()
-    return {name[1:]: value for name, value in kept if name.startswith(_MARK) and value is not ...}
+    ours = [(name, value) for name, value in kept if name.startswith(_MARK) and not name.startswith("@py_")]
+    return {name[1:]: value for name, value in ours if value is not ...}  # pytest marks its names alike
 
 
 class _KeepOperands(ast.NodeTransformer):
