@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 # "less" is < or >=, where equal operands come out as a larger left one does; "more" is > or <=.
-Relation: TypeAlias = Literal["equal", "less", "more", "member"]
+Relation: TypeAlias = Literal["equal", "less", "more", "member", "truth"]
 Operands: TypeAlias = tuple[Any, Any]
 
 _LOGGED = 300
@@ -31,9 +31,12 @@ _AS_NUMBER: dict[type, Callable[[Any], Any]] = {
     timedelta: timedelta.total_seconds,
 }
 _ORDERED = frozenset({list, tuple, dict, deque, Counter, OrderedDict, defaultdict, type({}.keys())})
+_HASHED = frozenset({dict, set, frozenset, Counter, OrderedDict, defaultdict})
+_SIZED = _HASHED | {list, tuple, deque, str, bytes, bytearray}
 _VALUES = frozenset({int, float, str, bytes, *_AS_NUMBER})  # to hold on to one changes nothing
 
 improved: list["Comparison"] = []  # those that the case in hand has brought nearer than any before it
+turned: list["Comparison"] = []  # those that it has made come out in a new way
 
 
 class Comparison:
@@ -43,7 +46,17 @@ class Comparison:
     gap between them. While `log` is a list, it also writes them down.
     """
 
-    __slots__ = ("_fruitless", "_kept", "_sides", "is_open", "is_watched", "log", "nearest", "relation")
+    __slots__ = (
+        "_fruitless",
+        "_kept",
+        "_sides",
+        "is_open",
+        "is_tied",
+        "is_watched",
+        "log",
+        "nearest",
+        "relation",
+    )
 
     def __init__(self, relation: Relation) -> None:
         self.relation = relation
@@ -52,10 +65,11 @@ class Comparison:
     def reset(self) -> None:
         self._sides: set[int] = set()
         self._fruitless = 0
+        self.is_tied = False  # a case has come just as near again
         self._kept: Any = None
         self.nearest: float = math.inf
         self.log: list[Operands] | None = None
-        self.is_open = self.is_watched = self.relation != "member"
+        self.is_open = self.is_watched = True
 
     def start_log(self) -> None:
         self.log, self.is_watched = [], True
@@ -66,7 +80,7 @@ class Comparison:
 
     @property
     def is_unmet_equality(self) -> bool:
-        return self.is_open and self.relation == "equal" and bool(self._sides)
+        return self.is_open and self.relation not in ("less", "more") and bool(self._sides)
 
     def left(self, value: Any, other: Any) -> Any:
         if self.is_watched:
@@ -89,23 +103,46 @@ class Comparison:
             self._see(self._kept, value)
         return value
 
+    def container(self, value: Any) -> Any:
+        """The receiver of a method such as `get` or `find`. `sought` then gets its argument at once."""
+        if self.is_watched:
+            self._kept = value if type(value) in _SIZED else None
+        return value
+
+    def sought(self, value: Any) -> Any:
+        if self.is_watched:
+            container, self._kept = self._kept, None
+            for item in value if type(value) is tuple else (value,):
+                self._see(item, container)
+        return value
+
     def _see(self, left: Any, right: Any) -> None:
         if self.log is not None and len(self.log) < _LOGGED:
-            self.log += _members(left, right) if self.relation == "member" else _pairs(left, right)
+            seen = _size(left) if self.relation == "truth" and type(left) is not int else left
+            self.log += _members(left, right) if self.relation == "member" else _pairs(seen, right)
         if not self.is_open:
             return
-        gap = left - right if type(left) is int and type(right) is int else gap_between(left, right)
+        if self.relation == "member":
+            gap = _gap_to_a_member(left, right)
+        elif type(left) is int and type(right) is int:
+            gap = left - right
+        else:
+            gap = _size(left) if self.relation == "truth" else gap_between(left, right)
         if gap is None:
             self._fruitless += _FRUITLESS // _UNREADABLE
             if self._fruitless > _FRUITLESS and not self._sides:
                 self._close()
         elif (side := (gap > 0) - (gap < 0)) not in self._sides or 0 < abs(gap) < self.nearest:
-            self._sides.add(side)
+            if side not in self._sides:
+                self._sides.add(side)
+                turned.append(self)
             self.nearest, self._fruitless = min(self.nearest, abs(gap) or math.inf), 0
             improved.append(self)
             if 0 in self._sides and {"less": -1, "more": 1}.get(self.relation, 0) in self._sides:
                 self._close()
-        elif self.relation != "equal":
+        elif abs(gap) == self.nearest and not self.is_tied:
+            self.is_tied = True
+        elif self.relation in ("less", "more"):
             self._fruitless += 1
             if self._fruitless > _FRUITLESS:
                 self._close()
@@ -125,6 +162,21 @@ def _plain(value: Any) -> Any:
         return tuple(value) if _VALUES.issuperset(map(type, value)) else None
     is_numpys_number = kind.__module__ == "numpy" and kind.__name__.startswith(("int", "uint", "float"))
     return _plain(value.item()) if is_numpys_number and kind.__name__ != "float128" else None
+
+
+def _gap_to_a_member(item: Any, container: Any) -> float | None:
+    """Only where asking is quick, and runs none of the user's code."""
+    kind = type(container)
+    if kind in _HASHED or kind is range:
+        can_ask = type(item) in ((int,) if kind is range else (int, str, bytes))
+    else:
+        can_ask = kind in (str, bytes) and type(item) is kind
+    return int(item not in container) if can_ask else None
+
+
+def _size(value: Any) -> float | None:
+    """How far it is from being false."""
+    return value if type(value) is float and value == value else len(value) if type(value) in _SIZED else None
 
 
 def gap_between(left: Any, right: Any) -> float | None:
@@ -195,6 +247,10 @@ class Words(Comparison):
 
     def __init__(self) -> None:
         super().__init__("member")
+
+    def reset(self) -> None:
+        super().reset()
+        self._close()
 
     def word(self, value: Any) -> Any:
         if self.log is not None and len(self.log) < _LOGGED:

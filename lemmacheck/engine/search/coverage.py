@@ -20,7 +20,7 @@ from lemmacheck.engine.instrument import Definition, Patch, definitions_of, func
 from lemmacheck.engine.instrument.definitions import Replacements
 from lemmacheck.engine.results import FunctionCoverage
 from lemmacheck.engine.roles import is_built_in
-from lemmacheck.engine.search.comparisons import Comparison, Operands, improved
+from lemmacheck.engine.search.comparisons import Comparison, Operands, improved, turned
 from lemmacheck.engine.search.probes import AddProbes, Probes, hits
 from lemmacheck.engine.state import running
 
@@ -62,6 +62,8 @@ class Coverage:
 
     def __enter__(self) -> "Coverage":
         if self.is_measured:
+            improved.clear()
+            turned.clear()
             self._patch.apply()
             self._instrument([code for it in self._entry_points if (code := _code_of(it))])
         return self
@@ -106,16 +108,18 @@ class Coverage:
         return run, judgement
 
     def _take_hits(self) -> bool:
-        """Whether the case entered a block for a new number of times."""
+        """Whether the case entered a block for a new number of times, or turned a comparison."""
+        has_turned = bool(turned)
+        turned.clear()
         if not (unseen := hits.items() - self._exact_counts):
-            return False
+            return has_turned
         if len(self._exact_counts) < _EXACT_COUNTS_KEPT:
             self._exact_counts |= unseen
         before = len(self._reached)
         for block, count in unseen:
             self._reached.add((block, count if count <= _COUNTED_EXACTLY else -count.bit_length()))
             self._blocks_missed.discard(block)
-        return len(self._reached) > before
+        return has_turned or len(self._reached) > before
 
     def _look_closer(self, run: CaseRun) -> tuple[CaseRun, Judgement] | None:
         """Gives the run and its judgement only if the case fails this time."""

@@ -6,13 +6,13 @@ from lemmacheck.engine.search.coverage import Coverage
 
 _DRAWS = 200
 # Cases without anything new, after which it ends.
-_PATIENCE_WITH_MORE_TO_REACH = 20_000
+_PATIENCE_WITH_MORE_TO_REACH = 30_000
 _PATIENCE = 2000  # every block has run, or the code is compiled
 _PATIENCE_OF_A_BUILT_IN_CHECK = 200  # whose own cases aim at the edges, and are dear
 _CASES_FOR_A_TARGET_ALONE = 120
 # In units of `cost_of`.
-_COST_WITHOUT_PROGRESS = 1_500_000
-_MOST_COST = 3_000_000
+_COST_WITHOUT_PROGRESS = 2_000_000
+_MOST_COST = 3_500_000
 # Only where the time goes into code that is not counted, such as numpy's.
 _SECONDS = 10
 _REPEATS = 300  # in a row, which show that the strategy has no more values
@@ -27,6 +27,7 @@ class Effort:
     def __init__(self, draws: int, coverage: Coverage) -> None:
         self._scale, self._coverage = draws / _DRAWS, coverage
         self.spent: float = 0
+        self.wasted: float = 0  # the part of it that went on cases that had run before
         self.has_a_target = False  # a `count` or a `target`
         self.seconds: float | None = None  # to go on for, whatever it finds
         self.ran_out_of_time = False
@@ -41,15 +42,17 @@ class Effort:
 
     def spend(self, cost: float, *, is_repeat: bool = False) -> None:
         self.spent += cost
-        self._cases += 1
+        self._cases += not is_repeat
+        self.wasted += cost * is_repeat
         self._repeats = self._repeats + 1 if is_repeat else 0
 
     def note_progress(self) -> None:
         self._cases_at_progress, self._spent_at_progress = self._cases, self.spent
         self.progress += 1
 
-    def is_over(self) -> bool:
-        if self._repeats > _REPEATS:
+    def is_over(self, *, has_work: bool) -> bool:
+        """`has_work` says that some edits are planned, and have not been tried."""
+        if self._repeats > _REPEATS and not has_work:
             return True
         if self._clock() > self._deadline:
             self.ran_out_of_time = self.seconds is None
@@ -69,8 +72,10 @@ class Effort:
                 idle > _PATIENCE_OF_A_BUILT_IN_CHECK * scale
                 or self._cases > 4 * _PATIENCE_OF_A_BUILT_IN_CHECK * scale
             )
-        return idle > _PATIENCE * scale and (
-            idle > _PATIENCE_WITH_MORE_TO_REACH * scale or not self._coverage.has_more_to_reach
+        return (
+            not has_work
+            and idle > _PATIENCE * scale
+            and (idle > _PATIENCE_WITH_MORE_TO_REACH * scale or not self._coverage.has_more_to_reach)
         )
 
     def _clock(self) -> float:

@@ -36,6 +36,7 @@ from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
 
 _ATTEMPTS_FOR_A_DRAW = 10
 _CASES_REMEMBERED = 300_000  # so as not to run them again
+_PENALTY_FOR_REPEATS = 6
 _CORPUS_SIZE = 3000
 _CHOICES_KEPT = 1_000_000  # in the whole corpus
 _STEPS_OF_A_KEPT_CASE = 1_000_000
@@ -50,6 +51,10 @@ class Entry:
     root: Span
     choices: list[Any]
     length: int
+
+    @classmethod
+    def of(cls, case: DrawnCase) -> "Entry":
+        return cls(case.drawing.tree, case.drawing.made, case.drawing.longest)
 
     @cached_property
     def tree(self) -> Tree:
@@ -163,7 +168,7 @@ class Fuzzer:
         if judgement.record.strain is not None:
             scores = scores | {"count": judgement.record.strain}
         if trace.is_new or trace.improved or trace.operands or scores or len(self.corpus) < 10:
-            self._learn_from(Entry(drawing.tree, drawing.made, drawing.longest), trace, scores)
+            self._learn_from(Entry.of(case), trace, scores)
         return True
 
     def _learn_from(self, entry: Entry, trace: Trace, scores: dict[str, Any]) -> None:
@@ -235,8 +240,8 @@ class Fuzzer:
             self._try(DrawnCase(self._strategies, choices), "guided", self._random.getrandbits(48))
         if not self.corpus:
             return
-        for entry in self.corpus[:3] if self._coverage.is_measured else ():
-            self._to_solve.insert(0, map(self._guided, solving.edges_in_turn(entry.tree)))
+        if self._coverage.is_measured:
+            self._to_solve[:0] = [self._try_edges(), self._try_long_styles()]
         self._to_solve += map(
             self._repeated, [it.entry for key, it in self._champions.items() if isinstance(key, str)]
         )
@@ -249,20 +254,37 @@ class Fuzzer:
         ]
         if not self._coverage.is_measured:
             activities = [it for it in activities if it.name in ("solve", "climb", "draw")]
-        while not self.effort.is_over():
-            activity, before = activities[0], self.effort.spent
+        while not self.effort.is_over(has_work=bool(self._to_solve)):
+            activity, before = activities[0], self._charged()
             activity.run()
-            activity.spent += max(self.effort.spent - before, 300) / activity.share
+            activity.spent += max(self._charged() - before, 300) / activity.share
             heapq.heapreplace(activities, activity)
 
-    def _guided(self, source: Span | None, style: Style | None = None) -> bool:
+    def _charged(self) -> float:
+        """An activity that keeps repeating itself should give way to the others."""
+        return self.effort.spent + _PENALTY_FOR_REPEATS * self.effort.wasted
+
+    def _guided(self, source: Span | None, style: Style | None = None) -> DrawnCase | None:
+        """Gives the case, if it ran."""
         chooser: Chooser = RandomChooser(self._random, style or Style(), self._dictionary)
         case = DrawnCase(self._strategies, source, chooser)
         choices = len(case.drawing.made)
         if case.drawing.longest > self._length_allowed or choices > 2 * self._most_choices + 100:
             self.effort.spend(cost_of(choices, 0))
-            return False
-        return self._try(case, "guided", self._random.getrandbits(48))
+            return None
+        return case if self._try(case, "guided", self._random.getrandbits(48)) else None
+
+    def _try_edges(self) -> Iterator[object]:
+        """In the simplest case, and in one that has something of everything."""
+        fullest = max(self.corpus[:10], key=lambda it: min(len(it.tree.leaves), 6) + min(it.length, 3))
+        for entry in dict.fromkeys([fullest, self.corpus[0]]):
+            yield from map(self._guided, solving.edges_in_turn(entry.tree, self._length_allowed))
+
+    def _try_long_styles(self) -> Iterator[object]:
+        length = min(self._length_allowed, 300)
+        styles = [Style(length, trend=trend) for trend in (1, -1)]
+        styles += [Style(length, small=small) for small in (2, 10, length // 4)]
+        yield from (self._guided(None, style) for style in styles if self.longest > 8)
 
     def _draw_afresh(self) -> None:
         for _ in range(4):
@@ -296,11 +318,25 @@ class Fuzzer:
             del self._champions[goal]
             return
         before = self.effort.spent
-        if isinstance(goal, Comparison) and self._random.random() < 500 / (500 + champion.spent):
+        if not isinstance(goal, Comparison):
+            self._mutants_of(champion.entry)
+        elif self._random.random() < 500 / (500 + champion.spent) and goal.relation != "member":
             self._descend(goal, champion.entry)
         else:
-            self._mutants_of(champion.entry)
+            self._drift(goal, champion)
         self._champions.get(goal, champion).spent += self.effort.spent - before
+
+    def _drift(self, comparison: Comparison, champion: Champion) -> None:
+        """A mutant that is as near and no longer takes over, so a champion sheds what it does not need."""
+        for _ in range(4):
+            comparison.is_tied, entry = False, champion.entry
+            root = self._mutator.mutated(entry.tree, self._random.choice(self.corpus).tree)
+            if (
+                (case := self._guided(root))
+                and comparison.is_tied
+                and len(case.drawing.made) <= len(entry.choices)
+            ):
+                champion.entry = Entry.of(case)
 
     def _descend(self, comparison: Comparison, entry: Entry) -> None:
         descent = solving.descend(
@@ -308,7 +344,7 @@ class Fuzzer:
         )
         with suppress(StopIteration):
             root = next(descent)
-            while comparison.is_open and not self.effort.is_over():
+            while comparison.is_open and not self.effort.is_over(has_work=True):
                 case = DrawnCase(self._strategies, root)
                 self._tried.discard(_key_of(case))  # its operands are needed, even if it has run
                 comparison.start_log()
@@ -320,7 +356,7 @@ class Fuzzer:
                 root = descent.send(log or dict(self._coverage.trace.operands).get(comparison, []))
 
     def _solve(self) -> None:
-        if self._to_solve and next(steps := self._to_solve[-1], None) is None:
+        if self._to_solve and next(steps := self._to_solve[-1], steps) is steps:
             self._to_solve.remove(steps)
 
     def _copy_operands(self, entry: Entry, trace: Trace) -> Iterator[object]:
@@ -331,7 +367,7 @@ class Fuzzer:
             for left, right in distinct if len(distinct) <= 12 else distinct[:4] + distinct[-8:]:
                 if left == right:
                     continue
-                if not comparison.is_open and comparison.relation != "equal":
+                if not comparison.is_open and comparison.relation in ("less", "more", "truth"):
                     if (comparison, left, right) in self._operands_tried:
                         continue
                     if len(self._operands_tried) < _CASES_REMEMBERED:
@@ -341,6 +377,16 @@ class Fuzzer:
             it for pair in pairs for it in solving.copies_of_operands(entry.tree, *pair, self._length_allowed)
         )
         yield from map(self._guided, islice(roots, _COPIES_FOR_A_CASE * 20 // (20 + len(entry.choices)) + 10))
+
+        if len(entry.choices) < 50:
+            yield from map(self._guided, solving.awkward_ends(entry.tree))
+            sought = [
+                it for site, log in trace.operands if site.is_open for other, it in log if other is None
+            ]
+            for word in list(dict.fromkeys(sought))[:8]:
+                yield from (
+                    self._guided(it, Style(word=word)) for it in solving.with_an_item_more(entry.tree)
+                )
 
     def _repeated(self, entry: Entry) -> Iterator[object]:
         """Its items over and over, since a bound may not grow with the length."""

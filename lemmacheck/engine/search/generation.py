@@ -31,6 +31,7 @@ T = TypeVar("T")
 _FEW = 16  # alternatives, such as the branches of a one_of
 _UNIFORM = 600  # integers; a wider range is drawn by magnitude too
 _USUAL_LENGTH = 5
+_USUAL_LEAVES = 10
 _PRINTABLE = "".join(map(chr, range(32, 127)))
 _AWKWARD = (
     " \n\r\t\x00\\\"'%,.-_/:;=&<>{}[]()#+*?$^|019aAzZ"
@@ -59,8 +60,9 @@ class Style:
     tops: float = 0  # the share of bounded numbers that take their largest value
     repeats: float = 0  # the share of values that come again
     small: int = 0  # wide ranges keep to so many values, if not 0
-    trend: int = 0  # numbers rise or fall
+    trend: int = 0  # numbers rise or fall: strictly if it is 1 or -1
     is_lopsided: bool = False  # some alternatives are rare or absent
+    word: Any = None  # the first string that can be this is
 
     @classmethod
     def at_random(cls, random: Random, length: int = 0) -> "Style":
@@ -70,7 +72,7 @@ class Style:
         elif way < 0.42:
             style.small = random.choice((2, 4, 10, 30, 100, length or 8))
         elif way < 0.47:
-            style.trend = random.choice((-1, 1))
+            style.trend = random.choice((-2, -1, 1, 2))
         style.is_lopsided = random.random() < 0.3
         return style
 
@@ -93,6 +95,10 @@ class RandomChooser(Chooser):
             model: Span = collection[-style.period]
             return model if type(model) is Span else None
         return None
+
+    def leaves(self, least: int, most: int) -> float:
+        wanted = self._style.length or 1 - math.log(1 - self._uniform()) * _USUAL_LEAVES
+        return max(min(wanted, 0.8 * most), least)
 
     def too_large(self) -> None:
         self._style.length //= 2
@@ -124,7 +130,9 @@ class RandomChooser(Chooser):
 
     def _trending(self, domain: Integers | Floats, start: Any) -> Any:
         last = self._earlier.setdefault(domain, [start])
-        last[0] += self._style.trend * self._pick((0, 1, 1, 1, 2, 5))
+        last[0] += self._style.trend * self._pick(
+            (1, 1, 1, 2, 5) if abs(self._style.trend) == 1 else (0, 0, 1, 2)
+        )
         return last[0]
 
     def _integer(self, domain: Integers) -> int:
@@ -257,6 +265,9 @@ class RandomChooser(Chooser):
 
     def _known(self, kind: type[T], name: str) -> T | None:
         """A string that came earlier, or that the code or Hypothesis knows; most often None."""
+        if type(word := self._style.word) is kind:
+            self._style.word = None
+            return word
         if (way := self._uniform()) < 0.05:
             return self._pick(_constants(name) or [None])
         if way < 0.3 and self._dictionary:

@@ -13,6 +13,7 @@ raises and warns as it did.
 import ast
 import itertools
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,7 +31,18 @@ _RELATIONS: dict[type, Relation] = {
     ast.NotIn: "member",
 }
 _REGEX_METHODS = {"match", "fullmatch", "search", "findall", "finditer", "sub", "subn", "split", "compile"}
-_LOOKUP_METHODS = {"get", "startswith", "endswith", "find", "rfind", "index", "count", "replace", "partition"}
+_LOOKUP_METHODS = {
+    "get",
+    "startswith",
+    "endswith",
+    "find",
+    "rfind",
+    "index",
+    "count",
+    "replace",
+    "partition",
+    "pop",
+}
 _LEAVES_EARLY = (
     ast.If,
     ast.For,
@@ -94,10 +106,12 @@ class AddProbes(ast.NodeTransformer):
             counted.append(self.visit(statement))
         return counted, first
 
-    def _counted_value(self, value: ast.expr) -> tuple[ast.expr, int]:
+    def _counted_value(
+        self, value: ast.expr, visit: Callable[[ast.expr], ast.expr] | None = None
+    ) -> tuple[ast.expr, int]:
         block = self._new_block()
         probe = ast.Call(embedded(_hit), [ast.Constant(block)], [])
-        return ast.copy_location(ast.BoolOp(ast.Or(), [probe, self.visit(value)]), value), block
+        return ast.copy_location(ast.BoolOp(ast.Or(), [probe, (visit or self.visit)(value)]), value), block
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         """Any list of statements is a block. Annotations and patterns are not for running."""
@@ -145,7 +159,10 @@ class AddProbes(ast.NodeTransformer):
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
         first, *others = node.values
-        node.values = [self._condition(first), *(self._counted_value(it)[0] for it in others)]
+        node.values = [
+            self._condition(first),
+            *(self._counted_value(it, self._condition)[0] for it in others),
+        ]
         return node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
@@ -161,11 +178,12 @@ class AddProbes(ast.NodeTransformer):
         return node
 
     def _condition(self, test: ast.expr) -> ast.expr:
-        """A number that is tested for truth is compared with 0."""
-        return self._against_zero(test) if isinstance(test, ast.BinOp) else self.visit(test)
+        """A number or a container that is tested for truth is compared with 0."""
+        is_a_value = isinstance(test, ast.BinOp | ast.Name | ast.Attribute | ast.Subscript)
+        return self._against_zero(test) if is_a_value else self.visit(test)
 
-    def _against_zero(self, number: ast.expr) -> ast.expr:
-        return _through(self._new_comparison("equal").left, self.visit(number), ast.Constant(0))
+    def _against_zero(self, value: ast.expr) -> ast.expr:
+        return _through(self._new_comparison("truth").left, self.visit(value), ast.Constant(0))
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         node.left = self.visit(node.left)
@@ -206,10 +224,12 @@ class AddProbes(ast.NodeTransformer):
             ):
                 if isinstance(receiver, ast.Name) and receiver.id == "re" and method in _REGEX_METHODS:
                     node.args[0] = _through(self._words.pattern, first)
-                elif method in _REGEX_METHODS or method == "get":
+                elif method in _REGEX_METHODS:
                     function.value = _through(self._words.word, receiver)
-                if method in _LOOKUP_METHODS:
-                    node.args[0] = _through(self._words.word, first)
+                elif method in _LOOKUP_METHODS:
+                    lookup = self._new_comparison("member")
+                    function.value = _through(lookup.container, receiver)
+                    node.args[0] = _through(lookup.sought, first)
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.AST:

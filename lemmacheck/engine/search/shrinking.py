@@ -14,6 +14,8 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+from hypothesis.errors import Flaky
+
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.drawn import DrawnCase
 from lemmacheck.engine.failures import origin_of
@@ -175,7 +177,7 @@ class Shrinker:
         )
 
     def _shrink_thoroughly(self) -> bool:
-        """False if the case is too long for Hypothesis."""
+        """False if it could not finish."""
         least: Any = None
 
         def fails(data: ConjectureData) -> bool:
@@ -186,6 +188,8 @@ class Shrinker:
             case = DrawnCase.from_hypothesis(self._best.strategies, data)
             if not (judgement := self._failure(case)) or data.frozen:
                 return False
+            if isinstance(judgement.error, Flaky):  # Hypothesis raised it, in a draw of the check's
+                raise judgement.error
             case.choices = list(data.choices)
             if least is None or sort_key(data.nodes) < least:
                 least = sort_key(data.nodes)

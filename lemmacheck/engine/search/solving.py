@@ -31,14 +31,31 @@ _PLACES_TRIED = 4  # where one operand stands in the input several times
 _VARIABLES = 16
 _SECANT_STEPS = 12
 _MODULI = 3
+_EDGES_OF_LENGTH = (256, 128, 64, 32, 100, 512, 1000, 1024, 2048)
 
 
-def edges_in_turn(tree: Tree) -> Iterator[Span]:
-    """For compiled code, which shows no comparisons."""
+def edges_in_turn(tree: Tree, longest: int) -> Iterator[Span]:
+    """Lengths and numbers at which counters wrap and buffers fill. No comparison shows them."""
+    for length in (edge + step for edge in _EDGES_OF_LENGTH for step in (0, 1, -1)):
+        for variable in islice(_lengths(tree, longest), 2):
+            if root := variable.set(tree.root, length):
+                yield root
     for edge in EDGES:
         for kind in (int, float):
             for leaf in [it for it in tree.by_type.get(kind, [])[:8] if it.domain.permits(kind(edge))][:2]:
                 yield with_value(tree.root, leaf, kind(edge))
+
+
+def awkward_ends(tree: Tree) -> Iterator[Span]:
+    """Parsers often forget what may come before or after the text that they accept."""
+    for leaf in [it for it in tree.by_type.get(str, [])[:2] if it.value]:
+        for end in "\n \0":
+            yield from (with_value(tree.root, leaf, it) for it in (leaf.value + end, end + leaf.value))
+
+
+def with_an_item_more(tree: Tree) -> Iterator[Span]:
+    for path, collection in tree.collections[:3]:
+        yield replaced(tree.root, path, with_items(collection, [*items_of(collection), FRESH_ITEM]))
 
 
 def copies_of_operands(tree: Tree, seen: Any, wanted: Any, longest: int) -> Iterator[Span]:

@@ -221,6 +221,14 @@ class Chooser:
         """The earlier item that the collection's next one should copy, if any."""
         return None
 
+    def leaves(self, least: int, most: int) -> float:
+        """After how many leaves a recursive value should stop growing."""
+        return math.inf
+
+    def first(self, domain: Integers) -> int:
+        """The branch of a recursive value that has all its leaves."""
+        return 0
+
     def too_large(self) -> None:
         """The strategy has thrown away what it was drawing, and may start again."""
 

@@ -17,6 +17,7 @@ from lemmacheck.engine.strategies.internals import (
 )
 
 Story: TypeAlias = dict[Literal["steps", "draws", "notes"], list[str]]  # fields of a counterexample
+_context, _reporter = current_context.data, reporter.data  # thread-local, and quicker than their wrappers
 
 
 class Context(BuildContext):
@@ -55,12 +56,12 @@ class Context(BuildContext):
         self.tell("notes", str(text))
 
     def __enter__(self) -> "Context":
-        self._around = current_context.value, reporter.value
-        current_context.value, reporter.value = self, self._note
+        self._around = getattr(_context, "value", None), getattr(_reporter, "value", reporter.default)
+        _context.value, _reporter.value = self, self._note
         return self
 
     def __exit__(self, *_: Any) -> None:
-        current_context.value, reporter.value = self._around
+        _context.value, _reporter.value = self._around
 
     def clean_up(self) -> None:
         while self.tasks:

@@ -42,6 +42,7 @@ class Drawing(ConjectureData):
 
     is_literal = True  # no code but ours has made its values, so they are new, and of Python's own types
     longest = 0  # the most items in a collection, string or bytes
+    leaves_wanted = math.inf  # by the recursive strategy in hand
     on_choice: Callable[[Any], None] | None = None
 
     def __init__(self, source: Span | Sequence[Any] | None = None, chooser: Chooser = SIMPLEST) -> None:
@@ -54,7 +55,7 @@ class Drawing(ConjectureData):
         if self._is_flat:
             source = [(value, None) for value in source or ()]
         self._source: Iterator[Any] = iter(source or ())
-        self._chooser = chooser
+        self.chooser = chooser
         self._outer: list[tuple[Span, Iterator[Any]]] = []
 
     def draw(self, strategy: SearchStrategy[Any], *, observe_as: str | None = None) -> Any:
@@ -64,7 +65,7 @@ class Drawing(ConjectureData):
         except BaseException:
             while self.depth > depth:
                 self.stop_span(discard=True)
-            self._chooser.too_large()
+            self.chooser.too_large()
             raise
 
     def start_span(self, label: int) -> None:
@@ -74,7 +75,7 @@ class Drawing(ConjectureData):
         if not self._is_flat:
             if type(model := next(source, None)) is Span:
                 self._source = iter(model)
-            elif label == ITEM and (model := self._chooser.repeated(parent, self._collections)):
+            elif label == ITEM and (model := self.chooser.repeated(parent, self._collections)):
                 self._source = iter([None, *model[1:]])
             else:
                 self._source = _NOTHING
@@ -83,7 +84,7 @@ class Drawing(ConjectureData):
         self.depth += 1
         if label == ITEM:
             self._collections += 1
-        if self.depth > _DEEPEST_AT_RANDOM or len(self.made) > self._chooser.room:
+        if self.depth > _DEEPEST_AT_RANDOM or len(self.made) > self.chooser.room:
             self._wind_down()
 
     def stop_span(self, *, discard: bool = False) -> None:
@@ -100,14 +101,14 @@ class Drawing(ConjectureData):
     def _wind_down(self) -> None:
         if self.depth > MAX_DEPTH:
             self.mark_invalid()
-        self._chooser = SIMPLEST
+        self.chooser = SIMPLEST
 
     def choose(self, domain: Any, fresh: str) -> Any:
         """The next choice. `fresh` names the chooser's method for this domain."""
         choice = next(self._source, None)
         if type(choice) is not tuple or choice[1] is not domain:
             is_permitted = type(choice) is tuple and domain.permits(choice[0])
-            choice = (choice[0] if is_permitted else getattr(self._chooser, fresh)(domain), domain)  # type: ignore[index]
+            choice = (choice[0] if is_permitted else getattr(self.chooser, fresh)(domain), domain)  # type: ignore[index]
         return self._record(choice)
 
     def choose_string(self, domain: Any, fresh: str) -> Any:
@@ -116,7 +117,7 @@ class Drawing(ConjectureData):
             if type(choice) is tuple and domain.permits(choice[0]):
                 choice = (choice[0], domain)
             else:
-                choice = (getattr(self._chooser, fresh)(domain, self._collections), domain)
+                choice = (getattr(self.chooser, fresh)(domain, self._collections), domain)
         self.longest = max(self.longest, len(choice[0]))
         return self._record(choice)
 
@@ -128,7 +129,10 @@ class Drawing(ConjectureData):
                 choice = (choice[0], domain)
             else:
                 items = len(self._outer[-1][0]) - 1
-                choice = (self._chooser.more(domain.chance, items, self._collections - 1), domain)
+                more = self.leaves_wanted > 0 and self.chooser.more(
+                    domain.chance, items, self._collections - 1
+                )
+                choice = (more, domain)
         return self._record(choice)
 
     def force(self, value: Any) -> Any:

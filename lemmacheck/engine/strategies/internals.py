@@ -24,6 +24,7 @@ from hypothesis.strategies._internal.deferred import DeferredStrategy
 from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
 from hypothesis.strategies._internal.misc import BooleansStrategy, JustStrategy
 from hypothesis.strategies._internal.numbers import FloatStrategy, IntegersStrategy
+from hypothesis.strategies._internal.recursive import LimitedStrategy, LimitReached, RecursiveStrategy
 from hypothesis.strategies._internal.strategies import (
     FilteredStrategy,
     MappedStrategy,
@@ -54,10 +55,13 @@ __all__ = [
     "IntervalSet",
     "JustStrategy",
     "LazyStrategy",
+    "LimitReached",
+    "LimitedStrategy",
     "ListStrategy",
     "MappedStrategy",
     "OneCharStringStrategy",
     "OneOfStrategy",
+    "RecursiveStrategy",
     "RunIsComplete",
     "SampledFromStrategy",
     "Status",

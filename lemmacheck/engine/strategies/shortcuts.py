@@ -4,6 +4,7 @@ The commonest strategies get a quick one that makes the same choices and the sam
 `do_draw`. A test holds the two together. All others run their own code.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -115,7 +116,7 @@ def _one_of(strategy: Any) -> Drawer | None:
 
     def draw(drawing: Any) -> Any:
         drawing.start_span(label)
-        value = drawers[drawing.choose(domain, "integer")](drawing)
+        value = drawers[drawing.choose(domain, "integer" if drawing.leaves_wanted > 0 else "first")](drawing)
         drawing.stop_span()
         return value
 
@@ -136,7 +137,7 @@ def _tuples(strategy: Any) -> Drawer:
 
 def _lists(strategy: Any) -> Drawer | None:
     shortest = strategy.min_size
-    longest = float("inf") if strategy.max_size is None else strategy.max_size
+    longest = math.inf if strategy.max_size is None else strategy.max_size
     if strategy.element_strategy.is_empty or shortest == longest:
         return None
     label, item = strategy.label, drawer_of(strategy.element_strategy)
@@ -180,6 +181,36 @@ def _mapped(strategy: Any) -> Drawer:
     return draw
 
 
+def _recursive(strategy: Any) -> Drawer:
+    """Hypothesis grows a tree until it has too many leaves, and starts again. This one stops it in time."""
+    draw_tree = _by_its_own_code(strategy)
+
+    def draw(drawing: Any) -> Any:
+        outer = drawing.leaves_wanted
+        drawing.leaves_wanted = drawing.chooser.leaves(strategy.min_leaves or 1, strategy.max_leaves)
+        try:
+            return draw_tree(drawing)
+        finally:
+            drawing.leaves_wanted = outer
+
+    return draw
+
+
+def _leaves(strategy: Any) -> Drawer:
+    base = drawer_of(strategy.base_strategy)
+
+    def draw(drawing: Any) -> Any:
+        if (allowed := strategy.marker) <= 0:
+            raise internals.LimitReached
+        strategy.marker = allowed - 1
+        wanted, drawing.leaves_wanted = drawing.leaves_wanted, math.inf
+        value = base(drawing)
+        drawing.leaves_wanted = wanted - 1
+        return value
+
+    return draw
+
+
 def _data(strategy: Any) -> Drawer:
     def draw(drawing: Any) -> Any:
         drawing.is_literal = False
@@ -195,7 +226,9 @@ _SHORTCUTS: dict[type, Callable[[Any], Drawer | None]] = {
     internals.DataStrategy: _data,
     internals.FloatStrategy: _floats,
     internals.IntegersStrategy: _integers,
+    internals.LimitedStrategy: _leaves,
     internals.ListStrategy: _lists,
+    internals.RecursiveStrategy: _recursive,
     internals.MappedStrategy: _mapped,
     internals.OneOfStrategy: _one_of,
     internals.SampledFromStrategy: _sampled,

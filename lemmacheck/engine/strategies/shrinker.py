@@ -2,10 +2,10 @@
 
 import random
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, settings
+from hypothesis.errors import Flaky
 
 from lemmacheck.engine.strategies.internals import (
     ConjectureData,
@@ -20,7 +20,10 @@ _ANY_FAILURE = InterestingOrigin.from_exception(AssertionError())
 
 
 def shrink_choices(choices: Sequence[Any], fails: Callable[[ConjectureData], bool]) -> bool:
-    """Calls `fails` on smaller and smaller cases. False if these choices are too many for Hypothesis."""
+    """Calls `fails` on smaller and smaller cases. False if it could not finish.
+
+    Hypothesis takes only some thousand choices, and stops if the same choices lead to other draws.
+    """
 
     def test(data: ConjectureData) -> None:
         has_failed = fails(data)
@@ -37,8 +40,10 @@ def shrink_choices(choices: Sequence[Any], fails: Callable[[ConjectureData], boo
         verbosity=Verbosity.quiet,
     )
     runner = ConjectureRunner(test, settings=only_shrinking, random=random.Random(0), ignore_limits=True)
-    first: Any = runner.cached_test_function(choices)
-    if first.status is Status.INTERESTING:
-        with suppress(RunIsComplete):
+    try:
+        first: Any = runner.cached_test_function(choices)
+        if first.status is Status.INTERESTING:
             runner.shrink(first, lambda result: result.status is Status.INTERESTING)
+    except (RunIsComplete, Flaky):
+        return False
     return first.status is not Status.OVERRUN
