@@ -65,10 +65,10 @@ def reaches_of(job: Job, claims: Claims, tracer: LineTracer, send: Send) -> list
             found = result["counterexample"]
             raise InputError(_fails_already(claim_id, found["message"] if found else result["reason"]))
         if result["verdict"] in PASSES:
-            send(corpus.cases())
+            send(corpus.kept())
 
     def trace(claim_id: str, send: Send) -> None:
-        send(reach_of(claim_id, claims.run, tracer, *corpora[claim_id]))
+        send(reach_of(claim_id, claims.run, tracer, corpora[claim_id]))
 
     def for_each(work: Callable[[str, Send], None], ids: list[str], doing: str) -> dict[str, Any]:
         """In forks, so that no cache which one run has filled can hide a line from the next."""

@@ -1,19 +1,29 @@
 """The cases of a search that are worth running again on each mutant."""
 
 from random import Random
+from typing import NamedTuple
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import StoredCase
+from lemmacheck.engine.search.probes import hits
 
 _MOST_NEW = 600
 _FIRST_OTHERS = 100  # drawn at random, before the search follows the code
 _LATER_OTHERS = 400
 
 
-class Corpus(Watcher):
-    """Keeps each case that reached something new or came nearer to turning a comparison, and some others."""
+class Kept(NamedTuple):
+    covering: list[StoredCase]  # each was the first to enter some block of the code
+    new: list[
+        StoredCase
+    ]  # each ran a block for a new number of times, or came nearer to turning a comparison
+    others: list[StoredCase]
 
+
+class Corpus(Watcher):
     def __init__(self) -> None:
+        self._blocks: set[int] = set()
+        self._covering: list[StoredCase] = []
         self._new: list[StoredCase] = []
         self._first: list[StoredCase] = []
         self._later: list[StoredCase] = []
@@ -23,7 +33,10 @@ class Corpus(Watcher):
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         if judgement.status != "passed" or case.case.choices is None or not case.check.kind.is_guided:
             return
-        if is_new and len(self._new) < _MOST_NEW:
+        if not self._blocks.issuperset(hits):
+            self._blocks.update(hits)
+            self._covering.append(case.note().stored())
+        elif is_new and len(self._new) < _MOST_NEW:
             self._new.append(case.note().stored())
         elif len(self._first) < _FIRST_OTHERS:
             self._first.append(case.note().stored())
@@ -35,6 +48,6 @@ class Corpus(Watcher):
             elif place < _LATER_OTHERS:
                 self._later[place] = case.note().stored()
 
-    def cases(self) -> tuple[list[StoredCase], list[StoredCase]]:
-        """The new ones, and the others."""
-        return self._new, self._first + self._later
+    def kept(self) -> Kept:
+        shortest_first = sorted(self._new, key=lambda case: len(case["choices"]))
+        return Kept(self._covering, shortest_first, self._first + self._later)

@@ -12,7 +12,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from types import FrameType
 from typing import Any
@@ -24,9 +24,11 @@ from lemmacheck.engine.signals import Refutation
 from lemmacheck.strength.report import Finding
 from lemmacheck.strength.trial import RunClaim, Stop, TimedWatcher, Witness
 
-_CASES_TRIED = 200  # for one mutant, over all its claims
+_CASES_TRIED = 120  # for one mutant, over all its claims
 _CASES_TO_SHRINK = 60
 _DEEPEST_SHOWN = 6
+_CHARACTERS_SHOWN = 90
+_CHARACTERS_BEFORE = 30  # the first that differs
 _NORMAL_EXITS = {code for name, code in dis.opmap.items() if name.startswith(("RETURN_", "YIELD_", "RESUME"))}
 _CONTAINERS: dict[Any, str] = {list: "[{}]", tuple: "({})", set: "set([{}])", frozenset: "frozenset([{}])"}
 _real_path = cache(os.path.realpath)
@@ -34,9 +36,40 @@ _real_path = cache(os.path.realpath)
 
 @dataclass
 class _Call:
-    text: str
-    arguments: dict[str, Any] | None  # filled only when the call is to be reported
-    does: str = ""
+    """Values are as `shown` gives them."""
+
+    function: str
+    before: dict[str, str]  # its arguments
+    ending: str = ""  # what it returns or raises
+    after: dict[str, str] = field(default_factory=dict)
+    as_data: dict[str, Any] = field(default_factory=dict, compare=False)  # only if it is to be reported
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.before.values()))
+
+    def told_from(self, other: "_Call") -> str:
+        """Just what it does differently."""
+        words = _where_it_differs(self.ending, other.ending, keeps=len("returns "))
+        for name, value in self.after.items():
+            if value != (others := other.after.get(name, "")):
+                words += f", and leaves {name} as {_where_it_differs(value, others)}"
+        return words
+
+    def __str__(self) -> str:
+        values = (f"{name}={_cut(text)}" for name, text in self.before.items())
+        return f"{self.function}({', '.join(values)})"
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CHARACTERS_SHOWN else f"{text[:_CHARACTERS_SHOWN]}…"
+
+
+def _where_it_differs(text: str, other: str, keeps: int = 0) -> str:
+    common = len(os.path.commonprefix([text, other]))
+    if text != other and common > _CHARACTERS_SHOWN - _CHARACTERS_BEFORE:
+        text = f"{text[:keeps]}…{text[common - _CHARACTERS_BEFORE :]}"
+    return _cut(text)
 
 
 def difference(
@@ -54,10 +87,10 @@ def difference(
         with suppress(Stop):
             # Evenly spread, and still the cheapest first.
             run_claim(witness.claim, watcher, "kept", witness.cases[:: len(witness.cases) // share + 1])
-            if witness.has_a_rest and not watcher.shortest:
+            if witness.has_a_rest and not watcher.has_found:
                 run_claim(witness.claim, watcher, "rest")
         cases_left -= watcher.cases
-        if watcher.shortest or cases_left <= 0:
+        if watcher.has_found or cases_left <= 0:
             return
 
 
@@ -72,7 +105,7 @@ class _Comparer(TimedWatcher):
     ) -> None:
         super().__init__(witness)
         self._files, self._unmutated, self._on_each, self._most_cases = files, unmutated, on_each, most_cases
-        self.cases, self.shortest = 0, 0
+        self.cases, self.has_found, self._smallest = 0, False, 0
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
         if case.check.kind.name not in ("search", "exhaustive"):
@@ -89,15 +122,21 @@ class _Comparer(TimedWatcher):
             if place is None:
                 return judgement
             again = self._observed(case.again(), so_far, with_arguments=True)[1]
-        if [(it.text, it.does) for it in again] != [(it.text, it.does) for it in codes]:  # as with a clock
+        if again != codes:  # as with a clock
             return judgement
-        call = again[place]
-        if not self.shortest:
+        code, mutant = again[place], mutants[place]
+        if not self.has_found:
             self._most_cases = self.cases + _CASES_TO_SHRINK
-        if not self.shortest or len(call.text) <= self.shortest:
-            self.shortest = len(call.text)
-            does = {"code_does": call.does, "mutant_does": mutants[place].does}
-            self._on_each({"differs_on": call.arguments or {}, "call": call.text, **does})  # type: ignore[typeddict-item]
+        if not self.has_found or code.size <= self._smallest:
+            self.has_found, self._smallest = True, code.size
+            self._on_each(
+                {
+                    "differs_on": code.as_data,
+                    "call": str(code),
+                    "code_does": code.told_from(mutant),
+                    "mutant_does": mutant.told_from(code),
+                }
+            )
         return Judgement("refuted", error=Refutation("the mutant differs"))
 
     def _observed(
@@ -114,9 +153,9 @@ class _Comparer(TimedWatcher):
 
 def _first_difference(codes: list[_Call], mutants: list[_Call]) -> int | None:
     for place, (code, mutant) in enumerate(zip(codes, mutants, strict=False)):
-        if code.text != mutant.text:
+        if (code.function, code.before) != (mutant.function, mutant.before):
             return None
-        if code.does != mutant.does:
+        if code != mutant:
             return place
     return None
 
@@ -139,12 +178,9 @@ class _CallLog:
         names = [*signature.args, *filter(None, [signature.varargs, signature.varkw])]
         values = frame.f_locals
         arguments = {name: values[name] for name in names if name in values}
-        before = {name: shown(value) for name, value in arguments.items()}
-        call = _Call(
-            f"{code.co_qualname}({', '.join(f'{name}={text}' for name, text in before.items())})", None
-        )
+        call = _Call(code.co_qualname, {name: shown(value) for name, value in arguments.items()})
         if self._with_arguments:
-            call.arguments = {name: described(value) for name, value in arguments.items()}
+            call.as_data = {name: described(value) for name, value in arguments.items()}
         self.calls.append(call)
         raised = ""
 
@@ -154,10 +190,8 @@ class _CallLog:
                 raised = value[0].__name__
             elif event == "return":
                 has_raised = raised and code.co_code[frame.f_lasti] not in _NORMAL_EXITS
-                call.does = f"raises {raised}" if has_raised else f"returns {shown(value)}"
-                for name, argument in arguments.items():
-                    if (after := shown(argument)) != before[name]:
-                        call.does += f", and leaves {name} as {after}"
+                call.ending = f"raises {raised}" if has_raised else f"returns {shown(value)}"
+                call.after = {name: shown(argument) for name, argument in arguments.items()}
                 self._is_inside = False
             return on_event
 
@@ -185,7 +219,7 @@ def shown(value: Any, depth: int = _DEEPEST_SHOWN) -> str:
         state = object.__getstate__(value)
         fields = {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
         if isinstance(fields, dict) and kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
-            inside = ", ".join(f"{name}={shown(field, depth - 1)}" for name, field in fields.items())
+            inside = ", ".join(f"{name}={shown(part, depth - 1)}" for name, part in fields.items())
             return f"{kind.__name__}({inside})"
     with suppress(Exception):
         return re.sub(r" at 0x\w+", "", repr(value))

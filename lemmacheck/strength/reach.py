@@ -1,6 +1,7 @@
 """Which lines of the user's code each claim reaches, and with which cases."""
 
 import gc
+import math
 import os
 import sys
 import threading
@@ -16,17 +17,18 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.instrument.definitions import code_within
 from lemmacheck.engine.results import Evidence, StoredCase
 from lemmacheck.engine.tracebacks import is_installed, is_ours
+from lemmacheck.strength.corpus import Kept
 from lemmacheck.strength.trial import Needs, RunClaim, Stop, address_space
 
 Line: TypeAlias = tuple[str, int]  # a file, with its links resolved, and a line in it
 
-_WORK_ON_OTHER_CASES = 600_000  # for one claim, in the units of `LineTracer.work`
+_WORK_ALLOWED = math.inf, 600_000, 400_000  # for each part of `Kept`, in the units of `LineTracer.work`
 
 
 class KeptCase(NamedTuple):
     stored: StoredCase
     work: int
-    is_new: bool  # it took the search further
+    rank: int  # its part of `Kept`
 
 
 @dataclass
@@ -91,14 +93,13 @@ class LineTracer:
         return on_line
 
 
-def reach_of(
-    claim_id: str, run_claim: RunClaim, tracer: LineTracer, new: list[StoredCase], others: list[StoredCase]
-) -> Reach:
+def reach_of(claim_id: str, run_claim: RunClaim, tracer: LineTracer, kept: Kept) -> Reach:
     """Runs the claim as it will run on a mutant, under the tracer."""
     reach, started, memory = Reach(claim_id), time.process_time(), address_space()
     with tracer.tracing():
-        with suppress(Stop):
-            run_claim(claim_id, _KeptCases(reach, tracer, len(new)), "kept", [*new, *others])
+        for rank, (cases, work) in enumerate(zip(kept, _WORK_ALLOWED, strict=True)):
+            with suppress(Stop):
+                run_claim(claim_id, _KeptCases(reach, tracer, rank, work), "kept", cases)
         fixtures = tracer.take_lines()
         run_claim(claim_id, rest := _Rest(reach), "rest")
     lines = tracer.take_lines() | _lines_interpreted()
@@ -128,10 +129,10 @@ class _Rest(Watcher):
 
 
 class _KeptCases(_Rest):
-    def __init__(self, reach: Reach, tracer: LineTracer, new: int) -> None:
+    def __init__(self, reach: Reach, tracer: LineTracer, rank: int, work: float) -> None:
         super().__init__(reach)
-        self._tracer, self._new_left = tracer, new
-        self._work_before, self._work_left = tracer.work, _WORK_ON_OTHER_CASES
+        self._tracer, self._rank = tracer, rank
+        self._work_before, self._work_left = tracer.work, work
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         reach, work = self._reach, self._tracer.work - self._work_before
@@ -139,9 +140,8 @@ class _KeptCases(_Rest):
         for line in self._tracer.take_lines():  # with those that its strategies ran
             reach.lines.setdefault(line, []).extend(places)
         if places:
-            reach.cases.append(KeptCase(case.note().stored(), work, self._new_left > 0))
-        self._new_left -= 1
-        self._work_left -= work if self._new_left < 0 else 0
+            reach.cases.append(KeptCase(case.note().stored(), work, self._rank))
+        self._work_left -= work
         self._work_before = self._tracer.work
         if self._work_left < 0:
             raise Stop

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
 
 from lemmacheck.engine.results import StoredCase
 from lemmacheck.strength.mutants import Mutant
@@ -62,11 +62,10 @@ def _witness(reach: Reach, lines: set[Line], work: int) -> Witness:
 
 
 def _within(work: int, cases: list[KeptCase]) -> list[StoredCase]:
-    """They are taken in turn from the first new cases, the last new ones, and the others."""
-    new, others = [case for case in cases if case.is_new], [case for case in cases if not case.is_new]
-    half = len(new) // 2
+    """They are taken in turn from each part of the corpus."""
+    parts = [list(part) for _, part in groupby(cases, lambda case: case.rank)]
     taken: list[KeptCase] = []
-    for case in filter(None, chain.from_iterable(zip_longest(new[:half], new[half:][::-1], others))):
+    for case in filter(None, chain.from_iterable(zip_longest(*parts))):
         if case.work <= work or len(taken) < _FEWEST_CASES:
             taken.append(case)
             work -= case.work
