@@ -16,7 +16,7 @@ class Kept(NamedTuple):
     covering: list[StoredCase]  # each was the first to enter some block of the code
     new: list[
         StoredCase
-    ]  # each ran a block for a new number of times, or came nearer to turning a comparison
+    ]  # each ran a block a new number of times, or came nearer to turning a comparison
     others: list[StoredCase]
 
 

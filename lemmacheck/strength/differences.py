@@ -66,7 +66,7 @@ def _cut(text: str) -> str:
 
 
 def _where_it_differs(text: str, other: str, keeps: int = 0) -> str:
-    common = len(os.path.commonprefix([text, other]))
+    common = len(os.path.commonprefix([text, other]))  # noqa: RUF071 (they are no paths)
     if text != other and common > _CHARACTERS_SHOWN - _CHARACTERS_BEFORE:
         text = f"{text[:keeps]}…{text[common - _CHARACTERS_BEFORE :]}"
     return _cut(text)
