@@ -18,6 +18,9 @@ T = TypeVar("T")
 
 # The N queries of a real formula would fill gigabytes, so they are made this many bits at a time.
 _BATCH_BITS = 1 << 20
+# T(n) of Lemma 7.2, in lines of Python, for a learner that does not state its own. It is a few seconds.
+CLOCK = 10_000_000
+_LOADERS = ("importlib", "numba", "llvmlite")  # what they do once in a process is no part of T(n)
 
 
 def tolerated_error(code: Code) -> Fraction:
@@ -32,18 +35,31 @@ def draw_indices(samples: int, code: Code, rng: np.random.Generator) -> list[int
 
 
 def arthur(
-    z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
+    z: Bits,
+    verifier: Verifier,
+    code: Code,
+    learner: Learner,
+    indices: Sequence[int],
+    proof: Bits,
+    clock: int | None = CLOCK,
 ) -> bool:
     """Steps 3 to 6: learn from Merlin's labels, read a word off the hypothesis, decode it, and verify."""
     batch, everywhere = max(1, _BATCH_BITS // len(z)), np.arange(code.length)
     queries = (useful_points(z, everywhere[start : start + batch], code) for start in everywhere[::batch])
-    return verdict(verifier, code, learnt_word(learner, useful_points(z, indices, code), proof, queries))
+    return verdict(
+        verifier, code, learnt_word(learner, useful_points(z, indices, code), proof, queries, clock)
+    )
 
 
-def learnt_word(learner: Learner, examples: Points, proof: Bits, queries: Iterable[Points]) -> Bits | None:
-    """Steps 3 and 4. Merlin's labels may fit no concept, and the learner then owes nothing: that is None."""
+def learnt_word(
+    learner: Learner, examples: Points, proof: Bits, queries: Iterable[Points], clock: int | None = CLOCK
+) -> Bits | None:
+    """Steps 3 and 4. Merlin's labels may fit no concept, and the learner then owes nothing: that is None.
+
+    Nor need it end, so it runs under the clock. None is for a learner that is known to end on any labels.
+    """
     try:
-        hypothesis = learner(examples, proof.copy())
+        hypothesis = (learner if clock is None else clocked(learner, clock))(examples, proof.copy())
         return np.concatenate([_one_bit_a_point(hypothesis, points) for points in queries])
     except Exception:
         return None
@@ -69,18 +85,30 @@ def clocked(learner: Learner, steps: int) -> Learner:
     return lambda points, labels: partial(_run_for, steps, _run_for(steps, learner, points, labels))
 
 
+class _OutOfTime(BaseException):
+    """Not an `Exception`, which the learner might catch and go on."""
+
+
 def _run_for(steps: int, function: Callable[..., T], *arguments: Any) -> T:
     def tick(frame: FrameType, event: str, argument: object) -> Any:
         nonlocal steps
         if event == "line":
             steps -= 1
-        if steps < 0:
-            raise TimeoutError("the learner is past its step budget")
+            if steps < 0:
+                raise _OutOfTime
         return tick
 
+    def enter(frame: FrameType, event: str, argument: object) -> Any:
+        return None if str(frame.f_globals.get("__name__")).startswith(_LOADERS) else tick
+
     outer = sys.gettrace()
-    sys.settrace(tick)
+    sys.settrace(enter)
     try:
-        return function(*arguments)
+        result = function(*arguments)
+    except _OutOfTime:
+        pass
     finally:
         sys.settrace(outer)
+    if steps < 0:
+        raise TimeoutError("the learner is past its step budget")
+    return result

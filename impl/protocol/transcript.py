@@ -96,7 +96,8 @@ def transcribe(
             sorted(noise_rng.choice(code.length, noise, replace=False).tolist()),
         )
         erring = partial(noisy, learner, len(instance.z), errors) if errors else learner
-        draw = decide(instance.z, verifier, watched, erring, samples, rng)
+        # This learner ends on any labels, within the limit above, and a clock would slow its search.
+        draw = decide(instance.z, verifier, watched, erring, samples, rng, clock=None)
         if len(watched.decodings) < draw.proofs_tried:
             raise RuntimeError("the learner failed, so Arthur's rejection says nothing about the instance")
         rounds.append(Round(draw, watched.decodings, errors))

@@ -127,6 +127,28 @@ class Claim:
         """`check(**case)` returns a promise about chance, such as `Trials`."""
         return self.check("statistical", cases, **options)
 
+    def growth(
+        self,
+        cases: Cases,
+        *,
+        size: Callable[..., float],
+        steps: Callable[[Any], float] | None = None,
+        memory: Callable[[Any], float] | None = None,
+        **options: Unpack[Options],
+    ) -> Callable[[F], F]:
+        """`check(**case)` costs at most a constant times `steps(size(**case))`, and likewise `memory`."""
+        settings = {"size": size, "steps": steps, "memory": memory}
+        if steps is None and memory is None:
+            raise TypeError(f"a growth check of {self.id} needs a bound: steps=, memory= or both")
+        for name, function in settings.items():
+            if not callable(function) and (function is not None or name == "size"):
+                raise TypeError(
+                    f"{name} of {self.id} is a function, such as `lambda n: n`, not {function!r:.40}"
+                )
+        attach = self.check("growth", cases, **options)
+        self.checks[-1].settings = settings
+        return attach
+
     def check(self, kind_name: str, cases: Cases, **options: Unpack[Options]) -> Callable[[F], F]:
         """Add a check of any kind in `engine/kinds`."""
         kind = kind_named(kind_name)

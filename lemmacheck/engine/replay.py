@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, encoded, stored_choices, stored_text
@@ -42,6 +43,8 @@ def replay_claim(
     if not checks:
         reason = f"the claim has no check {stored['check']} that takes the stored input"
         return concluded(claim.heading(), 0, [], None, reason)
+    if stored["fault"] == "growth":  # no one case fails, so its search runs again
+        return check_claim(claim, replace(run, remembered=[stored], only_remembered=True), watcher)
     # One function may serve several checks, of which only some list the code under test.
     checks.sort(key=lambda check: not check.lists_any(run.implementations))
     try:

@@ -41,6 +41,32 @@ class FunctionCoverage(TypedDict):
     branches_missed: list[tuple[int, bool]]  # the line of a condition, and the value that it never had
 
 
+class CostAt(TypedDict):
+    """The highest cost that was found at one size."""
+
+    size: float
+    cost: int  # steps, or bytes
+    bound: float
+    stopped: NotRequired[bool]  # before it ended
+    input: NotRequired[str]  # how it begins
+
+
+class Growth(TypedDict):
+    """How one resource grew with the size."""
+
+    resource: Literal["steps", "memory"]
+    draws: int  # the effort, for a replay
+    points: list[CostAt]
+    unseen: list[str]  # code that ran, and whose cost could not be counted
+    ended_by: NotRequired[str]  # an error that larger sizes meet
+    # Of a pass.
+    judged_from: NotRequired[float]  # a size
+    constant: NotRequired[float]  # the most that the cost is, in units of the bound, from that size up
+    would_catch: NotRequired[float]  # the least power of n that, times this cost, would have been refuted
+    # Of a refutation.
+    source: NotRequired[str]  # the line where most of the cost goes
+
+
 class Summary(TypedDict, total=False):
     """The fields of the evidence that a kind works out from its cases: see `Kind.summary`."""
 
@@ -80,6 +106,8 @@ class Evidence(Summary, total=False):
     ended_by_clock: bool  # its cases were so slow that the clock ended the guided part
     events: dict[str, int]
     coverage: list[FunctionCoverage]  # empty if only the check itself ran
+    # Promises about time and memory.
+    growth: list[Growth]
     # What a baseline compares.
     cases_digest: int
     failed: int
@@ -126,6 +154,7 @@ class Counterexample(StoredCase, Failure, total=False):
     notes: list[str]
     shrunk: bool  # false if shrinking gave up
     repeats_alone: bool
+    growth: Growth  # `input` is then a small one of the dearest family, and does not fail by itself
     model: dict[str, Any]  # a proof's values for its unknowns
     effect: dict[str, Any]  # how a promise about chance was broken
 

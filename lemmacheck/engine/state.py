@@ -20,6 +20,7 @@ class Record:
     strain: float | None = None  # the largest share of its limit that a count used
     asked_for_the_profile: bool = False
     roles_called: set[str] = field(default_factory=set)
+    has_measured: bool = False  # it ran `measure()`
     promise_made: str = ""  # such as Trials, which the check must then return
 
     def observe(self, name: str, value: Any) -> None:

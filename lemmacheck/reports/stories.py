@@ -76,6 +76,12 @@ def pictures(result: Result) -> list[str]:
     return [picture for kind in all_kinds().values() if found and (picture := kind.picture(found))]
 
 
+def pictures_of_evidence(result: Result) -> list[str]:
+    kinds = all_kinds()
+    entries = [entry for entry in result["evidence"] if entry["kind"] in kinds]
+    return [picture for entry in entries for picture in kinds[entry["kind"]].pictures_of_a_pass(entry)]
+
+
 def _code_under_test(result: Result, report: Report) -> dict[str, str]:
     roles = result.get("under_test", result.get("roles", report["implementations"]))
     return {role: it for role, it in report["implementations"].items() if role in roles}

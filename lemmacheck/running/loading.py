@@ -2,18 +2,19 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from lemmacheck import catalogue
 from lemmacheck.engine.claim_run import Run
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.instrument.asserts import keep_operands
 from lemmacheck.engine.results import FALSE_ALARM_BOUND
-from lemmacheck.engine.roles import Implementation
+from lemmacheck.engine.roles import Implementation, is_built_in
 from lemmacheck.engine.tracebacks import is_installed
 from lemmacheck.errors import InputError
 from lemmacheck.importing import import_target, make_importable
@@ -74,6 +75,7 @@ class Loaded:
         checks = [check.function for claim in self.claims.values() for check in claim.checks]
         keep_operands(checks, guarded=True)
         keep_operands(filter(_is_in_the_project, self.implementations.values()), guarded=False)
+        _count_measured_blocks(checks)
 
     def _implementation(self, role: str) -> Implementation:
         plan = self._plan
@@ -132,6 +134,18 @@ class Loaded:
             ],
             "code": self.code(),
         }
+
+
+def _count_measured_blocks(checks: list[Callable[..., Any]]) -> None:
+    """The counter is loaded only if the user's code may call `measure`."""
+    users = [check for check in checks if not is_built_in(check)]
+    names = (getattr(getattr(check, "__code__", None), "co_names", ()) for check in users)
+    if users and (
+        "lemmacheck.engine.growth.measuring" in sys.modules or any("measure" in it for it in names)
+    ):
+        from lemmacheck.engine.growth.measuring import count_blocks_of
+
+        count_blocks_of(users)
 
 
 def _is_in_the_project(function: Implementation) -> bool:

@@ -1,12 +1,11 @@
-"""What was seen against what was promised, as SVG. Text takes the page's colour, so it suits any theme."""
+"""What was seen against what was promised, as SVG."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
 from typing import Any
 
 from lemmacheck.engine.chance.wording import apart, between
+from lemmacheck.engine.svg import PROMISED, SEEN, WIDTH, box, key, label, svg
 
-_WIDTH, _SEEN, _PROMISED = 640, "#e0662b", "#3a8fd9"
 _ROW, _LEFT, _BAR = 20, 190, 290
 
 
@@ -18,40 +17,18 @@ def picture(effect: Mapping[str, Any]) -> str:
     return ""
 
 
-def _svg(title: str, height: int, parts: Sequence[str]) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 {_WIDTH} {height}" '
-        f'width="{_WIDTH}" style="max-width:100%" font-size="12" fill="currentColor">'
-        f"<title>{escape(title)}</title>{''.join(parts)}</svg>"
-    )
-
-
-def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
-    printable = "".join(it if it.isprintable() else "?" for it in text)
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(printable)}</text>'
-
-
-def _box(x: float, y: float, width: float, height: float, colour: str, opacity: float = 1) -> str:
-    place = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
-    return f'<rect {place} fill="{colour}" opacity="{opacity}"/>'
-
-
-def _key(x: float, y: float, colour: str, text: str) -> str:
-    return _box(x, y - 10, 11, 11, colour) + _text(x + 16, y, text)
-
-
 def _bars(rows: Sequence[Mapping[str, Any]]) -> str:
     longest = max(max(row["seen"], row["promised"]) for row in rows) or 1
-    parts = [_key(_LEFT, 14, _SEEN, "seen"), _key(_LEFT + 70, 14, _PROMISED, "promised")]
+    parts = [key(_LEFT, 14, SEEN, "seen"), key(_LEFT + 70, 14, PROMISED, "promised")]
     for place, row in enumerate(rows):
         top, name = 26 + _ROW * place, row["outcome"]
         parts += [
-            _text(_LEFT - 8, top + 12, name if len(name) <= 26 else f"{name[:25]}…", "end"),
-            _box(_LEFT, top + 3, row["seen"] / longest * _BAR, 10, _SEEN),
-            _box(_LEFT + row["promised"] / longest * _BAR - 1.5, top, 3, 16, _PROMISED),
-            _text(_LEFT + _BAR + 10, top + 12, "{} against {}".format(*_rates(row["seen"], row["promised"]))),
+            label(_LEFT - 8, top + 12, name if len(name) <= 26 else f"{name[:25]}…", "end"),
+            box(_LEFT, top + 3, row["seen"] / longest * _BAR, 10, SEEN),
+            box(_LEFT + row["promised"] / longest * _BAR - 1.5, top, 3, 16, PROMISED),
+            label(_LEFT + _BAR + 10, top + 12, "{} against {}".format(*_rates(row["seen"], row["promised"]))),
         ]
-    return _svg("Each outcome's rate, seen and promised", 30 + _ROW * len(rows), parts)
+    return svg("Each outcome's rate, seen and promised", 30 + _ROW * len(rows), parts)
 
 
 def _rates(seen: float, promised: float) -> tuple[str, str]:
@@ -69,24 +46,24 @@ def _mean(effect: Mapping[str, Any]) -> str:
     shares, tallest = histogram["shares"], max(histogram["shares"]) or 1
     step = max((whole.x(histogram["to"]) - whole.x(histogram["from"])) / len(shares), 3)
     parts = [
-        _key(40, 14, _SEEN, f"seen: a mean of {shown}"),
-        _key(260, 14, _PROMISED, f"promised: {between(least, most)}"),
-        _text(40, 40, "the first draws" if "draws" in effect else "the distribution"),
-        _text(
+        key(40, 14, SEEN, f"seen: a mean of {shown}"),
+        key(260, 14, PROMISED, f"promised: {between(least, most)}"),
+        label(40, 40, "the first draws" if "draws" in effect else "the distribution"),
+        label(
             40, 172, "the mean and its interval, enlarged" if "interval" in effect else "the mean, enlarged"
         ),
     ]
     for place, share in enumerate(shares):
         height = share / tallest * 80
         left = whole.x(histogram["from"]) + place * step
-        parts.append(_box(left, 130 - height, step - 1, height, "currentColor", 0.35))
+        parts.append(box(left, 130 - height, step - 1, height, "currentColor", 0.35))
     for axis, top, bottom in ((whole, 46, 130), (near, 180, 214)):
-        left, right = 40 if least is None else axis.x(least), _WIDTH - 40 if most is None else axis.x(most)
-        parts.append(_box(left, top, max(right - left, 0), bottom - top, _PROMISED, 0.15))
-        parts += [_box(axis.x(it) - 1, top, 2, bottom - top, _PROMISED) for it in bounds]
-        parts += [_box(axis.x(seen) - 1, top, 2, bottom - top, _SEEN), *axis.drawn(bottom)]
-    parts.append(_box(near.x(interval[0]), 194, max(near.x(interval[1]) - near.x(interval[0]), 0), 6, _SEEN))
-    return _svg("The mean, seen and promised", 238, parts)
+        left, right = 40 if least is None else axis.x(least), WIDTH - 40 if most is None else axis.x(most)
+        parts.append(box(left, top, max(right - left, 0), bottom - top, PROMISED, 0.15))
+        parts += [box(axis.x(it) - 1, top, 2, bottom - top, PROMISED) for it in bounds]
+        parts += [box(axis.x(seen) - 1, top, 2, bottom - top, SEEN), *axis.drawn(bottom)]
+    parts.append(box(near.x(interval[0]), 194, max(near.x(interval[1]) - near.x(interval[0]), 0), 6, SEEN))
+    return svg("The mean, seen and promised", 238, parts)
 
 
 class _Axis:
@@ -94,9 +71,9 @@ class _Axis:
         self.low, self.high = float(min(values)), float(max(values))
 
     def x(self, value: float) -> float:
-        return 70 + (value - self.low) / ((self.high - self.low) or 1) * (_WIDTH - 140)
+        return 70 + (value - self.low) / ((self.high - self.low) or 1) * (WIDTH - 140)
 
     def drawn(self, y: float) -> Iterator[str]:
-        yield _box(40, y, _WIDTH - 80, 1, "currentColor")
+        yield box(40, y, WIDTH - 80, 1, "currentColor")
         for value, text in zip((self.low, self.high), apart(self.low, self.high), strict=True):
-            yield _box(self.x(value), y, 1, 5, "currentColor") + _text(self.x(value), y + 17, text, "middle")
+            yield box(self.x(value), y, 1, 5, "currentColor") + label(self.x(value), y + 17, text, "middle")

@@ -130,6 +130,10 @@ class Kind:
         """An `<svg>` element for the HTML report, with all its text escaped, if there is one to draw."""
         return ""
 
+    def pictures_of_a_pass(self, entry: Evidence) -> list[str]:
+        """Likewise, for evidence."""
+        return []
+
     # Comparing with a baseline.
     def cases_to_spare(self, cases: int) -> float:
         """How many fewer may count. The number of drawn cases varies, and chance must not fail a build."""
@@ -137,6 +141,10 @@ class Kind:
 
     def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
         """How the same check now establishes less, apart from its numbers of cases and its terms."""
+        return ""
+
+    def worse(self, old: Evidence, new: Evidence) -> str:
+        """How the code has got worse, though the check still passes."""
         return ""
 
     def is_same_fault(self, old: Counterexample, new: Counterexample) -> bool:

@@ -93,6 +93,10 @@ class Coverage:
         hits.clear()
         started = 0 if run.is_hurried else time.process_time()
         judgement = self._judge(run)
+        if judgement.record.has_measured:  # probes would change what it counts
+            self._patch.undo()
+            self.is_measured = self.may_hurry = False
+            return self.judge(run.again())
         trace = self.trace = Trace(sum(hits.values()), self._take_hits())
         self._runs += 1
         is_due = self._runs <= 3 or not self._runs % (512 if run.is_hurried else 32)

@@ -6,6 +6,7 @@ In a tree, each part of a strategy reads only its own branch, so an edit stays w
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
@@ -196,6 +197,9 @@ class Chooser:
     """Makes the choices that the tree being drawn does not have. This one takes the simplest."""
 
     room = 20_000  # choices; past them, the simplest are taken
+
+    def begin(self, open_spans: Callable[[], list[Span]]) -> None:
+        """A case begins. `open_spans` gives the spans around the choice in hand, the outermost first."""
 
     def boolean(self, domain: Booleans) -> bool:
         return domain.simplest

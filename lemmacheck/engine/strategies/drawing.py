@@ -57,6 +57,10 @@ class Drawing(ConjectureData):
         self._source: Iterator[Any] = iter(source or ())
         self.chooser = chooser
         self._outer: list[tuple[Span, Iterator[Any]]] = []
+        chooser.begin(self._open_spans)
+
+    def _open_spans(self) -> list[Span]:
+        return [*[span for span, _ in self._outer], self._span]
 
     def draw(self, strategy: SearchStrategy[Any], *, observe_as: str | None = None) -> Any:
         depth = self.depth

@@ -1,0 +1,207 @@
+"""What rewritten code runs in place of an operator, an index or a loop's iterable.
+
+They stand in inner loops, so each first lets the common and cheap operands through.
+"""
+
+import operator
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import compress
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from lemmacheck.engine.growth import costs
+from lemmacheck.engine.growth.array_costs import of_array_operator, of_indexing
+from lemmacheck.engine.growth.costs import CONTAINERS, SEQUENCES, TEXTS, size
+from lemmacheck.engine.growth.functions import HEAP_TYPE, functions
+from lemmacheck.engine.growth.meter import meter
+
+Binary = Callable[[Any, Any], Any]
+
+ARITHMETIC = "add sub mul truediv floordiv mod pow lshift rshift and_ or_ xor matmul".split()  # noqa: SIM905
+_SCALARS = frozenset({float, bool, complex, type(None), *np.sctypeDict.values()} - {np.str_, np.bytes_})
+_NUMBERS = _SCALARS | {int}
+_INDEXED_IN_ONE_STEP = frozenset({list, dict, str, tuple, bytes, bytearray, range})
+_INDEX_MATTERS = (np.ndarray, deque)
+_SCANNED: tuple[type[Any], ...] = (list, tuple, deque, type({}.values()))
+_BITS_OF_A_STEP = 128
+_ITEMS_IN_A_DEQUES_BLOCK = 64
+
+
+def met(value: Any) -> Any:
+    """The value itself. The methods of its class count their steps from now on."""
+    if (kind := type(value)) not in functions.classes:
+        functions.follow_class(kind)
+        package = str(kind.__module__).partition(".")[0]
+        is_compiled = not kind.__flags__ & HEAP_TYPE
+        if is_compiled and package not in sys.stdlib_module_names and package != "numpy":
+            functions.unseen.add(f"{kind.__module__}.{kind.__qualname__}")
+    return value
+
+
+def made(value: Any) -> Any:
+    """The value itself, which an operation has just built."""
+    if type(value) not in _SCALARS:
+        meter.charge(size(value))
+    return value
+
+
+def ticking(items: Any) -> Iterator[Any]:
+    """The same items, at a step each."""
+    return compress(met(items), meter.ticks)
+
+
+def unpacked(items: Any) -> Any:
+    """For `*items` and `**items`."""
+    if isinstance(items, Iterator):
+        return ticking(items)
+    return made(met(items))
+
+
+def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
+    kind, other_kind = type(left), type(right)
+    if kind is other_kind is str and name == "add":
+        meter.charge(len(left) + len(right))
+    elif issubclass(kind, np.ndarray) or issubclass(other_kind, np.ndarray):
+        meter.array_calls += 1
+        meter.charge(of_array_operator(name, left, right))
+    else:
+        if kind not in functions.classes or other_kind not in functions.classes:
+            met(left), met(right)
+        meter.charge(costs.of_operator(name, left, right, in_place=in_place))
+
+
+def _counted(name: str, *, in_place: bool = False) -> Binary:
+    operate = getattr(operator, f"i{name.rstrip('_')}" if in_place else name)
+    bits = 0 if name in ("pow", "lshift") else _BITS_OF_A_STEP  # they make large numbers of small ones
+
+    def counted(left: Any, right: Any) -> Any:
+        if type(left) is int is type(right):
+            if left.bit_length() + right.bit_length() >= bits:
+                meter.charge(costs.of_ints(name, left, right))
+        elif type(left) not in _NUMBERS or type(right) not in _NUMBERS:
+            _charge_operator(name, left, right, in_place)
+        return operate(left, right)
+
+    return counted
+
+
+def _compared(name: str) -> Binary:
+    operate = getattr(operator, name)
+
+    def compared(left: Any, right: Any) -> Any:
+        if type(left) is int is type(right) or (type(left) in _NUMBERS and type(right) in _NUMBERS):
+            return operate(left, right)
+        if not (type(left) is str and len(left) <= costs.SHORT):
+            _charge_operator(name, left, right, False)
+        return operate(left, right)
+
+    return compared
+
+
+BINARY = {name: _counted(name) for name in ARITHMETIC} | {name: _compared(name) for name in costs.COMPARISONS}
+IN_PLACE = {name: _counted(name, in_place=True) for name in ARITHMETIC}
+
+
+def added(left: Any, right: Any) -> Any:
+    """For `variable += right`, which stays as it is, so that CPython can extend a string in place."""
+    if type(left) is int is type(right):
+        if left.bit_length() + right.bit_length() >= _BITS_OF_A_STEP:
+            meter.charge(costs.of_ints("add", left, right))
+    elif type(left) is str or (type(left) is list is type(right)):
+        meter.charge(size(right))
+    elif isinstance(left, list | deque) and isinstance(right, Iterator):
+        return ticking(right)
+    elif type(left) not in _NUMBERS or type(right) not in _NUMBERS:
+        _charge_operator("add", left, right, True)
+    return right
+
+
+def is_in(item: Any, container: Any) -> bool:
+    kind = type(container)
+    if kind is dict or kind is set or kind is frozenset:
+        if type(item) not in functions.classes:
+            met(item)
+        return item in container
+    if kind is str and len(container) <= costs.SHORT:
+        return item in container
+    if isinstance(container, TEXTS) and isinstance(item, TEXTS):
+        place = container.find(item)  # type: ignore[arg-type]
+        meter.charge(len(container) if place < 0 else place + len(item))
+        return place >= 0
+    if isinstance(container, _SCANNED) and type(getattr(kind, "__contains__", None)) is not FunctionType:
+        found = met(item) in (rest := iter(container))
+        meter.charge(len(container) - operator.length_hint(rest))
+        return found
+    if isinstance(container, Iterator):
+        return item in ticking(container)
+    if isinstance(container, (*SEQUENCES, np.ndarray)) and not kind.__flags__ & HEAP_TYPE:
+        meter.charge(size(container))
+    return item in met(container)
+
+
+def is_not_in(item: Any, container: Any) -> bool:
+    return not is_in(item, container)
+
+
+def indexed(container: Any) -> Any:
+    """For `container[index]`, where the index is no slice."""
+    if type(container) in _INDEXED_IN_ONE_STEP:
+        return container
+    return Subscripted(container) if isinstance(container, _INDEX_MATTERS) else met(container)
+
+
+def at(container: Any, index: Any) -> Any:
+    """For reading `container[index]`, where the index is no slice."""
+    if type(container) in _INDEXED_IN_ONE_STEP or (type(container) is np.ndarray and type(index) in _NUMBERS):
+        return container[index]
+    return indexed(container)[index]
+
+
+class Subscripted:
+    """Stands for a container in `container[…]`, where the cost depends on the index."""
+
+    __slots__ = ("container",)
+
+    def __init__(self, container: Any) -> None:
+        self.container = container if type(container) in functions.classes else met(container)
+
+    def __getitem__(self, index: Any) -> Any:
+        container = self.container
+        selected = container[index]
+        if isinstance(container, np.ndarray):
+            if type(index) is not int and type(index) is not slice:
+                meter.charge(of_indexing(container, index, selected))
+        elif isinstance(container, deque):
+            meter.charge(costs.shifted(container, index) // _ITEMS_IN_A_DEQUES_BLOCK)
+        elif isinstance(container, SEQUENCES) and isinstance(index, slice) and selected is not container:
+            meter.charge(len(selected))
+        return selected
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        container = self.container
+        length = len(container) if isinstance(container, SEQUENCES) else 0
+        container[index] = value
+        if isinstance(container, np.ndarray):
+            if type(index) is not int or container.ndim > 1:
+                meter.charge(of_indexing(container, index, None) + size(container[index]))
+        elif isinstance(container, SEQUENCES) and isinstance(index, slice):
+            start, stop, step = index.indices(length)
+            is_resized = len(container) != length
+            meter.charge(len(container) - start if is_resized else len(range(start, stop, step)))
+
+    def __delitem__(self, index: Any) -> None:
+        container = self.container
+        del container[index]
+        if isinstance(container, SEQUENCES):
+            place = (index.start or 0) if isinstance(index, slice) else index
+            if place or not isinstance(container, bytearray):  # which drops its front without a copy
+                meter.charge(costs.shifted(container, place) if place != -1 else 0)
+
+
+def consumed(items: Any) -> Any:
+    """An argument that compiled code will go through. A container is charged by its size instead."""
+    return items if isinstance(items, CONTAINERS) or not isinstance(met(items), Iterator) else ticking(items)

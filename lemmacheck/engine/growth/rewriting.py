@@ -1,0 +1,217 @@
+"""The transformer that makes a function count its steps.
+
+    if x not in kept:                tick()
+        kept = kept + [f(x)]         if is_not_in(x, kept):
+                                         tick()
+                                         kept = add(kept, [callee(f)(x)])
+
+A statement, an item of a comprehension and a call of a lambda are a step each. Every expression is still
+evaluated once, and in the same order.
+"""
+
+import ast
+import copy
+from collections.abc import Hashable
+from typing import Any, cast
+
+from lemmacheck.engine.growth import operators
+from lemmacheck.engine.growth.calls import FREE_METHODS, callee, free_method
+from lemmacheck.engine.growth.meter import meter
+from lemmacheck.engine.instrument import embedded
+
+_ARITHMETIC = dict(
+    zip(
+        "Add Sub Mult Div FloorDiv Mod Pow LShift RShift BitAnd BitOr BitXor MatMult".split(),  # noqa: SIM905
+        operators.ARITHMETIC,
+        strict=True,
+    )
+)
+_COMPARISONS = {"Eq": "eq", "NotEq": "ne", "Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
+_TESTS = {name: operators.BINARY[it] for name, it in _COMPARISONS.items()}
+_TESTS |= {"In": operators.is_in, "NotIn": operators.is_not_in}
+_FREE_CALLS = frozenset({"len", "range", "isinstance", "super"})
+_NOT_RUN = ("annotation", "returns", "pattern", "type_params")
+_BLOCKS = ("body", "orelse", "finalbody")
+
+
+def count_steps(statement: ast.stmt) -> ast.stmt:
+    counting: ast.stmt = _CountSteps().generic_visit(statement)  # type: ignore[assignment]
+    return counting
+
+
+def count_steps_in_blocks(statement: ast.stmt) -> ast.stmt:
+    """Only within `with measure():`."""
+    for block in measured_blocks(statement):
+        block.body = _CountSteps().counted_block(block.body)
+    return statement
+
+
+def measured_blocks(tree: ast.AST) -> list[ast.With]:
+    """The outermost."""
+    if isinstance(tree, ast.With) and any(map(is_measure, tree.items)):
+        return [tree]
+    return [block for child in ast.iter_child_nodes(tree) for block in measured_blocks(child)]
+
+
+def is_measure(item: ast.withitem) -> bool:
+    match item.context_expr:
+        case ast.Call(ast.Name("measure") | ast.Attribute(attr="measure"), [], []):
+            return True
+    return False
+
+
+def _through(hook: Hashable, *operands: ast.expr, at: ast.AST) -> ast.expr:
+    return ast.copy_location(ast.Call(embedded(hook), list(operands), []), at)
+
+
+def _tick(at: ast.AST) -> ast.expr:
+    tick = ast.Call(embedded(next), [embedded(cast(Hashable, meter.ticks))], [])
+    # On one line, so that a sample falls on the first line of a compound statement.
+    tick.lineno = tick.end_lineno = at.lineno  # type: ignore[attr-defined]
+    tick.col_offset = tick.end_col_offset = at.col_offset  # type: ignore[attr-defined]
+    return tick
+
+
+def _is_literal(node: ast.expr) -> bool:
+    literal_parts = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
+    return all(isinstance(part, literal_parts) for part in ast.walk(node))
+
+
+class _CountSteps(ast.NodeTransformer):
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        for field, value in ast.iter_fields(node):
+            if field in _NOT_RUN:
+                continue
+            if field in _BLOCKS and isinstance(value, list):
+                setattr(node, field, self.counted_block(value))
+            elif isinstance(value, list):
+                value[:] = [self.visit(it) if isinstance(it, ast.AST) else it for it in value]
+            elif isinstance(value, ast.AST):
+                setattr(node, field, self.visit(value))
+        return node
+
+    def counted_block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        counted: list[ast.stmt] = []
+        for statement in statements:
+            is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+            if not is_docstring or len(statements) == 1:
+                counted.append(ast.copy_location(ast.Expr(tick := _tick(statement)), tick))
+            visited = self.visit(statement)
+            counted += visited if isinstance(visited, list) else [visited]
+        return counted
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        self.generic_visit(node)
+        node.body = ast.copy_location(ast.BoolOp(ast.And(), [_tick(node.body), node.body]), node.body)
+        return node
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = _through(operators.met, node.iter, at=node.iter)
+        node.ifs.insert(0, _tick(node.target))
+        return node
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = _through(operators.met, node.iter, at=node.iter)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        function = node.func
+        is_method = isinstance(function, ast.Attribute)  # `callee` meets its class
+        node.func = ast.Constant(None)
+        self.generic_visit(node)
+        node.func = self.generic_visit(function) if is_method else self.visit(function)  # type: ignore[assignment]
+        match node:
+            case ast.Call(ast.Name(name)) if name in _FREE_CALLS:
+                pass
+            case ast.Call(ast.Attribute(attr=name)) if name in FREE_METHODS or (
+                name == "pop" and not node.args
+            ):
+                node.func = _through(free_method, node.func, at=node.func)
+            case _:
+                node.func = _through(callee, node.func, at=node.func)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        """It may be a property. The class of `self` has been met already."""
+        self.generic_visit(node)
+        if not (isinstance(node.value, ast.Name) and node.value.id == "self"):
+            node.value = _through(operators.met, node.value, at=node.value)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        if _is_literal(node):
+            return node
+        self.generic_visit(node)
+        return _through(operators.BINARY[_ARITHMETIC[type(node.op).__name__]], node.left, node.right, at=node)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        if _is_literal(node):
+            return node
+        self.generic_visit(node)
+        return node if isinstance(node.op, ast.Not) else _through(operators.made, node, at=node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        test = _TESTS.get(type(node.ops[0]).__name__)
+        return _through(test, node.left, *node.comparators, at=node) if test and len(node.ops) == 1 else node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        is_one_item = not isinstance(node.slice, ast.Slice) and not isinstance(node.ctx, ast.Del)
+        if is_one_item and isinstance(node.ctx, ast.Load):
+            return _through(operators.at, node.value, node.slice, at=node)
+        node.value = _through(
+            operators.indexed if is_one_item else operators.Subscripted, node.value, at=node
+        )
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        for part in node.values:
+            if isinstance(part, ast.FormattedValue):
+                part.value = self.visit(part.value)
+        return _through(operators.made, node, at=node)
+
+    def visit_Starred(self, node: ast.Starred) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.value = _through(operators.unpacked, node.value, at=node)
+        return node
+
+    def visit_keyword(self, node: ast.keyword) -> ast.AST:
+        self.generic_visit(node)
+        if node.arg is None:
+            node.value = _through(operators.unpacked, node.value, at=node)
+        return node
+
+    def visit_Dict(self, node: ast.Dict) -> ast.AST:
+        self.generic_visit(node)
+        node.values = [
+            value if key else _through(operators.unpacked, value, at=value)
+            for key, value in zip(node.keys, node.values, strict=True)
+        ]
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        self.generic_visit(node)
+        if len(node.targets) == 1 and ast.Starred in map(type, getattr(node.targets[0], "elts", ())):
+            node.value = _through(operators.unpacked, node.value, at=node.value)  # first, *rest = items
+        return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        self.generic_visit(node)
+        name, target = _ARITHMETIC[type(node.op).__name__], node.target
+        if isinstance(target, ast.Name) and name == "add":
+            node.value = _through(operators.added, ast.Name(target.id, ast.Load()), node.value, at=node)
+            return node
+        # The parts of the target are evaluated once, into variables that no code can name.
+        saved: list[ast.stmt] = []
+        for field in ("value", "slice"):
+            if not isinstance(part := getattr(target, field, None), ast.Name | ast.Constant | None):
+                saved.append(ast.Assign([ast.Name(f".{field}", ast.Store())], part))
+                setattr(target, field, ast.Name(f".{field}", ast.Load()))
+        current = copy.copy(target)
+        current.ctx = ast.Load()
+        updated = ast.Assign([target], _through(operators.IN_PLACE[name], current, node.value, at=node))
+        return [ast.copy_location(statement, node) for statement in (*saved, updated)]
