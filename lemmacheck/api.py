@@ -49,12 +49,14 @@ def check(
     jobs: int | None = None,
     isolate: bool = True,
     remember: bool = True,
+    prove: bool = False,
 ) -> Checked:
     """Check claims, given as objects or as patterns. With none, those of the filled roles, or else all.
 
     They run in forks of this process, which a crash or a hang cannot harm. A claim that needs a thread
     of this process runs here instead. With `isolate=False` all run here, for a debugger or a profiler.
     Counterexamples are kept in `.lemmacheck/` and run first, unless `remember` is false.
+    With `prove`, a proof is tried beside each search.
     """
     for claim in claims:
         if not isinstance(claim, Claim | str):
@@ -72,7 +74,7 @@ def check(
     given = Given(objects, {role: it for role, it in filled.items() if callable(it)})
     targets = [f"{role}={_name_of(it)}" for role, it in filled.items()]
     settings = Settings(patterns, profile, seed, jobs, json=True, timeout=timeout, remember=remember)
-    settings = settings.overridden(impl=targets)
+    settings = settings.overridden(impl=targets, prove=prove)
     plan = replace(settings.plan(), libraries=len(objects) < len(claims) or not claims)
     with ForkedPool(cores(jobs), given) if isolate else InProcessPool(given) as pool:
         session = Session(settings, pool, plan)

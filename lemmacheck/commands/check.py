@@ -49,6 +49,9 @@ def check(
     changed: Annotated[
         bool | None, typer.Option(help="Skip claims that held, if nothing that they depend on has changed.")
     ] = None,
+    prove: Annotated[
+        bool | None, typer.Option(help="Also try to prove each search, for all that its strategies can draw.")
+    ] = None,
     timeout: Timeout = None,
     shard: Annotated[str | None, typer.Option(metavar="I/K", help="Run part I of K, counted from 1.")] = None,
     cluster: Annotated[
@@ -85,6 +88,7 @@ def check(
         regressions=regressions,
         remember=remember,
         changed=changed,
+        prove=prove,
         timeout=timeout,
         shard=shard,
         cluster=cluster,

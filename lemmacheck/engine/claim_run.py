@@ -9,6 +9,7 @@ from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.check_run import CheckRun
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.proving import proof_beside, settle_form
 from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, concluded
 from lemmacheck.engine.roles import Implementation
 from lemmacheck.engine.signals import MisusedClaim, Skipped, WantsDebugger
@@ -31,6 +32,7 @@ class Run:
     every_check: bool = False  # also those that list no filled role
     remembered: Sequence[Counterexample] = ()  # of this claim; they run first
     only_remembered: bool = False
+    proves: bool = False  # a proof is tried beside each search
 
     def checks(self, claim: Claim) -> list[tuple[Check, str | None]]:
         """The claim's checks that belong in this run, each with the name of its instance."""
@@ -59,6 +61,7 @@ class Run:
         running.implementations = {
             role.name: self.implementations.get(role.name, role.builtin) for role in check.roles
         }
+        settle_form(check)
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,16 @@ class _ClaimRun:
             check_run.ledger.note_dodged(self.survey.excused.get(check.name, ()))
             check_run.read_terms_again(self.survey.witnesses.get(check.name, {}))
         self._take_evidence(check_run)
+        if self.run.proves and not self.found and not self.run.only_remembered:
+            self._prove_beside(check_run)
         self.watcher.gathered(self.evidence)
+
+    def _prove_beside(self, search: CheckRun) -> None:
+        if check := proof_beside(search.check, self.claim):
+            proof = CheckRun(check, search.seed, search.false_alarm, self.watcher, *search.instance)
+            check.kind.run(proof)
+            self.found = proof.counterexample
+            self._take_evidence(proof)
 
     def _take_evidence(self, check_run: CheckRun) -> None:
         check, entries = check_run.check, check_run.ledger.entries(self.run.false_alarm)

@@ -4,7 +4,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from types import UnionType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
@@ -66,6 +66,12 @@ class Check:
     def is_built_in(self) -> bool:
         return is_built_in(self.function)
 
+    def but(self, **changes: Any) -> "Check":
+        """The same function, checked in another way."""
+        other = replace(self, **changes)
+        other.function = self.function
+        return other
+
     def takes(self, case: Case) -> bool:
         try:
             inspect.signature(self.function).bind(*self.kind.leading_parameters, **case)
@@ -105,7 +111,10 @@ class Claim:
         _keep_in_its_module(self)
 
     def proof(self, shapes: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
-        """`check(unknown, **shape)` returns what z3 must prove for all values of its unknowns."""
+        """Given a dict of strategies, `check(**case)` is proved for all that they can draw.
+
+        Or else `check(unknown, **shape)` returns what z3 must prove for all values of its unknowns.
+        """
         return self.check("proof", shapes, **options)
 
     def exhaustive(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:

@@ -20,7 +20,7 @@ _ANOTHER_INPUT = "the claim no longer draws or lists the stored input"
 
 def restored_case(check: Check, stored: StoredCase, run: Run) -> AnyCase | None:
     """None if only today's strategies or lists could give it back, and they give something else."""
-    if "choices" in stored or "place" in stored:
+    if "choices" in stored or "place" in stored or "unknowns" in stored:
         cases = (supply.find(stored) for supply in _supplies(check, run))
         if case := next((it for it in cases if it and reads_as(it, stored)), None):
             return case
@@ -39,6 +39,10 @@ def replay_claim(
 ) -> Result:
     """`holds` then means only that it no longer fails. If the input is lost, the whole claim runs instead."""
     arguments = decoded(stored_text(stored))
+    for check in claim.checks:
+        if check.name == stored["check"]:
+            run.enter(check)
+    running.implementations = None
     checks = [check for check in claim.checks if check.name == stored["check"] and check.takes(arguments)]
     if not checks:
         reason = f"the claim has no check {stored['check']} that takes the stored input"

@@ -73,6 +73,7 @@ class Summary(TypedDict, total=False):
     # Proofs.
     paths: int
     all_sizes: bool
+    up_to: int  # the size of the largest inputs, if the strategies can draw larger ones
     left_to_reader: str
     # Promises about chance.
     trials: int
@@ -127,6 +128,7 @@ class StoredCase(TypedDict, total=False):
     tagged: bool  # in `input`, an object such as {"$bytes": "00"} is a value that JSON lacks
     shown: bool  # `input` has {"$repr": text} for some value, so only `choices` or `place` gives it back
     choices: list[Any]  # Hypothesis's choice sequence, if the case was drawn
+    unknowns: dict[str, Any]  # if a proof found it: the values from which its strategies make it again
     place: int  # its index among the listed cases
     flattened: bool  # an earlier release stored it, with lists for tuples and arrays
     false_alarm: float

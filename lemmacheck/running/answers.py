@@ -52,6 +52,7 @@ class Answers:
             run,
             remembered=request.get("remembered", ()),
             only_remembered=request.get("only_remembered", False),
+            proves=plan.proves,
         )
         running.check = None
         try:

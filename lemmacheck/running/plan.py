@@ -30,6 +30,7 @@ class Plan:
     libraries: bool = True  # whether the installed libraries of claims are needed
     digests_installed_code: bool = False  # since other machines or later runs must have the same
     watches_inputs: bool = False  # for --changed
+    proves: bool = False  # a proof is tried beside each search
     shows_output: bool = False
     coverage: dict[str, Any] | None = None  # the options of coverage.py, if it is measuring
 

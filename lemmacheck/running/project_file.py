@@ -24,6 +24,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "verbose": (bool,),
     "remember": (bool,),
     "changed": (bool,),
+    "prove": (bool,),
 }
 _LISTS = ("patterns", "impl", "program", "instance", "claims", "tests", "report")
 _TELLING_OPTIONS = {"baseline", "claims", "impl", "instance", "patterns", "profile", "program"}

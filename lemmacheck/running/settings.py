@@ -33,6 +33,7 @@ class Settings:
     regressions: str | None = None
     remember: bool = True
     changed: bool = False
+    prove: bool = False
     # These three are no options.
     project: str | None = None  # the folder whose pyproject.toml has a [tool.lemmacheck]
     roles_asked_for: tuple[str, ...] = ()  # filled for this very run, so no pattern may leave them out
@@ -83,6 +84,7 @@ class Settings:
             tests=list(dict.fromkeys(self.tests)),
             instances=list(dict.fromkeys(self.instance)),
             timeout=self.timeout,
+            proves=self.prove,
             import_from=[self.project or "."],
             python=self.python,
             programs=by_role(self.program),

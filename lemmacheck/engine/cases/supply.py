@@ -9,7 +9,7 @@ from lemmacheck.engine.cases.encoding import stored_choices, stored_text
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.results import Case, StoredCase
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.signals import MisusedClaim, PremiseUnmet, Undecided
 
 if TYPE_CHECKING:
     from lemmacheck.engine.cases.drawn import Strategies
@@ -60,10 +60,26 @@ class Supply:
 
             case = DrawnCase(self.strategies, stored_choices(stored), tells_story=True)
             return None if case.is_rejected else case
+        if "unknowns" in stored:
+            is_named = isinstance(self.strategies, Mapping)
+            return case_from_unknowns(self.strategies, stored["unknowns"]) if is_named else None
         self.count_listed()
         listed = [*self.examples(), *self.listed()]
         alike = [case for case in listed if reads_as(case, stored)]
         return next((case for case in alike if case.place == stored.get("place")), next(iter(alike), None))
+
+
+def case_from_unknowns(strategies: Any, values: Mapping[str, Any]) -> ListedCase | None:
+    """The input that a proof found, if today's strategies can still draw it."""
+    from lemmacheck.engine.proofs.inputs import Inputs
+    from lemmacheck.engine.proofs.unknowns import Unknowns
+    from lemmacheck.engine.strategies.shapes import shape_of
+
+    described = {name: shape_of(strategy) for name, strategy in strategies.items()}
+    try:
+        return ListedCase(Inputs(Unknowns(values)).arguments(described))
+    except (PremiseUnmet, Undecided, TypeError, ValueError):  # the last two if a name now has another type
+        return None
 
 
 def reads_as(case: AnyCase, stored: StoredCase) -> bool:

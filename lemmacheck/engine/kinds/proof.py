@@ -1,44 +1,40 @@
 """Evidence by proof: on no path through the code did z3 find a counterexample."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from lemmacheck.engine.kinds import Call, Kind, plural
 from lemmacheck.engine.results import Counterexample, Evidence, Summary
 from lemmacheck.engine.signals import PremiseUnmet, Refutation, Undecided
 from lemmacheck.engine.state import running
 
+if TYPE_CHECKING:
+    from lemmacheck.engine.proofs.explorer import Exploration
+
+UNSTEADY = "no proof: the same plain values fail on one run and pass on the next"
+
 
 class Proof(Kind):
     name, rank = "proof", 10
     shrink_steps = 60
-    leading_parameters = ("unknown",)
+    leading_parameters: tuple[str, ...] = ("unknown",)
 
     def judge(self, call: Call) -> None:
         if call.stored and "model" in call.stored:
             _run_on(call, call.stored["model"])
             return
-        try:
+        with own_failures_undecided():
             from lemmacheck.engine.proofs.explorer import explore
 
             outcome = explore(call.check)
-        except Exception as error:  # the code's own errors end a path, and never come this far
-            raise Undecided(f"no proof: {_own_failure(error)}") from error
-        call.findings |= {"paths": outcome.paths, "left_to_reader": outcome.left_to_reader}
-        call.findings["all_sizes"] = outcome.is_for_all_sizes and not outcome.refusal
         if outcome.counterexample is not None:
+            call.findings |= findings_of(outcome)
             _run_on(call, outcome.counterexample)
-            raise Undecided("no proof: the same plain values fail on one run and pass on the next")
-        running.record.add(outcome.record)
-        if outcome.refusal:
-            raise Undecided(f"no proof: {outcome.refusal}")
-        if "declined" in outcome.endings:
-            if "concluded" in outcome.endings:
-                raise Undecided("no proof: the code declines some values, by NotImplementedError")
-            raise NotImplementedError
-        if "concluded" not in outcome.endings:
-            raise PremiseUnmet
+            raise Undecided(UNSTEADY)
+        conclude(call, outcome)
 
     def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
         summary: Summary = {"paths": sum(found["paths"] for found in findings)}
@@ -47,6 +43,8 @@ class Proof(Kind):
             summary["left_to_reader"] = "; ".join(dict.fromkeys(filter(None, left)))
         elif findings and all(found["all_sizes"] for found in findings):
             summary["all_sizes"] = True
+        if sizes := [found["up_to"] for found in findings if found.get("up_to") is not None]:
+            summary["up_to"] = min(sizes)
         return summary
 
     def figures(self, entry: Evidence) -> list[str]:
@@ -59,11 +57,15 @@ class Proof(Kind):
         if "left_to_reader" in entry:
             left = entry["left_to_reader"]
             return f"{text}; one step" + (f"; left to the reader: {left}" if left else "")
+        if "up_to" in entry:
+            return f"{text}; up to {plural(entry['up_to'], 'item')}"
         return f"{text}; for all sizes" if entry.get("all_sizes") else text
 
     def label(self, entries: Sequence[Evidence]) -> str:
         if any(map(_is_for_all_sizes, entries)):
             return "proof (all sizes)"
+        if sizes := [entry["up_to"] for entry in entries if "up_to" in entry]:
+            return f"proof (up to {plural(min(sizes), 'item')})"
         return "proof (one step)" if any("left_to_reader" in entry for entry in entries) else "proof"
 
     def story(self, found: Counterexample) -> list[tuple[str, str]]:
@@ -73,6 +75,9 @@ class Proof(Kind):
         return 0
 
     def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
+        # Any change to the code can move the size that fits the budget a little.
+        if "up_to" in new and 2 * new["up_to"] <= old.get("up_to", math.inf):
+            return f"it is now proved only up to {plural(new['up_to'], 'item')}"
         if new.get("all_sizes") or not (old.get("all_sizes") or "left_to_reader" in old):
             return ""
         if "left_to_reader" not in new or (_is_for_all_sizes(old) and new["left_to_reader"]):
@@ -83,6 +88,33 @@ class Proof(Kind):
 def _is_for_all_sizes(entry: Evidence) -> bool:
     """An older report has `all_sizes` on the author's word too, mostly with what is left to the reader."""
     return bool(entry.get("all_sizes")) and "left_to_reader" not in entry
+
+
+@contextmanager
+def own_failures_undecided() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the code's own errors end a path, and never come this far
+        raise Undecided(f"no proof: {_own_failure(error)}") from error
+
+
+def findings_of(outcome: "Exploration") -> dict[str, Any]:
+    all_sizes = outcome.is_for_all_sizes and not outcome.refusal
+    return {"paths": outcome.paths, "left_to_reader": outcome.left_to_reader, "all_sizes": all_sizes}
+
+
+def conclude(call: Call, outcome: "Exploration") -> None:
+    """Of an exploration that found no counterexample. It returns only if that is a proof."""
+    call.findings |= findings_of(outcome)
+    running.record.add(outcome.record)
+    if outcome.refusal:
+        raise Undecided(f"no proof: {outcome.refusal}")
+    if "declined" in outcome.endings:
+        if "concluded" in outcome.endings:
+            raise Undecided("no proof: the code declines some values, by NotImplementedError")
+        raise NotImplementedError
+    if "concluded" not in outcome.endings:
+        raise PremiseUnmet
 
 
 def _own_failure(error: Exception) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs import all_sizes
 from lemmacheck.engine.proofs.arithmetic import is_unknown
+from lemmacheck.engine.proofs.budget import PER_CALL, PER_PATH, Budget
 from lemmacheck.engine.proofs.frontier import Frontier
 from lemmacheck.engine.proofs.interpreter.libraries import is_built_in
 from lemmacheck.engine.proofs.listing import MOST_INPUTS, Listed
@@ -61,10 +62,12 @@ class Exploration:
         return self.refusal is not None and self.counterexample is None
 
 
-def explore(check: Callable[[Unknowns], Any]) -> Exploration:
+def explore(check: Callable[[Unknowns], Any], budget: Budget | None = None) -> Exploration:
     """Tries with merging, then without it, and then each input in turn, for as long as there is no answer."""
     runner = Runner(check)
-    theory = Theory(Smt(), trusts_circuits=all(map(is_built_in, (running.implementations or {}).values())))
+    theory = Theory(
+        Smt(budget), trusts_circuits=all(map(is_built_in, (running.implementations or {}).values()))
+    )
     try:
         explorer = _explored(runner, theory)
         if explorer.found.is_open and theory.has_floats_as_reals and not theory.floats:
@@ -141,7 +144,8 @@ def _try_every_input(runner: Runner, theory: Theory) -> Exploration:
         found.add(run)
         found.left_to_reader, found.refusal = listed.left_to_reader, run.refusal
         found.steps += path.steps
-        if found.steps > 2 * _most_steps():
+        theory.smt.budget.spent += PER_PATH + PER_CALL * path.steps
+        if found.steps > 2 * _most_steps() or (theory.smt.budget.left <= 0 and listed.following()):
             found.refusal = TooMany(f"paths are left after {found.steps:,} steps ({path.here()})")
         digits = listed.following()
     return found
@@ -202,6 +206,8 @@ class _Explorer:
             is_dense and self.can_list_inputs
         ):
             return f"{followed:,} were followed"
+        if (budget := self.theory.smt.budget).left <= 0:
+            return f"the budget of {budget.steps:,.0f} steps"
         return f"{_most_steps():,} steps" if self.found.steps > _most_steps() else ""
 
     def _refuse(self, refusal: Refusal) -> None:
@@ -213,6 +219,7 @@ class _Explorer:
         path = Path(self.theory, route)
         run = self.runner.interpreted(path, symbols := Symbols(path))
         self.found.steps += path.steps
+        self.theory.smt.budget.spent += PER_PATH + PER_CALL * path.steps
         self._most_paths = symbols.most_paths or self._most_paths
         inputs = math.prod(it or MOST_INPUTS + 1 for it in symbols.choices.values())
         self._inputs = max(self._inputs, min(inputs, MOST_INPUTS + 1))

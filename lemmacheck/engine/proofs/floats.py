@@ -15,7 +15,7 @@ import sys
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, reduce
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from lemmacheck.engine.proofs.arithmetic import Number, boolean, chosen, converted, number, truth, whole_of
 from lemmacheck.engine.proofs.integers import Integers, Whole
@@ -25,6 +25,9 @@ from lemmacheck.engine.proofs.registry import NO_MODEL, merges, models
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.text.strings import unread
 from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
+
+if TYPE_CHECKING:
+    from lemmacheck.engine.strategies.shapes import Floats
 
 FORMATS = {16: (5, 11), 32: (8, 24), 64: (11, 53)}  # bits of the exponent, and of the significand
 _OVERFLOW = 2**1024 - 2**970  # the least number that rounds to infinity
@@ -91,6 +94,10 @@ class Float(Symbolic):
         return current.path.smt.not_(fp("is_zero", self.term))
 
     @property
+    def may_be_a_drawn_nan(self) -> bool:
+        return self.may_be_nan and not self._function
+
+    @property
     def real(self) -> "Float":
         return self
 
@@ -137,6 +144,33 @@ def finite_float(term: Term) -> Any:
     else:
         value, current.path.theory.has_floats_as_reals = Number(float, term), True
         current.path.assume(truth((value >= -sys.float_info.max) & (value <= sys.float_info.max)))
+    return value
+
+
+def any_float(name: str, shape: "Floats") -> Any:
+    """Any float that the strategy can draw."""
+    path, smt = current.path, current.path.smt
+
+    def is_chosen(value: float, option: int = 0) -> bool:
+        return shape.has(value) and path.decide(smt.variable(f"{name}, option {option}", smt.sort("bool")))
+
+    if path.theory.floats == "reals":
+        for option, special in enumerate((math.nan, float("nan"), math.inf, -math.inf)):
+            if is_chosen(special, option):
+                return special
+        real = finite_float(smt.variable(name, smt.sort("real")))
+        path.assume(truth((real >= shape.low) & (real <= shape.high)))
+        return real
+    if path.theory.shares_nans and is_chosen(math.nan):
+        return math.nan
+    value: Any = float_variable(name, shape.width, may_be_nan=shape.allow_nan)
+    fits = (value >= shape.low) & (value <= shape.high)
+    if shape.smallest_magnitude > math.ulp(0):
+        fits &= (value == 0) | (abs(value) >= shape.smallest_magnitude)
+    for zero in (0.0, -0.0):
+        if not shape.has(zero):
+            fits &= boolean(smt.not_(smt.make("eq", value.term, term_of(zero))))
+    path.assume(truth(fits | is_nan(value) if shape.allow_nan else fits))
     return value
 
 
@@ -272,10 +306,24 @@ def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Ter
     )
 
 
+def _let_inputs_share_a_nan() -> None:
+    """Two inputs may be the same NaN object, which a container then finds equal to itself."""
+    if not (theory := current.path.theory).shares_nans:
+        theory.shares_nans = True
+        current.path.end(Restart())
+
+
 def compared(name: str, a: Float, b: Any) -> Any:
     """Python compares a float with an int or a Fraction exactly, and rounds neither."""
     smt, kind = current.path.smt, kind_of(b)
     if kind is float:
+        if (
+            name in ("eq", "ne")
+            and a is not b
+            and a.may_be_a_drawn_nan
+            and getattr(b, "may_be_a_drawn_nan", b is math.nan)
+        ):
+            _let_inputs_share_a_nan()
         terms = a.term, term_of(b)
     elif kind not in (int, bool, Fraction):
         return NO_MODEL

@@ -1,6 +1,6 @@
 """Where there are few inputs and too many paths, each input is tried as a path of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
 from lemmacheck.engine.proofs.interpreter import operations
@@ -28,6 +28,12 @@ class Listed(Unknowns):
             if self._digits[place] + 1 < self._sizes[place]:
                 return [*self._digits[:place], self._digits[place] + 1]
         return None
+
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        return operations.apply(function, arguments, keywords)
+
+    def drawn_float(self, name: str, shape: Any) -> Any:
+        self._cannot_list(name)
 
     def all(self, conditions: Iterable[Any]) -> Any:
         return super().all(operations.iterate(conditions))

@@ -103,6 +103,7 @@ class Theory:
     formulas: dict[Any, Formula] = field(default_factory=dict)  # those that are dear to build again
     floats: Literal["ieee", "reals"] | None = None  # once the proof has needed one of the two
     has_floats_as_reals: bool = False
+    shares_nans: bool = False  # whether each float from a strategy may be the object `math.nan`
     has_unknown_bytearrays: bool = False
 
 

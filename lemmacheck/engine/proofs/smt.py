@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import z3
 
 from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.proofs.budget import PER_KNOWN_TERM, PER_NEW_TERM, PER_QUESTION, Budget
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Refusal, SolverGaveUp
 
 _TAKE_A_LIST = frozenset({"and", "or", "add", "sub", "mul"})
@@ -38,7 +39,9 @@ class Model:
 class Smt:
     """The terms and the solver of one proof. All are freed at once, by `close`."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget | None = None) -> None:
+        self.budget = budget or Budget()
+        self._uses = self._charged = 0
         settings = z3.Z3_mk_config()
         self.context = z3.Z3_mk_context(settings)
         z3.Z3_del_config(settings)
@@ -59,11 +62,20 @@ class Smt:
         self._steps_for_branches = taken + (steps or by_profile(5 * 10**7, 5 * 10**7, 4 * 10**9))
         self._steps_for_paths = taken + (steps or by_profile(10**8, 15 * 10**7, 4 * 10**9))
 
+    def charge(self) -> None:
+        """Brings the budget up to date."""
+        work = self._steps_taken() + self._questions * PER_QUESTION if self._questions else 0
+        work += len(self._made) * PER_NEW_TERM + self._uses * PER_KNOWN_TERM
+        self.budget.spent += work - self._charged
+        self._charged = work
+
     def close(self) -> None:
+        self.charge()
         z3.Z3_del_context(self.context)
 
     def make(self, *call: Any) -> Term:
         """`make("bvadd", a, b)` is `Z3_mk_bvadd(context, a, b)`."""
+        self._uses += 1
         if (term := self._made.get(call)) is None:
             name, *arguments = call
             for argument in arguments:
@@ -167,8 +179,9 @@ class Smt:
             return self.model_of(solver, answer, [*conditions, goal])
         # To read z3's count takes as long as an easy question.
         if answer == z3.Z3_L_UNDEF or self._questions % 32 == 0:
+            self.charge()
             steps_left = self._steps_for_branches - self._steps_taken()
-            if effort == "branch" and steps_left <= 0:
+            if (effort == "branch" and steps_left <= 0) or self.budget.left <= 0:
                 raise SolverGaveUp("its steps are used up")
             if answer == z3.Z3_L_UNDEF:
                 return self.solve_afresh(conditions, goal, steps_left if effort == "branch" else None)
@@ -191,7 +204,9 @@ class Smt:
         self, conditions: Sequence[Term], goal: Formula, steps: int | None = None
     ) -> Model | None:
         """Slower to start, but z3 then picks the method that suits the whole question."""
-        solver = self.limited(z3.Z3_mk_solver(self.context), steps or self._most_steps)
+        # Half of the budget is kept for another way to the proof.
+        steps = int(min(steps or self._most_steps, max(self.budget.left / 2, 1)))
+        solver = self.limited(z3.Z3_mk_solver(self.context), steps)
         try:
             for formula in (*conditions, goal):
                 z3.Z3_solver_assert(self.context, solver, self.term(formula))

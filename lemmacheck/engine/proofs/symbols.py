@@ -1,8 +1,9 @@
 """The unknowns of a proof on one path, and how a model of z3's is read back as plain values."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,7 +26,10 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import Path
 from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
-from lemmacheck.engine.proofs.text.strings import dense, string
+from lemmacheck.engine.proofs.text.codes import is_in
+from lemmacheck.engine.proofs.text.numerals import DRAWN_INTS
+from lemmacheck.engine.proofs.text.strings import Row, Slot, dense, string
+from lemmacheck.engine.proofs.text.tables import Ranges
 from lemmacheck.engine.proofs.unbounded import context, declarations, reductions
 from lemmacheck.engine.proofs.unbounded.builtins import stands_for_any
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
@@ -33,6 +37,7 @@ from lemmacheck.engine.proofs.unbounded.sequences import any_length
 from lemmacheck.engine.proofs.unbounded.views import is_unbounded
 from lemmacheck.engine.proofs.unknowns import (
     NOT_A_BIT,
+    SHARED_NAN,
     Member,
     Sequences,
     Sort,
@@ -42,6 +47,9 @@ from lemmacheck.engine.proofs.unknowns import (
     stored,
 )
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
+
+if TYPE_CHECKING:
+    from lemmacheck.engine.strategies.shapes import Floats
 
 
 def _stored_text(codes: list[int]) -> str | list[int]:
@@ -142,6 +150,34 @@ class Symbols(Unknowns):
             self.path.refuse(NOT_A_BIT, Unclear)
         return truth(whole)
 
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        return operations.apply(function, arguments, keywords)
+
+    def drawn_integer(self, name: str, low: int | None, high: int | None) -> Any:
+        value = self.integer(name, low, high)
+        if low is None or high is None:
+            self.path.notes.setdefault(DRAWN_INTS, []).append((value, low or high or 0))
+        return value
+
+    def drawn_string(self, kind: type, name: str, ranges: Ranges, length: Any, most: int) -> Any:
+        if not ranges:
+            return super().drawn_string(kind, name, ranges, concrete(length, "a length"), 0)
+        codes = self._codes(kind, name, most, ranges[0][0], ranges[-1][1])
+        for code in codes:
+            self.path.assume(is_in(code, ranges))
+        slots = (Slot(truth(length > place), code) for place, code in enumerate(codes))
+        return string(kind, Row(slots, is_packed=True))
+
+    def drawn_float(self, name: str, shape: "Floats") -> Any:
+        self._begin()
+        self.path.cannot_undo()  # its bounds are assumed once, for the whole path
+        value = floats.any_float(name, shape)
+        self._declare(
+            name, shape, lambda model: SHARED_NAN if value is math.nan else repr(self._read(model, value))
+        )
+        self.numbers.append(value)
+        return value
+
     def _begin(self, *, is_bits: bool = False) -> None:
         """Call it before an unknown is made."""
         self.path.has_unknowns = True
@@ -220,13 +256,16 @@ class Symbols(Unknowns):
         return made(numbers)
 
     def _string(self, kind: type, name: str, length: int, low: int, high: int) -> Any:
+        return string(kind, dense(self._codes(kind, name, length, low, high)))
+
+    def _codes(self, kind: type, name: str, length: int, low: int, high: int) -> list[Any]:
         codes = self._integers(name, length, low, high)
         if kind is str:
             read_codes = self._readers[name]
             self._readers[name] = lambda model: _stored_text(read_codes(model))
             # The simplest character is "0", as in Hypothesis, and not a null.
             self.numbers[len(self.numbers) - length :] = [code - ord("0") for code in codes]
-        return string(kind, dense(codes))
+        return codes
 
     def _value(self, name: str, sort: Sort) -> Any:
         value = self._of_sort(sort, self._smt.variable(f"{name}, a value", self._sort(sort)))

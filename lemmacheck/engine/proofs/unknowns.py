@@ -1,11 +1,12 @@
 """The unknowns of a proof, as plain values: the side on which z3's answers are replayed."""
 
 import builtins
+import math
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,7 +15,12 @@ from lemmacheck.engine.proofs.refusals import Unclear
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.stray_errors import strays
 
+if TYPE_CHECKING:
+    from lemmacheck.engine.strategies.shapes import Floats
+
 T = TypeVar("T")
+
+SHARED_NAN = "math.nan"  # in a model: this very object, and not one of its own
 
 NOT_A_BIT = "an int other than 0 or 1 is used as a condition; compare it, or mask it as in `(~a | b) & 1`"
 
@@ -212,6 +218,29 @@ class Unknowns:
     def limit(self, *, paths: int) -> None:
         """Give up after this many paths, in place of the profile's number."""
         self.most_paths = paths
+
+    # For proofs from strategies: see `inputs`.
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        """In the interpreter, if that is running."""
+        return function(*arguments, **keywords)
+
+    def drawn_integer(self, name: str, low: int | None, high: int | None) -> Any:
+        return self.integer(name, low, high)
+
+    def drawn_string(
+        self, kind: type, name: str, ranges: tuple[tuple[int, int], ...], length: Any, most: int
+    ) -> Any:
+        """The length may be an unknown."""
+        self.assume(bool(ranges) or length == 0)
+        codes = self._integers(name, most, ranges[0][0], ranges[-1][1])[:length] if ranges else []
+        self.assume(*(builtins.any(low <= code <= high for low, high in ranges) for code in codes))
+        return "".join(map(chr, codes)) if kind is str else kind(codes)
+
+    def drawn_float(self, name: str, shape: "Floats") -> Any:
+        entry = self._model.get(name, "0")
+        value = math.nan if entry == SHARED_NAN else float(entry)
+        self.assume(shape.has(value))
+        return value
 
     def _sequence(self, name: str, count: int | None, what: Sequences, of_length: Callable[[int], T]) -> T:
         return of_length(len(self._model.get(name, ())) if count is None else count)

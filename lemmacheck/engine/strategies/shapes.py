@@ -10,6 +10,7 @@ not described here is `Unknown`, and may stand anywhere inside another.
 """
 
 import inspect
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -38,6 +39,12 @@ class Floats:
     allow_nan: bool
     smallest_magnitude: float  # of those that are not zero
     width: int
+
+    def has(self, value: float) -> bool:
+        if math.isnan(value):
+            return self.allow_nan
+        low, middle, high = ((it, math.copysign(1, it)) for it in (self.low, value, self.high))
+        return low <= middle <= high and (value == 0 or abs(value) >= self.smallest_magnitude)
 
 
 @dataclass(frozen=True)

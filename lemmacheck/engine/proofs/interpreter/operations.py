@@ -63,7 +63,7 @@ def apply(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -
     kind = type(function)
     if kind is MethodType:
         return apply(function.__func__, (function.__self__, *arguments), keywords)
-    if kind is BuiltinMethodType or kind is MethodWrapperType:
+    if issubclass(kind, BuiltinMethodType) or kind is MethodWrapperType:
         if id(function) in _OPERATORS and len(arguments) == 2 and not keywords:
             return binary(_OPERATORS[id(function)], *arguments)
         function, arguments = _unbound(function, arguments)
@@ -88,7 +88,7 @@ def _unbound(method: Any, arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, .
         return method, arguments
     for kind in type(owner).__mro__:
         found = vars(kind).get(method.__name__)
-        if type(found) in _UNBOUND and found.__get__(owner) == method:  # type: ignore[union-attr]
+        if type(found) in _UNBOUND and found.__get__(owner, kind) == method:  # type: ignore[union-attr]
             return found, (owner, *arguments)
     found = special(owner, method.__name__) if isinstance(owner, type) else None
     if type(found) is ClassMethodDescriptorType and id(found) in MODELS:

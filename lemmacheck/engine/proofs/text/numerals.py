@@ -30,6 +30,8 @@ from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _PREFIXES = {2: "bB", 8: "oO", 16: "xX"}
 _MOST_DIGITS = 600  # no limit of Python's on the digits of an int is lower
+_LONGEST_DRAW = 2**1024
+DRAWN_INTS = "drawn ints"  # in a path's notes: those from a strategy, each with the bound that it has, or 0
 HEX_DIGITS = Table(dict(enumerate(map(ord, _DIGITS[:16]))))
 CAPITAL_HEX_DIGITS = Table(dict(enumerate(map(ord, _DIGITS[:16].upper()))))
 
@@ -79,8 +81,11 @@ def numeral_of(size: Any, base: int, alphabet: Table = HEX_DIGITS) -> Row:
 
 
 def require_printable(value: Any) -> None:
-    """Python will not write an int of very many decimal digits."""
+    """Python will not write an int of thousands of digits. No strategy draws one, but code may make one."""
     if (most := sys.get_int_max_str_digits()) and (value >= 10**most) | (value <= -(10**most)):
+        for drawn, bound in current.path.notes.get(DRAWN_INTS, ()):
+            current.path.assume(truth(abs(drawn - bound) < _LONGEST_DRAW))
+        current.path.model()
         str(10**most)
 
 

@@ -1,0 +1,115 @@
+"""A proof from strategies: a check that is written as a search, and is proved for all that they can draw.
+
+`proofs.sizes` does the proving. A counterexample is then run as one case of a search, so it is reported,
+stored and replayed as a plain input.
+"""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.case_run import Judgement
+from lemmacheck.engine.cases.listed import ListedCase
+from lemmacheck.engine.cases.supply import Supply, case_from_unknowns
+from lemmacheck.engine.check_run import CheckRun
+from lemmacheck.engine.claims import Check, Claim
+from lemmacheck.engine.kinds import Call, Kind, kind_named
+from lemmacheck.engine.kinds.proof import UNSTEADY, Proof, conclude, findings_of, own_failures_undecided
+from lemmacheck.engine.signals import MisusedClaim
+
+STEPS = 4 * 10**7, 16 * 10**7, 16 * 10**8  # the budget of a proof, by profile
+_SHARE_BESIDE_A_SEARCH = 4  # a proof that nobody wrote down gets one part in so many
+_SCOPE = "all that the strategies can draw"
+
+
+class FromStrategies(Proof):
+    leading_parameters = ()
+
+    def __init__(self, *, is_beside_a_search: bool) -> None:
+        self._is_beside_a_search = is_beside_a_search
+
+    def judge(self, call: Call) -> None:
+        """One plain input: a counterexample, or an example."""
+        Kind.judge(self, call)
+
+    def run(self, check_run: CheckRun) -> None:
+        check, ledger = check_run.check, check_run.ledger
+        if not self._is_beside_a_search:
+            check_run.run_cases()
+        if check_run.counterexample or check_run.only_remembered:
+            return
+        strategies = Supply(check, *check_run.instance).strategies
+        if not isinstance(strategies, Mapping) or not strategies:
+            ledger.evidence["cases"] = 1
+            ledger.undecided = "its cases are not drawn from a dict of strategies"
+            return
+        if not check.takes(dict(strategies)):
+            raise MisusedClaim(f"the parameters of {check.name} must be ({', '.join(strategies)})")
+        whole = check_run.case_run(ListedCase({}), check_run.seed)
+        whole.check = check.but(kind=_Exploring(check, strategies, self._is_beside_a_search))
+        judgement = check_run.judged(whole)
+        if (unknowns := judgement.details.get("unknowns")) is None:
+            if self._is_beside_a_search:  # its line says so already
+                judgement.reason = judgement.reason.removeprefix("no proof: ")
+            if judgement.status != "passed":  # then the examples are no proof
+                ledger.evidence["premise_met"] = 0
+            ledger.count(whole, judgement)
+            return
+        if case := case_from_unknowns(strategies, unknowns):
+            run = check_run.case_run(case, check_run.seed)
+            if (plain := check_run.judged(run)).status == "refuted":
+                plain.findings, plain.details["unknowns"] = judgement.findings, unknowns
+                ledger.count(run, plain)
+                check_run.counterexample = check_run.shrunk(run, plain)
+                return
+        ledger.count(whole, Judgement("undecided", reason=UNSTEADY))
+
+
+class _Exploring(Proof):
+    """Its one case is the whole proof."""
+
+    def __init__(self, check: Check, strategies: Mapping[str, Any], is_beside_a_search: bool) -> None:
+        self._check, self._strategies, self._is_beside_a_search = check, strategies, is_beside_a_search
+
+    def judge(self, call: Call) -> None:
+        with own_failures_undecided():
+            from lemmacheck.engine.proofs.budget import Budget
+            from lemmacheck.engine.proofs.sizes import prove, statement_of
+            from lemmacheck.engine.strategies.shapes import shape_of
+
+            steps = by_profile(*STEPS) // (_SHARE_BESIDE_A_SEARCH if self._is_beside_a_search else 1)
+            described = {name: shape_of(strategy) for name, strategy in self._strategies.items()}
+            statement = statement_of(self._check.function)
+            outcome = prove(statement, described, Budget(steps), caps_all=self._is_beside_a_search)
+        if outcome.found.counterexample is not None:
+            call.findings |= findings_of(outcome.found)
+            call.details["unknowns"] = outcome.found.counterexample
+            return
+        conclude(call, outcome.found)
+        call.findings["up_to"] = outcome.up_to
+
+
+_DECLARED, _BESIDE_A_SEARCH = (FromStrategies(is_beside_a_search=it) for it in (False, True))
+
+
+def settle_form(check: Check) -> None:
+    """`proof` has two forms. If a strategy names the first parameter, the check takes no `unknown`."""
+    if check.kind is not kind_named("proof") or check.instance:
+        return
+    first = next(iter(inspect.signature(check.function).parameters.values()), None)
+    if first is None or (first.name == "unknown" and callable(check.cases)):
+        return
+    cases = check.cases() if callable(check.cases) else check.cases
+    if isinstance(cases, Mapping) and (first.name in cases or first.kind is first.VAR_KEYWORD):
+        check.kind, check.draws = _DECLARED, (0, 0, 0)
+        if check.scope == Check.scope:
+            check.scope = _SCOPE
+
+
+def proof_beside(search: Check, claim: Claim) -> Check | None:
+    """What `--prove` adds to a check, if that is a search whose function has no proof of its own."""
+    has_proof = any(it.kind.name == "proof" and it.function is search.function for it in claim.checks)
+    if search.kind.name != "search" or has_proof:
+        return None
+    return search.but(kind=_BESIDE_A_SEARCH, scope=_SCOPE, optional=True)
