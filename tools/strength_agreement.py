@@ -15,6 +15,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+PYTHONPATH = os.environ.get("PYTHONPATH", "")
+
 
 def lemmacheck(*arguments):
     command = [sys.executable, "-m", "lemmacheck", *arguments, "--jobs=1"]
@@ -51,7 +53,7 @@ def main():
         os.chdir(
             shutil.copytree(".", Path(folder, "project"), ignore=shutil.ignore_patterns(".*", "__pycache__"))
         )
-        os.environ["PYTHONPATH"] = str(Path("src" if Path("src").is_dir() else ".").resolve())
+        os.environ["PYTHONPATH"] = f"{Path('src' if Path('src').is_dir() else '.').resolve()}:{PYTHONPATH}"
         done = lemmacheck(
             "strength", "--code", options.code, "--sample", options.sample, "--json", *options.selection
         )

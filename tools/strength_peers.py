@@ -20,6 +20,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+PYTHONPATH = os.environ.get("PYTHONPATH", "")
+
 # mutmut runs a test twice in one process. Hypothesis then fails every test in a class, as if it had killed.
 PLUGIN_FOR_MUTMUT = """
 from hypothesis import HealthCheck, core
@@ -145,7 +147,9 @@ def main():
                     project, Path(folder, "project"), ignore=shutil.ignore_patterns(".hypothesis")
                 )
             )
-            os.environ["PYTHONPATH"] = str(Path("src" if Path("src").is_dir() else ".").resolve())
+            os.environ["PYTHONPATH"] = (
+                f"{Path('src' if Path('src').is_dir() else '.').resolve()}:{PYTHONPATH}"
+            )
             seconds, outcomes = tools[name](options)
             os.chdir(project)
         print(f"{name}: {seconds / len(outcomes):.3f} s a mutant; {dict(Counter(outcomes))}", flush=True)

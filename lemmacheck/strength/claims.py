@@ -10,6 +10,8 @@ from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.claim_run import check_claim
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase
+from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.tracebacks import raised_where
 from lemmacheck.errors import InputError
 from lemmacheck.running.answers import Answers
 from lemmacheck.running.loading import Given
@@ -60,7 +62,10 @@ def reaches_of(job: Job, claims: Claims, tracer: LineTracer, send: Send) -> list
     """Each claim runs as under `check`, and the cases that it keeps then run under the tracer."""
 
     def search(claim_id: str, send: Send) -> None:
-        result = claims.run(claim_id, corpus := Corpus(), "all")
+        try:
+            result = claims.run(claim_id, corpus := Corpus(), "all")
+        except (Exception, MisusedClaim) as error:
+            raise InputError(f"the claim {claim_id} cannot run: {raised_where(error)}") from None
         if result["verdict"] in FAILURES:
             found = result["counterexample"]
             raise InputError(_fails_already(claim_id, found["message"] if found else result["reason"]))

@@ -14,9 +14,7 @@ _LATER_OTHERS = 400
 
 class Kept(NamedTuple):
     covering: list[StoredCase]  # each was the first to enter some block of the code
-    new: list[
-        StoredCase
-    ]  # each ran a block a new number of times, or came nearer to turning a comparison
+    new: list[StoredCase]  # each ran a block a new number of times, or came nearer to turning a comparison
     others: list[StoredCase]
 
 

@@ -67,8 +67,8 @@ def serve(channel: int, lifeline: int) -> None:
     end_with_the_parent(lifeline)
     job: Job = parent.recv()
     # Imported once here, and not in each fork.
-    import hypothesis.strategies  # noqa: F401
-
+    import lemmacheck.engine.search.fuzzer
+    import lemmacheck.engine.search.shrinking
     from lemmacheck.strength.run import measure
 
     if job.plan.tests:
