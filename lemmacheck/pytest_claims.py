@@ -197,8 +197,8 @@ class ClaimTest(pytest.Item):
         change = next((change for change in report.get("changes", []) if change["id"] == self.claim_id), None)
         if change and change["change"] == "known":
             pytest.xfail(change["detail"])
-        if change and change["change"] == "weaker":
-            pytest.fail(f"{self.claim_id} is weaker: {change['detail']}", pytrace=False)
+        if change and change["change"] in ("worse", "weaker"):
+            pytest.fail(f"{self.claim_id} is {change['change']}: {change['detail']}", pytrace=False)
         is_skipped = result.get("skipped") and result["verdict"] == "inconclusive"
         if (is_skipped or result["verdict"] == "skipped") and not change:
             (pytest.xfail if result.get("expected_to_fail") else pytest.skip)(result["reason"])

@@ -1,10 +1,11 @@
 """The run of one check: which cases it meets, and in what order."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from lemmacheck.engine.baselines.faults import Faults
+from lemmacheck.engine.baselines.sample import Retrial
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, is_exact
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
@@ -12,10 +13,9 @@ from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.data import derived_seed
 from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger, Phase
-from lemmacheck.engine.results import Counterexample, Evidence, Profile
+from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Profile, StoredCase
 from lemmacheck.engine.search.coverage import Coverage
 from lemmacheck.engine.state import running
-from lemmacheck.engine.terms import Witness, witness_key
 
 if TYPE_CHECKING:
     from lemmacheck.engine.cases.drawn import Strategies
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _LEAST_DRAWS_JUDGED = 10  # fewer say too little about a filter or a premise
 _LEAST_DRAWS_GUIDED = 20  # a check that asks for fewer has dear cases
-_READINGS_OF_A_CHANGED_TERM = 4
 
 
 class _Finished(Exception):
@@ -42,16 +41,44 @@ class CheckRun:
         self.counterexample: Counterexample | None = None
         self.remembered: Sequence[Counterexample] = ()
         self.only_remembered = False
-        self.is_survey = False  # it goes on after a failure, to record what else fails
         self.coverage = Coverage(check, self.judged)
         self._draws = check.draws_now
         self._case_false_alarm = false_alarm
         self._thin_search = ""
+        self._listed_seeds: set[int] = set()
+        self._supply: Supply | None = None
+        self._faults: Faults | None = None  # with it, the run goes on after a failure
+
+    def survey(self, earlier: CheckRecord | None, *, is_guided: bool) -> Counterexample | None:
+        """Runs the whole check, as a baseline needs. Gives a failure that `earlier` does not excuse."""
+        faults = self._faults = Faults(earlier, self.coverage, is_guided=is_guided)
+        self.check.kind.run(self)
+        record = self.ledger.recorder.finished()
+        if earlier and earlier["sample"]:
+            retrial = Retrial(record, self._supply.strategies if self._supply else None, self._retried)
+            record |= {"retried": retrial.outcomes(earlier), "retried_for": earlier["digest"]}
+        return faults.write(record, self.counterexample, self._stored_run)
+
+    def _retried(self, case: AnyCase, seed: int) -> Judgement | None:
+        """Only a search counts a failure: a listed case may be gone, and a statistical one be chance."""
+        if not self.check.takes(decoded(case.text)):
+            return None
+        judgement = self.judged(run := self.case_run(case, seed))
+        if judgement.status == "refuted" and case.choices is not None and self.check.kind.is_guided:
+            with suppress(_Finished):
+                self._take(run, judgement, "remembered")
+        return judgement
+
+    def _stored_run(self, stored: StoredCase) -> CaseRun | None:
+        case = self._supply and self._supply.find(stored)
+        return self.case_run(case, stored["seed"]) if case else None
 
     def run_cases(self) -> None:
         """Up to the first case that fails, which it shrinks if it was drawn."""
         running.record = self.ledger.record
-        supply = Supply(self.check, *self.instance)
+        supply = self._supply = Supply(self.check, *self.instance)
+        if self.ledger.record.asked_for_the_profile:
+            self.ledger.recorder.record["by_profile"] = True
         draws = self._draws if supply.strategies is not None else 0
         if self.check.kind.has_false_alarms:
             self._case_false_alarm /= max(supply.count_listed() + draws + len(self.remembered), 1)
@@ -71,7 +98,7 @@ class CheckRun:
         has_answers = evidence["cases"] > evidence["declined"] and not self.ledger.undecided
         if fuzzer and has_answers and self.check.kind.is_guided and draws >= _LEAST_DRAWS_GUIDED:
             fuzzer.try_long_inputs()
-            if not self.counterexample:
+            if not (self._faults and self._faults.has_seen_enough):
                 fuzzer.follow_coverage()
             if fuzzer.longest > _LEAST_DRAWS_GUIDED:
                 evidence["longest"] = fuzzer.longest
@@ -79,7 +106,8 @@ class CheckRun:
                 evidence["ended_by_clock"] = True
 
     def _run_remembered(self, supply: Supply) -> None:
-        for stored in self.remembered:
+        known = self._faults.known if self._faults and self.check.kind.is_guided else None
+        for stored in (*self.remembered, *(known or ())):
             if case := supply.find(stored) or self._listed_under_another_profile(stored):
                 # The same draws again would be a further chance of the same false alarm.
                 is_fresh = self.check.kind.has_false_alarms
@@ -87,7 +115,7 @@ class CheckRun:
                 run = self.case_run(case, seed)
                 self._take(run, self.judged(run), "remembered")
 
-    def _listed_under_another_profile(self, stored: Counterexample) -> AnyCase | None:
+    def _listed_under_another_profile(self, stored: StoredCase) -> AnyCase | None:
         profile = running.profile
         others: list[Profile] = ["quick", "ci", "deep"]
         if "choices" in stored or not self.ledger.record.asked_for_the_profile:
@@ -104,7 +132,8 @@ class CheckRun:
         for case in cases:
             # By its value, so that a case keeps its seed when the list changes.
             identity = [case.text] if is_exact(case.text) and not case.raises else [case.text, case.place]
-            if (seed := derived_seed(self.seed, *identity)) not in self.ledger.has_failed:
+            if (seed := derived_seed(self.seed, *identity)) not in self._listed_seeds:
+                self._listed_seeds.add(seed)
                 self._run(self.case_run(case, seed), "listed")
 
     def _draw(self, strategies: "Strategies") -> "Fuzzer":
@@ -140,27 +169,29 @@ class CheckRun:
         self.ledger.count(run, judgement, phase)
         trace = self.coverage.trace
         self.watcher.counted(run, judgement, is_new=trace.is_new or bool(trace.improved))
+        if self._faults:
+            self._faults.note(run, judgement, phase)
         if judgement.status == "refuted" and not self.counterexample:
             with self.coverage.paused():
                 self.counterexample = self.shrunk(run, judgement)
-            if not self.is_survey:
+            if not self._faults:
                 raise _Finished
+            self.coverage.confirms_failures = False
             self.watcher.surveying()
         judgement.error = None  # its frames may hold much memory
         if self.ledger.undecided and (self.check.optional or phase in ("long", "guided")):
             raise _Finished
+        if phase == "guided" and self._faults and self._faults.has_seen_enough:
+            raise _Finished
 
-    def shrunk(self, run: CaseRun, judgement: Judgement, *, keeps_origin: bool = False) -> Counterexample:
+    def shrunk(self, run: CaseRun, judgement: Judgement) -> Counterexample:
         """The smallest failure that this one leads to. The watcher hears of it, and of some on the way."""
         self.watcher.found(found := run.counterexample(judgement))
         if run.case.choices is None:
             return found
         from lemmacheck.engine.search.shrinking import Shrinker
 
-        origin = found.get("origin") if keeps_origin else None
-        self.watcher.found(
-            found := Shrinker(run, judgement, self.judged, self.watcher.found, origin).shrink()
-        )
+        self.watcher.found(found := Shrinker(run, judgement, self.judged, self.watcher.found).shrink())
         return found
 
     def case_run(self, case: AnyCase, seed: int) -> CaseRun:
@@ -169,31 +200,6 @@ class CheckRun:
     def judged(self, run: CaseRun) -> Judgement:
         """It is not counted."""
         return self.watcher.judge(run, self.ledger.evidence)
-
-    def smallest_failure_beyond(self, excused: Collection[str]) -> Counterexample | None:
-        others = [run for digest, run in self.ledger.failures.items() if digest not in excused]
-        for run in sorted(others, key=lambda run: len(run.case.text)):
-            if (judgement := self.judged(run := run.again(tells_story=True))).status == "refuted":
-                return run.counterexample(judgement)
-        return None
-
-    def read_terms_again(self, witnesses: Mapping[str, Sequence[Witness]]) -> None:
-        """Runs a baseline's own cases, by the names of their terms. Only the terms count, and no verdict."""
-        for name, term in self.ledger.terms.items():
-            for witness in witnesses.get(name, ()):
-                has_run = self.check.kind.has_false_alarms and witness["seed"] in self.ledger.has_failed
-                if has_run or not is_exact(witness["case"]) or not self.check.takes(decoded(witness["case"])):
-                    continue
-                run = self.case_run(ListedCase(decoded(witness["case"])), witness["seed"])
-                values: list[float] = []
-                while len(values) < _READINGS_OF_A_CHANGED_TERM and values != [witness["value"]]:
-                    if not (reading := self.judged(replace(run)).record.terms.get(name)):
-                        break
-                    values.append(reading.value)
-                if len(set(values)) > 1:
-                    term["unsteady"] = True
-                elif values:
-                    term["by_case"][witness_key(witness)] = values[0]
 
     def shortfall(self, entry: Evidence) -> str:
         """Why a check that refuted nothing is still no pass, or nothing if it is one."""

@@ -1,10 +1,12 @@
 """The run of one claim: from its checks to its verdict."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 
+from lemmacheck.engine.baselines.pairing import CheckKey, of_checks, partners
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.check_run import CheckRun
 from lemmacheck.engine.claims import Check, Claim
@@ -14,7 +16,6 @@ from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile
 from lemmacheck.engine.roles import Implementation
 from lemmacheck.engine.signals import MisusedClaim, Skipped, WantsDebugger
 from lemmacheck.engine.state import running
-from lemmacheck.engine.terms import Witness
 
 _LEAST_SHARE_ANSWERED = 0.25
 BREAKPOINT = "it calls breakpoint(), which needs `lemmacheck replay FILE --pdb` or pytest"
@@ -68,19 +69,20 @@ class Run:
 class Survey:
     """Asks that a refuted claim run its other cases and checks too, as a baseline needs."""
 
-    excused: Mapping[str, Collection[str]] = field(default_factory=dict)  # by check, the cases known to fail
-    witnesses: Mapping[str, Mapping[str, Sequence[Witness]]] = field(
-        default_factory=dict
-    )  # by check and term
+    earlier: Sequence[Evidence] = ()  # the claim's evidence in the baseline of this run
+    is_guided: bool = True  # false after a crash, when each case costs a process
     first_check: int = 0  # an earlier process was lost in the check before this one
 
 
 def check_claim(claim: Claim, run: Run, watcher: Watcher, survey: Survey | None = None) -> Result:
     """Runs the claim's checks in order, up to the first that refutes it unless this is a survey."""
     claim_run = _ClaimRun(claim, run, watcher, survey)
+    checks = run.checks(claim)
+    keys = [CheckKey(check.name, check.kind.name, Path(instance or "").name) for check, instance in checks]
+    earlier = partners(keys, of_checks(survey.earlier) if survey else [])
     try:
-        for check, instance in run.checks(claim)[survey.first_check if survey else 0 :]:
-            claim_run.run_check(check, instance)
+        for place in range(survey.first_check if survey else 0, len(checks)):
+            claim_run.run_check(*checks[place], earlier[place])
             if claim_run.found and not survey:
                 break
     except Skipped as skip:
@@ -104,7 +106,7 @@ class _ClaimRun:
         self.roles_called: set[str] = set()
         self.shares_answered: list[float] = []
 
-    def run_check(self, check: Check, instance: str | None) -> None:
+    def run_check(self, check: Check, instance: str | None, earlier: Evidence | None) -> None:
         self.run.enter(check)
         seed = derived_seed(self.run.seed, self.claim.id, self.claim.checks.index(check))
         instances = [] if instance is None else [self.run.instances[instance]]
@@ -112,19 +114,16 @@ class _ClaimRun:
         if instance is not None:
             check_run.ledger.evidence["instance"] = instance
         check_run.remembered = [it for it in self.run.remembered if it["check"] == check.name]
-        check_run.only_remembered, check_run.is_survey = self.run.only_remembered, bool(self.survey)
+        check_run.only_remembered = self.run.only_remembered
         if check_run.only_remembered and not check_run.remembered:
             return
-        check.kind.run(check_run)
-        self.found = self.found or check_run.counterexample
-        excused = self.survey.excused.get(check.name) if self.survey else None
-        if check_run.counterexample and excused is not None and not self.new_failure:
-            self.new_failure = (
-                check_run.smallest_failure_beyond(excused) if excused else check_run.counterexample
-            )
         if self.survey:
-            check_run.ledger.note_dodged(self.survey.excused.get(check.name, ()))
-            check_run.read_terms_again(self.survey.witnesses.get(check.name, {}))
+            record = earlier.get("record") if earlier else None
+            new_failure = check_run.survey(record, is_guided=self.survey.is_guided)
+            self.new_failure = self.new_failure or new_failure
+        else:
+            check.kind.run(check_run)
+        self.found = self.found or check_run.counterexample
         self._take_evidence(check_run)
         if self.run.proves and not self.found and not self.run.only_remembered:
             self._prove_beside(check_run)
@@ -147,6 +146,7 @@ class _ClaimRun:
         self.evidence += entries
         self.roles_called |= check_run.ledger.record.roles_called
         if shortfall:
+            own["falls_short"] = True
             self.shortfalls.append(f"{check.name}: {shortfall}")
         else:
             self.shares_answered.append(1 - own["declined"] / own["cases"])
@@ -168,8 +168,6 @@ class _ClaimRun:
             result["never_called"] = uncalled
         if self.dropped:
             result["dropped"] = self.dropped
-        if self.found and self.survey:
-            result["surveyed"] = True
         return result
 
     def _too_little_answered(self) -> str:
@@ -181,7 +179,7 @@ class _ClaimRun:
         # Each check weighs the same, so that thousands of tiny cases cannot hide the loss of all the others.
         if fmean(self.shares_answered) >= _LEAST_SHARE_ANSWERED:
             return ""
-        own = [entry for entry in self.evidence if "cases_digest" in entry]
+        own = of_checks(self.evidence)
         declined, cases = sum(entry["declined"] for entry in own), sum(entry["cases"] for entry in own)
         return f"the code declined {declined} of {cases} cases, which leaves too few"
 

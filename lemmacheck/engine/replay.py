@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, encoded, stored_choices, stored_text
+from lemmacheck.engine.cases.flattened import with_types_restored
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.cases.supply import Supply, reads_as
 from lemmacheck.engine.claim_run import BREAKPOINT, Run, check_claim, never_called
@@ -20,6 +21,8 @@ _ANOTHER_INPUT = "the claim no longer draws or lists the stored input"
 
 def restored_case(check: Check, stored: StoredCase, run: Run) -> AnyCase | None:
     """None if only today's strategies or lists could give it back, and they give something else."""
+    if stored.get("flattened") and (supply := next(_supplies(check, run), None)):
+        return with_types_restored(decoded(stored_text(stored)), supply)
     if "choices" in stored or "place" in stored or "unknowns" in stored:
         cases = (supply.find(stored) for supply in _supplies(check, run))
         if case := next((it for it in cases if it and reads_as(it, stored)), None):

@@ -67,6 +67,66 @@ class Growth(TypedDict):
     source: NotRequired[str]  # the line where most of the cost goes
 
 
+class StoredCase(TypedDict, total=False):
+    """All that a replay needs to run a case again."""
+
+    check: Required[str]
+    input: Required[dict[str, Any]]
+    seed: Required[int]
+    tagged: bool  # in `input`, an object such as {"$bytes": "00"} is a value that JSON lacks
+    shown: bool  # `input` has {"$repr": text} for some value, so only `choices` or `place` gives it back
+    choices: list[Any]  # Hypothesis's choice sequence, if the case was drawn
+    unknowns: dict[str, Any]  # if a proof found it: the values from which its strategies make it again
+    place: int  # its index among the listed cases
+    flattened: bool  # an earlier release stored it, with lists for tuples and arrays
+    false_alarm: float
+    hash_seed: int
+
+
+class KnownFault(StoredCase):
+    """One case of each fault that a check has."""
+
+    origin: str
+    is_new: NotRequired[bool]  # the baseline of this run did not have it
+
+
+class SampleCase(TypedDict):
+    """See engine/baselines/sample.py. Its values are JSON text, which keeps a report short."""
+
+    case: str
+    seed: int
+    choices: NotRequired[str]
+    terms: NotRequired[dict[str, float]]  # present if a later run is to run it again
+
+
+class Retried(TypedDict):
+    """What became of a case of the baseline's sample."""
+
+    outcome: Literal["same", "lost", "unanswered", "passed", "failed"]
+    terms: NotRequired[dict[str, float]]
+
+
+class CheckRecord(TypedDict, total=False):
+    """What a baseline compares of one check. The counts are of its listed and plainly drawn cases."""
+
+    digest: Required[int]  # equal if those cases are
+    listed: Required[int]
+    answered: Required[int]
+    terms: Required[dict[str, StoredTerm]]
+    sample: Required[list[SampleCase]]
+    hypothesis: str  # the release that drew the sample
+    by_profile: bool  # its cases or terms may depend on the profile
+    # Only in a run that goes on after a failure.
+    faults: list[KnownFault]
+    failed: int
+    failing: str  # the digests of the first cases that failed, and of the first that passed
+    passing: str
+    # Only against a baseline.
+    retried: list[Retried]
+    retried_for: int  # the digest of the baseline's record
+    dodged: int  # cases that failed then, and are declined or outside the premise now
+
+
 class Summary(TypedDict, total=False):
     """The fields of the evidence that a kind works out from its cases: see `Kind.summary`."""
 
@@ -96,13 +156,14 @@ class Evidence(Summary, total=False):
     declined: Required[int]
     planned_kind: str
     instance: str
+    failed: int
     unfinished: bool
+    falls_short: bool  # this check makes the claim inconclusive
     observed: dict[str, Any]
     counted: dict[str, Resource]
     # A search.
     draws: int
     guided: int  # the cases that followed the code
-    steered: int
     longest: int
     ended_by_clock: bool  # its cases were so slow that the clock ended the guided part
     events: dict[str, int]
@@ -110,29 +171,7 @@ class Evidence(Summary, total=False):
     # Promises about time and memory.
     growth: list[Growth]
     # What a baseline compares.
-    cases_digest: int
-    failed: int
-    failing: str
-    before_failure: int
-    dodged: int
-    terms: dict[str, StoredTerm]
-    by_profile: bool
-
-
-class StoredCase(TypedDict, total=False):
-    """All that a replay needs to run a case again."""
-
-    check: Required[str]
-    input: Required[dict[str, Any]]
-    seed: Required[int]
-    tagged: bool  # in `input`, an object such as {"$bytes": "00"} is a value that JSON lacks
-    shown: bool  # `input` has {"$repr": text} for some value, so only `choices` or `place` gives it back
-    choices: list[Any]  # Hypothesis's choice sequence, if the case was drawn
-    unknowns: dict[str, Any]  # if a proof found it: the values from which its strategies make it again
-    place: int  # its index among the listed cases
-    flattened: bool  # an earlier release stored it, with lists for tuples and arrays
-    false_alarm: float
-    hash_seed: int
+    record: CheckRecord
 
 
 class Failure(TypedDict, total=False):
@@ -208,7 +247,7 @@ class Result(Heading):
     under_test: NotRequired[list[str]]  # the filled roles that it called
     never_called: NotRequired[list[str]]
     unchanged: NotRequired[bool]  # under --changed, this is the result of an earlier run
-    surveyed: NotRequired[bool]  # it failed, and its other cases and checks all ran too
+    stored_input_fails: NotRequired[bool]  # that of the baseline's counterexample
     code: NotRequired[dict[str, str]]  # digests of what its worker has loaded, which the report takes over
     inputs: NotRequired[Any]  # under --changed, all that its worker has read; no report has them
     ran_under: NotRequired[dict[str, Any]]  # the seed and profile of a baseline, in place of the report's

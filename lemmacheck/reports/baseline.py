@@ -8,7 +8,7 @@ from lemmacheck.engine.results import FAILURES, PASSES, Profile, Result
 from lemmacheck.errors import InputError
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.reading import read_report
-from lemmacheck.reports.regressions import evidence_lost, is_same_shortfall, new_failure
+from lemmacheck.reports.regressions import evidence_lost, new_failure, new_shortfall, worse_though_it_holds
 from lemmacheck.reports.report import Change, Report
 
 
@@ -59,12 +59,14 @@ def _change(old: Result, new: Result, loss: str) -> tuple[Any, str] | None:
             return now, since
         if now == "refuted" and (worse := new_failure(old, new)):
             return now, f"{since}, but {worse}"
-        if now == "inconclusive" and not is_same_shortfall(old, new):
-            return now, f"{since}, for another reason"
+        if now == "inconclusive" and (worse := new_shortfall(old, new)):
+            return now, f"{since}, but {worse}"
+    if worse := worse_though_it_holds(old, new):
+        return "worse", worse
     if loss:
         return "weaker", loss
     if now not in PASSES:
-        is_vague = now == "refuted" and not any("failed" in entry for entry in old["evidence"])
+        is_vague = now == "refuted" and "flattened" in (old["counterexample"] or {})
         return "known", f"{since}, which does not say what else failed; save a new one" if is_vague else since
     return None if was in PASSES else ("mended", f"{since}; save a new baseline to keep it so")
 

@@ -19,6 +19,7 @@ _TITLES = {
     "refuted": "is refuted",
     "inconclusive": "is inconclusive",
     "error": "cannot run",
+    "worse": "is worse than in the baseline",
     "weaker": "is weaker than in the baseline",
     "gone": "is gone",
 }

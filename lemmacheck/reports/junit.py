@@ -10,6 +10,7 @@ from lemmacheck.terminal import printable
 
 _TAGS = {
     "refuted": "failure",
+    "worse": "failure",
     "weaker": "failure",
     "inconclusive": "error",
     "error": "error",
@@ -28,7 +29,9 @@ def as_junit(report: Report, saved_as: Path | None) -> str:
         if outcome in _TAGS:
             change = changes.get(result["id"])
             since = printable(f"{change['change']}: {change['detail']}") if change else ""
-            message = since if outcome == "weaker" else printable(f"{outcome}: {stories.cause(result)}")
+            message = (
+                since if outcome in ("worse", "weaker") else printable(f"{outcome}: {stories.cause(result)}")
+            )
             # GitLab shows only the body.
             body = "\n".join(filter(None, [since, stories.story_text(result, report, saved_as)]))
             ElementTree.SubElement(case, _TAGS[outcome], message=message).text = body

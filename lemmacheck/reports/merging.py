@@ -60,7 +60,7 @@ def merged(shards: Mapping[Path, Report]) -> Report:
 
 def _on_a_failed_foundation(result: Result, in_its_shard: Change | None) -> Change:
     """Its shard saw it pass, and so called it mended if it had failed in the baseline too."""
-    if in_its_shard and in_its_shard["change"] == "weaker":
+    if in_its_shard and in_its_shard["change"] in ("worse", "weaker"):
         return in_its_shard
     is_known = in_its_shard is not None and in_its_shard["change"] == "mended"
     return Change(id=result["id"], change="known" if is_known else "inconclusive", detail=result["reason"])

@@ -25,13 +25,41 @@ def _result(result: dict[str, Any]) -> dict[str, Any]:
     found = result["counterexample"]
     counted = {name for entry in result["evidence"] for name in entry.get("counted", {})}
     return result | {
-        "evidence": list(map(_evidence, result["evidence"])),
+        "evidence": [_evidence(entry, result) for entry in result["evidence"]],
         "counterexample": found and _counterexample(found, counted),
     }
 
 
-def _evidence(entry: dict[str, Any]) -> dict[str, Any]:
-    return {"check": "", "premise_met": entry["cases"], "declined": 0} | entry
+def _evidence(entry: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
+    entry = {"check": "", "premise_met": entry["cases"], "declined": 0} | entry
+    if result["verdict"] == "inconclusive":  # it does not say by which check
+        entry["falls_short"] = True
+    found = result["counterexample"]
+    has_stopped = found and found["check"] == entry["check"] and not result.get("surveyed")
+    if "counted" not in entry and not entry.get("unfinished") and not has_stopped:
+        entry["record"] = _record(entry)
+    return entry
+
+
+def _record(entry: dict[str, Any]) -> dict[str, Any]:
+    """Today's search draws other cases, so only those of a list can be compared."""
+    is_listed = "draws" not in entry and ("cases_digest" in entry or entry["kind"] == "exhaustive")
+    terms = entry.get("terms", {})
+    return {
+        "digest": entry.get("cases_digest", -1) if is_listed else -1,
+        "listed": entry["cases"] if is_listed else 0,
+        "answered": entry["premise_met"] if is_listed else 0,
+        "by_profile": entry.get("by_profile", False),
+        "terms": {
+            name: {field: term[field] for field in ("weaker_if", "slack", "cases", "total")}
+            for name, term in terms.items()
+        },
+        "sample": [
+            {"case": witness["case"], "seed": witness["seed"], "terms": {name: witness["value"]}}
+            for name, term in terms.items()
+            for witness in term["witnesses"]
+        ],
+    }
 
 
 def _counterexample(found: dict[str, Any], counted: set[str]) -> dict[str, Any]:

@@ -4,18 +4,19 @@ import json
 import os
 import struct
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from lemmacheck.engine.cases.encoding import decoded, stored_text
+from lemmacheck.engine.cases.encoding import decoded, stored_choices, stored_text
 from lemmacheck.engine.kinds import all_kinds
-from lemmacheck.engine.results import Counterexample
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.results import CheckRecord, StoredCase
 from lemmacheck.errors import InputError
 from lemmacheck.files import MAX_BYTES, read_text
 from lemmacheck.reports.migration import from_format_1
 from lemmacheck.reports.report import FORMAT, Report
 
+_DAMAGE = (ArithmeticError, AttributeError, TypeError, ValueError, RecursionError, struct.error)
 SCHEMA = Path(__file__).with_name("report.schema.json")
 
 
@@ -47,13 +48,13 @@ def read_report(path: Path) -> Report:
     for result in stored["claims"]:
         if odd := [entry["kind"] for entry in result["evidence"] if entry["kind"] not in all_kinds()]:
             raise InputError(f"has evidence of the kind {odd[0]}, which this lemmacheck does not know", path)
-        terms = [term for entry in result["evidence"] for term in entry.get("terms", {}).values()]
-        if not all(_is_readable(it["case"]) for term in terms for it in term["witnesses"]):
-            raise InputError(
-                f"is not a valid report: a case among the terms of {result['id']} is damaged", path
-            )
-        if (found := result["counterexample"]) and not _is_readable(found):
-            raise InputError(f"is not a valid report: the input of {result['id']} has a damaged tag", path)
+        records = [entry["record"] for entry in result["evidence"] if "record" in entry]
+        cases = [
+            *filter(None, [result["counterexample"]]),
+            *(it for r in records for it in r.get("faults", [])),
+        ]
+        if not all(map(_is_readable, cases)) or not all(map(_has_a_readable_sample, records)):
+            raise InputError(f"is not a valid report: a case of {result['id']} is damaged", path)
     defaults = {"implementations": {}, "claim_files": [], "instances": [], "planned": ids, "partial": False}
     stored["seed"] = int(stored["seed"])  # to JSON, 12.0 is an integer
     report: Report = defaults | stored
@@ -75,8 +76,21 @@ def _violation(data: Any, part_of_schema: str) -> str:
     return f"at {error.json_path}, {error.message[-200:]}" if error else ""
 
 
-def _is_readable(case: Counterexample | str) -> bool:
-    try:
-        return isinstance(decoded(case if isinstance(case, str) else stored_text(case)), dict)
-    except (ArithmeticError, AttributeError, TypeError, ValueError, struct.error, MisusedClaim):
-        return False
+def _is_readable(case: StoredCase) -> bool:
+    with suppress(*_DAMAGE):
+        choices = stored_choices(case) if "choices" in case else []
+        return isinstance(decoded(stored_text(case)), dict) and _are_choices(choices)
+    return False
+
+
+def _has_a_readable_sample(record: CheckRecord) -> bool:
+    with suppress(*_DAMAGE):
+        return all(
+            isinstance(decoded(it["case"]), dict) and _are_choices(decoded(it.get("choices", "[]")))
+            for it in record["sample"]
+        )
+    return False
+
+
+def _are_choices(choices: object) -> bool:
+    return isinstance(choices, list) and all(isinstance(it, int | float | str | bytes) for it in choices)

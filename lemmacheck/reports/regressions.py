@@ -1,209 +1,178 @@
-"""How one claim's result is worse than its result in a baseline."""
+"""How one claim's result is worse, or weaker, than its result in a baseline.
 
-import math
-import re
-from collections import Counter
+It is worse if a case that passed then fails now, or if it has a fault that it did not have. It is weaker if
+it asks less: of fewer cases, or by a looser promise. Nothing here counts the guided cases, or coverage.
+"""
+
 from collections.abc import Iterator
-from pathlib import Path
 
-from lemmacheck.engine.kinds import all_kinds, kind_named
-from lemmacheck.engine.results import Counterexample, Evidence, Result, repeats_alone
-from lemmacheck.engine.terms import Witness, loosened
+from lemmacheck.engine.baselines.pairing import CheckKey, of_checks, partners
+from lemmacheck.engine.kinds import kind_named
+from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Result, repeats_alone
+from lemmacheck.engine.terms import loosened, loosened_in_total
 
-Key = tuple[str, str, str, int]  # a check, its kind and instance, and which of the checks that share these
-
-
-def _by_key(result: Result) -> dict[Key, Evidence]:
-    entries, seen = {}, Counter[tuple[str, str, str]]()
-    for entry in result["evidence"]:
-        key: tuple[str, str, str] = (
-            entry.get("check", ""),
-            entry.get("planned_kind") or entry["kind"],
-            Path(entry.get("instance", "")).name,
-        )
-        entries[*key, seen[key]] = entry
-        seen[key] += 1
-    return entries
+_ANSWERS = ("wrong_value", "requirement", "crash")  # the faults whose `got` is what the code did
+_CHARACTERS_SHOWN = 80
 
 
-def _met(entry: Evidence) -> int:
-    return int(entry["premise_met" if "premise_met" in entry else "cases"])
+def _pairs(old: Result, new: Result) -> list[tuple[Evidence | None, Evidence]]:
+    later = of_checks(new["evidence"])
+    earlier = partners([CheckKey.of(entry) for entry in later], of_checks(old["evidence"]))
+    return list(zip(earlier, later, strict=True))
 
 
-def _has_failed(entry: Evidence, result: Result) -> bool:
-    if "cases_digest" in entry or "failed" in entry:
-        return bool(entry.get("failed"))
-    found = result["counterexample"]
-    return bool(found and found["check"] == entry.get("check"))
+def knows_its_faults(result: Result) -> bool:
+    """Whether the run went on after its refutation. Those of format 1 count as if they had not."""
+    return any(entry.get("record", {}).get("faults") for entry in result["evidence"])
 
 
-def _is_whole(entry: Evidence, result: Result) -> bool:
-    """Whether the check ran on all its cases."""
-    return not entry.get("unfinished") and (result.get("surveyed", False) or not _has_failed(entry, result))
-
-
-def excused_cases(old: Result) -> dict[str, list[str]]:
-    """For each check that the baseline ran whole, the digests of the cases that failed."""
-    excused: dict[str, list[str]] = {}
-    for entry in old["evidence"]:
-        if _is_whole(entry, old):
-            excused.setdefault(entry.get("check", ""), []).extend(entry.get("failing", "").split())
-    return excused
-
-
-def witnesses_of(old: Result) -> dict[str, dict[str, list[Witness]]]:
-    """By check and term."""
-    witnesses: dict[str, dict[str, list[Witness]]] = {}
-    for entry in old["evidence"]:
-        for name, term in entry.get("terms", {}).items():
-            witnesses.setdefault(entry.get("check", ""), {}).setdefault(name, []).extend(term["witnesses"])
-    return witnesses
-
-
-def _wording(text: str) -> str:
-    """Without its figures, and without the place of an error."""
-    return re.sub(r"\(\S+, line \d+\)$|0x\w+|\d[\d.,]*", "", text)
-
-
-def is_same_fault(old: Counterexample, new: Counterexample) -> bool:
-    """Whether one input fails as it did. The line of an error may move, and its text may change."""
-    if old["message"].startswith("it raised"):
-        is_same_assert = "values" not in old or old["values"].keys() == new.get("values", {}).keys()
-        if old["got"] == "AssertionError":
-            return is_same_assert and _wording(old["message"]) == _wording(new["message"])
-        return bool(new["message"].startswith("it raised") and old["got"] == new["got"])
-    return any(
-        kind.is_same_fault(old, new)
-        for kind in all_kinds().values()
-        if kind.has_false_alarms == ("false_alarm" in old)
-    )
+def is_same_fault(result_then: Result, new: Counterexample) -> bool:
+    """Whether the stored input fails as it did. Format 1 has no origins, and then any failure is the same."""
+    old = result_then["counterexample"]
+    if not old or old.get("flattened") or not repeats_alone(old):
+        return True
+    if old.get("origin") != new.get("origin") or (old["fault"] in _ANSWERS and old["got"] != new["got"]):
+        return False
+    kinds = {entry["kind"] for entry in result_then["evidence"] if entry["check"] == old["check"]}
+    return all(kind_named(kind).is_same_fault(old, new) for kind in kinds)
 
 
 def new_failure(old: Result, new: Result) -> str:
-    """A known failure excuses only what failed then. A check that the baseline never reached is excused."""
+    """Of two refuted results: what the baseline does not excuse."""
     stored, found = old["counterexample"], new["counterexample"]
     if not stored or not found:
         return ""
-    is_steady = repeats_alone(stored)
-    is_same_case = (stored["check"], stored["input"]) == (found["check"], found["input"])
-    if is_steady and is_same_case and not is_same_fault(stored, found):
+    is_same_case = all(
+        stored.get(it) == found.get(it) for it in ("check", "input", "steps", "draws", "model")
+    )
+    if is_same_case and not is_same_fault(old, found):
         return "the stored input now fails in another way"
-    earlier = _by_key(old)
-    for key, entry in _by_key(new).items():
-        if not entry.get("failed"):
-            continue
-        if (before := earlier.get(key)) is None:
-            if old.get("surveyed"):
-                return f"the new check {key[0]} fails"
-        elif _is_whole(before, old) and (more := _more_failures(before, entry, is_steady)):
-            return f"{key[0]} {more}"
-        elif is_steady and _fails_sooner(before, entry):
-            return f"{key[0]} fails on cases that passed in the baseline"
+    for before, now in _pairs(old, new):
+        if now.get("failed") and (worse := _new_in_check(before, now, old)):
+            return f"{now['check']} {worse}"
+    is_still_failing = is_same_case or new.get("stored_input_fails") or not repeats_alone(stored)
+    return "" if is_still_failing or knows_its_faults(old) else "it now fails on another input"
+
+
+def _new_in_check(old: Evidence | None, new: Evidence, result_then: Result) -> str:
+    """A check that the baseline did not run to its end is excused."""
+    if not old:
+        is_whole = knows_its_faults(result_then) and not _unfinished(result_then)
+        return "is new, and fails" if is_whole else ""
+    then, now = old.get("record"), new.get("record")
+    if not then or "faults" not in then:
+        return ""
+    if not then["faults"]:
+        return "passed in the baseline, and now fails"
+    if not now:
+        return ""
+    origins = {fault["origin"] for fault in then["faults"]}
+    if any(fault.get("is_new") or fault["origin"] not in origins for fault in now.get("faults", [])):
+        return "has a fault that the baseline does not have"
+    is_steady = all(map(repeats_alone, filter(None, [result_then["counterexample"]])))
+    return "fails on cases that passed in the baseline" if is_steady and _has_regressed(then, now) else ""
+
+
+def _has_regressed(then: CheckRecord, now: CheckRecord) -> bool:
+    passed = set(then.get("passing", "").split()) - set(then.get("failing", "").split())
+    # A long list of cases has only its first digests stored.
+    fails_more = then["digest"] == now["digest"] and now.get("failed", 0) > then.get("failed", 0)
+    return fails_more or not passed.isdisjoint(now.get("failing", "").split())
+
+
+def _unfinished(result: Result) -> bool:
+    return any(entry.get("unfinished") for entry in result["evidence"])
+
+
+def worse_though_it_holds(old: Result, new: Result) -> str:
+    """What a kind of evidence counts as a regression, such as a cost that has doubled."""
+    findings = (kind_named(now["kind"]).worse(before, now) for before, now in _pairs(old, new) if before)
+    return next(filter(None, findings), "")
+
+
+def new_shortfall(old: Result, new: Result) -> str:
+    """Of two inconclusive results: a check that falls short now, and did not fall short so then."""
+    for before, now in _pairs(old, new):
+        if now.get("unfinished") and not (before and before.get("unfinished")):
+            return f"{now['check']} no longer finishes"
+        if now.get("falls_short") and not (
+            before and (before.get("falls_short") or before.get("unfinished"))
+        ):
+            return f"{now['check']} now falls short too"
+        if (
+            before
+            and (now.get("unfinished") or now.get("falls_short"))
+            and 10 * now["cases"] < before["cases"]
+        ):
+            return f"{now['check']} ran {now['cases']:,} cases, and {before['cases']:,} then"
     return ""
 
 
-def _fails_sooner(old: Evidence, new: Evidence) -> bool:
-    """A check that a crash cut short still says how many cases passed before it."""
-    if "failed" not in old and old.get("planned_kind", old["kind"]) != "exhaustive":
-        return False  # release 0.1.0 drew other cases
-    passed_then = old.get("before_failure", old["cases"] if old.get("unfinished") else old["cases"] - 1)
-    return "failing" not in old and bool(
-        new["before_failure" if "before_failure" in new else "cases"] < passed_then
-    )
-
-
-def _more_failures(old: Evidence, new: Evidence, is_steady: bool) -> str:
-    before, now = old.get("failed", 0), new["failed"]
-    if not before:
-        return "passed in the baseline, and now fails"
-    # Drawn cases differ with the version of Hypothesis, and then only the shares can be compared.
-    if (
-        is_steady
-        and "failing" in new
-        and ("draws" not in new or old.get("cases_digest") == new.get("cases_digest"))
-    ):
-        named_before, named_now = set(old.get("failing", "").split()), set(new.get("failing", "").split())
-        are_all_named = len(named_before) >= before
-        is_worse = now > before or (are_all_named and not named_now <= named_before)
-    else:
-        expected = before * new["cases"] / max(old["cases"], 1)
-        is_worse = now > expected + 5 * math.sqrt(expected) + 5
-    return f"fails on cases that passed in the baseline: {now:,} fail, and {before:,} did" if is_worse else ""
-
-
 def dodges_its_failures(old: Result, new: Result) -> bool:
-    """Whether the code passes by declining most of the cases that it failed, or just those."""
-    dodged = sum(it.get("dodged", 0) for it in new["evidence"])
-    failed = sum(it.get("failed", 0) for it in old["evidence"])
-    unanswered_then, unanswered = (
-        sum(it["cases"] - _met(it) for it in result["evidence"] if "cases_digest" in it)
-        for result in (old, new)
-    )
-    return dodged > 0 and (2 * dodged > failed or dodged >= unanswered - unanswered_then)
-
-
-def is_same_shortfall(old: Result, new: Result) -> bool:
-    """Whether two inconclusive results are so for one reason, whatever its figures."""
-    cases_then, cases_now = (sum(entry["cases"] for entry in result["evidence"]) for result in (old, new))
-    return _wording(old.get("reason", "")) == _wording(new.get("reason", "")) and 10 * cases_now >= cases_then
+    """Whether the code passes by declining most of the cases that it failed."""
+    dodged = sum(entry.get("record", {}).get("dodged", 0) for entry in new["evidence"])
+    failed = sum(len(entry.get("record", {}).get("failing", "").split()) for entry in old["evidence"])
+    return 2 * dodged > failed
 
 
 def evidence_lost(old: Result, new: Result, *, is_repeat: bool, is_same_profile: bool) -> Iterator[str]:
-    """`is_repeat` says that both ran under one seed and profile, and so on the same cases."""
-    earlier, later = _by_key(old), _by_key(new)
-    for key in [key for key in later if key not in earlier]:  # a check may have been renamed
-        if was := next((it for it in earlier if it not in later and it[1:3] == key[1:3]), None):
-            later[was] = later.pop(key)
-    for key, before in earlier.items():
-        if (now := later.get(key)) and not now.get("unfinished"):
-            yield from (
-                f"in {key[0]}, {loss}" for loss in _lost_in_check(before, now, is_repeat, is_same_profile)
-            )
-    if any(entry.get("unfinished") for entry in new["evidence"]):
-        if not any(entry.get("unfinished") for entry in old["evidence"]) and old.get("surveyed"):
-            yield "its checks no longer all finish"
-        return
-    if lost := {key[2] for key in earlier} - {key[2] for key in later} - {""}:
-        yield f"it no longer runs on {', '.join(sorted(lost))}"
-    if new["counterexample"] and not new.get("surveyed"):
-        return
+    """`is_repeat` says that both ran under one seed and profile."""
+    pairs = _pairs(old, new)
     # Right code may well decline large cases that the wrong code before it answered at random.
-    is_mended = bool(old["counterexample"]) and not new["counterexample"]
-    for kind in all_kinds().values():
-        yield from _lost_of_kind(kind.name, old, new, is_repeat and not is_mended)
-    gone = [key for key in earlier.keys() - later.keys() if _met(earlier[key])]
-    if len(gone) > len(later.keys() - earlier.keys()):  # else it may be of another kind now
-        yield f"its check {min(gone)[0]} is gone"
+    may_decline = bool(old["counterexample"]) and not new["counterexample"]
+    for before, now in pairs:
+        if before and "record" in now:
+            losses = _lost_in_check(before, now, is_repeat, is_same_profile, may_decline)
+            yield from (f"in {now['check']}, {loss}" for loss in losses)
+    if _unfinished(new):
+        if knows_its_faults(old) and not _unfinished(old):
+            yield "its checks no longer all finish"
+    elif "error" not in new and (not new["counterexample"] or knows_its_faults(new)):
+        kept = [id(before) for before, _ in pairs]
+        for entry in of_checks(old["evidence"]):
+            if id(entry) not in kept and entry["premise_met"]:
+                on = f" on {CheckKey.of(entry).instance}" if "instance" in entry else ""
+                yield f"its {CheckKey.of(entry).kind} check {entry['check']}{on} is gone"
 
 
-def _lost_in_check(old: Evidence, new: Evidence, is_repeat: bool, is_same_profile: bool) -> Iterator[str]:
-    kind = kind_named(new["kind"])
-    if "cases_digest" in old and "cases_digest" in new:
-        cases = _met(old) - old.get("steered", 0), _met(new) - new.get("steered", 0)
-        if is_same_profile or not new.get("by_profile"):
-            yield from loosened(old.get("terms", {}), new.get("terms", {}), cases=cases, is_repeat=is_repeat)
-        if new.get("draws", math.inf) < old.get("draws", 0):
-            yield f"the draws fell from {old['draws']:,} to {new['draws']:,}"
-        if (
-            "draws" not in old
-            and "draws" not in new
-            and new["cases"] < old["cases"] - kind.cases_to_spare(old["cases"])
-        ):
-            yield f"the cases fell from {old['cases']:,} to {new['cases']:,}"
-    if loss := kind.weaker(old, new, is_repeat):
+def _lost_in_check(
+    old: Evidence, new: Evidence, is_repeat: bool, is_same_profile: bool, may_decline: bool
+) -> Iterator[str]:
+    if new.get("draws", 0) < old.get("draws", 0):
+        yield f"the draws fell from {old['draws']:,} to {new.get('draws', 0):,}"
+    if loss := kind_named(new["kind"]).weaker(old, new, is_repeat):
         yield loss
+    if not (then := old.get("record")):
+        return
+    now = new["record"]
+    if now["listed"] < then["listed"]:
+        yield f"the listed cases fell from {then['listed']:,} to {now['listed']:,}"
+    is_same_cases = then["digest"] == now["digest"]
+    if not may_decline and (is_same_cases or "draws" not in new) and now["answered"] < then["answered"]:
+        yield f"the cases answered fell from {then['answered']:,} to {now['answered']:,}"
+    if is_same_profile or not now.get("by_profile"):
+        yield from _lost_in_sample(then, now, may_decline)
+        yield from loosened_in_total(then["terms"], now["terms"], is_same_cases=is_same_cases)
 
 
-def _lost_of_kind(name: str, old: Result, new: Result, is_repeat: bool) -> Iterator[str]:
-    before, now = (
-        [it for it in result["evidence"] if it.get("planned_kind", it["kind"]) == name]
-        for result in (old, new)
+def _lost_in_sample(then: CheckRecord, now: CheckRecord, may_decline: bool) -> Iterator[str]:
+    """A run that had no baseline, or another one, has tried none of these."""
+    if now.get("retried_for") != then["digest"]:
+        return
+    for stored, retried in zip(then["sample"], now.get("retried", []), strict=False):
+        case = _shortened(stored["case"])
+        if retried["outcome"] == "lost":
+            yield f"the strategies no longer draw {case}"
+        elif retried["outcome"] == "unanswered" and not may_decline:
+            yield f"{case} is now declined, or outside the premise"
+        elif "terms" in retried:
+            is_whole = retried["outcome"] == "passed"
+            yield from loosened(
+                stored.get("terms", {}), retried["terms"], then["terms"], now["terms"], is_whole
+            )
+
+
+def _shortened(text: str) -> str:
+    return (
+        text if len(text) <= _CHARACTERS_SHOWN else f"{text[:_CHARACTERS_SHOWN]}… ({len(text):,} characters)"
     )
-    met_before, met = sum(map(_met, before)), sum(map(_met, now))
-    declined_before, declined = (sum(it.get("declined", 0) for it in entries) for entries in (before, now))
-    if met_before and not met:
-        yield f"its {name} evidence is gone"
-    elif met < met_before - kind_named(name).cases_to_spare(met_before):
-        yield f"its {name} evidence fell from {met_before} cases to {met}"
-    elif is_repeat and declined > declined_before and met < met_before:
-        yield f"the code declines {declined} {name} cases, and declined {declined_before} in the baseline"

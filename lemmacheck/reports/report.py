@@ -9,7 +9,7 @@ FORMAT = 2
 
 class Change(TypedDict):
     id: str
-    change: Literal["refuted", "gone", "weaker", "inconclusive", "known", "mended"]
+    change: Literal["refuted", "worse", "gone", "weaker", "inconclusive", "known", "mended"]
     detail: str
 
 
@@ -57,6 +57,6 @@ def exit_status(report: Report) -> int:
     found = set(outcomes(report).values())
     if "error" in found:
         return 2
-    if found & {"refuted", "gone", "weaker"}:
+    if found & {"refuted", "worse", "gone", "weaker"}:
         return 1
     return 3 if "inconclusive" in found or report["partial"] else 0

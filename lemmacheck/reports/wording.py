@@ -112,6 +112,8 @@ def evidence_lines(result: Result, report: Report) -> list[str]:
     for entry in result["evidence"]:
         where = f"{entry['instance']}, " if len(report["instances"]) > 1 and "instance" in entry else ""
         lines.append(f"{entry['kind']}: {where}{kind_named(entry['kind']).describe(entry)}")
+        if entry.get("ended_by_clock"):
+            lines.append("note: its cases were so slow that the clock ended the guided search")
         lines += [*_event_lines(entry), *_coverage_lines(entry)]
     lines += [f"no {it['kind']} by {it['check']}: {it['reason']}" for it in result.get("dropped", [])]
     if "premise" in result:
@@ -163,6 +165,9 @@ def summary(report: Report) -> str:
     words = plural(len(report["claims"]), "claim")
     words += f": {verdict_counts(report['claims'])}." if report["claims"] else "."
     if report.get("replayed"):
+        for result in report["claims"]:
+            if why := result.get("not_replayed"):
+                words += printable(f" All of {result['id']} ran, since {why}.")
         return (
             f"{words} Only what failed in the report ran."
             if report["claims"]
@@ -195,7 +200,9 @@ def change_lines(report: Report) -> list[str]:
     lines = [
         f"{_CHANGE_LABELS.get(change['change'], change['change'])}: {change['id']} ({change['detail']})"
         for change in report["changes"]
-    ] or ["Nothing changed since the baseline."]
+    ]
+    if not lines and not report["partial"]:
+        lines.append("Nothing changed since the baseline.")
     if others := report.get("not_compared"):
         names = ", ".join(others[:_MOST_LISTED]) + (", …" if len(others) > _MOST_LISTED else "")
         lines.append(f"not compared: {plural(len(others), 'claim')} that the patterns left out ({names})")

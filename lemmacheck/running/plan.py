@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
-from lemmacheck.engine.results import FALSE_ALARM_BOUND, Counterexample, Heading, Profile, Result
+from lemmacheck.engine.results import FALSE_ALARM_BOUND, Counterexample, Evidence, Heading, Profile, Result
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.report import FORMAT, Report
 
@@ -82,7 +82,7 @@ class Task:
     confirms: bool = False  # a counterexample is tried again in a fresh process, as a replay would be
     surveys: bool = False  # the report may become a baseline, so a refutation does not end the claim
     baseline: Result | None = None  # how it failed in the baseline, with `ran_under`
-    witnesses: dict[str, Any] = field(default_factory=dict)  # the baseline's, by check and term
+    earlier: list[Evidence] = field(default_factory=list)  # its evidence in the baseline
     replays: Result | None = None  # how it failed in the report to replay, with that run's `code`
     remembered: list[Counterexample] = field(default_factory=list)  # they run first
     unchanged: Result | None = None  # it stands if the remembered cases pass

@@ -8,7 +8,6 @@ from pathlib import Path
 from lemmacheck.engine.results import FAILURES, Result
 from lemmacheck.reports.baseline import compared, ran_under, read_baseline
 from lemmacheck.reports.foundations import on_their_foundations
-from lemmacheck.reports.regressions import witnesses_of
 from lemmacheck.reports.report import Report
 from lemmacheck.running.cluster import results_on_cluster
 from lemmacheck.running.digests import PACKAGE, project_digests
@@ -47,7 +46,7 @@ class Session:
 
     def _task(self, claim: Listed) -> Task:
         settings, old = self._settings, self._earlier.get(claim["heading"]["id"])
-        witnesses = witnesses_of(old) if old else {}
+        earlier = old["evidence"] if old else []
         if self._baseline and old and old["verdict"] in FAILURES:
             old = old | {"ran_under": ran_under(old, self._baseline)}
         else:
@@ -61,7 +60,7 @@ class Session:
             confirms=claim["is_own"] or bool(claim["roles_bound"]),
             surveys=saves_json or bool(self._baseline),
             baseline=old,
-            witnesses=witnesses,
+            earlier=earlier,
             remembered=self._remembered.of(claim["heading"]["id"]) if self._remembered else [],
         )
         return replace(task, unchanged=self._held.result_of(task)) if self._held else task

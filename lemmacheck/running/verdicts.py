@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.results import PASSES, Counterexample, Result, concluded, repeats_alone
-from lemmacheck.reports.regressions import dodges_its_failures, excused_cases, is_same_fault, new_failure
+from lemmacheck.reports.regressions import dodges_its_failures, is_same_fault, knows_its_faults, new_failure
 from lemmacheck.reports.report import changed_code
 from lemmacheck.running.launching import hash_seed_of
 from lemmacheck.running.plan import Task
@@ -94,11 +94,13 @@ def _against_baseline(task: Task, old: Result, ask: Ask) -> Result:
             result = _checked(replace(task, baseline=None), ask)
     if not stored or not again:
         return result
+    if "not_replayed" in again:
+        return result
     if found := again["counterexample"]:
-        is_other_fault = repeats_alone(stored) and not is_same_fault(stored, found)
+        result["stored_input_fails"] = True
         if not repeats_alone(stored):
             found["repeats_alone"] = False
-        if is_other_fault or not new_failure(old, result):
+        if not is_same_fault(old, found) or not new_failure(old, result):
             _refute(result, found)
     elif again["verdict"] not in PASSES and result["verdict"] in PASSES:
         result |= {"verdict": "inconclusive", "reason": again["reason"]}
@@ -154,23 +156,30 @@ def _all_checks(task: Task, ask: Ask, **request: Any) -> Result:
     started = time.monotonic()
     request |= {"claim": task.claim["id"], "every_check": task.every_check, "remembered": task.remembered}
     if task.surveys:
-        request["survey"] = {
-            "excused": excused_cases(task.baseline) if task.baseline else {},
-            "witnesses": task.witnesses,
-            "first_check": 0,
-        }
-        if not (task.baseline and task.baseline.get("surveyed")):
+        request["survey"] = {"earlier": task.earlier}
+        if not (task.baseline and knows_its_faults(task.baseline)):
             request["seconds_to_survey"] = SECONDS_TO_SURVEY
     try:
         result: Result = ask(task.plan, **request)
         return result
     except WorkerLost as lost:
-        result = _from_loss(task, lost)
-        if result["counterexample"] and not lost.found:
-            result["counterexample"] = _shrunk_crash(task, result["counterexample"], ask)
-        if task.surveys and not (lost.found and lost.status is None):
-            _survey_later_checks(task, result, lost.checks_finished + 1, request, ask)
+        result = _after_loss(task, lost, request, ask)
     result["seconds"] = round(time.monotonic() - started, 3)
+    return result
+
+
+def _after_loss(task: Task, lost: WorkerLost, request: dict[str, Any], ask: Ask) -> Result:
+    if task.surveys and lost.status is not None and lost.running_case:
+        with suppress(WorkerLost):
+            survey = request["survey"] | {"is_guided": False}
+            whole: Result = ask(task.plan, **request | {"survey": survey}, survives_crashes=True)
+            if whole["counterexample"]:
+                return whole
+    result = _from_loss(task, lost)
+    if result["counterexample"] and not lost.found:
+        result["counterexample"] = _shrunk_crash(task, result["counterexample"], ask)
+    if task.surveys and not result["counterexample"]:
+        _survey_later_checks(task, result, lost.checks_finished + 1, request, ask)
     return result
 
 
@@ -189,7 +198,7 @@ def _shrunk_crash(task: Task, crash: Counterexample, ask: Ask) -> Counterexample
 
 
 def _survey_later_checks(task: Task, result: Result, first: int, request: dict[str, Any], ask: Ask) -> None:
-    """Adds the checks that a crash or a hang kept from running."""
+    """Adds the checks that a hang kept from running."""
     deadline = time.monotonic() + min(SECONDS_TO_SURVEY, task.plan.seconds_allowed)
     while (seconds := deadline - time.monotonic()) > 0:
         try:

@@ -99,6 +99,14 @@ class CrashReporter(Reporter):
         return Judgement("refuted", crash=running_case.counterexample(self._box.crash(status)))
 
 
+class CarefulReporter(CrashReporter):
+    """Lets a run go on past a crash: a case runs here only when a child has survived it."""
+
+    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
+        in_child = super().judge(case, so_far)
+        return in_child if in_child.crash else Reporter.judge(self, case, so_far)
+
+
 class Worker:
     def __init__(self, channel: Channel, box: BlackBox, given: Given) -> None:
         self._channel, self._box, self._notes = channel, box, CaseNotes(box.case_file)
@@ -135,6 +143,7 @@ class Worker:
             Spreader(claim, self._box, self._channel.send, self._channel.ask) if claim and can_share else None
         )
         reporter = CrashReporter if request.get("shrinks_crash") else Reporter
+        reporter = CarefulReporter if request.get("survives_crashes") else reporter
         answer = self._answers.answer(
             plan, request, reporter(self._channel, self._box, self._notes, spreader)
         )

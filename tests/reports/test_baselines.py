@@ -1,14 +1,17 @@
 """A baseline excuses only what failed in it, and a replay or a merge passes only what has earned it."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, role
+from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
+from lemmacheck.engine.case_run import Watcher
+from lemmacheck.engine.claim_run import Run, Survey, check_claim
 from lemmacheck.reports.publishing import save
+from lemmacheck.reports.regressions import evidence_lost
 from lemmacheck.reports.report import exit_status
 from lemmacheck.running.loading import Given
 from lemmacheck.running.pool import Pool
@@ -28,7 +31,7 @@ def doubling():
     def small(x):
         expect("double", got=double(x), expected=2 * x)
 
-    @claim.search({"x": st.integers(100, 10**6)}, draws=30)
+    @claim.search({"x": st.integers(100, 10**6)}, draws=15)
     def large(x):
         expect("double", got=double(x), expected=2 * x)
 
@@ -57,7 +60,12 @@ def run(tmp_path):
         given = Given([claim], {"double": code} if code else {})
         earlier = str(baseline) if baseline.exists() else None
         settings = Settings(
-            [claim.id], json=True, baseline=earlier, impl=["double=x:x"] if code else [], **options
+            [claim.id],
+            json=True,
+            baseline=earlier,
+            remember=False,
+            impl=["double=x:x"] if code else [],
+            **options,
         )
         with Pool(1, given) as pool:
             session = Session(settings, pool, replace(settings.plan(), libraries=False))
@@ -81,7 +89,7 @@ def run(tmp_path):
         (lambda x: known_bug(x) + (x == 30), (["refuted"], 1)),
         (lambda x: known_bug(x) if x < 100 else 0, (["refuted"], 1)),
         (lambda x: 2 * x + (x == 8), (["refuted"], 1)),
-        (lambda x: os._exit(0) if x == 27 else known_bug(x), (["weaker"], 1)),
+        (lambda x: os._exit(0) if x == 27 else known_bug(x), (["refuted"], 1)),
         (declining(lambda x: True, known_bug), (["inconclusive"], 3)),
         (declining(lambda x: x % 10 == 7, known_bug), (["inconclusive"], 3)),
         (declining(lambda x: x % 10 == 7 < x, lambda x: 2 * x), (["inconclusive"], 3)),
@@ -117,7 +125,169 @@ def test_a_known_crash_does_not_excuse_the_later_checks(run):
     assert run(doubling(), lambda x: os._exit(0)) == (["refuted"], 1)
 
 
-def promising(runs=3000, at_most=0.25, limit=lambda n: n, tolerance=0, checks=2, draws=40):
+def sorting(sort):
+    claim = Claim("sort", "it sorts")
+
+    @claim.search({"xs": st.lists(st.integers(0, 10**6))}, draws=20, examples=[{"xs": [0]}])
+    def sorts(xs):
+        expect("order", got=sort(xs), expected=sorted(xs))
+
+    return claim
+
+
+def loses_a_zero(xs):
+    return [] if xs == [0] else sorted(xs)
+
+
+def also_skips_long_lists(xs):
+    return xs if len(xs) > 100 else loses_a_zero(xs)
+
+
+def also_skips_a_rare_list(xs):
+    if xs and xs[0] == 271_828:
+        return []
+    return loses_a_zero(xs)
+
+
+def also_raises(xs):
+    return 1 // 0 if xs and xs[-1] == 314_159 else loses_a_zero(xs)
+
+
+def loses_a_zero_after_an_edit(xs):
+    if xs and xs[0] == 271_828:
+        return sorted(xs)
+    return [] if xs == [0] else sorted([*xs])
+
+
+@pytest.mark.parametrize(
+    ("sort", "length"), [(also_skips_long_lists, 101), (also_skips_a_rare_list, 1), (also_raises, 1)]
+)
+def test_a_known_fault_hides_no_other(run, sort, length):
+    run(sorting(loses_a_zero))
+    assert run(sorting(sort)) == (["refuted"], 1)
+    xs = run.report["claims"][0]["counterexample"]["input"]["xs"]
+    assert len(xs) == length and xs != [0]
+
+
+def test_two_known_faults_stay_known_and_either_may_be_mended(run):
+    run(sorting(also_skips_a_rare_list))
+    assert run(sorting(also_skips_a_rare_list), seed=3) == (["known"], 0)
+    assert run(sorting(loses_a_zero)) == (["known"], 0)
+    assert run(sorting(sorted)) == (["mended"], 0)
+
+
+def drops_large_items(xs):
+    return sorted(x for x in xs if x < 1000)
+
+
+def drops_large_items_after_an_edit(xs):
+    if xs and xs[0] == 271_828:
+        xs = xs[::-1]
+    return sorted(x for x in xs if x < 1000)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(loses_a_zero, loses_a_zero_after_an_edit), (drops_large_items, drops_large_items_after_an_edit)],
+)
+def test_an_edit_that_sends_the_search_elsewhere_changes_nothing(run, before, after):
+    run(sorting(before))
+    assert run(sorting(after)) == (["known"], 0)
+
+
+@dataclass
+class Point:
+    x: int
+
+
+@st.composite
+def spans(draw, most):
+    low = draw(st.integers(0, 50))
+    return low, draw(st.integers(low, most))
+
+
+def anything(cases, **options):
+    claim = Claim("anything", "s")
+    claim.search(cases, draws=20, **options)(lambda **case: True)
+    return claim
+
+
+NARROW_AND_WIDE = [
+    (st.integers(0, 1), st.integers(0, 3000)),
+    (st.integers(0, 10**6), st.integers()),
+    (st.integers(0, 99).filter(lambda x: x % 3 == 1), st.integers(0, 99)),
+    (st.integers(0, 9), st.none() | st.integers(0, 9)),
+    (st.sampled_from("ac"), st.sampled_from("abc")),
+    (st.lists(st.booleans(), max_size=50), st.lists(st.booleans())),
+    (st.lists(st.booleans(), min_size=1), st.lists(st.booleans())),
+    (st.text("ab"), st.text()),
+    (st.floats(0, 1), st.floats()),
+    (st.builds(Point, st.integers(0, 9)), st.builds(Point, st.integers(0, 999))),
+    (spans(60), spans(1000)),
+]
+
+
+def losses(before, after, seed=0):
+    """In this process, since no code here can crash."""
+    old = check_claim(before, Run(0, "ci", {}, {}, 1e-8), Watcher(), Survey())
+    new = check_claim(after, Run(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"]))
+    return list(evidence_lost(old, new, is_repeat=not seed, is_same_profile=True))
+
+
+@pytest.mark.parametrize(("narrow", "wide"), NARROW_AND_WIDE, ids=range(len(NARROW_AND_WIDE)))
+def test_a_narrower_strategy_is_weaker_and_a_wider_one_is_not(narrow, wide):
+    narrow, wide = anything({"x": narrow}), anything({"x": wide})
+    assert "the strategies no longer draw" in losses(wide, narrow, seed=1)[0]
+    assert losses(wide, wide, seed=1) == losses(narrow, wide) == []
+
+
+def test_an_argument_may_be_renamed_or_added_but_not_dropped():
+    before = anything({"x": st.integers(), "y": st.text()})
+    assert not losses(before, anything({"flag": st.booleans(), "x": st.integers(), "y": st.text()}))
+    assert not losses(before, anything({"number": st.integers(), "y": st.text()}))
+    assert losses(before, anything({"x": st.integers()}))
+
+
+def test_fewer_examples_or_a_narrower_premise_is_weaker(run):
+    def claiming(examples, most=3000):
+        claim = Claim("c", "s")
+        claim.search({"x": st.integers(0, 3000)}, examples=examples, draws=20)(lambda x: premise(x <= most))
+        return claim
+
+    run(claiming([{"x": 0}, {"x": 7}]))
+    assert run(claiming([{"x": 0}, {"x": 7}, {"x": 8}])) == ([], 0)
+    assert run(claiming([{"x": 7}])) == (["weaker"], 1)
+    assert run(claiming([{"x": 0}, {"x": 7}], most=2000), seed=1) == (["weaker"], 1)
+
+
+def test_a_second_check_that_falls_short_is_not_known(run):
+    def claiming(limit):
+        claim = Claim("c", "s")
+        claim.exhaustive()(lambda: premise(False))
+
+        @claim.search({"x": st.integers(0, 99)}, draws=15)
+        def second(x):
+            premise(x < limit)
+
+        return claim
+
+    run(claiming(100))
+    assert run(claiming(100)) == (["known"], 0)
+    assert run(claiming(0)) == (["inconclusive"], 3)
+
+
+def test_a_pattern_on_the_command_line_makes_no_claim_gone(lemmacheck, subjects, tmp_path):
+    check = [*subjects("right"), "--profile=quick", "--jobs=1"]
+    lemmacheck(*check, "--report=b.json")
+    whole = (tmp_path / "b.json").read_text()
+    shown = lemmacheck(*check, "double.zero", "--baseline=b.json", "--report=b.json").stdout
+    assert "not compared: 2 claims that the patterns left out" in shown
+    assert (tmp_path / "b.json").read_text() == whole
+    (tmp_path / "pyproject.toml").write_text('[tool.lemmacheck]\npatterns = ["double.zero"]')
+    assert "gone: double.value" in lemmacheck(*check, "--baseline=b.json", status=1).stdout
+
+
+def promising(runs=3000, at_most=0.25, limit=lambda n: n, tolerance=0, checks=2, draws=15):
     claim = Claim("promise", "s")
 
     @claim.statistical()
@@ -143,7 +313,7 @@ def promising(runs=3000, at_most=0.25, limit=lambda n: n, tolerance=0, checks=2,
         ({"limit": lambda n: n if n < 900 else 10 * n}, 0),
         ({"limit": lambda n: n * n + n}, 1),
         ({"limit": lambda n: n + int(case_rng().integers(1, 9))}, 1),
-        ({"draws": 25}, 1),
+        ({"draws": 12}, 1),
         ({"tolerance": 5}, 1),
         ({"checks": 1}, 0),
     ],

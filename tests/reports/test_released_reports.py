@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -50,8 +51,10 @@ def test_it_replays(lemmacheck, name):
     assert verdicts(lemmacheck("replay", STORED / name, "--json", status=1)) == refuted
 
 
-def test_it_replays_as_mended(lemmacheck):
-    replayed = lemmacheck("replay", STORED / "0.2.0.json", "--json", env=os.environ | {"MENDED": "1"})
+def test_it_replays_as_mended_and_its_lists_are_tuples_and_arrays_again(lemmacheck):
+    replayed = lemmacheck(
+        "replay", STORED / "0.2.0.json", "--json", env=os.environ | {"MENDED": "1", "EXACT": "1"}
+    )
     assert set(verdicts(replayed).values()) == {"holds"}
 
 
@@ -61,3 +64,14 @@ def test_a_report_of_0_1_0_serves_as_a_baseline(lemmacheck, root, code, status):
     filled = ["--impl", f"vc_dimension={target}:{code}"] if code else ["dimension.vc", "dimension.bounds"]
     stored = STORED / "0.1.0-baseline.json"
     lemmacheck("check", "--profile", "quick", *filled, "--baseline", stored, status=status)
+
+
+def test_a_report_of_0_2_0_serves_as_a_baseline(lemmacheck):
+    def changes(*patterns, status=0, **variables):
+        options = ["--claims", STORED / "claims_of_0_2_0.py", "--baseline", STORED / "0.2.0.json"]
+        options += ["--profile=quick", "--no-remember", "--jobs=1", "--json"]
+        report = lemmacheck("check", *patterns, *options, status=status, env=os.environ | variables)
+        return Counter(change["change"] for change in report["changes"])
+
+    assert changes(EXACT="1") == {"known": 17}
+    assert changes("holds", "false", "count", status=1, MENDED="1", SLACK="1") == {"mended": 2, "weaker": 1}

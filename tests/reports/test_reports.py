@@ -103,15 +103,13 @@ def test_a_baseline_fails_only_on_what_got_worse(report):
     assert outcome(report | {"profile": "quick"}, report) == ({"weaker"}, 1)
     assert outcome(report | {"profile": "deep"}, report) == (set(), 0)
     assert outcome(edited(report, evidence={"kind": "search"}), report) == ({"weaker"}, 1)
-    assert outcome(edited(report, 2, evidence={"premise_met": 19}), report) == ({"weaker"}, 1)
+    fewer = report["claims"][2]["evidence"][0]["record"] | {"answered": 19}
+    assert outcome(edited(report, 2, evidence={"record": fewer}), report) == ({"weaker"}, 1)
 
 
-def test_chance_in_the_number_of_drawn_cases_is_not_weaker_evidence(report):
-    def with_cases(met):
-        return edited(report, evidence={"kind": "search", "cases": 200, "premise_met": met})
-
-    assert outcome(with_cases(120), with_cases(180)) == (set(), 0)
-    assert outcome(with_cases(40), with_cases(180)) == ({"weaker"}, 1)
+def test_guided_cases_and_coverage_do_not_count(report):
+    more = edited(report, evidence={"cases": 9000, "premise_met": 9000, "guided": 8999, "coverage": []})
+    assert outcome(report, more) == (set(), 0)
 
 
 def test_the_counterexamples_of_a_baseline_run_first(lemmacheck, subjects, report, tmp_path):

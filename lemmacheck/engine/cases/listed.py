@@ -2,6 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ class AnyCase(ABC):
 
     snapshot: bytes | str  # as in `CaseNote`
     choices: list[Any] | None = None  # they grow if the check draws
+    choices_of_arguments = 0  # how many it had before that
     place: int | None = None
     context: "Context | None" = None
     raises: Any = ()  # the errors that an `@example(…).xfail()` must raise
@@ -26,6 +28,10 @@ class AnyCase(ABC):
     @cached_property
     def text(self) -> str:
         return text_of(self.snapshot)
+
+    def choices_with_domains(self) -> Iterator[tuple[int, Any, Any]]:
+        """Each free choice of its arguments: the argument's place, the value, and its bounds."""
+        return iter(())
 
     @abstractmethod
     def arguments(self) -> Case:

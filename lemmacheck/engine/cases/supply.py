@@ -52,13 +52,16 @@ class Supply:
         return dict(zip(names[-len(values) :], values, strict=True))
 
     def find(self, stored: StoredCase) -> AnyCase | None:
-        """What today's strategies make of its choices, or the listed case that reads as it does."""
+        """The case that reads as it does, or else what today's strategies make of its choices."""
         if "choices" in stored:
             if self.strategies is None:
                 return None
             from lemmacheck.engine.cases.drawn import DrawnCase
+            from lemmacheck.engine.cases.redrawing import redrawn
 
-            case = DrawnCase(self.strategies, stored_choices(stored), tells_story=True)
+            choices = stored_choices(stored)
+            case = redrawn(self.strategies, stored_text(stored), choices)
+            case = case or DrawnCase(self.strategies, choices, tells_story=True)
             return None if case.is_rejected else case
         if "unknowns" in stored:
             is_named = isinstance(self.strategies, Mapping)

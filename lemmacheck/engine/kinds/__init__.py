@@ -4,7 +4,6 @@ The command imports these files to describe a report, so they import numpy and z
 """
 
 import importlib
-import math
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -135,10 +134,6 @@ class Kind:
         return []
 
     # Comparing with a baseline.
-    def cases_to_spare(self, cases: int) -> float:
-        """How many fewer may count. The number of drawn cases varies, and chance must not fail a build."""
-        return max(cases / 2, 5 * math.sqrt(cases))
-
     def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
         """How the same check now establishes less, apart from its numbers of cases and its terms."""
         return ""
@@ -148,8 +143,8 @@ class Kind:
         return ""
 
     def is_same_fault(self, old: Counterexample, new: Counterexample) -> bool:
-        """Whether one input fails now as it did then."""
-        return bool(old["message"] == new["message"] and old["got"] == new["got"])
+        """Whether one input fails now as it did then, given that the origin is the same."""
+        return True
 
 
 def kind_named(name: str) -> Kind:

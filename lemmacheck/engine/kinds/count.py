@@ -7,7 +7,7 @@ from lemmacheck.engine.kinds import Kind
 from lemmacheck.engine.results import Evidence, Resource
 from lemmacheck.engine.state import Record
 
-_SHARED = ("check", "scope", "cases", "premise_met", "declined", "steered", "instance")
+_SHARED = ("check", "scope", "cases", "premise_met", "declined", "instance")
 
 
 class Count(Kind):
@@ -27,26 +27,6 @@ class Count(Kind):
         )
         cases = entry.get("premise_met") or entry["cases"]
         return f"{uses}; the most in {cases:,} cases" if cases > 1 else uses
-
-    def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
-        for name, before in old.get("counted", {}).items():
-            if name not in new.get("counted", {}):
-                return f"it no longer counts {name}"
-            now = new["counted"][name]
-            is_same_case = (
-                is_repeat
-                and "steered" not in old
-                and old["cases"] == new["cases"] - new.get("steered", 0)
-                and before["used"] == now["used"]
-            )
-            # By a whole unit, since release 0.1.0 stored limits rounded down. The terms show finer changes.
-            if (
-                is_same_case
-                and before["limit"] is not None
-                and (now["limit"] is None or now["limit"] >= before["limit"] + 1)
-            ):
-                return f"the limit on {name} went from {_number(before['limit'])} to {_number(now['limit'])}"
-        return ""
 
 
 def _stored(number: Any) -> int | float | None:

@@ -73,8 +73,5 @@ class Exhaustive(Kind):
             }
         return entry
 
-    def cases_to_spare(self, cases: int) -> float:
-        return 0
-
 
 KIND = Exhaustive()

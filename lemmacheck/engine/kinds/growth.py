@@ -51,9 +51,6 @@ class GrowthKind(Kind):
 
         return [plot(it) for it in entry.get("growth", ()) if "constant" in it]
 
-    def cases_to_spare(self, cases: int) -> float:
-        return math.inf  # their number follows the code's cost
-
     def worse(self, old: Evidence, new: Evidence) -> str:
         return next(filter(None, (_doubled(before, now) for before, now in _paired(old, new))), "")
 

@@ -71,9 +71,6 @@ class Proof(Kind):
     def story(self, found: Counterexample) -> list[tuple[str, str]]:
         return [("model", json.dumps(found["model"], ensure_ascii=False))] if "model" in found else []
 
-    def cases_to_spare(self, cases: int) -> float:
-        return 0
-
     def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
         # Any change to the code can move the size that fits the budget a little.
         if "up_to" in new and 2 * new["up_to"] <= old.get("up_to", math.inf):

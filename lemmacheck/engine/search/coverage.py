@@ -7,7 +7,7 @@ operands of comparisons.
 
 import inspect
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -54,6 +54,7 @@ class Coverage:
         self._runs = 0
         self.literals: list[Any] = []
         self.trace = Trace()
+        self.confirms_failures = True  # which is too dear for all the further failures of a survey
         filled = [it for it in (running.implementations or {}).values() if not is_built_in(it)]
         self._entry_points = [check.function, *filled]
         self.is_built_in = check.is_built_in
@@ -85,6 +86,16 @@ class Coverage:
     def has_more_to_reach(self) -> bool:
         return bool(self._blocks_missed) or any(it.is_unmet_equality for it in self._comparisons)
 
+    @property
+    def blocks(self) -> Collection[int]:
+        """Those that the last case entered."""
+        return hits.keys() if self.is_measured else ()
+
+    def judged_apart(self, run: CaseRun) -> Judgement:
+        """Sets `blocks`, and teaches the search nothing."""
+        hits.clear()
+        return self._judge(run)
+
     def judge(self, run: CaseRun) -> tuple[CaseRun, Judgement]:
         """Sets `trace`. A failure comes back with the run that confirmed it."""
         if not self.is_measured:
@@ -107,7 +118,7 @@ class Coverage:
         if improved:
             trace.improved = list(dict.fromkeys(improved))
             improved.clear()
-        if judgement.status in ("refuted", "undecided"):
+        if judgement.status == "undecided" or (judgement.status == "refuted" and self.confirms_failures):
             return self._confirmed(run, judgement)
         return run, judgement
 

@@ -11,6 +11,7 @@ allows. So the search works on choices, and never on values.
 | `context` | what `assume`, `note`, `event`, `target` and `st.data()` need |
 | `machines` | runs a `RuleBasedStateMachine` |
 | `shrinker` | hands a failure to Hypothesis's shrinker |
+| `inversion` | finds choices for a given value |
 | `shapes` | describes what a strategy can draw, for proofs and baselines |
 | `internals` | the private names, all imported in one place |
 

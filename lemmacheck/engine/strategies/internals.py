@@ -7,7 +7,7 @@ from typing import Any
 from hypothesis import core as hypothesis_core
 from hypothesis.control import BuildContext, _current_build_context
 from hypothesis.errors import StopTest
-from hypothesis.internal.conjecture.choice import choice_from_index
+from hypothesis.internal.conjecture.choice import Hole, Impossible, InvertAborted, choice_from_index
 from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData, Status
 from hypothesis.internal.conjecture.engine import ConjectureRunner, RunIsComplete
 from hypothesis.internal.conjecture.providers import COLLECTION_DEFAULT_MAX_SIZE, GLOBAL_CONSTANTS
@@ -50,9 +50,12 @@ __all__ = [
     "DeferredStrategy",
     "FilteredStrategy",
     "FloatStrategy",
+    "Hole",
+    "Impossible",
     "IntegersStrategy",
     "InterestingOrigin",
     "IntervalSet",
+    "InvertAborted",
     "JustStrategy",
     "LazyStrategy",
     "LimitReached",

@@ -1,0 +1,202 @@
+"""After a refutation the check goes on, and this sorts its failures into faults.
+
+Method: two failures are different faults if they have different origins. Two wrong answers have the same
+origin, the check's own assertion, so their paths are compared too, as a fuzzer does to tell crashes apart. A
+failure is another fault if it runs a block of code that no passing case and no known failure runs, and most
+of its neighbours pass once they leave that block. The last test keeps a harmless new branch from being
+blamed for a common old fault.
+
+Limits: compiled code has no blocks. There, only a case that passed in the baseline shows a second fault.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from random import Random
+from typing import cast
+
+from lemmacheck.engine.baselines.recording import digest_of
+from lemmacheck.engine.case_run import CaseRun, Judgement
+from lemmacheck.engine.cases.listed import AnyCase
+from lemmacheck.engine.failures import origin_of
+from lemmacheck.engine.ledger import Phase
+from lemmacheck.engine.results import CheckRecord, Counterexample, KnownFault, StoredCase
+from lemmacheck.engine.search.coverage import Coverage
+
+_DIGESTS_KEPT = 8192
+_PATHS_KEPT = 200
+_MOST_FAULTS = 12
+_MOST_GUIDED_FAILURES = 300  # each costs several runs, and by then the common faults are known
+_NEIGHBOURS = 60
+_SHARE_THAT_PASS = 0.75
+
+
+@dataclass
+class _Failure:
+    run: CaseRun
+    origin: str
+    blocks: frozenset[int]
+
+
+class Faults:
+    def __init__(self, earlier: CheckRecord | None, coverage: Coverage, *, is_guided: bool) -> None:
+        self._coverage, self._is_guided = coverage, is_guided
+        # None if there is no baseline, or if it did not run this check to its end.
+        self.known = earlier.get("faults") if earlier else None
+        self._failed_then = _digests(earlier.get("failing", "") if earlier else "")
+        self._passed_then = _digests(earlier.get("passing", "") if earlier else "") - self._failed_then
+        self._failing: list[int] = []
+        self._passing: list[int] = []
+        self._dodged = self._failed = self._guided_failures = 0
+        self._failures: dict[tuple[str, frozenset[int]], _Failure] = {}  # the smallest on each path
+        self._regressed: _Failure | None = None
+        self._blocks_passed: set[int] = set()
+        self._blocks_known: set[int] = set()  # of failures that the faults found so far explain
+
+    @property
+    def has_seen_enough(self) -> bool:
+        """Whether to end the guided search."""
+        return not self._is_guided or self._guided_failures >= _MOST_GUIDED_FAILURES
+
+    def note(self, run: CaseRun, judgement: Judgement, phase: Phase) -> None:
+        """Takes each case, just after it has run."""
+        is_unguided = phase not in ("guided", "remembered")
+        blocks = () if phase == "remembered" else self._coverage.blocks  # those run without probes
+        if judgement.status == "passed":
+            self._blocks_passed.update(blocks)
+            if is_unguided and len(self._passing) < _DIGESTS_KEPT:
+                self._passing.append(digest_of(run))
+        elif judgement.status == "refuted":
+            self._note_failure(_Failure(run, _origin(judgement), frozenset(blocks)), digest := digest_of(run))
+            self._guided_failures += phase == "guided"
+            self._failed += phase in ("listed", "drawn")
+            if is_unguided and len(self._failing) < _DIGESTS_KEPT:
+                self._failing.append(digest)
+        elif is_unguided:
+            self._dodged += digest_of(run) in self._failed_then
+
+    def _note_failure(self, failure: _Failure, digest: int) -> None:
+        if digest in self._failed_then:
+            self._blocks_known |= failure.blocks
+        if digest in self._passed_then:
+            self._regressed = min(self._regressed or failure, failure, key=_size)
+        path = failure.origin, failure.blocks if len(self._failures) < _PATHS_KEPT else frozenset[int]()
+        self._failures[path] = min(self._failures.get(path, failure), failure, key=_size)
+
+    def write(
+        self, record: CheckRecord, first: Counterexample | None, find: Callable[[StoredCase], CaseRun | None]
+    ) -> Counterexample | None:
+        """Completes the record. Gives a failure that the baseline does not excuse, if there is one."""
+        record["faults"] = []
+        if self._dodged:
+            record["dodged"] = self._dodged
+        if not first:
+            return None
+        record |= {"failed": self._failed, "failing": _text(self._failing), "passing": _text(self._passing)}
+        origins = {first.get("origin", ""), *(failure.origin for failure in self._failures.values())}
+        faults = [it for it in map(_stored, self.known or [_stored(first)]) if it["origin"] in origins]
+        with self._coverage:
+            for fault in faults if self._coverage.is_measured else ():
+                if "choices" in fault and (run := find(fault)):
+                    self._blocks_known |= self._blocks_if_it_fails(run)
+            regressed = self._regressed and self._shrunk(self._regressed)
+            other = self._add_other_faults(faults)
+        record["faults"] = faults or [_stored(first)]
+        return first if self.known == [] else regressed or other
+
+    def _blocks_if_it_fails(self, run: CaseRun) -> frozenset[int]:
+        has_failed = self._coverage.judged_apart(run).status == "refuted"
+        return frozenset(self._coverage.blocks if has_failed else ())
+
+    def _add_other_faults(self, faults: list[KnownFault]) -> Counterexample | None:
+        """Gives the first of them, if the baseline has faults to compare with."""
+        shown = None
+        for failure in sorted(self._failures.values(), key=_size):
+            if not failure.blocks and self._coverage.is_measured:
+                failure.blocks = self._blocks_if_it_fails(failure.run.again())
+            is_known_origin = any(fault["origin"] == failure.origin for fault in faults)
+            if not is_known_origin or (len(faults) < _MOST_FAULTS and self._has_its_own_cause(failure)):
+                fault = cast(KnownFault, {**failure.run.note().stored(), "origin": failure.origin})
+                if not self.known:
+                    faults.append(fault)
+                elif self._fails_without_probes(failure):
+                    faults.append(fault | {"is_new": True})
+                    shown = shown or self._shrunk(failure, by_path=is_known_origin)
+            self._blocks_known |= failure.blocks
+        return shown
+
+    def _fails_without_probes(self, failure: _Failure) -> bool:
+        with self._coverage.paused():
+            return self._coverage.judged_apart(failure.run.again()).status == "refuted"
+
+    def _has_its_own_cause(self, failure: _Failure) -> bool:
+        if not (own := failure.blocks - self._blocks_known - self._blocks_passed):
+            return False
+        passes = []
+        for case in _neighbours(failure.run.case):
+            status = self._coverage.judged_apart(replace(failure.run, case=case, is_hurried=False)).status
+            if status in ("passed", "refuted") and not own.issubset(self._coverage.blocks):
+                passes.append(status == "passed")
+        return sum(passes) > _SHARE_THAT_PASS * len(passes)
+
+    def _shrunk(self, failure: _Failure, *, by_path: bool = True) -> Counterexample | None:
+        """Plain shrinking would slip to the known fault, so this keeps to the blocks of this one."""
+        own = failure.blocks - self._blocks_known
+        own = (own - self._blocks_passed or own) if by_path else frozenset()
+
+        def judge(run: CaseRun) -> Judgement:
+            judgement = self._coverage.judged_apart(run)
+            return judgement if own.issubset(self._coverage.blocks) else Judgement()
+
+        judgement = self._coverage.judged_apart(run := failure.run.again(tells_story=True))
+        if judgement.status != "refuted":
+            return None
+        if run.case.choices is None:
+            return run.counterexample(judgement)
+        if by_path and not own:
+            return run.counterexample(judgement) | {"shrunk": False}
+        from lemmacheck.engine.search.shrinking import Shrinker
+
+        return Shrinker(run, judgement, judge, lambda _: None, failure.origin).shrink()
+
+
+def _neighbours(case: AnyCase) -> Iterator[AnyCase]:
+    """A listed case has none."""
+    if case.choices is None:
+        return
+    from lemmacheck.engine.cases.drawn import DrawnCase
+    from lemmacheck.engine.search.dictionary import Dictionary
+    from lemmacheck.engine.search.generation import RandomChooser, Style
+    from lemmacheck.engine.search.mutation import Mutator
+    from lemmacheck.engine.search.trees import Tree
+
+    assert isinstance(case, DrawnCase)
+    random, tree = Random(0), Tree(case.drawing.tree)
+    mutator = Mutator(random, Dictionary(random))
+    for _ in range(_NEIGHBOURS):
+        other = DrawnCase(case.strategies, mutator.mutated(tree, tree), RandomChooser(random, Style()))
+        if not other.is_rejected and not other.error:
+            yield other
+
+
+def _origin(judgement: Judgement) -> str:
+    if judgement.crash:
+        return judgement.crash.get("origin", "")
+    assert judgement.error
+    return origin_of(judgement.error)
+
+
+def _stored(found: Counterexample | KnownFault) -> KnownFault:
+    case = {name: value for name, value in found.items() if name in StoredCase.__annotations__}
+    return cast(KnownFault, case | {"origin": found.get("origin", "")})
+
+
+def _size(failure: _Failure) -> int:
+    return len(failure.run.case.choices or failure.run.case.text)
+
+
+def _digests(text: str) -> set[int]:
+    return {int(word, 16) for word in text.split()}
+
+
+def _text(digests: list[int]) -> str:
+    return " ".join(f"{digest:08x}" for digest in digests)

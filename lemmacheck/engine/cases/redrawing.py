@@ -1,0 +1,61 @@
+"""Asks today's strategies for a case that was stored when they may have been different."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
+from lemmacheck.engine.cases.encoding import decoded, encoded, is_exact
+from lemmacheck.engine.strategies.inversion import choices_for
+
+
+def redrawn(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnCase | None:
+    """The case with these values, or None if the strategies no longer draw them.
+
+    The stored choices give them while the strategies keep their shape. After a change such as a further
+    alternative or argument, inversion finds new choices. Values that the text only shows are taken as the
+    same if the choices all fit.
+    """
+    case = DrawnCase(strategies, choices, tells_story=True)
+    if _has_values(case, text) or (not is_exact(text) and _is_drawn(case) and _begins_with(case, choices)):
+        return case
+    if (inverted := _inverted(strategies, decoded(text))) is None:
+        return None
+    case = DrawnCase(strategies, inverted, tells_story=True)
+    return case if _has_values(case, text) else None
+
+
+def _is_drawn(case: DrawnCase) -> bool:
+    return not case.is_rejected and not case.error
+
+
+def _begins_with(case: DrawnCase, choices: Sequence[Any]) -> bool:
+    made = case.choices or []
+    return encoded(made[: len(choices)]) == encoded(list(choices[: len(made)]))
+
+
+def _has_values(case: DrawnCase, text: str) -> bool:
+    if not _is_drawn(case):
+        return False
+    now, then = json.loads(case.text), json.loads(text)
+    wanted = _by_todays_names(then, list(now))
+    # As text, since 1, 1.0 and True are equal.
+    return len(wanted) == len(then) and all(json.dumps(now[it]) == json.dumps(wanted[it]) for it in wanted)
+
+
+def _by_todays_names(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """An argument may have been renamed, or added."""
+    renamed = zip(
+        [it for it in names if it not in values], [it for it in values if it not in names], strict=False
+    )
+    return {it: values[it] for it in names if it in values} | {new: values[old] for new, old in renamed}
+
+
+def _inverted(strategies: Strategies, values: dict[str, Any]) -> list[Any] | None:
+    if not isinstance(strategies, Mapping):
+        return choices_for(strategies, values)
+    wanted, choices = _by_todays_names(values, list(strategies)), []
+    for name, strategy in strategies.items():
+        own = choices_for(strategy, wanted[name]) if name in wanted else None
+        choices += own if own is not None else DrawnCase({name: strategy}).choices or []
+    return choices
