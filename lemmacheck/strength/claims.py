@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any, cast
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import check_claim
-from lemmacheck.engine.claims import Check
-from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase
+from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.claims import Check, Claim
+from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase, concluded
 from lemmacheck.engine.signals import MisusedClaim
 from lemmacheck.engine.tracebacks import raised_where
 from lemmacheck.errors import InputError
@@ -35,9 +35,7 @@ class Claims:
         self.listed = {claim["heading"]["id"]: claim for claim in self.loaded.listing()["claims"]}
 
     def run(self, claim_id: str, watcher: Watcher, part: Part, kept: Sequence[StoredCase] = ()) -> Result:
-        os.chdir(self._plan.directory)
-        claim = self.loaded.claims[claim_id]
-        run = self.loaded.run(self._plan, claim, every_check=runs_every_check(self.listed[claim_id]))
+        claim, run = self._run_of(claim_id)
         run = replace(run, remembered=cast(Sequence[Counterexample], kept), only_remembered=part == "kept")
 
         def run_checks() -> Result:
@@ -50,6 +48,23 @@ class Claims:
                 claim.checks = checks
 
         return claim.within(run_checks)
+
+    def for_each_check(self, claim_id: str, visit: Callable[[Check], None]) -> None:
+        """With its roles filled and its fixtures set up."""
+        claim, run = self._run_of(claim_id)
+
+        def visit_all() -> Result:
+            for check, _ in run.checks(claim):
+                run.enter(check)
+                visit(check)
+            return concluded(claim.heading(), 0, [], None)
+
+        claim.within(visit_all)
+
+    def _run_of(self, claim_id: str) -> tuple[Claim, Run]:
+        os.chdir(self._plan.directory)
+        claim = self.loaded.claims[claim_id]
+        return claim, self.loaded.run(self._plan, claim, every_check=runs_every_check(self.listed[claim_id]))
 
 
 def _without_draws(check: Check) -> Check:

@@ -57,6 +57,14 @@ class Swap:
         self._mutant, self._name, self._codes = mutant, name, codes
         self.originals = {function: function.__code__ for function in functions}
 
+    def both_functions(self) -> tuple[FunctionType, FunctionType] | None:
+        """The function as it is, and a mutated copy. None if its definition has made several."""
+        if len(self.originals) != 1:
+            return None
+        ((function, code),) = self.originals.items()
+        mutant = FunctionType(self._codes[code], function.__globals__, None, None, function.__closure__)
+        return function, mutant
+
     def apply(self) -> None:
         show_source(self._mutant, self._name)
         for function, code in self.originals.items():

@@ -138,6 +138,26 @@ def test_a_survivor_of_a_test_has_a_small_input_that_tells_it_apart(tmp_path, ro
         assert len(mutant["differs_on"]["spans"]) <= 3
 
 
+def test_only_what_no_input_tells_apart_is_equivalent(tmp_path):
+    (tmp_path / "both.py").write_text(
+        "from hypothesis import strategies as st\nfrom lemmacheck import Claim\n"
+        "def largest(items):\n"
+        "    best = items[0]\n"
+        "    for item in items:\n"
+        "        if item > best:\n"
+        "            best = item\n"
+        "    return best\n"
+        "claim = Claim('largest', '')\n"
+        "@claim.search({'items': st.lists(st.integers(), min_size=1)})\n"
+        "def check(items):\n"
+        "    assert largest(items) == max(items)\n"
+    )
+    report = json.loads(strength(tmp_path, "--claims=both.py", "--json").stdout)
+    equivalent = {it["change"]: it["sizes"] for it in report["mutants"] if it["outcome"] == "equivalent"}
+    assert list(equivalent) == ["items[0] → items[-1]", "item > best → item >= best"]
+    assert all("up to" in sizes for sizes in equivalent.values())
+
+
 def test_a_claim_that_fails_already_is_bad_input(tmp_path, root):
     folder = shutil.copytree(root / "examples/booking", tmp_path / "booking")
     assert "not_negative does not hold on the code as it is" in strength(folder, "--tests=.", status=2).stderr

@@ -1,74 +1,136 @@
-"""Proves that two functions return, raise and change the same, on all that some strategies can draw.
+"""Proves that a function and its mutant return, raise and change the same, wherever a check calls it.
 
-Each runs on its own copy of the same unknowns. Results are the same only if their types are too, and if they
-share objects with the arguments in the same way. What the functions print or log is not compared.
+Method. The check runs on unknowns, for all that its strategies can draw. At each call of the function, the
+function runs on a copy of the arguments and the mutant on the arguments, and the two outcomes must be the
+same. Results are the same only if their types are too, and if they share objects in the same way.
+
+Limits. A copy must stand for the real thing, so a function is refused if it can reach state in any other way:
+by a closure, a callback, an iterator, or an object that is older than the check. Output is not compared.
 """
 
+import copy
+import enum
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.budget import Budget
+from lemmacheck.engine.proofs.interpreter.functions import enter, routine_of
 from lemmacheck.engine.proofs.interpreter.operations import attributes_of
 from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import Refusal, Stop
-from lemmacheck.engine.proofs.sizes import prove
+from lemmacheck.engine.proofs.refusals import Stop
+from lemmacheck.engine.proofs.sizes import prove, statement_of
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.proofs.values import ATOMS, kind_of
 from lemmacheck.engine.strategies.shapes import shape_of
-
-_LONGEST_ITERATOR = 100
 
 
 class Equivalence(NamedTuple):
     is_proved: bool
     up_to: int | None = None  # the most items of a collection, if the strategies can draw more
-    differ: bool = False  # on some input, for certain
-    reason: str = ""  # why neither is known
+    is_called: bool = False  # or else the proof says nothing of it
+    reason: str = ""  # why it is not proved
 
 
 def equivalence(
-    this: Callable[..., Any], that: Callable[..., Any], strategies: Mapping[str, Any], steps: int = 10**7
+    check: Callable[..., Any],
+    strategies: Mapping[str, Any],
+    function: FunctionType,
+    mutant: FunctionType,
+    steps: int,
 ) -> Equivalence:
-    """Both are called with an argument for each strategy, by its name. `steps` is the proof's budget."""
+    """`steps` is the proof's budget."""
+    passes, pair = statement_of(check), _Pair(function, mutant)
 
     def behave_alike(unknown: Unknowns, draw: Callable[[], dict[str, Any]]) -> Any:
-        copies = draw(), draw()
-        outcomes = [_outcome(unknown, it, given) for it, given in zip((this, that), copies, strict=True)]
-        comparison = _Comparison(unknown)
-        are_same = comparison.of(*outcomes)
-        if type(unknown) is not Unknowns:
-            _require_no_other_change(comparison.partners)
-        return are_same
+        if type(unknown) is Unknowns:  # a run on plain values
+            return passes(unknown, draw)
+        pair.install(unknown)
+        conclusion = passes(unknown, draw)
+        _require_no_older_object_changed()
+        return conclusion
 
     described = {name: shape_of(strategy) for name, strategy in strategies.items()}
     outcome = prove(behave_alike, described, Budget(steps), caps_all=True)
-    if (found := outcome.found).counterexample is not None:
-        return Equivalence(False, differ=True)
-    if found.refusal or "concluded" not in found.endings:
-        return Equivalence(False, reason=str(found.refusal or "the strategies can draw nothing"))
-    return Equivalence(True, outcome.up_to)
+    found = outcome.found
+    if found.counterexample is not None or found.refusal or "concluded" not in found.endings:
+        return Equivalence(False, reason=str(found.refusal or "the check does not hold"))
+    return Equivalence(True, outcome.up_to, pair.was_called)
 
 
-def _outcome(unknown: Unknowns, function: Callable[..., Any], arguments: dict[str, Any]) -> tuple[Any, ...]:
-    given = tuple(arguments.values())
-    try:
-        return given, "returned", unknown.call(function, **arguments)
-    except Stop:
-        raise
-    except Exception as error:
-        return given, "raised", error
+class _Pair:
+    """Stands for the function in the interpreter."""
+
+    def __init__(self, function: FunctionType, mutant: FunctionType) -> None:
+        self._function, self._mutant = function, mutant
+        self._running: FunctionType | None = None  # which of the two, so that it recurses into itself
+        self.was_called = False
+
+    def install(self, unknown: Unknowns) -> None:
+        routine, self._mutants_routine = routine_of(self._function), routine_of(self._mutant)
+        if not routine or not self._mutants_routine or routine.suspends or current.path.is_circuit:
+            current.path.refuse("only plain functions are compared")
+        if set(self._function.__code__.co_freevars) - {"__class__"}:
+            current.path.refuse("it is a closure")
+        self._unknown, current.path.call_hooks[routine] = unknown, self._called
+
+    def _called(
+        self, _: FunctionType, arguments: dict[str, Any], run: Callable[[dict[str, Any]], Any]
+    ) -> Any:
+        def run_mutant(given: dict[str, Any]) -> Any:
+            assert self._mutants_routine
+            return enter(self._mutant, self._mutants_routine, given)
+
+        if self._running:
+            return (run if self._running is self._function else run_mutant)(arguments)
+        self.was_called = True
+        values = tuple(arguments.values())
+        copies = self._unknown.call(copy.deepcopy, values)
+        self._require_same(copies, values, are_copies=True)
+        expected = self._outcome(self._function, run, dict(zip(arguments, copies, strict=True)))
+        error, result = outcome = self._outcome(self._mutant, run_mutant, arguments)
+        self._require_same((copies, expected), (values, outcome))
+        if error:
+            raise error
+        return result
+
+    def _outcome(
+        self, function: FunctionType, run: Callable[[dict[str, Any]], Any], arguments: dict[str, Any]
+    ) -> tuple[Exception | None, Any]:
+        self._running = function
+        try:
+            return None, run(arguments)
+        except Stop:
+            raise
+        except Exception as error:
+            return error, None
+        finally:
+            self._running = None
+
+    def _require_same(self, this: Any, that: Any, *, are_copies: bool = False) -> None:
+        comparison = _Comparison(self._unknown)
+        if not comparison.of(this, that):
+            current.path.refuse("they differ")
+        for key, value in comparison.partners.items() if are_copies else ():
+            is_shared = id(value) == key
+            if not _has_no_state(value) and (is_shared or heap.birth_of(value) == heap.OLDER_THAN_THE_RUN):
+                current.path.refuse(f"a copy of a {kind_of(value).__name__} need not behave as it does")
 
 
-def _require_no_other_change(compared: Mapping[int, Any]) -> None:
-    for key, (value, before) in current.path.regions[0].saved.items():
-        if key not in compared and heap.birth_of(value) == heap.OLDER_THAN_THE_RUN:
+def _has_no_state(value: Any) -> bool:
+    return isinstance(value, type | enum.Enum) or (type(value) is FunctionType and not value.__closure__)
+
+
+def _require_no_older_object_changed() -> None:
+    for value, before in current.path.regions[0].saved.values():
+        if heap.birth_of(value) == heap.OLDER_THAN_THE_RUN:
             now = heap.state_of(value)
             if not heap.are_identical(before.items, now.items) or before.shape != now.shape:
-                raise Refusal("it changes an object that is no argument")
+                current.path.refuse("it changes an object that is no argument")
 
 
 class _Comparison:
@@ -100,7 +162,7 @@ class _Comparison:
 
     def _of_sets(self, this: Any, that: Any) -> Any:
         if {*map(kind_of, self._call(list, this)), *map(kind_of, self._call(list, that))} - {int, str, bytes}:
-            raise Refusal("sets are compared only if they hold ints and strings")  # 1 and True are equal
+            current.path.refuse("sets are compared only if they hold ints and strings")  # 1 equals True
         return self._call(operator.eq, this, that)
 
     def _parts(self, value: Any) -> list[Any]:
@@ -115,14 +177,4 @@ class _Comparison:
             return [*parts, value.args]
         if base is object:
             return [*parts, *(getattr(value, it.__name__, ...) for it in heap.slots_of(kind))]
-        if isinstance(value, Iterator):
-            return self._drawn_from(value)
-        raise Refusal(f"two objects of the type {kind.__name__} cannot be compared")
-
-    def _drawn_from(self, iterator: Iterator[Any]) -> list[Any]:
-        items: list[Any] = []
-        while len(items) < _LONGEST_ITERATOR:
-            items.append(outcome := _outcome(self._unknown, lambda: self._call(next, iterator), {}))
-            if outcome[1] == "raised":
-                return items
-        raise Refusal(f"an iterator gives over {_LONGEST_ITERATOR} items")
+        current.path.refuse(f"two objects of the type {kind.__name__} cannot be compared")

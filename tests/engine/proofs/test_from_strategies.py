@@ -3,6 +3,7 @@
 import json
 import math
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -203,15 +204,41 @@ def clamp_or_equal(items, most):
 @pytest.mark.parametrize(
     ("other", "verdict"),
     [
-        (clamp_or_equal, "same"),
+        (clamp_or_equal, ""),
         (lambda items, most: [min(it, most) for it in items], "differ"),  # it changes no argument
-        (lambda items, most: clamp(items, most)[:], "differ"),  # it returns a copy
-        (lambda items, most: clamp(items, most + 0 // (most - 99)), "differ"),  # it can raise
-        (lambda items, most: clamp(items, most == 1 or most), "differ"),  # True for 1
-        (lambda items, most: CALLS.append(1) or clamp(items, most), "unknown"),
+        (lambda items, most: clamp_or_equal(items, most)[:], "differ"),  # it returns a copy
+        (lambda items, most: clamp_or_equal(items, most + 0 // (most - 99)), "differ"),  # it can raise
+        (lambda items, most: clamp_or_equal(items, most == 1 or most), "differ"),  # True for 1
+        (lambda items, most: CALLS.append(1) or clamp_or_equal(items, most), "no argument"),
+        (lambda items, most: items.sort() or clamp_or_equal(items, most), "differ"),  # the check hides it
     ],
 )
 def test_equivalence_is_of_results_errors_and_changes(other, verdict):
-    found = equivalence(clamp, other, {"items": st.lists(st.integers(), max_size=3), "most": st.integers()})
-    assert ("same" if found.is_proved else "differ" if found.differ else "unknown") == verdict
+    def check(items, most):
+        with suppress(ZeroDivisionError):
+            clamp(items, most + 1).sort()
+
+    strategies = {"items": st.lists(st.integers(), max_size=3), "most": st.integers()}
+    found = equivalence(check, strategies, clamp, other, 10**7)
+    assert found.is_proved == found.is_called == (not verdict)
+    assert verdict in found.reason
     assert not CALLS
+
+
+class Missing:
+    pass
+
+
+MISSING = Missing()
+
+
+def unless_missing(value, x):
+    return 0 if value is MISSING else x
+
+
+def test_a_copy_does_not_stand_for_an_object_that_is_known_by_identity():
+    def check(x):
+        unless_missing(MISSING, x)
+
+    found = equivalence(check, {"x": st.integers()}, unless_missing, lambda value, x: x, 10**7)
+    assert "a copy of a Missing" in found.reason
