@@ -58,14 +58,14 @@ def searches_in_time_polynomial_in_n(n: int) -> None:
 
 
 @claim.growth(
-    lambda: [{"k": k} for k in range(2, by_profile(8, 12, 12) + 1, 2)],
+    lambda: [{"k": k} for k in range(2, by_profile(8, 10, 12) + 1, 2)],
     size=lambda k: 2**k,
-    steps=lambda buckets: spec.km_time(12, inverse_theta_squared=buckets, samples=1),
+    steps=lambda buckets: spec.km_time(16, inverse_theta_squared=buckets, samples=1),
     scope="the search on exact estimates, with 1/θ² heavy sets",
     roles=[hypothesis],
 )
 def searches_in_time_linear_in_the_buckets(k: int) -> None:
-    _search(12, k)
+    _search(16, k)
 
 
 @claim.growth(

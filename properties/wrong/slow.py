@@ -12,7 +12,7 @@ import numpy as np
 
 from lemmacheck import mistake
 from lemmacheck.impl import km, online, pac, protocol, uniform
-from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits
+from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits, to_rows
 from lemmacheck.impl.cert import cert_concept, index_bits, tree
 from lemmacheck.impl.code import ConcatenatedCode, code_for
 from lemmacheck.impl.km.estimates import Samples
@@ -292,6 +292,9 @@ def recounts_the_running_mean(f: Function, samples: Points, level: km.Columns, b
 @mistake(km_time.run, caught_by="km.time")
 def tabulates_the_target_first(f: Function, samples: Samples, theta: Fraction) -> km.Learned:
     """Checks the target on all 2^n points before it starts."""
-    if any(f(point[None])[0] > 1 for point in _strings(samples.inputs)):
-        raise ValueError("the target is not Boolean")
+    low = min(samples.inputs, 12)
+    block = to_rows(np.arange(2**low), low)
+    for high in _strings(samples.inputs - low):
+        if f(np.hstack([np.tile(high, (len(block), 1)), block])).max() > 1:
+            raise ValueError("the target is not Boolean")
     return km.run(f, samples, theta)

@@ -44,6 +44,9 @@ class FamilyChooser(Chooser):
     def begin(self, open_spans: Callable[[], list[Span]]) -> None:
         self._open_spans = open_spans
 
+    def too_large(self) -> None:
+        self.room = 0  # or the same choices would be thrown away for ever
+
     def _site(self) -> Site:
         """Also counts how often a filter has just rejected a value here."""
         site, self._tries = [], 0

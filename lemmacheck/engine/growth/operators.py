@@ -24,7 +24,7 @@ Binary = Callable[[Any, Any], Any]
 ARITHMETIC = "add sub mul truediv floordiv mod pow lshift rshift and_ or_ xor matmul".split()  # noqa: SIM905
 _SCALARS = frozenset({float, bool, complex, type(None), *np.sctypeDict.values()} - {np.str_, np.bytes_})
 _NUMBERS = _SCALARS | {int}
-_INDEXED_IN_ONE_STEP = frozenset({list, dict, str, tuple, bytes, bytearray, range})
+INDEXED_IN_ONE_STEP = frozenset({list, dict, str, tuple, bytes, bytearray, range})
 _INDEX_MATTERS = (np.ndarray, deque)
 _SCANNED: tuple[type[Any], ...] = (list, tuple, deque, type({}.values()))
 _BITS_OF_A_STEP = 128
@@ -149,14 +149,14 @@ def is_not_in(item: Any, container: Any) -> bool:
 
 def indexed(container: Any) -> Any:
     """For `container[index]`, where the index is no slice."""
-    if type(container) in _INDEXED_IN_ONE_STEP:
+    if type(container) in INDEXED_IN_ONE_STEP:
         return container
     return Subscripted(container) if isinstance(container, _INDEX_MATTERS) else met(container)
 
 
 def at(container: Any, index: Any) -> Any:
     """For reading `container[index]`, where the index is no slice."""
-    if type(container) in _INDEXED_IN_ONE_STEP or (type(container) is np.ndarray and type(index) in _NUMBERS):
+    if type(container) in INDEXED_IN_ONE_STEP or (type(container) is np.ndarray and type(index) in _NUMBERS):
         return container[index]
     return indexed(container)[index]
 

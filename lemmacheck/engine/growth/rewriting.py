@@ -30,6 +30,7 @@ _COMPARISONS = {"Eq": "eq", "NotEq": "ne", "Lt": "lt", "LtE": "le", "Gt": "gt", 
 _TESTS = {name: operators.BINARY[it] for name, it in _COMPARISONS.items()}
 _TESTS |= {"In": operators.is_in, "NotIn": operators.is_not_in}
 _FREE_CALLS = frozenset({"len", "range", "isinstance", "super"})
+_SMALL = 2**30 - 1
 _NOT_RUN = ("annotation", "returns", "pattern", "type_params")
 _BLOCKS = ("body", "orelse", "finalbody")
 
@@ -75,6 +76,24 @@ def _tick(at: ast.AST) -> ast.expr:
 def _is_literal(node: ast.expr) -> bool:
     literal_parts = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
     return all(isinstance(part, literal_parts) for part in ast.walk(node))
+
+
+def _type_of(name: ast.Name) -> ast.expr:
+    return ast.Call(embedded(type), [name], [])
+
+
+def _unless_small_ints(node: ast.expr, operands: list[ast.expr], counted: ast.expr) -> ast.expr:
+    """Spares a call in inner loops, where the operands are variables or numbers and can be read twice."""
+    tests: list[ast.expr] = []
+    for operand in operands:
+        if isinstance(operand, ast.Name):
+            tests.append(ast.Compare(_type_of(operand), [ast.Is()], [embedded(int)]))
+            tests.append(ast.Compare(ast.Constant(-_SMALL), [ast.Lt()] * 2, [operand, ast.Constant(_SMALL)]))
+        elif not (isinstance(operand, ast.Constant) and type(operand.value) is int):
+            return counted
+    return (
+        ast.copy_location(ast.IfExp(ast.BoolOp(ast.And(), tests), node, counted), node) if tests else counted
+    )
 
 
 class _CountSteps(ast.NodeTransformer):
@@ -144,7 +163,9 @@ class _CountSteps(ast.NodeTransformer):
         if _is_literal(node):
             return node
         self.generic_visit(node)
-        return _through(operators.BINARY[_ARITHMETIC[type(node.op).__name__]], node.left, node.right, at=node)
+        name, operands = _ARITHMETIC[type(node.op).__name__], [node.left, node.right]
+        counted = _through(operators.BINARY[name], *operands, at=node)
+        return counted if name in ("pow", "lshift") else _unless_small_ints(node, operands, counted)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         if _is_literal(node):
@@ -155,11 +176,23 @@ class _CountSteps(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         test = _TESTS.get(type(node.ops[0]).__name__)
-        return _through(test, node.left, *node.comparators, at=node) if test and len(node.ops) == 1 else node
+        if not test or len(node.ops) > 1:
+            return node
+        counted = _through(test, *(operands := [node.left, *node.comparators]), at=node)
+        return (
+            counted
+            if isinstance(node.ops[0], ast.In | ast.NotIn)
+            else _unless_small_ints(node, operands, counted)
+        )
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
         is_one_item = not isinstance(node.slice, ast.Slice) and not isinstance(node.ctx, ast.Del)
+        if is_one_item and isinstance(name := node.value, ast.Name):
+            is_cheap = ast.Compare(_type_of(name), [ast.In()], [embedded(operators.INDEXED_IN_ONE_STEP)])
+            container = ast.IfExp(is_cheap, name, _through(operators.indexed, name, at=node))
+            node.value = ast.copy_location(container, node)
+            return node
         if is_one_item and isinstance(node.ctx, ast.Load):
             return _through(operators.at, node.value, node.slice, at=node)
         node.value = _through(

@@ -65,7 +65,7 @@ class Outcome:
 
 
 def search_listed(trials: Trials, cases: Sequence[AnyCase]) -> Outcome:
-    """From the smallest up. Each may take six times as long as the bound predicts."""
+    """From the smallest up. Each may take ten times as long as the bound predicts."""
     outcome = Outcome()
     sized = sorted(((trials.size_of(case.arguments()), case) for case in cases), key=lambda it: it[0])
     if sized:
@@ -74,18 +74,18 @@ def search_listed(trials: Trials, cases: Sequence[AnyCase]) -> Outcome:
         limit: float = _FIRST_LISTED_LIMIT
         if recent := outcome.trials[-4:]:
             predicted = trials.bound_at(size) * max(it.work / it.point.bound for it in recent)
-            limit = _LIMIT if outcome.curve.outgrows else max(_LIMIT, 6 * predicted)
+            limit = _LIMIT if outcome.curve.outgrows else max(_LIMIT, 10 * predicted)
             if outcome.curve.outgrows and recent[-1].largest_operation ** 2 > _LARGEST_OPERATION**1.5:
                 break
         trial = trials.run(case, limit)
-        is_open = recent and not outcome.curve.outgrows
+        is_open = recent and not outcome.curve.outgrows and limit < _LAST_RESORT * _LIMIT
         if (
             trial
             and trial.point.is_stopped
             and is_open
             and not Outcome([*outcome.trials, trial]).curve.outgrows
         ):
-            trial = trials.run(case.again(), limit * _LAST_RESORT)
+            trial = trials.run(case.again(), _LAST_RESORT * _LIMIT)
         if trials.exhausted:
             outcome.ended_by = f"a {trials.exhausted} at size {size:,}"
             break
@@ -128,6 +128,7 @@ class DrawnSearch:
         self._suspects_tried = 0
         self._ended_by = ""
         self._before_a_switch: dict[float, _Found] = {}  # while it is in doubt
+        self._cheap_again_at = 0.0
 
     def run(self) -> Outcome:
         if drawn := self._inputs.case(PLAIN, 4):
@@ -168,20 +169,23 @@ class DrawnSearch:
         earlier = [self._dearest[it].trial for it in sorted(self._dearest) if it < size]
         before = next((it for it in reversed(earlier) if it.point.size < trial.point.size), trial)
         reached = self._reached.get(size, size)
-        if reached < size / 1.5 and reached <= max(
+        if reached < size / 1.5 and reached <= 1.2 * max(
             (it for at, it in self._reached.items() if at < size), default=0
         ):
             return None  # the strategies allow nothing larger
+        if self._before_a_switch and reached < 1.7 * self._cheap_again_at:
+            return 2 * size
+        self._before_a_switch = {}
         if (
             found.length >= _LONGEST
             or size >= _LARGEST_SIZE
             or (curve.outgrows and found.length >= _LENGTH_TO_REFUTE)
         ):
             return None
-        if self._before_a_switch and size < 12 * max(self._before_a_switch):
-            return 2 * size
-        self._before_a_switch = {}
-        if curve.is_settled and (trial.work >= self._effort or found.length >= self._long_enough):
+        # A constant does not count as dear, since it may hide any growth until the sizes are large.
+        work = trial.work - min(it.work for it in (*earlier, trial))
+        is_dear = work >= self._effort * (1 if size >= 256 else 6)
+        if curve.is_settled and (is_dear or found.length >= self._long_enough):
             return None
         size = max(size, trial.point.size)
         # Take the growth for exponential, which is the safe guess.
@@ -238,7 +242,7 @@ class DrawnSearch:
             return None
         if larger.trial.point.ratio > found.trial.point.ratio:
             return None
-        self._before_a_switch = self._dearest
+        self._before_a_switch, self._cheap_again_at = self._dearest, larger.trial.point.size
         self._dearest = {size: it for size, it in self._dearest.items() if not it.trial.point.is_stopped}
         return size
 
