@@ -11,24 +11,38 @@ from lemmacheck.engine.proofs.path import Small, Theory
 from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
 from lemmacheck.engine.proofs.smt import Formula, Smt, Term
 from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.unbounded.context import Unproved, mode, obstacle, the_logic
+from lemmacheck.engine.proofs.unbounded.context import Shared, Unproved, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.layouts import int_term
-from lemmacheck.engine.proofs.unbounded.obligations import described
+from lemmacheck.engine.proofs.unbounded.obligations import doubt
 
 Z3_STEPS_AT_A_SMALL_SIZE = 10**6
+_SECONDS_TO_REFUTE = 3  # for one question; it matters only on products
+_SECONDS_WITH_PATIENCE = 30
 _PAST_ANY_CAP = 2**128
-_TO_REFUTE = [Small(1, 2, 30), Small(2, 4, 60), Small(3, 8, 100), Small(4, None, 100), Small(6, None, 40)]
-_TO_MEET_THE_PREMISE = [Small(2, 4, 40, True), Small(4, None, 60, True), Small(12, None, 200, True)]
+_TO_REFUTE = [
+    Small(0, 0, 10),
+    Small(1, 1, 30),
+    Small(2, 4, 60),
+    Small(3, 8, 100),
+    Small(4, None, 100),
+    Small(6, None, 40),
+]
+_TO_MEET_THE_PREMISE = [
+    Small(2, 1, 20, True),
+    Small(3, 4, 40, True),
+    Small(4, None, 60, True),
+    Small(12, None, 200, True),
+]
 
 
 def unproved(symbols: Symbols, breaks: Formula, failure: str) -> Refusal | None:
     """Why the end of an abstract path is not proved. `failure` is the error that it ends with, if any."""
-    if (found := obstacle(breaks)) is None:
+    if not (ending := doubt([breaks], lambda _: symbols.named)):
         return None
     what = f"it raises {failure}" if failure else f"the conclusion is false ({symbols.path.here()})"
     where = f"after {mode().last_cut}, given only its invariant, " if mode().last_cut else ""
-    return Unproved(where + what + described(found, lambda _: symbols.named))
+    return Unproved(where + what + ending)
 
 
 class Sizes:
@@ -66,11 +80,22 @@ def _can_be_large(symbols: Symbols, size: Term) -> bool:
     return True
 
 
+def may_do_better_with_patience(theory: Theory) -> bool:
+    """If z3 ran out of time, it now gets more."""
+    shared = theory.notes.get(Shared)
+    if not shared or not shared.logic.has_timed_out or shared.logic.patience == _SECONDS_WITH_PATIENCE:
+        return False
+    shared.logic.patience, shared.logic.has_timed_out = _SECONDS_WITH_PATIENCE, False
+    shared.answers = {question: found for question, found in shared.answers.items() if found is None}
+    return True
+
+
 def small_theories(is_proved: bool, likely_sizes: list[Small]) -> Iterator[Theory]:
     for small in [*_TO_MEET_THE_PREMISE, *likely_sizes] if is_proved else _TO_REFUTE:
         forks = 20 + 10 * small.length
+        (smt := Smt()).limit_time(_SECONDS_WITH_PATIENCE if is_proved else _SECONDS_TO_REFUTE)
         yield Theory(
-            Smt(), merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=5_000
+            smt, merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=5_000
         )
 
 

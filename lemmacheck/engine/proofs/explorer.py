@@ -83,7 +83,10 @@ def explore(check: Callable[[Unknowns], Any], budget: Budget | None = None) -> E
             theory.merges = False
             explorer = _explored(runner, theory)
         if theory.is_abstract and explorer.found.counterexample is None:
-            return _with_small_sizes(runner, explorer.found)
+            found = _with_small_sizes(runner, explorer.found)
+            if found.is_open and all_sizes.may_do_better_with_patience(theory):
+                return _with_small_sizes(runner, _explored(runner, theory).found)
+            return found
         found = explorer.found
         if found.is_open and explorer.can_list_inputs:
             found = _try_every_input(runner, theory)

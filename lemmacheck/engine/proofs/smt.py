@@ -1,6 +1,6 @@
 """z3 behind its C interface, which builds terms some ten times as fast as its Python classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
@@ -53,6 +53,8 @@ class Smt:
         self._most_steps = by_profile(10**8, 10**9, 4 * 10**9)
         self._steps_for_branches = self._steps_for_paths = 0
         self._questions = 0
+        self.weakened: Callable[[Term], Term] = lambda term: term  # what z3 is told of a path's conditions
+        self._most_seconds = 0
         self._incremental = self.limited(z3.Z3_mk_simple_solver(self.context), _QUICK_STEPS)
 
     def reset_limits(self, steps: int | None = None) -> None:
@@ -170,7 +172,7 @@ class Smt:
         if goal is False:
             return None
         self._assert_only(conditions)
-        solver, goals = self._incremental, _array([self.term(goal)])
+        solver, goals = self._incremental, _array([self.weakened(self.term(goal))])
         answer = z3.Z3_solver_check_assumptions(self.context, solver, 1, goals)
         self._questions += 1
         if effort == "conclusion":  # z3 has one count for all questions, so make room for this one
@@ -209,20 +211,27 @@ class Smt:
         solver = self.limited(z3.Z3_mk_solver(self.context), steps)
         try:
             for formula in (*conditions, goal):
-                z3.Z3_solver_assert(self.context, solver, self.term(formula))
+                z3.Z3_solver_assert(self.context, solver, self.weakened(self.term(formula)))
             return self.model_of(solver, z3.Z3_solver_check(self.context, solver), [*conditions, goal])
         finally:
             z3.Z3_solver_dec_ref(self.context, solver)
 
-    def limited(self, solver: Any, steps: int) -> Any:
+    def limited(self, solver: Any, steps: int, seconds: int = 0) -> Any:
         """A limit on steps, unlike one on seconds, gives the same answer on a busy machine."""
         context = self.context
         z3.Z3_solver_inc_ref(context, solver)
         z3.Z3_params_inc_ref(context, settings := z3.Z3_mk_params(context))
         z3.Z3_params_set_uint(context, settings, z3.Z3_mk_string_symbol(context, "rlimit"), steps)
         z3.Z3_params_set_bool(context, settings, z3.Z3_mk_string_symbol(context, "ctrl_c"), False)
+        if seconds := seconds or self._most_seconds:
+            z3.Z3_params_set_uint(context, settings, self.symbol("timeout"), 1000 * seconds)
         z3.Z3_solver_set_params(context, solver, settings)
         return solver
+
+    def limit_time(self, seconds: int) -> None:
+        """For each question from now on. On products of reals, z3 does not keep to its steps."""
+        self._most_seconds = seconds
+        self.limited(self._incremental, _QUICK_STEPS)
 
     def _assert_only(self, conditions: Sequence[Term]) -> None:
         asserted, shared = self._asserted, 0
@@ -234,7 +243,7 @@ class Smt:
             z3.Z3_solver_pop(self.context, self._incremental, len(asserted) - shared)
         for condition in conditions[shared:]:
             z3.Z3_solver_push(self.context, self._incremental)
-            z3.Z3_solver_assert(self.context, self._incremental, condition)
+            z3.Z3_solver_assert(self.context, self._incremental, self.weakened(condition))
         asserted[shared:] = conditions[shared:]
 
     def model_of(self, solver: Any, answer: int, truths: list[Formula]) -> Model | None:
@@ -260,7 +269,7 @@ class Smt:
         if not isinstance(formula, Term):
             return formula
         if formula not in model.truths:
-            value = z3.Z3_get_bool_value(self.context, self.evaluated(model, formula))
+            value = z3.Z3_get_bool_value(self.context, self.evaluated(model, self.weakened(formula)))
             if value == z3.Z3_L_UNDEF:
                 return None
             model.truths[formula] = value == z3.Z3_L_TRUE

@@ -249,7 +249,7 @@ class Symbols(Unknowns):
         self.numbers += numbers
         if count is None:
             self.ints[name] = self.named[name] = numbers[0]
-            if (small := self.path.theory.small) and (most := small.largest_int):
+            if (small := self.path.theory.small) and (most := small.largest_int) is not None:
                 self.path.assume(
                     integers.between(wholes[0], min(-most, (high or 0) - most), max(most, (low or 0) + most))
                 )

@@ -81,13 +81,14 @@ def begin() -> None:
     path = current.path
     if not (path.theory.small or path.theory.is_for_all_sizes):
         path.theory.is_for_all_sizes = True
+        path.smt.weakened = the_logic().linearised  # products can wait until something must be proved
         path.end(Restart())
 
 
 def prepare(path: Path) -> None:
     if path.theory.is_for_all_sizes:
         path.loop_hooks[None] = partial(modelled, A_LOOP_WITHOUT_INVARIANT)
-        path.is_ruled_out = lambda: obstacle() is None
+        path.is_ruled_out, path.is_abstract = lambda: obstacle() is None, True
 
 
 def has_few_values(value: Any) -> bool:

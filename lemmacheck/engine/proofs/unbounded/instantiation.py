@@ -4,12 +4,16 @@ Each round asks z3 a question without quantifiers. If it has a model, the rules 
 that model. A term that a lemma brings in is one generation older than the terms that prompted the lemma, and
 young terms go first; so the search ends, and ends the same way on every machine.
 
+z3 can take very long over products of unknowns. So they are uninterpreted in these rounds, and the youngest
+are made exact only when a generation has no more lemmas to give.
+
 "No model" is a proof, since every lemma is true. A model is only a candidate: a lemma may be missing.
 
 See Ge and de Moura, "Complete instantiation for quantified formulas in satisfiability modulo theories"
 (2009).
 """
 
+import time
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -23,8 +27,8 @@ from lemmacheck.engine.proofs.unbounded.logic import Array, Item, Logic, Symbol
 _GENERATIONS = 4
 _MOST_LEMMAS = 1500
 _MOST_ROUNDS = 80
-_STEPS_A_ROUND = 400_000
-_ROUNDS_WITHOUT_ANSWER = 3
+_STEPS_WITH_PRODUCTS = 3_000_000
+_STEPS_WITHOUT_PRODUCTS = 3_000_000
 
 
 class Rule(Symbol):
@@ -53,8 +57,11 @@ class Instantiation:
         self.has_begun = False  # whether z3 has been asked yet
         self.int_variables: list[Term] = []
         self.indices_taken: dict[Term, list[Term]] = {}
-        self._solver = self._smt.limited(z3.Z3_mk_simple_solver(self._smt.context), _STEPS_A_ROUND)
+        self._solver = self._smt.limited(z3.Z3_mk_simple_solver(self._smt.context), _STEPS_WITHOUT_PRODUCTS)
         self._asserted: list[Term] = []
+        self._products: list[Term] = []
+        self._exact: dict[Term, None] = {}
+        self._asked_exactly = 0, 0
         self._model: Model | None = None
         self._values: dict[Term, Term] = {}
         self._numbers: dict[Term, int | Fraction | None] = {}
@@ -73,27 +80,62 @@ class Instantiation:
             self._note(formula, 0)
             self._assert(formula)
         self._add_lemmas()
-        self.has_begun, unanswered = True, 0
+        self.has_begun, doubt = True, None
         for _ in range(_MOST_ROUNDS):
-            try:
-                if (model := self._check()) is None:
-                    return None
-            except SolverGaveUp:
-                if (unanswered := unanswered + 1) == _ROUNDS_WITHOUT_ANSWER:
-                    raise
-                model = None
-            self._model, self._values, self._numbers = model, {}, {}
+            answer = z3.Z3_solver_check(self._smt.context, self._solver)
+            if not self._use(self._smt.model_of(self._solver, answer, [])):
+                return None
             while not self._add_lemmas():
+                if wrong := self._wrong_products():
+                    try:
+                        if not self._use(self._model_with(wrong)):
+                            return None
+                        continue
+                    except SolverGaveUp as error:
+                        if self.logic.has_timed_out:
+                            raise
+                        doubt = error
                 if self.limit == generations or len(self._done) >= _MOST_LEMMAS:
-                    return model or self._check()
+                    if doubt:
+                        raise doubt
+                    return self._model
                 self.limit += 1
-        return self._check()
+        raise SolverGaveUp("its rounds are used up")
 
-    def _check(self) -> Model | None:
-        answer = z3.Z3_solver_check(self._smt.context, self._solver)
-        if answer == z3.Z3_L_UNDEF:  # z3's method for whole questions is better at products
-            return self._smt.solve_afresh(self._asserted, True, 5 * _STEPS_A_ROUND)
-        return self._smt.model_of(self._solver, answer, [])
+    def _use(self, model: Model | None) -> bool:
+        self._model, self._values, self._numbers = model, {}, {}
+        return model is not None
+
+    def _wrong_products(self) -> list[Term]:
+        """The youngest of the products that the last model gets wrong."""
+        wrong = [
+            it
+            for it in self._products
+            if self._generations[it] < self.limit and not self._is_true(self.logic.exactly(it))
+        ]
+        youngest = min((self._generations[it] for it in wrong), default=0)
+        return [it for it in self._products if self._generations[it] <= youngest] if wrong else []
+
+    def _is_true(self, formula: Term) -> bool:
+        assert self._model
+        return self.logic.formula(self._smt.interned(self._smt.evaluated(self._model, formula))) is not False
+
+    def _model_with(self, products: list[Term]) -> Model | None:
+        """In which these products, and those of earlier such questions, are exact."""
+        smt = self._smt
+        self._exact |= dict.fromkeys(map(self.logic.exactly, products))
+        if self._asked_exactly == (asked := (len(self._asserted), len(self._exact))):
+            raise SolverGaveUp("it has no method for these products")
+        self._asked_exactly = asked
+        solver = smt.limited(z3.Z3_mk_simple_solver(smt.context), _STEPS_WITH_PRODUCTS, self.logic.patience)
+        began = time.monotonic()
+        try:
+            for formula in (*self._asserted, *self._exact):
+                z3.Z3_solver_assert(smt.context, solver, formula)
+            return smt.model_of(solver, z3.Z3_solver_check(smt.context, solver), [])
+        finally:
+            self.logic.has_timed_out |= time.monotonic() - began >= 0.9 * self.logic.patience
+            z3.Z3_solver_dec_ref(smt.context, solver)
 
     def _add_lemmas(self) -> bool:
         before = len(self._asserted)
@@ -126,8 +168,8 @@ class Instantiation:
             self._assert(self._smt.term(lemma))
 
     def _assert(self, formula: Term) -> None:
-        self._asserted.append(formula)
-        z3.Z3_solver_assert(self._smt.context, self._solver, formula)
+        self._asserted.append(linear := self.logic.linearised(formula))
+        z3.Z3_solver_assert(self._smt.context, self._solver, linear)
 
     def _note(self, formula: Term, generation: int) -> None:
         """Records the formula's terms, and whether each occurs as it is, negated, or both."""
@@ -153,6 +195,8 @@ class Instantiation:
         logic = self.logic
         operator, function, arguments = logic.node(term)
         self._generations[term] = generation
+        if logic.is_product(term):
+            self._products.append(term)
         if operator not in (z3.Z3_OP_UNINTERPRETED, z3.Z3_OP_MOD):
             return
         self._applications.setdefault(function, []).append(term)
@@ -184,7 +228,8 @@ class Instantiation:
         if self._model is None:
             return term
         if term not in self._values:
-            self._values[term] = self._smt.interned(self._smt.evaluated(self._model, term))
+            asked = self.logic.linearised(term)
+            self._values[term] = self._smt.interned(self._smt.evaluated(self._model, asked))
         return self._values[term]
 
     def value(self, term: Term) -> int | Fraction | None:

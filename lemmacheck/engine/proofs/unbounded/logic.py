@@ -41,6 +41,9 @@ class Logic(Terms):
     def __init__(self, smt: Smt) -> None:
         super().__init__(smt)
         self.index = smt.variable("the index", self.int)  # the bound variable of every template and list
+        # On products, z3 does not always keep to its steps. So it gets seconds too: few, until no small
+        # counterexample is found, and then so many that a busy machine makes no difference.
+        self.patience, self.has_timed_out = 2, False
         self._rules: dict[int, Symbol] = {}
         self._names: dict[tuple[str, Term], str] = {}
         self._item_sorts: dict[Term, Term] = {}

@@ -7,6 +7,8 @@ import z3
 
 from lemmacheck.engine.proofs.smt import Formula, Smt, Term
 
+_DIVISIONS = (z3.Z3_OP_DIV, z3.Z3_OP_IDIV, z3.Z3_OP_MOD)
+
 
 class Node(NamedTuple):
     operator: int  # one of z3's `Z3_OP_...`
@@ -30,6 +32,7 @@ class Terms:
         self._variables: dict[Term, frozenset[Term]] = {}
         self._sorts: dict[Term, Term] = {}
         self._fresh_numbers: dict[Term, int] = {}
+        self._linearised: dict[Term, Term] = {}
         self._simplified: dict[Term, Term] = {}
 
     def node(self, term: Term) -> Node:
@@ -96,6 +99,36 @@ class Terms:
         """The same function, applied to other arguments."""
         given = (z3.Ast * len(arguments))(*[it.value for it in arguments])
         return self.smt.interned(z3.Z3_update_term(self.smt.context, term, len(given), given))
+
+    def is_product(self, term: Term) -> bool:
+        """Whether it multiplies two unknowns, or divides by one."""
+        operator, _, arguments = self.node(term)
+        if operator in _DIVISIONS:
+            return bool(self.variables(arguments[1]))
+        return operator == z3.Z3_OP_MUL and sum(bool(self.variables(it)) for it in arguments) > 1
+
+    def exactly(self, product: Term) -> Term:
+        """That what `linearised` makes of the product is the product."""
+        factors = list(map(self.linearised, self.node(product).arguments))
+        return self.smt.make("eq", self.linearised(product), self.rebuilt(product, factors))
+
+    def linearised(self, term: Term) -> Term:
+        """With an uninterpreted function for each product of unknowns, and each division by one."""
+        pending, done = [term], self._linearised
+        while pending:
+            if (top := pending[-1]) in done:
+                pending.pop()
+                continue
+            operator, _, arguments = self.node(top)
+            if missing := [it for it in arguments if it not in done]:
+                pending += missing
+                continue
+            parts = [done[it] for it in arguments]
+            if self.is_product(top):
+                done[top] = self.smt.apply(f"operator {operator}", parts, self.sort_of(top))
+            else:
+                done[top] = top if parts == list(arguments) else self.rebuilt(top, parts)
+        return done[term]
 
     def simplified(self, term: Term) -> Term:
         if term not in self._simplified:
