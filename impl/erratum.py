@@ -1,4 +1,4 @@
-"""The witnesses of docs/errata.md, and the one repair that no other module makes."""
+"""The witnesses of docs/sources/errata.md, and the one repair that no other module makes."""
 
 from collections.abc import Callable
 from functools import partial

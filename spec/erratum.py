@@ -1,4 +1,4 @@
-"""Statements of the paper read to the letter. Each is false on the witness in docs/errata.md."""
+"""Statements of the paper read to the letter. Each is false on the witness in docs/sources/errata.md."""
 
 from collections.abc import Sequence
 from fractions import Fraction

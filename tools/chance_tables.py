@@ -1,4 +1,4 @@
-"""Prints the tables of docs/chance-methods.md: level, power and sharpness, all by simulation."""
+"""Prints the tables of docs/methods/chance-methods.md: level, power and sharpness, all by simulation."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""Runs the pairs of tools/growth_pairs.py, and prints the table of docs/verdicts.md.
+"""Runs the pairs of tools/growth_pairs.py, and prints the table of docs/methods/catching.md.
 
 ./run python tools/growth_table.py [--seeds 20] [--wrong-seeds 3] [--profile ci] [NAME ...]
 

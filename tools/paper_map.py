@@ -1,6 +1,6 @@
-"""Prints docs/paper-map.md from the claims' own sources, lemmas and roles.
+"""Prints docs/sources/paper-map.md from the claims' own sources, lemmas and roles.
 
-./run python tools/paper_map.py > docs/paper-map.md
+./run python tools/paper_map.py > docs/sources/paper-map.md
 """
 
 import inspect
@@ -29,7 +29,7 @@ IN_PART = {
 
 def links(functions):
     files = {it.__qualname__: Path(inspect.getfile(inspect.unwrap(it))).resolve() for it in functions}
-    return ", ".join(f"[`{name}`](../{file.relative_to(ROOT)})" for name, file in files.items())
+    return ", ".join(f"[`{name}`](../../{file.relative_to(ROOT)})" for name, file in files.items())
 
 
 def table(title, first_column, rows):

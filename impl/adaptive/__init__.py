@@ -1,6 +1,6 @@
 """Learning by queries with no norm to guess: find a hypothesis by any means, and certify it on fresh points.
 
-docs/adaptive.md says why the promises hold.
+docs/sources/adaptive.md says why the promises hold.
 """
 
 import math

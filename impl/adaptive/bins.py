@@ -1,4 +1,6 @@
-"""Hashing a spectrum into bins, and reading sets back out of them. docs/adaptive.md has the mathematics.
+"""Hashing a spectrum into bins, and reading sets back out of them.
+
+docs/sources/adaptive.md has the mathematics.
 
 A set is a row of bits, one for each of the junta's columns.
 """

@@ -1,4 +1,4 @@
-"""The code of Def 5.8: Reed–Solomon outside, a lexicode inside. docs/code.md says why it works."""
+"""The code of Def 5.8: Reed–Solomon outside, a lexicode inside. docs/sources/code.md says why it works."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property

@@ -1,4 +1,7 @@
-"""Generalised-minimum-distance decoding in one pass of Welch–Berlekamp interpolation. See docs/code.md."""
+"""Generalised-minimum-distance decoding in one pass of Welch–Berlekamp interpolation.
+
+See docs/sources/code.md.
+"""
 
 from typing import TypeAlias
 

@@ -1,4 +1,4 @@
-"""Learning a Boolean function by membership queries, from Python. docs/learn.md is the manual."""
+"""Learning a Boolean function by membership queries, from Python. docs/sources/learn.md is the manual."""
 
 from contextlib import suppress
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Holds a real run of the adaptive method to the argument of docs/adaptive.md.
+"""Holds a real run of the adaptive method to the argument of docs/sources/adaptive.md.
 
 A run that cuts one of these corners fails too seldom for any number of trials to show it.
 """

@@ -1,4 +1,4 @@
-"""The argument for the adaptive method, step by step as docs/adaptive.md gives it."""
+"""The argument for the adaptive method, step by step as docs/sources/adaptive.md gives it."""
 
 from decimal import Decimal, localcontext
 from fractions import Fraction

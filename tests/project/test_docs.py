@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page):
@@ -68,4 +68,6 @@ def test_a_page_shows_its_example_as_it_is(page, example):
 
 def test_the_paper_map_is_current():
     generated = subprocess.check_output([sys.executable, ROOT / "tools" / "paper_map.py"], text=True)
-    assert generated == (ROOT / "docs" / "paper-map.md").read_text(), "run tools/paper_map.py again"
+    assert generated == (ROOT / "docs" / "sources" / "paper-map.md").read_text(), (
+        "run tools/paper_map.py again"
+    )

@@ -63,7 +63,7 @@ def test_a_broken_learner_is_a_fault_and_not_a_rejection(monkeypatch):
 
 def test_the_transcript_of_a_member_is_the_one_in_the_guide(lemmacheck, root):
     shown = lemmacheck("decide", root / "examples" / "rota.cnf").stdout
-    assert shown in (root / "docs" / "explore-the-paper.md").read_text()
+    assert shown in (root / "docs" / "sources" / "explore-the-paper.md").read_text()
 
 
 @pytest.mark.parametrize("noise", [0, 1, 23])

@@ -5,7 +5,7 @@ tail, the two extreme draws, and a Chernoff bound on the deviance (the G statist
 
 Limits: a difference within one cell is not seen, except on integers, which `fine_structure.py` tests.
 Reference: Mitzenmacher and Upfal, "Probability and Computing", on the Poisson approximation.
-docs/chance-methods.md has the argument.
+docs/methods/chance-methods.md has the argument.
 """
 
 import math

@@ -5,7 +5,7 @@ test. Both need only sums, so a batch costs little more than its draws.
 
 Limits: the draws must be independent, and the range or the deviation must be as promised.
 References: Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting"; Catoni,
-"Challenging the empirical mean and empirical variance". docs/chance-methods.md has the argument.
+"Challenging the empirical mean and empirical variance". docs/methods/chance-methods.md has the argument.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""Concept classes, as a 0/1 table or as the closed neighbourhoods of a graph. See docs/dimension.md."""
+"""Concept classes, as a 0/1 table or as the closed neighbourhoods of a graph.
+
+See docs/sources/dimension.md.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""DIMACS formulas (`p cnf`), and graphs as DIMACS and PACE write them. docs/languages.md gives the rules."""
+"""DIMACS formulas (`p cnf`), and graphs as DIMACS and PACE write them.
+
+docs/sources/languages.md gives the rules.
+"""
 
 import re
 from collections.abc import Iterator

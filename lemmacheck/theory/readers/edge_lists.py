@@ -1,4 +1,4 @@
-"""A graph as a list of edges, between numbers or names. docs/dimension.md gives the grammar."""
+"""A graph as a list of edges, between numbers or names. docs/sources/dimension.md gives the grammar."""
 
 import re
 from array import array

@@ -1,4 +1,4 @@
-"""Boolean functions: IWLS truth tables, espresso PLAs and trees. docs/learn.md gives the rules."""
+"""Boolean functions: IWLS truth tables, espresso PLAs and trees. docs/sources/learn.md gives the rules."""
 
 import json
 import re

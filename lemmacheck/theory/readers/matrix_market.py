@@ -1,4 +1,4 @@
-"""Matrix Market files, by scipy's reader. docs/languages.md gives the rules."""
+"""Matrix Market files, by scipy's reader. docs/sources/languages.md gives the rules."""
 
 import io
 import re

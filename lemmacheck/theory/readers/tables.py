@@ -1,4 +1,7 @@
-"""A class as a table of labels, with titles, a header and row names. docs/dimension.md gives the grammar."""
+"""A class as a table of labels, with titles, a header and row names.
+
+docs/sources/dimension.md gives the grammar.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
