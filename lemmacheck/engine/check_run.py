@@ -12,8 +12,8 @@ from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.data import derived_seed
-from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger, Phase
-from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Profile, StoredCase
+from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger
+from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Phase, Profile, StoredCase
 from lemmacheck.engine.search.coverage import Coverage
 from lemmacheck.engine.state import running
 
@@ -98,7 +98,7 @@ class CheckRun:
         has_answers = evidence["cases"] > evidence["declined"] and not self.ledger.undecided
         if fuzzer and has_answers and self.check.kind.is_guided and draws >= _LEAST_DRAWS_GUIDED:
             fuzzer.try_long_inputs()
-            if not (self._faults and self._faults.has_seen_enough):
+            if not (self._faults and self._faults.has_seen_enough()):
                 fuzzer.follow_coverage()
             if fuzzer.longest > _LEAST_DRAWS_GUIDED:
                 evidence["longest"] = fuzzer.longest
@@ -181,7 +181,7 @@ class CheckRun:
         judgement.error = None  # its frames may hold much memory
         if self.ledger.undecided and (self.check.optional or phase in ("long", "guided")):
             raise _Finished
-        if phase == "guided" and self._faults and self._faults.has_seen_enough:
+        if phase == "guided" and self._faults and self._faults.has_seen_enough():
             raise _Finished
 
     def shrunk(self, run: CaseRun, judgement: Judgement) -> Counterexample:

@@ -1,17 +1,14 @@
 """The ledger of one check: what its counted cases add up to."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from lemmacheck.engine.baselines.recording import Recorder
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.data import described
 from lemmacheck.engine.kinds import all_kinds
-from lemmacheck.engine.results import Evidence
+from lemmacheck.engine.results import Evidence, Phase
 from lemmacheck.engine.state import Record
-
-# Where a case came from. All but the first and the last depend on the claim and the seed alone.
-Phase: TypeAlias = Literal["remembered", "listed", "drawn", "long", "guided"]
 
 LEAST_SHARE_KEPT = 0.1  # of cases that meet the premise, and of draws that a filter keeps
 _EVENTS_KEPT = 50

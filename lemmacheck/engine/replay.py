@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, encoded, stored_choices, stored_text
-from lemmacheck.engine.cases.flattened import with_types_restored
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.cases.supply import Supply, reads_as
 from lemmacheck.engine.claim_run import BREAKPOINT, Run, check_claim, never_called
 from lemmacheck.engine.claims import Check, Claim
+from lemmacheck.engine.flattened import with_types_restored
 from lemmacheck.engine.results import Counterexample, Evidence, Result, StoredCase, concluded
 from lemmacheck.engine.signals import Skipped, WantsDebugger
 from lemmacheck.engine.state import running

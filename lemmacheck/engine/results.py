@@ -19,6 +19,8 @@ Fault: TypeAlias = Literal[
     "growth",
     "proof",
 ]
+# Where a case came from. All but the first and the last depend on the claim and the seed alone.
+Phase: TypeAlias = Literal["remembered", "listed", "drawn", "long", "guided"]
 Case: TypeAlias = dict[str, Any]  # the keyword arguments of a check
 
 FALSE_ALARM_BOUND = 1e-6

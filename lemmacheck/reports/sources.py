@@ -71,7 +71,7 @@ def _listing(file: str, source: str | None, called: Mapping[int, Sequence[Functi
     if source is None:
         return Listing(file, f"{summary}. The file has changed since, or is not here", [], False)
     for line in _functions_not_called(source, called):
-        notes[line].append(Note("no search called it", "doubtful"))
+        notes[line].append(Note("no passing search called it", "doubtful"))
     return Listing(file, summary, annotated(source, notes), is_open)
 
 

@@ -63,6 +63,7 @@ class WorkerProcess:
         self._send({"plan": asdict(plan), **request})
         self._seconds_idle = self._slow_cases = None
         lost, is_loaded, shared = WorkerLost(), False, None
+        end_of_claim = 0.0  # set in a survey, where each check has a shorter limit of its own
         deadline = time.monotonic() + max(plan.seconds_allowed, _SECONDS_TO_IMPORT)
         try:
             while message := self._receive(deadline):
@@ -87,12 +88,15 @@ class WorkerProcess:
                             self._slow_cases = SlowCases(self._box, plan, request["claim"])
                             deadline = time.monotonic() + request.get("seconds", plan.seconds_allowed)
                     case {"surveying": _} if "seconds_to_survey" in request:
-                        deadline = min(deadline, time.monotonic() + request["seconds_to_survey"])
+                        end_of_claim = end_of_claim or deadline
+                        deadline = min(end_of_claim, time.monotonic() + request["seconds_to_survey"])
                     case {"found": found} if not lost.found or lost.found["check"] == found["check"]:
                         lost.found = found
                     case {"evidence": evidence}:
                         lost.evidence = evidence
                         lost.checks_finished += 1
+                        if end_of_claim:
+                            deadline = min(end_of_claim, time.monotonic() + request["seconds_to_survey"])
                     case {"offer": offer}:
                         if shared:
                             shared.withdraw()

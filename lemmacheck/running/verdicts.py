@@ -19,7 +19,7 @@ from lemmacheck.running.process import WorkerLost
 
 Ask: TypeAlias = Callable[..., Any]  # `Pool.ask`
 
-SECONDS_TO_SURVEY = 10  # slow wrong code must not keep its refutation waiting
+SECONDS_TO_SURVEY = 10  # for each check; slow wrong code must not keep its refutation waiting
 _DODGED = "cases that failed in the baseline are now declined, or outside the premise"
 _UNSTEADY = "it failed only now and then, and its code has not changed since"
 

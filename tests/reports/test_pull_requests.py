@@ -138,4 +138,4 @@ def test_the_page_works_in_a_browser_and_keeps_text_as_text(run):
         marked = [text.split() for text in page.locator(".listing tr[class]:visible").all_inner_texts()]
         assert ["3", "return", '"<b>huge</b>"', "never", "ran"] in marked
         assert ["4", "if", "x", ">=", "0:", "never", "false"] in marked
-        assert [line[0] for line in marked] == ["2", "3", "4", "12"]
+        assert [line[0] for line in marked] == ["2", "3", "4", "8", "12"]

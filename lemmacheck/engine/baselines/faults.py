@@ -9,6 +9,7 @@ blamed for a common old fault.
 Limits: compiled code has no blocks. There, only a case that passed in the baseline shows a second fault.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -18,14 +19,14 @@ from lemmacheck.engine.baselines.recording import digest_of
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.failures import origin_of
-from lemmacheck.engine.ledger import Phase
-from lemmacheck.engine.results import CheckRecord, Counterexample, KnownFault, StoredCase
+from lemmacheck.engine.results import CheckRecord, Counterexample, KnownFault, Phase, StoredCase
 from lemmacheck.engine.search.coverage import Coverage
 
 _DIGESTS_KEPT = 8192
 _PATHS_KEPT = 200
 _MOST_FAULTS = 12
 _MOST_GUIDED_FAILURES = 300  # each costs several runs, and by then the common faults are known
+_SECONDS_GUIDED = 3  # after a failure; `deep` must not keep a refutation waiting
 _NEIGHBOURS = 60
 _SHARE_THAT_PASS = 0.75
 
@@ -47,15 +48,18 @@ class Faults:
         self._failing: list[int] = []
         self._passing: list[int] = []
         self._dodged = self._failed = self._guided_failures = 0
+        self._deadline = 0.0
         self._failures: dict[tuple[str, frozenset[int]], _Failure] = {}  # the smallest on each path
         self._regressed: _Failure | None = None
         self._blocks_passed: set[int] = set()
         self._blocks_known: set[int] = set()  # of failures that the faults found so far explain
 
-    @property
     def has_seen_enough(self) -> bool:
         """Whether to end the guided search."""
-        return not self._is_guided or self._guided_failures >= _MOST_GUIDED_FAILURES
+        if self._failures and not self._deadline:
+            self._deadline = time.process_time() + _SECONDS_GUIDED
+        is_late = bool(self._deadline) and time.process_time() > self._deadline
+        return not self._is_guided or is_late or self._guided_failures >= _MOST_GUIDED_FAILURES
 
     def note(self, run: CaseRun, judgement: Judgement, phase: Phase) -> None:
         """Takes each case, just after it has run."""

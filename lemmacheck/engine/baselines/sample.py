@@ -63,13 +63,24 @@ def _features(case: AnyCase, judgement: Judgement) -> Iterator[tuple[Hashable, f
     yield ("choices", "most"), length
     yield ("choices", "fewest"), -length
     if length <= _CHOICES_OF_A_SHORT_CASE:
-        for argument, value, domain in case.choices_with_domains():
+        for argument, value, domain in _free_choices(case):
             if type(value) is bool or getattr(domain, "size", _FEW_VALUES + 1) <= _FEW_VALUES:
                 yield (argument, domain, value), -length
             else:
                 for measure, size in _sizes(value):
                     yield (argument, domain, measure, "most"), size
                     yield (argument, domain, measure, "least"), -size
+
+
+def _free_choices(case: AnyCase) -> list[tuple[int, Any, Any]]:
+    """Those of a drawn case's arguments, each as the argument's place, the value and its bounds."""
+    from lemmacheck.engine.cases.drawn import DrawnCase
+    from lemmacheck.engine.search.trees import Tree
+    from lemmacheck.engine.strategies.choices import span_of
+
+    assert isinstance(case, DrawnCase)
+    tree = Tree(span_of(0, case.drawing.tree[: case.branches_of_arguments]))
+    return [(leaf.path[0], leaf.value, leaf.domain) for leaf in tree.leaves]
 
 
 def _sizes(value: Any) -> list[tuple[str, float]]:

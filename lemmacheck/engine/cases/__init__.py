@@ -4,7 +4,7 @@
 |---|---|
 | `listed`, `drawn` | the two kinds of case; only `drawn` imports Hypothesis |
 | `supply` | the cases that a check declares, and finding a stored one among them |
-| `redrawing`, `flattened` | a stored case whose strategies have changed, or that report format 1 holds |
+| `redrawing` | a stored case whose strategies have changed |
 | `copies` | fresh containers for each call |
 | `encoding` | a case as JSON, for reports |
 """

@@ -1,7 +1,7 @@
 """A case that strategies draw."""
 
 import marshal
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from hypothesis.errors import UnsatisfiedAssumption
@@ -11,8 +11,7 @@ from lemmacheck.engine.cases.copies import Copier
 from lemmacheck.engine.cases.encoding import encoded
 from lemmacheck.engine.cases.listed import AnyCase, require_arguments
 from lemmacheck.engine.results import Case
-from lemmacheck.engine.search.trees import Tree
-from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span, span_of
+from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
 from lemmacheck.engine.strategies.context import Context
 from lemmacheck.engine.strategies.drawing import Drawing
 from lemmacheck.engine.strategies.internals import ConjectureData, StopTest
@@ -40,7 +39,7 @@ class DrawnCase(AnyCase):
         self.strategies, self.drawing = strategies, Drawing(source, chooser)
         self.choices = self.drawing.made
         self._draw(self.drawing, tells_story)
-        self.choices_of_arguments, self._branches_of_arguments = len(self.choices), len(self.drawing.tree)
+        self.choices_of_arguments, self.branches_of_arguments = len(self.choices), len(self.drawing.tree)
 
     @classmethod
     def from_hypothesis(cls, strategies: Strategies, data: ConjectureData) -> "DrawnCase":
@@ -86,10 +85,6 @@ class DrawnCase(AnyCase):
                 return values, False
             copies[name] = value if copier.met_an_object else copy
         return copies, copier.met_only_literals
-
-    def choices_with_domains(self) -> Iterator[tuple[int, Any, Any]]:
-        tree = Tree(span_of(0, self.drawing.tree[: self._branches_of_arguments]))
-        return ((leaf.path[0], leaf.value, leaf.domain) for leaf in tree.leaves)
 
     def arguments(self) -> Case:
         if self.error:

@@ -2,7 +2,6 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -28,10 +27,6 @@ class AnyCase(ABC):
     @cached_property
     def text(self) -> str:
         return text_of(self.snapshot)
-
-    def choices_with_domains(self) -> Iterator[tuple[int, Any, Any]]:
-        """Each free choice of its arguments: the argument's place, the value, and its bounds."""
-        return iter(())
 
     @abstractmethod
     def arguments(self) -> Case:

@@ -22,7 +22,7 @@ from lemmacheck.engine.case_run import Judgement
 from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
 from lemmacheck.engine.cases.encoding import is_exact
 from lemmacheck.engine.data import derived_seed
-from lemmacheck.engine.ledger import Phase
+from lemmacheck.engine.results import Phase
 from lemmacheck.engine.search import solving
 from lemmacheck.engine.search.comparisons import Comparison
 from lemmacheck.engine.search.coverage import Coverage, Trace
