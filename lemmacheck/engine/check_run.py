@@ -142,7 +142,7 @@ class CheckRun:
         draws = self.ledger.evidence["draws"] = self._draws
         fuzzer = Fuzzer(strategies, self.seed, draws, self.coverage, self._run_drawn)
         before = self.ledger.evidence["cases"]
-        thrown_away = fuzzer.draw_at_random()
+        thrown_away = fuzzer.draw_at_random(replaces_unmet=self.check.is_a_test)
         kept = self.ledger.evidence["cases"] - before
         if not kept:
             self._thin_search = "Hypothesis could draw no case"

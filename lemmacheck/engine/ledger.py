@@ -11,12 +11,13 @@ from lemmacheck.engine.results import Evidence, Phase
 from lemmacheck.engine.state import Record
 
 LEAST_SHARE_KEPT = 0.1  # of cases that meet the premise, and of draws that a filter keeps
+_ENOUGH_MET = 5  # for a Hypothesis test, which draws again for each case outside its premise
 _EVENTS_KEPT = 50
 
 
 class Ledger:
     def __init__(self, check: Check) -> None:
-        self._kind = check.kind
+        self._kind, self._is_a_test = check.kind, check.is_a_test
         self.evidence: Evidence = {
             "kind": check.kind.name,
             "check": check.name,
@@ -64,7 +65,7 @@ class Ledger:
 
     def rare_premise(self) -> str:
         met, answered = self.evidence["premise_met"], self.evidence["cases"] - self.evidence["declined"]
-        if answered and met / answered < LEAST_SHARE_KEPT:
+        if answered and met / answered < LEAST_SHARE_KEPT and not (self._is_a_test and met >= _ENOUGH_MET):
             return f"only {met} of {answered} cases met the premise"
         return ""
 

@@ -133,6 +133,7 @@ def _mutant(file: str, path: list[ast.AST], new: ast.expr | ast.stmt) -> Mutant:
     end = old.end_lineno or old.lineno, old.end_col_offset or 0
     shown, padding = ast.unparse(new), "\n" * (end[0] - old.lineno)
     is_operand = isinstance(parent, _BINDS_TIGHTLY) or old is getattr(parent, "func", None)
+    is_operand &= old is not getattr(parent, "slice", None)
     is_safe_operand = (isinstance(new, _ATOMS) and shown[0] != "-") or _keeps_its_precedence(old, new, parent)
     is_loose = isinstance(new, ast.IfExp | ast.Lambda | ast.NamedExpr) or (is_operand and not is_safe_operand)
     text = f"({shown}{padding})" if isinstance(new, ast.expr) and (padding or is_loose) else shown + padding

@@ -42,7 +42,7 @@ def pytest_collection_modifyitems(items):
 import os, unittest, warnings
 from unittest import mock
 import pytest
-from hypothesis import Phase, example, given, settings, strategies as st
+from hypothesis import Phase, assume, example, given, settings, strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from library import clamp
 
@@ -147,6 +147,14 @@ TestCounter = Counter.TestCase
 def test_machine_with_a_fixture_fails(tmp_path):
     run_state_machine_as_test(lambda: Counter(3))
 
+@given(st.integers(0, 10**6))
+def test_seldom_met(x):
+    assume(x % 29 == 7)
+
+@given(small)
+def test_never_met(x):
+    assume(False)
+
 @given(st.data())
 def test_data_fails(data):
     assert data.draw(small) < 50
@@ -177,6 +185,8 @@ EXPECTED = {
     "test_examples_only": "holds",
     "test_outer_decorator": "holds",
     "test_expects_a_failure": "holds",
+    "test_seldom_met": "holds",
+    "test_never_met": "inconclusive",
     "runTest": "holds",
     "test_set_up": "holds",
     "test_skipped": "skipped",
@@ -255,7 +265,7 @@ def test_pytest_runs_its_hypothesis_tests_as_claims(project):
     done = run(
         project, "pytest", "tests/test_kinds.py", "--maxfail=0", "-k", chosen, "--lemmacheck-profile=quick"
     )
-    assert "4 failed, 2 passed, 1 skipped, 17 deselected, 1 xfailed" in done.stdout
+    assert "4 failed, 2 passed, 1 skipped, 19 deselected, 1 xfailed" in done.stdout
     assert "tests/test_kinds.py::test_crash_fails is refuted" in done.stdout
 
 

@@ -177,4 +177,4 @@ class _Comparison:
             return [*parts, value.args]
         if base is object:
             return [*parts, *(getattr(value, it.__name__, ...) for it in heap.slots_of(kind))]
-        current.path.refuse(f"two objects of the type {kind.__name__} cannot be compared")
+        return current.path.refuse(f"two objects of the type {kind.__name__} cannot be compared")

@@ -102,17 +102,22 @@ class Fuzzer:
         self._regexes: set[re.Pattern[Any]] = set()
         self._serials = count()
         self._literals_taken = self._choices_kept = self._most_choices = self._thrown_away = 0
+        self._unmet = 0
         self._check_draws = False
         self._length_allowed = 0
         self.longest = 0
 
     # The first two stages.
 
-    def draw_at_random(self) -> int:
-        """Gives the number of draws that the strategy's own `filter` or `assume` threw away."""
+    def draw_at_random(self, *, replaces_unmet: bool) -> int:
+        """Gives the number of draws that the strategy's own `filter` or `assume` threw away.
+
+        With `replaces_unmet`, a case outside the premise does not count as a draw, as under `@given`.
+        """
         random, kept, repeats = Random(self._seed), 0, 0
-        for attempt in range(max(_ATTEMPTS_FOR_A_DRAW * self._draws, 200)):
-            if kept == self._draws or repeats > _ATTEMPTS_FOR_A_DRAW * (kept + 2):  # it has no more values
+        for attempt in range(max(_ATTEMPTS_FOR_A_DRAW * self._draws, 1000 if replaces_unmet else 200)):
+            counted = kept - self._unmet if replaces_unmet else kept
+            if counted == self._draws or repeats > _ATTEMPTS_FOR_A_DRAW * (kept + 2):  # it has no more values
                 break
             own = Random(random.getrandbits(64))  # so that what one check draws does not shift the next case
             chooser = RandomChooser(own, Style.at_random(own)) if attempt else SIMPLEST
@@ -160,6 +165,7 @@ class Fuzzer:
                 self._tried.clear()
             self._tried.add(key)
         self.effort.spend(cost_of(len(drawing.made), trace.steps))
+        self._unmet += judgement.status == "unmet"
         if judgement.status == "passed":
             self.longest = max(self.longest, drawing.longest)
         if phase != "guided":
