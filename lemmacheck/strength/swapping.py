@@ -31,6 +31,7 @@ class LiveFunctions:
         self._functions: dict[Definition, list[FunctionType]] = defaultdict(list)
         self._definitions: dict[tuple[str, int], Definition] = {}  # by file and line
         real_path = cache(os.path.realpath)
+        gc.unfreeze()  # the collector does not list frozen objects
         for function in [it for it in gc.get_objects() if type(it) is FunctionType]:
             file = real_path(function.__code__.co_filename)
             if file in files and (definition := definition_of(function.__code__)):

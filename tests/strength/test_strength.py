@@ -121,6 +121,7 @@ def test_it_changes_no_file_and_remembers_nothing(project):
 def test_the_page_shows_the_source_as_text(project):
     page = (project / "strength.html").read_text()
     assert "survived: items.append(&#39;&lt;b&gt;&#39;) → pass" in page
+    assert "tag(items=[]) then returns None, and leaves items as []" in page
 
 
 def test_a_survivor_of_a_test_has_a_small_input_that_tells_it_apart(tmp_path, root):
