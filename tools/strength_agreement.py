@@ -47,6 +47,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--code", required=True)
     parser.add_argument("--sample", default="100")
+    parser.add_argument("--unreached", type=int, default=100, help="the most such mutants to edit in")
     parser.add_argument("selection", nargs="*")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -61,6 +62,8 @@ def main():
             raise SystemExit(done.stderr)
         counts = Counter()
         for mutant in json.loads(done.stdout)["mutants"]:
+            if mutant["outcome"] == "unreached" and counts["unreached", "agrees"] >= options.unreached:
+                continue
             # Bytecode that was cached in the same second would hide an edit of the same length.
             for cached in Path(mutant["file"]).parent.glob("__pycache__/*"):
                 cached.unlink()

@@ -3,8 +3,8 @@
     ./run --group bench python tools/strength_peers.py PROJECT --code src/hpack/hpack.py --tests tests
 
 PROJECT is an unpacked source distribution, whose tests must run in this environment. Each tool works on
-a copy, with one process, on the project's Hypothesis tests. Ours judges all its mutants, and its time
-includes its start. A peer judges a random sample of its own, and its start is left out.
+a copy, with one process, on the project's Hypothesis tests. Ours judges all its mutants, and a peer a
+random sample of its own. The time for a mutant leaves out each tool's start; ours is printed apart.
 """
 
 import argparse
@@ -59,7 +59,10 @@ def lemmacheck(options):
         "--jobs=1",
         "--json",
     )
-    return cpu_of_children() - before, [mutant["outcome"] for mutant in json.loads(output)["mutants"]]
+    report = json.loads(output)
+    print(f"lemmacheck starts in {report['seconds_to_start']} s, which is one `check` and a trace")
+    seconds = cpu_of_children() - before - report["seconds_to_start"]
+    return seconds, [mutant["outcome"] for mutant in report["mutants"]]
 
 
 def mutmut(options):

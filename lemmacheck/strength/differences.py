@@ -135,6 +135,7 @@ class _Comparer(TimedWatcher):
                     "call": str(code),
                     "code_does": code.told_from(mutant),
                     "mutant_does": mutant.told_from(code),
+                    "returns_the_same": code.ending == mutant.ending,
                 }
             )
         return Judgement("refuted", error=Refutation("the mutant differs"))

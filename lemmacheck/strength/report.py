@@ -25,6 +25,7 @@ class Finding(TypedDict, total=False):
     call: str  # of the code, as Python
     code_does: str
     mutant_does: str
+    returns_the_same: bool  # it only leaves an argument otherwise
     sizes: str  # for which it is proved equivalent
 
 
@@ -42,6 +43,7 @@ class Strength(TypedDict):
     seed: int
     profile: Profile
     claims: list[str]
+    seconds_to_start: float  # of the processor, before the first mutant
     mutants: list[MutantRecord]
 
 
@@ -87,7 +89,16 @@ def most_telling_first(mutants: Sequence[MutantRecord]) -> list[MutantRecord]:
     for mutant in survivors:
         has_no_input = "differs_on" not in mutant
         line, function = ((mutant["file"], it, has_no_input) for it in (mutant["line"], mutant["function"]))
-        ranks.append((has_no_input, seen[line], seen[function], mutant["file"], mutant["line"]))
+        ranks.append(
+            (
+                has_no_input,
+                mutant.get("returns_the_same", False),
+                seen[line],
+                seen[function],
+                mutant["file"],
+                mutant["line"],
+            )
+        )
         seen.update((line, function))
     return [survivors[place] for place in sorted(range(len(ranks)), key=ranks.__getitem__)]
 

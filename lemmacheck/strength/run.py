@@ -44,6 +44,7 @@ class _Survey:
     claims: list[str]
     trials: list[Trial]
     seconds_to_load: float
+    seconds_to_start: float
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class _Running:
 
 
 def measure(job: Job, show: Callable[[Progress], None]) -> Strength:
-    survey, findings = _Survey([], [], 0), dict[int, Finding]()
+    survey, findings = _Survey([], [], 0, 0), dict[int, Finding]()
     pending: dict[int, Finding] = {}  # they need a fresh load
 
     def settle(place: int, finding: Finding) -> None:
@@ -88,6 +89,7 @@ def measure(job: Job, show: Callable[[Progress], None]) -> Strength:
         "seed": job.plan.seed,
         "profile": job.plan.profile,
         "claims": survey.claims,
+        "seconds_to_start": round(survey.seconds_to_start, 2),
         "mutants": mutants,
     }
 
@@ -107,7 +109,7 @@ def _with_claims_loaded(job: Job, _: None, send: Send) -> None:
     mutants = [it for it in mutants if functions.definition_at((it.file, it.line)) not in compiled]
     index = Reaches(reaches, run_on_import)
     trials = [index.trial_of(mutant) for mutant in scope.sample(mutants, job.sample, job.plan.seed)]
-    send(_Survey([reach.claim for reach in reaches], trials, seconds_to_load))
+    send(_Survey([reach.claim for reach in reaches], trials, seconds_to_load, sum(os.times()[:4])))
     swapped = {}
     for place, trial in enumerate(trials):
         if not trial.witnesses:
