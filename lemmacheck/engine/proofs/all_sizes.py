@@ -32,16 +32,16 @@ _TO_MEET_THE_PREMISE = [
     Small(2, 1, 20, True),
     Small(3, 4, 40, True),
     Small(4, None, 60, True),
-    Small(12, None, 200, True),
+    Small(8, None, 100, True),
 ]
 
 
 def unproved(symbols: Symbols, breaks: Formula, failure: str) -> Refusal | None:
     """Why the end of an abstract path is not proved. `failure` is the error that it ends with, if any."""
-    if not (ending := doubt([breaks], lambda _: symbols.named)):
+    where, variables = mode().last_cut
+    if not (ending := doubt([breaks], lambda _: symbols.named | variables)):
         return None
     what = f"it raises {failure}" if failure else f"the conclusion is false ({symbols.path.here()})"
-    where = f"after {mode().last_cut}, given only its invariant, " if mode().last_cut else ""
     return Unproved(where + what + ending)
 
 
@@ -101,12 +101,11 @@ def small_theories(is_proved: bool, likely_sizes: list[Small]) -> Iterator[Theor
 
 def likely_size(symbols: Symbols) -> list[Small]:
     """For a premise that asks for long sequences."""
-    smt = symbols.path.smt
-    try:
-        model = smt.solve(symbols.premises, True, "glance")
-    except SolverGaveUp:
-        return []
-    lengths = {
-        name: int(smt.numeral(model, it.items.count)) for name, it in symbols.sequences.items() if model
-    }
-    return [Small(0, None, 200, True, lengths)] if 0 < max(lengths.values(), default=0) <= 2000 else []
+    logic, counts = the_logic(), {name: it.items.count for name, it in symbols.sequences.items()}
+    for most in (16, 64, 256, 2048) if counts else ():
+        are_short = logic.smt.all(logic.at_most(it, logic.number(most)) for it in counts.values())
+        with suppress(SolverGaveUp):
+            if model := logic.smt.solve(symbols.premises, are_short, "glance"):
+                lengths = {name: int(logic.smt.numeral(model, it)) for name, it in counts.items()}
+                return [Small(0, None, 200, True, lengths)]
+    return []

@@ -265,7 +265,9 @@ class Path:
         """Gives up merging the region: its other paths become branches of the code around it."""
         if region.is_open:
             if region.site is None:
-                self.refuse("this cannot be undone, and the code around it must run more than once")
+                self.refuse(
+                    "a change to a set, an iterator or the like is not modelled for any number of rounds"
+                )
             region.is_open = False
             routes = [*(Route(it.script, it.model) for it in region.done), *region.pending]
             region.done, region.pending = [], []

@@ -11,6 +11,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 NO_MODEL: Any = object()  # what a model or a merger returns for arguments that it does not cover
 MODELS: dict[int, list[Callable[..., Any]]] = {}  # by the id of the function
 ON_INTS_OF_ANY_SIZE = object()  # has a model `(name, a, b)` for powers, shifts and gates that lack bounds
+A_STARRED_ITEM = object()  # has a model `(items_before, values)`, for values of any length
 MERGERS: dict[type, Callable[[Term, Any, Any], Any]] = {}
 _firsts: Counter[int] = Counter()  # how many models of each function say `first`
 _modelled_functions: list[Any] = []  # kept, so that their ids are not used again

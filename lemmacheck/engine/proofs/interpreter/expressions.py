@@ -13,6 +13,7 @@ from lemmacheck.engine.proofs.interpreter import comprehensions, functions, oper
 from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.scopes import COMPREHENSIONS, Scope, holds
 from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.registry import A_STARRED_ITEM, NO_MODEL, modelled
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.values import ATOMS, concrete, kind_of
 
@@ -239,7 +240,13 @@ def items(nodes: list[ast.expr], scope: Scope) -> Callable[[Frame], list[Any]]:
     def run(frame: Frame) -> list[Any]:
         values: list[Any] = []
         for evaluate, kind in parts:
-            values += operations.iterate(evaluate(frame)) if kind is ast.Starred else [evaluate(frame)]
+            value = evaluate(frame)
+            if kind is not ast.Starred:
+                values.append(value)
+            elif (joined := modelled(A_STARRED_ITEM, values, value)) is not NO_MODEL:
+                values = joined
+            else:
+                values += list(operations.iterate(value))
         return values
 
     return run
@@ -250,6 +257,8 @@ def _tuple(node: ast.Tuple, scope: Scope) -> Evaluate:
     if all(isinstance(it, ast.Constant) for it in node.elts):  # Python makes it once
         return _constant(ast.Constant(tuple(it.value for it in node.elts)), scope)  # type: ignore
     values = items(node.elts, scope)
+    if any(isinstance(it, ast.Starred) for it in node.elts):
+        return lambda frame: operations.call(tuple, values(frame))
     return lambda frame: tuple(values(frame))
 
 

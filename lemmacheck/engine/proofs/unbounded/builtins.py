@@ -5,10 +5,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import Bit, Number, is_unknown, number, real_of, truth
+from lemmacheck.engine.proofs.arithmetic import Bit, Number, boolean, is_unknown, number, real_of, truth
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, models
+from lemmacheck.engine.proofs.registry import A_STARRED_ITEM, NO_MODEL, ON_INTS_OF_ANY_SIZE, models
 from lemmacheck.engine.proofs.unbounded.changes import let_grow
 from lemmacheck.engine.proofs.unbounded.context import (
     begin,
@@ -24,11 +24,9 @@ from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scal
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.reductions import items_from, source_of
 from lemmacheck.engine.proofs.unbounded.selections import place_of_largest
-from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, is_int, sequence
+from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, each, is_int, sequence
 from lemmacheck.engine.proofs.unbounded.views import is_unbounded
 from lemmacheck.engine.proofs.values import kind_of
-
-_REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "add": "radd"}
 
 
 def stands_for_any(value: Any) -> bool:
@@ -41,35 +39,21 @@ def stands_for_any(value: Any) -> bool:
     return True
 
 
-def _with_a_fixed_length(kind: Any) -> None:
-    def reflected(name: str) -> None:
-        @models(getattr(kind, f"__{name}__"), arguments=2, first=True)
-        def model(this: Any, that: Any) -> Any:
-            is_mine = isinstance(that, AnyLength) and type(this) is kind is that.kind
-            return getattr(that, f"__{_REFLECTED[name]}__")(this) if is_mine else NO_MODEL
-
-    for name in _REFLECTED:
-        reflected(name)
-
-    @models(kind.__mul__, kind.__rmul__, arguments=2, first=True)
-    def repeated(this: Any, times: Any) -> Any:
-        return any_length(this) * times if type(this) is kind and stands_for_any(times) else NO_MODEL
-
-    @models(kind.__getitem__, arguments=2, first=True)
-    def sliced(this: Any, part: Any) -> Any:
-        is_mine = type(this) is kind and type(part) is slice and is_for_all_sizes()
-        return (
-            any_length(this)[part] if is_mine and any(map(is_unknown, (part.start, part.stop))) else NO_MODEL
-        )
-
-
-for _kind in SEQUENCES:
-    _with_a_fixed_length(_kind)
+@models(*(kind.__getitem__ for kind in SEQUENCES), arguments=2, first=True)
+def _sliced(values: Any, part: Any) -> Any:
+    is_mine = type(values) in SEQUENCES and type(part) is slice and is_for_all_sizes()
+    return any_length(values)[part] if is_mine and any(map(is_unknown, (part.start, part.stop))) else NO_MODEL
 
 
 @models(operator.mul, arguments=2, first=True)
-def _repeated(times: Any, values: Any) -> Any:
+def _repeated(a: Any, b: Any) -> Any:
+    values, times = (a, b) if type(a) in SEQUENCES else (b, a)
     return any_length(values) * times if type(values) in SEQUENCES and stands_for_any(times) else NO_MODEL
+
+
+@models(A_STARRED_ITEM)
+def _starred(before: Any, values: Any) -> Any:
+    return before + operations.call(list, values) if is_unbounded(values) else NO_MODEL
 
 
 @models(list.extend, list.__iadd__, arguments=2, first=True)
@@ -99,6 +83,44 @@ def _joined(separator: Any, values: Any) -> Any:
         if mode().is_specification or is_impossible(path.smt.not_(are_characters)):
             return sequence(str, Items.made_of(scalar(int), items.count, [logic.item(codes, logic.zero)]))
     return path.refuse("any number of strings are joined, and each must be known to be one character")
+
+
+@models(bytes, arguments=1, first=True)
+def _bytes(values: Any) -> Any:
+    if kind_of(values) is str or not (source := source_of(values)):
+        return NO_MODEL
+    logic, items = the_logic(), items_from(source)
+    if items.layout not in (None, scalar(int)):
+        current.path.refuse("bytes of any number of items takes ints")
+    are_bytes = [logic.within(logic.zero, it, logic.number(256)) for it in items.terms_at(logic.index)]
+    if not current.path.decide(
+        for_all(logic, logic.index, logic.zero, items.count, logic.smt.all(are_bytes))
+    ):
+        raise ValueError("bytes must be in range(0, 256)")
+    return sequence(bytes, items)
+
+
+def _of_each_character(method: Callable[..., Any]) -> None:
+    @models(method, arguments=1, first=True)
+    def model(text: Any) -> Any:
+        if not isinstance(text, AnyLength):
+            return NO_MODEL
+        holds = each(text.items.count, lambda at: operations.truth_of(operations.call(method, text.at(at))))
+        return boolean(current.path.smt.all([holds, method is str.isascii or text.truth()]))
+
+
+for _name in ("alnum", "alpha", "ascii", "decimal", "digit", "numeric", "space"):
+    _of_each_character(getattr(str, f"is{_name}"))
+
+
+@models(str, arguments=1, first=True)
+def _str(value: Any) -> Any:
+    return value if isinstance(value, AnyLength) and value.kind is str else NO_MODEL
+
+
+@models(list.sort, arguments=1, first=True)
+def _sort(values: Any) -> Any:
+    return values.__setitem__(slice(None), _sorted(values)) if isinstance(values, AnyLength) else NO_MODEL
 
 
 def _numbers(values: Any, name: str) -> Items | None:
@@ -154,6 +176,12 @@ def _sorted(values: Any) -> Any:
         )
         path.assume(for_all(logic, logic.index, logic.zero, items.count, returns))
     ordered = items.moved(items.count, lambda index: logic.item(forth, index))
+    # This follows from the above, but has the items as its triggers.
+    is_among = items.layout is None or items.layout.same(
+        items.terms_at(logic.index), ordered.terms_at(logic.item(back, logic.index))
+    )
+    is_in_range = logic.within(logic.zero, logic.item(back, logic.index), items.count)
+    path.assume(for_all(logic, logic.index, logic.zero, items.count, path.smt.all([is_in_range, is_among])))
     for earlier, later in zip(ordered.terms_at(other), ordered.terms_at(logic.index), strict=True):
         is_in_order = for_all(logic, other, logic.zero, logic.index, logic.at_most(earlier, later))
         path.assume(for_all(logic, logic.index, logic.zero, items.count, is_in_order))

@@ -32,7 +32,6 @@ class Shared:
     answers: dict[tuple[Formula, ...], Model | SolverGaveUp | None] = field(default_factory=dict)
     contracts: dict[object, list[Any]] = field(default_factory=dict)  # the proofs of each
     open_contracts: list[Any] = field(default_factory=list)  # the proofs that are under way, innermost last
-    contracts_used: set[object] = field(default_factory=set)
     serials: Iterator[int] = field(default_factory=lambda: itertools.count(1))
     objects: dict[int, Any] = field(default_factory=dict)  # kept, so that their ids stay theirs
 
@@ -48,7 +47,7 @@ class Mode:
     is_in_contract: bool = False
     has_invariants: bool = False
     has_unrolled: bool = False  # a loop whose number of rounds is unknown, but small
-    last_cut: str = ""
+    last_cut: tuple[str, dict[str, Any]] = "", {}  # for a message: the loop, and its variables after it
     last_error: str = ""  # of a specification that raised on every path
     outer_paths: list[Path] = field(default_factory=list)  # which wait for the contract that this one proves
 
@@ -124,3 +123,8 @@ def obstacle(*formulas: Formula) -> Model | SolverGaveUp | None:
 
 def is_impossible(*formulas: Formula) -> bool:
     return current.path.remembered(lambda: obstacle(*formulas) is None)
+
+
+def error_text(error: BaseException) -> str:
+    is_plain = error.args and all(type(it) in (str, int) for it in error.args)
+    return f"{type(error).__name__}: {error}" if is_plain else type(error).__name__

@@ -23,7 +23,7 @@ from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import Impossible, Stop
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unbounded import specifications, summaries
-from lemmacheck.engine.proofs.unbounded.context import Mode, Unproved, mode, shared, the_logic
+from lemmacheck.engine.proofs.unbounded.context import Mode, Unproved, error_text, mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.functions import Call, Function
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation
 from lemmacheck.engine.proofs.unbounded.items import flattened, freeze, layout_of, lists_in
@@ -31,7 +31,6 @@ from lemmacheck.engine.proofs.unbounded.layouts import Constant, Layout, NoLayou
 from lemmacheck.engine.proofs.unbounded.obligations import require
 from lemmacheck.engine.proofs.unbounded.showing import in_model
 from lemmacheck.engine.proofs.unbounded.surroundings import Surroundings
-from lemmacheck.engine.tracebacks import raised_where
 
 _NAMES_FOR_EACH_PROOF = 10**6
 _MOST_NESTED = 12
@@ -48,7 +47,6 @@ class Contract:
     def __call__(self, function: FunctionType, arguments: dict[str, Any], run: Callable[..., Any]) -> Any:
         path = current.path
         path.is_abstract = True
-        shared().contracts_used.add(self.routine)
         try:
             layouts = {name: layout_of(value) for name, value in arguments.items()}
         except NoLayout:
@@ -257,7 +255,7 @@ class _Proof:
             if outcome.error:
                 require(
                     False,
-                    f"{self.name} raises {raised_where(outcome.error)}",
+                    f"{self.name} raises {error_text(outcome.error)}",
                     self._state,
                     outcome.conditions,
                 )

@@ -1,18 +1,21 @@
 """What `unknown` does for a sequence with no length, an invariant, a contract, and a mapping of sequences."""
 
+import functools
 import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.functions import Routine, routine_of
 from lemmacheck.engine.proofs.path import Small, current
+from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Term
 from lemmacheck.engine.proofs.unbounded.context import Unproved, begin, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.contracts import Contract
 from lemmacheck.engine.proofs.unbounded.functions import Function
-from lemmacheck.engine.proofs.unbounded.items import Items, SequenceOf, flattened, layout_of
+from lemmacheck.engine.proofs.unbounded.items import Items, SequenceOf, flattened, freeze, layout_of
 from lemmacheck.engine.proofs.unbounded.layouts import Scalar, int_term, scalar
 from lemmacheck.engine.proofs.unbounded.loops import Invariant
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
@@ -128,3 +131,20 @@ def items_in(values: Any) -> list[Any]:
 def require_room_for_a_premise() -> None:
     if mode().is_summarising or mode().is_in_contract:
         misused("`unknown.assume` belongs in the check, not in a quantifier, an invariant or a lemma")
+
+
+@models(type(functools.cache(min)).__call__, first=True)
+def _cached_call(cached: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """A function with a contract gives what its cache would, if it reads nothing that could change."""
+    path, function = current.path, cached.__wrapped__
+    if not isinstance(path.call_hooks.get(routine := routine_of(function)), Contract):
+        return NO_MODEL
+    assert routine
+    cells = [heap.state_of(it).items[0] for it in function.__closure__ or ()]
+    values = [*cells, *(function.__globals__.get(name, len) for name in routine.scope.needed)]
+    reads_only_itself = all(it is cached or inspect.isbuiltin(it) for it in values)
+    if not reads_only_itself or {*map(kind_of, (*arguments, *keywords.values()))} - {int, str}:
+        path.refuse(
+            f"{function.__name__} is cached, so with a contract it takes ints or text and reads nothing else"
+        )
+    return freeze(operations.apply(function, arguments, keywords))

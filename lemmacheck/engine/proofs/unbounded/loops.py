@@ -39,7 +39,7 @@ from lemmacheck.engine.proofs.unbounded.obligations import conjuncts, require
 from lemmacheck.engine.proofs.unbounded.sequences import is_small
 from lemmacheck.engine.proofs.unbounded.views import View, is_unbounded, view_of
 
-_MOST_ATTEMPTS = 20
+_MOST_ATTEMPTS = 40
 _MOST_FORKS_UNROLLED = 70
 
 
@@ -91,6 +91,11 @@ def _goes_on(loop: Loop, frame: Frame, view: View | None, rounds: Term) -> Formu
     return (count := view.count()) is None or the_logic().less(rounds, count)
 
 
+def _variables_of(frame: Frame) -> dict[str, Any]:
+    values = frame.variables.items()
+    return {name: heap.state_of(it).items[0] if frame.scope.provides(name) else it for name, it in values}
+
+
 class _Again(NamedTuple):
     """The round ended, and the loop goes on."""
 
@@ -118,7 +123,6 @@ class _Cut:
 
     def run(self) -> Signal:
         path, frame, changes = self.path, self.frame, self.changes
-        mode().last_cut = self.name
         for _ in range(_MOST_ATTEMPTS):
             changes.make_unknown()
             dropped, guesses = dict(frame.dropped), self._guesses()
@@ -137,6 +141,8 @@ class _Cut:
 
     def _round(self, bounds: Formula, holds: Formula) -> _Again | _Exit:
         path, loop, frame = self.path, self.loop, self.frame
+        if self.changes.has_grown:  # on another path through the round, which is to be run again
+            return _Again(None)
         path.assume(bounds)
         path.assume(holds)
         self.changes.install()
@@ -228,6 +234,8 @@ class _Cut:
             heap.restore(value, state)
         frame.variables.clear()
         frame.variables.update(taken.variables)
+        how = "given only its invariant" if self.invariant.holds else "which has no invariant"
+        mode().last_cut = f"after {self.name}, {how}, ", _variables_of(frame)
         if taken.error:
             self.changes.mark_dropped()
             raise taken.error

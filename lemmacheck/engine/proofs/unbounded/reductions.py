@@ -20,7 +20,7 @@ from lemmacheck.engine.proofs.unbounded.quantifiers import exists
 from lemmacheck.engine.proofs.unbounded.selections import kept, position
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, each, sequence
 from lemmacheck.engine.proofs.unbounded.sums import total
-from lemmacheck.engine.proofs.unbounded.views import Stream, is_unbounded, view_of
+from lemmacheck.engine.proofs.unbounded.views import is_unbounded, view_of
 from lemmacheck.engine.proofs.values import kind_of
 
 SKIPPED: Any = object()  # in place of an item that an `if` leaves out
@@ -48,9 +48,7 @@ def source_of(value: Any) -> Source | None:
         return None
     if not is_unbounded(parts.iterable) and not (len(parts.clauses) > 1):
         return None
-    source = _clause(parts, 0, parts.frame, parts.iterator or parts.iterable)
-    parts.iterable, parts.iterator = Stream.used_up(), None
-    return source
+    return _clause(parts, 0, parts.frame, parts.iterator or parts.iterable)
 
 
 def _clause(parts: Comprehension, level: int, outer: Frame, iterable: Any) -> Source:

@@ -11,7 +11,14 @@ from lemmacheck.engine.proofs.merging import Outcome, Variables, outcomes_of
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import items
-from lemmacheck.engine.proofs.unbounded.context import Unproved, mode, obstacle, reading, the_logic
+from lemmacheck.engine.proofs.unbounded.context import (
+    Unproved,
+    error_text,
+    mode,
+    obstacle,
+    reading,
+    the_logic,
+)
 from lemmacheck.engine.proofs.unbounded.layouts import (
     Constant,
     Either,
@@ -21,7 +28,6 @@ from lemmacheck.engine.proofs.unbounded.layouts import (
     chosen,
     join,
 )
-from lemmacheck.engine.tracebacks import raised_where
 
 
 class Summary(NamedTuple):
@@ -72,7 +78,7 @@ def _require_safe(outcomes: list[Outcome], regions: int) -> None:
     path = current.path
     for outcome in outcomes:
         if outcome.error and obstacle(*outcome.conditions) is not None:
-            path.end(Unproved(f"for some item it may raise {raised_where(outcome.error)} ({path.here()})"))
+            path.end(Unproved(f"for some item it may raise {error_text(outcome.error)} ({path.here()})"))
         if has_changes(outcome):
             path.refuse("an object is changed once for each item; write a loop, with an invariant")
         lists = items.lists_in(outcome.result)
@@ -92,7 +98,7 @@ def _merged(outcomes: list[Outcome], layout: Layout | None) -> Summary | None:
     results = [it for it in outcomes if not it.error]
     if not results:
         if outcomes and mode().is_specification and outcomes[0].error and layout is None:
-            mode().last_error = raised_where(outcomes[0].error)
+            mode().last_error = error_text(outcomes[0].error)
         return None
     try:
         layout = layout or reduce(join, (items.layout_of(it.result) for it in results))

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from types import GeneratorType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap
@@ -80,12 +79,6 @@ class Stream(Symbolic):
 
     def __init__(self, kind: type, view: View) -> None:
         self.kind, self.view, self.is_used = kind, view, False
-
-    @staticmethod
-    def used_up() -> "Stream":
-        stream = Stream(GeneratorType, View(lambda: None, lambda _: None))
-        stream.is_used = True
-        return stream
 
     def state(self) -> State:
         return State(self.is_used, ())
