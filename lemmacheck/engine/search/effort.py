@@ -30,7 +30,7 @@ class Effort:
         self.wasted: float = 0  # the part of it that went on cases that had run before
         self.has_a_target = False  # a `count` or a `target`
         self.seconds: float | None = None  # to go on for, whatever it finds
-        self.ran_out_of_time = False
+        self.ran_out_of_time = self.is_exhausted = False
         self.progress = 0  # how often the guided stage has reached something new
         self._cases = self._repeats = self._cases_at_progress = self._questions = 0
         self._spent_at_progress = self._deadline = 0.0
@@ -52,7 +52,8 @@ class Effort:
 
     def is_over(self, *, has_work: bool) -> bool:
         """`has_work` says that some edits are planned, and have not been tried."""
-        if self._repeats > _REPEATS and not has_work:
+        if self._repeats > _REPEATS * (100 if self.seconds else 1) and not has_work:
+            self.is_exhausted = True
             return True
         if self._clock() > self._deadline:
             self.ran_out_of_time = self.seconds is None

@@ -8,7 +8,7 @@ import heapq
 import marshal
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -31,12 +31,14 @@ from lemmacheck.engine.search.effort import Effort, cost_of
 from lemmacheck.engine.search.generation import RandomChooser, Style
 from lemmacheck.engine.search.long_inputs import try_long_inputs
 from lemmacheck.engine.search.mutation import Mutator
+from lemmacheck.engine.search.saved_corpus import SavedCorpus
 from lemmacheck.engine.search.trees import Tree, items_of, replaced, with_items
 from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
 
 _ATTEMPTS_FOR_A_DRAW = 10
 _CASES_REMEMBERED = 300_000  # so as not to run them again
 _PENALTY_FOR_REPEATS = 6
+_FIRST_CASES_KEPT = 10  # whatever they reach, since compiled code shows nothing
 _CORPUS_SIZE = 3000
 _CHOICES_KEPT = 1_000_000  # in the whole corpus
 _STEPS_OF_A_KEPT_CASE = 1_000_000
@@ -173,7 +175,7 @@ class Fuzzer:
         scores = drawing.target_observations
         if judgement.record.strain is not None:
             scores = scores | {"count": judgement.record.strain}
-        if trace.is_new or trace.improved or trace.operands or scores or len(self.corpus) < 10:
+        if trace.is_new or trace.improved or trace.operands or scores or len(self.corpus) < _FIRST_CASES_KEPT:
             self._learn_from(Entry.of(case), trace, scores)
         return True
 
@@ -183,7 +185,7 @@ class Fuzzer:
         if trace.is_new:
             self.effort.note_progress()
         has_room = len(self.corpus) < _CORPUS_SIZE and self._choices_kept < _CHOICES_KEPT
-        if (trace.is_new and has_room) or len(self.corpus) < 10:
+        if (trace.is_new and has_room) or len(self.corpus) < _FIRST_CASES_KEPT:
             self.corpus.append(entry)
             self._choices_kept += len(entry.choices)
             heapq.heappush(
@@ -239,11 +241,26 @@ class Fuzzer:
 
     # The guided stage.
 
-    def follow_coverage(self, saved: Sequence[list[Any]] = ()) -> None:
-        """`saved` is the corpus of an earlier run."""
+    def follow_for(self, seconds: float, saved: SavedCorpus) -> None:
+        """One turn of a long search, from the corpus of the earlier ones."""
+        self.effort.seconds = seconds
         self.effort.start()
-        for choices in saved:
-            self._try(DrawnCase(self._strategies, choices), "guided", self._random.getrandbits(48))
+        waiting = saved.cases()[::-1]
+        while waiting and not self.effort.is_over(has_work=True):
+            self._try(DrawnCase(self._strategies, waiting.pop()), "guided", self._random.getrandbits(48))
+        self.effort.progress = 0
+        self._to_solve = self._random.sample(
+            self._to_solve, len(self._to_solve)
+        )  # each turn starts elsewhere
+        self._follow_coverage()
+        kept = [*self.corpus, *(champion.entry for champion in self._champions.values())]
+        saved.replace([entry.choices for entry in kept], has_run_all=not waiting)
+
+    def follow_coverage(self) -> None:
+        self.effort.start()
+        self._follow_coverage()
+
+    def _follow_coverage(self) -> None:
         if not self.corpus:
             return
         if self._coverage.is_measured:
@@ -282,7 +299,9 @@ class Fuzzer:
 
     def _try_edges(self) -> Iterator[object]:
         """In the simplest case, and in one that has something of everything."""
-        fullest = max(self.corpus[:10], key=lambda it: min(len(it.tree.leaves), 6) + min(it.length, 3))
+        fullest = max(
+            self.corpus[:_FIRST_CASES_KEPT], key=lambda it: min(len(it.tree.leaves), 6) + min(it.length, 3)
+        )
         for entry in dict.fromkeys([fullest, self.corpus[0]]):
             yield from map(self._guided, solving.edges_in_turn(entry.tree, self._length_allowed))
 

@@ -38,7 +38,7 @@ from lemmacheck.engine.strategies.shrinker import shrink_choices
 
 _CHOICES_FOR_HYPOTHESIS = 400_000  # in all the cases that its shrinker draws
 _SECONDS = 20
-_FEW_ITEMS = 2
+_FEW_CHOICES, _MANY_CHOICES = 6, 300  # between them, random mutants may find a shorter failure
 _MUTANTS = 2000
 
 
@@ -212,21 +212,27 @@ class Shrinker:
 
     def _find_a_shorter_case(self) -> bool:
         tree, random = Tree(self._best.drawing.tree), Random(self._first.seed)
-        collections = [it for it in tree.collections if len(items_of(it[1])) > _FEW_ITEMS]
-        if not collections or len(self._best.choices or ()) > 300:
+        mutator, choices_now = Mutator(random, Dictionary(random)), len(self._best.drawing.made)
+        if not _FEW_CHOICES < choices_now < _MANY_CHOICES or not tree.spans:
             return False
-        mutator, choices_now = Mutator(random, Dictionary(random)), len(self._best.choices or ())
         for _ in range(min(_MUTANTS, self._runs_left // 4, 10 * self._first.check.draws_now)):
-            path, collection = random.choice(collections)
-            items = items_of(collection)
-            kept = sorted(
-                random.sample(range(len(items)), random.randint(max(len(items) // 3, 1), len(items) - 1))
-            )
-            shorter = replaced(tree.root, path, with_items(collection, [items[at] for at in kept]))
-            root = mutator.mutated(Tree(shorter), tree)
+            shorter = DrawnCase(self._best.strategies, _with_a_part_less(tree, random)).drawing.tree
+            root = mutator.mutated(Tree(shorter), tree) if random.random() < 0.8 else shorter
             if self._keeps(root, RandomChooser(random, Style(repeats=0.5)), fewer_than=choices_now):
                 return True
         return False
+
+
+def _with_a_part_less(tree: Tree, random: Random) -> Span:
+    """Without some items of a collection, or with a branch in the place of the one that holds it."""
+    if tree.collections and random.random() < 0.85:
+        path, collection = random.choice(tree.collections)
+        items = items_of(collection)
+        kept = random.sample(range(len(items)), random.randint(len(items) // 3, max(len(items) - 1, 0)))
+        return replaced(tree.root, path, with_items(collection, [items[at] for at in sorted(kept)]))
+    path, span = random.choice(tree.spans)
+    inner = [it for at, it in tree.spans if it.label == span.label and at[: len(path)] == path and at != path]
+    return replaced(tree.root, path, random.choice([None, *inner]))
 
 
 def _size(case: DrawnCase) -> tuple[int, int, int]:

@@ -1,0 +1,162 @@
+"""`--for`: goes on searching the claims that passed, in turns of some seconds, until the time is up.
+
+A turn starts from the claim's saved corpus, and saves what it adds. So several cores can search one claim, a
+night's run holds no more memory than a turn does, and the next run begins where this one ended.
+"""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from functools import partial
+
+from lemmacheck.engine.results import PASSES, Evidence, FunctionCoverage, Result
+from lemmacheck.errors import InputError
+from lemmacheck.running.plan import Task
+from lemmacheck.running.pool import Pool
+from lemmacheck.running.remembering import corpus_folder
+from lemmacheck.running.verdicts import verdict
+
+_SHORTEST_TURN, _LONGEST_TURN = 0.5, 30
+_TURNS_FOR_A_CLAIM = 6
+_SHARE_WITHOUT_PROGRESS = 0.1  # of the time that a claim gets while it still reaches something new
+_SECONDS_BETWEEN_LINES = 60
+
+
+def parse_duration(text: str) -> float:
+    parts = re.fullmatch(
+        r"(?:([\d.]+) *h)? *(?:([\d.]+) *m(?:in)?)? *(?:([\d.]+) *s?)?", str(text).strip().lower()
+    )
+    try:
+        seconds = (
+            sum(float(it or 0) * unit for it, unit in zip(parts.groups(), (3600, 60, 1), strict=True))
+            if parts
+            else 0
+        )
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < 10**8:
+        raise InputError(f"--for takes a time such as 90s, 10m or 1h30m, not {text!r}")
+    return seconds
+
+
+@dataclass
+class _Searched:
+    task: Task
+    result: Result
+    charged: float = 0  # its seconds, weighted
+    makes_progress: bool = True
+    is_over: bool = False
+
+
+class LongSearch:
+    def __init__(self, pool: Pool, finished: list[tuple[Task, Result]], seconds: float) -> None:
+        self._pool, self._seconds = pool, seconds
+        self._claims = [
+            _Searched(replace(task, surveys=False, baseline=None, remembered=[], unchanged=None), result)
+            for task, result in finished
+            if result["verdict"] in PASSES and any(map(_is_searched, result["evidence"]))
+        ]
+        self._started = self._last_line = time.monotonic()
+        self._cases = 0
+
+    def results(self, show: Callable[[float, str], None]) -> Iterator[tuple[Task, Result]]:
+        """A claim's whole result so far, after each of its turns."""
+        threads = ThreadPoolExecutor(self._pool.jobs)
+        running: dict[Future[Result], _Searched] = {}
+        try:
+            while True:
+                while len(running) < self._pool.jobs and (turn := self._next_turn()):
+                    running[threads.submit(turn[1])] = turn[0]
+                if not running:
+                    return
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                    self._take(claim := running.pop(future), future.result())
+                    yield claim.task, claim.result
+                self._show(show)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _next_turn(self) -> tuple[_Searched, Callable[[], Result]] | None:
+        left = self._started + self._seconds - time.monotonic()
+        claims = [claim for claim in self._claims if not claim.is_over]
+        if not claims or left < _SHORTEST_TURN / 2:
+            return None
+        claim = min(claims, key=lambda it: it.charged)
+        fair = self._seconds * min(self._pool.jobs / len(claims), 1) / _TURNS_FOR_A_CLAIM
+        seconds = min(max(fair, _SHORTEST_TURN), _LONGEST_TURN, left)
+        claim.charged += seconds / (1 if claim.makes_progress else _SHARE_WITHOUT_PROGRESS)
+        # Another night must not repeat this one, whatever the seed.
+        turn = {
+            "seconds": seconds,
+            "number": time.time_ns(),
+            "folder": str(corpus_folder(claim.result["id"])),
+        }
+        ask = partial(self._pool.ask, turn=turn, seconds=seconds + claim.task.plan.seconds_allowed)
+        return claim, partial(verdict, claim.task, ask)
+
+    def _take(self, claim: _Searched, turn: Result) -> None:
+        searched = list(filter(_is_searched, turn["evidence"]))
+        self._cases += sum(entry["cases"] for entry in searched)
+        claim.makes_progress = any(entry.get("discoveries") for entry in searched)
+        claim.is_over |= all(entry.get("exhausted") for entry in searched)
+        result = claim.result = claim.result.copy()
+        result["evidence"] = [_with_turns(entry, searched) for entry in result["evidence"]]
+        result["seconds"] = round(result["seconds"] + turn["seconds"], 3)
+        result.pop("unchanged", None)
+        has_stalled = turn["verdict"] not in PASSES and any(it.get("unfinished") for it in turn["evidence"])
+        if not result["counterexample"] and (turn["counterexample"] or has_stalled or "error" in turn):
+            claim.result = {**result, **turn, "evidence": result["evidence"], "seconds": result["seconds"]}
+            claim.is_over = True
+
+    def _show(self, show: Callable[[float, str], None]) -> None:
+        now = time.monotonic()
+        growing = sum(claim.makes_progress and not claim.is_over for claim in self._claims)
+        refuted = sum(bool(claim.result["counterexample"]) for claim in self._claims)
+        line = f"{self._cases:,} more cases; of {len(self._claims)} claims, {growing} still reach new code and {refuted} are refuted"
+        show(min((now - self._started) / self._seconds, 1), line)
+        if now > self._last_line + min(_SECONDS_BETWEEN_LINES, max(self._seconds / 4, 2)):
+            self._last_line = now
+            logging.getLogger("lemmacheck").info(
+                f"After {now - self._started:.0f} of {self._seconds:.0f} s: {line}."
+            )
+
+
+def _is_searched(entry: Evidence) -> bool:
+    return entry["kind"] == "search" and "draws" in entry
+
+
+def _with_turns(entry: Evidence, turns: list[Evidence]) -> Evidence:
+    """A turn's cases depend on the clock, so they all count as guided."""
+    same = [
+        it for it in turns if (it["check"], it.get("instance")) == (entry["check"], entry.get("instance"))
+    ]
+    for turn in same[:1] if _is_searched(entry) else ():
+        entry, more = entry.copy(), turn["premise_met"]
+        entry["cases"] += more
+        entry["premise_met"] += more
+        entry["guided"] = entry.get("guided", 0) + more
+        if "coverage" in entry and "coverage" in turn:
+            entry["coverage"] = _joined(entry["coverage"], turn["coverage"])
+    return entry
+
+
+def _joined(before: list[FunctionCoverage], turn: list[FunctionCoverage]) -> list[FunctionCoverage]:
+    """What neither ran. A branch is listed only where its condition was reached."""
+    functions = {(it["file"], it["line"]): it for it in before}
+    for new in turn:
+        old = functions.get((new["file"], new["line"]), new)
+        branches = [
+            branch
+            for this, other in ((old, new), (new, old))
+            for branch in this["branches_missed"]
+            if branch in other["branches_missed"] or branch[0] in other["lines_missed"]
+        ]
+        functions[new["file"], new["line"]] = {
+            **new,
+            "lines_missed": sorted(set(old["lines_missed"]) & set(new["lines_missed"])),
+            "branches_missed": sorted({(line, value) for line, value in branches}),
+        }
+    return list(functions.values())
