@@ -55,7 +55,9 @@ def import_file(path: Path) -> ModuleType:
     if name not in sys.modules:
         with _importing(path):
             # Compiled afresh: cached bytecode misses an edit of the same size in the same second.
-            code = compile(SourceFileLoader(name, str(file)).get_data(str(file)), file, "exec", dont_inherit=True)
+            code = compile(
+                SourceFileLoader(name, str(file)).get_data(str(file)), file, "exec", dont_inherit=True
+            )
             module = sys.modules[name] = module_from_spec(ModuleSpec(name, None, origin=str(file)))
             module.__file__ = str(file)
             exec(code, vars(module))

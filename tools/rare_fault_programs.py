@@ -9,6 +9,7 @@ import math
 import re
 from collections import OrderedDict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hypothesis import strategies as st
 
@@ -170,9 +171,7 @@ def route(port, user, secure):
 @fault("keyword", ("x DROP table",), query=st.text())
 def dropped(query):
     words = query.lower().split()
-    return not any(
-        first == "drop" and second == "table" for first, second in zip(words, words[1:], strict=False)
-    )
+    return not any(first == "drop" and second == "table" for first, second in pairwise(words))
 
 
 @fault("keyword", ("<![CDATA[]]>",), text=st.text())
@@ -257,7 +256,7 @@ def sixty_minutes(seconds):
 
 @fault(
     "order",
-    ([(name, 0) for name in "open auth begin write abort commit".split()],),
+    ([(name, 0) for name in ["open", "auth", "begin", "write", "abort", "commit"]],),
     calls=steps("open", "auth", "begin", "write", "abort", "commit", "close", "ping"),
 )
 def six_calls(calls):
@@ -424,7 +423,7 @@ def run_length(text):
 @fault("long input", (list(range(130)),), items=st.lists(INTEGERS))
 def long_ascent(items):
     run = 0
-    for earlier, later in zip(items, items[1:], strict=False):
+    for earlier, later in pairwise(items):
         run = run + 1 if later > earlier else 0
         if run >= 128:
             return False

@@ -9,7 +9,7 @@ With --long, the search meets long inputs first, so that the first failure has h
 import argparse
 import statistics
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext
 from random import Random
 from unittest import mock
 
@@ -39,7 +39,7 @@ SMALL_SUMS = st.lists(st.integers(-(2**15), 2**15 - 1)).filter(lambda numbers: s
 
 @problem(st.tuples(*[SMALL_SUMS] * 5))
 def bound5(x):
-    return sum16(sum(x, [])) < 5 * 256
+    return sum16(map(sum, x)) < 5 * 256
 
 
 @problem(st.lists(st.lists(st.integers())))
@@ -153,7 +153,7 @@ def ours(name, seed, is_long=False):
     long_first = mock.patch.object(
         Style, "at_random", lambda random, length=0: Style(random.choice([0, 300, 300]))
     )
-    with long_first if is_long else suppress():
+    with long_first if is_long else nullcontext():
         found = check_claim(claim, Run(seed, "ci", {}, {}, 1e-8), Watcher())["counterexample"]
     return decoded(stored_text(found))["x"]
 
@@ -174,11 +174,11 @@ def main():
         our = [ours(name, seed, options.long) for seed in range(options.seeds)]
         their = [hypothesis_result(name, seed) for seed in range(options.seeds)]
         median = statistics.median_high(map(size_of, their))
-        commonest = [Counter(map(repr, results)).most_common(1)[0][0] for results in (our, their)]
-        as_small = [sum(size_of(it) <= median for it in results) for results in (our, their)]
-        print(
-            f"{name:17} ours {as_small[0]}/{len(our)} {commonest[0]}; Hypothesis {as_small[1]}/{len(our)} {commonest[1]}"
-        )
+        print(name)
+        for shrinker, results in ("lemmacheck", our), ("Hypothesis", their):
+            as_small = sum(size_of(it) <= median for it in results)
+            commonest = Counter(map(repr, results)).most_common(1)[0][0]
+            print(f"  {shrinker} {as_small} of {len(results)}: {commonest}")
 
 
 if __name__ == "__main__":

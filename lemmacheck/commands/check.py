@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -52,6 +53,9 @@ def check(
     prove: Annotated[
         bool | None, typer.Option(help="Also try to prove each search, for all that its strategies can draw.")
     ] = None,
+    duration: Annotated[
+        str | None, typer.Option("--for", metavar="DURATION", help="Search for this long, such as 10m or 8h.")
+    ] = None,
     timeout: Timeout = None,
     shard: Annotated[str | None, typer.Option(metavar="I/K", help="Run part I of K, counted from 1.")] = None,
     cluster: Annotated[
@@ -89,6 +93,7 @@ def check(
         remember=remember,
         changed=changed,
         prove=prove,
+        duration=duration,
         timeout=timeout,
         shard=shard,
         cluster=cluster,
@@ -97,12 +102,14 @@ def check(
         json=as_json or None,
     )
     paths = report_paths(settings.report)
-    session = None
+    session, deadline = None, time.monotonic() + settings.seconds_to_search
     try:
         with Pool(1 if settings.cluster else cores(settings.jobs)) as pool, progress("checking") as show:
             session = Session(settings, pool)
             for done, _ in enumerate(session.results(session.tasks), 1):
                 show(done / len(session.tasks), f"{done} of {len(session.tasks)} claims")
+            if settings.seconds_to_search:
+                session.search_longer(deadline - time.monotonic(), show)
     except StartError:
         if session and not session.finished:  # as with other bad input, there is then no report
             session = None

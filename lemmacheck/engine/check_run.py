@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lemmacheck.engine.baselines.faults import Faults
@@ -15,6 +16,7 @@ from lemmacheck.engine.data import derived_seed
 from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Phase, Profile, StoredCase
 from lemmacheck.engine.search.coverage import Coverage
+from lemmacheck.engine.search.saved_corpus import SavedCorpus, Turn
 from lemmacheck.engine.state import running
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ class CheckRun:
         self.counterexample: Counterexample | None = None
         self.remembered: Sequence[Counterexample] = ()
         self.only_remembered = False
+        self.turn: Turn | None = None  # of a long search, which leaves out the listed cases
         self.coverage = Coverage(check, self.judged)
         self._draws = check.draws_now
         self._case_false_alarm = false_alarm
@@ -86,7 +89,10 @@ class CheckRun:
             self._run_remembered(supply)
             if not self.only_remembered:
                 with self.coverage:
-                    self._run_supply(supply, draws)
+                    if self.turn:
+                        self._run_turn(supply, self.turn)
+                    else:
+                        self._run_supply(supply, draws)
         if self.coverage.is_measured and not self.counterexample and not self.only_remembered:
             self.ledger.evidence["coverage"] = self.coverage.summary()
 
@@ -104,6 +110,19 @@ class CheckRun:
                 evidence["longest"] = fuzzer.longest
             if fuzzer.effort.ran_out_of_time:
                 evidence["ended_by_clock"] = True
+
+    def _run_turn(self, supply: Supply, turn: Turn) -> None:
+        evidence = self.ledger.evidence
+        evidence["exhausted"] = True
+        if supply.strategies is not None and self._draws:
+            fuzzer = self._draw(supply.strategies)
+            if self._draws >= _LEAST_DRAWS_GUIDED:
+                fuzzer.try_long_inputs()
+            fuzzer.follow_for(turn.seconds, SavedCorpus(Path(turn.folder)))
+            evidence["discoveries"], evidence["exhausted"] = (
+                fuzzer.effort.progress,
+                fuzzer.effort.is_exhausted,
+            )
 
     def _run_remembered(self, supply: Supply) -> None:
         known = self._faults.known if self._faults and self.check.kind.is_guided else None
@@ -148,7 +167,9 @@ class CheckRun:
             self._thin_search = "Hypothesis could draw no case"
         elif draws >= _LEAST_DRAWS_JUDGED:
             is_mostly_thrown_away = kept < LEAST_SHARE_KEPT * min(draws, kept + thrown_away)
-            if is_mostly_thrown_away or (kept == 1 and ".filter(" in repr(strategies)):  # which became bounds
+            if is_mostly_thrown_away or (
+                kept == 1 and (thrown_away or ".filter(" in repr(strategies))
+            ):  # which became bounds
                 self._thin_search = f"the strategy's filter or assume left only {kept} of {draws} cases"
             else:  # here as well as at the end, so that listed examples cannot hide an empty search
                 self._thin_search = self.ledger.rare_premise()

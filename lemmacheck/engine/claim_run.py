@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -14,6 +14,7 @@ from lemmacheck.engine.data import derived_seed
 from lemmacheck.engine.proving import proof_beside, settle_form
 from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, concluded
 from lemmacheck.engine.roles import Implementation
+from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.engine.signals import MisusedClaim, Skipped, WantsDebugger
 from lemmacheck.engine.state import running
 
@@ -33,6 +34,7 @@ class Run:
     every_check: bool = False  # also those that list no filled role
     remembered: Sequence[Counterexample] = ()  # of this claim; they run first
     only_remembered: bool = False
+    turn: Turn | None = None  # with it, only the searches run, and for that long
     proves: bool = False  # a proof is tried beside each search
 
     def checks(self, claim: Claim) -> list[tuple[Check, str | None]]:
@@ -77,7 +79,7 @@ class Survey:
 def check_claim(claim: Claim, run: Run, watcher: Watcher, survey: Survey | None = None) -> Result:
     """Runs the claim's checks in order, up to the first that refutes it unless this is a survey."""
     claim_run = _ClaimRun(claim, run, watcher, survey)
-    checks = run.checks(claim)
+    checks = [(check, it) for check, it in run.checks(claim) if check.kind.is_guided or not run.turn]
     keys = [CheckKey(check.name, check.kind.name, Path(instance or "").name) for check, instance in checks]
     earlier = partners(keys, of_checks(survey.earlier) if survey else [])
     try:
@@ -110,11 +112,21 @@ class _ClaimRun:
         self.run.enter(check)
         seed = derived_seed(self.run.seed, self.claim.id, self.claim.checks.index(check))
         instances = [] if instance is None else [self.run.instances[instance]]
+        seed = derived_seed(seed, self.run.turn.number) if self.run.turn else seed
         check_run = CheckRun(check, seed, self.run.false_alarm, self.watcher, *instances)
         if instance is not None:
             check_run.ledger.evidence["instance"] = instance
         check_run.remembered = [it for it in self.run.remembered if it["check"] == check.name]
         check_run.only_remembered = self.run.only_remembered
+        if turn := self.run.turn:
+            searches = sum(
+                other.kind.is_guided and not isinstance(other.cases, list | tuple)
+                for other in self.claim.checks
+            )
+            folder = (
+                f"{turn.folder}/{derived_seed(check.name, self.claim.checks.index(check), instance):012x}"
+            )
+            check_run.turn = replace(turn, seconds=turn.seconds / max(searches, 1), folder=folder)
         if check_run.only_remembered and not check_run.remembered:
             return
         if self.survey:

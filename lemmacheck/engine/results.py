@@ -167,6 +167,8 @@ class Evidence(Summary, total=False):
     draws: int
     guided: int  # the cases that followed the code
     longest: int
+    discoveries: int  # how often one turn of `--for` reached something new
+    exhausted: bool  # that turn found no case that it had not run
     ended_by_clock: bool  # its cases were so slow that the clock ended the guided part
     events: dict[str, int]
     coverage: list[FunctionCoverage]  # empty if only the check itself ran

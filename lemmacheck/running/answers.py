@@ -14,6 +14,7 @@ from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.failures import users_line
 from lemmacheck.engine.replay import replay_claim
 from lemmacheck.engine.results import ClaimError, Result, concluded
+from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.engine.signals import CannotStart, MisusedClaim
 from lemmacheck.engine.state import running
 from lemmacheck.engine.tracebacks import is_installed, is_ours, raised_where
@@ -52,7 +53,8 @@ class Answers:
             run,
             remembered=request.get("remembered", ()),
             only_remembered=request.get("only_remembered", False),
-            proves=plan.proves,
+            proves=plan.proves and "turn" not in request,
+            turn=Turn(**request["turn"]) if "turn" in request else None,
         )
         running.check = None
         try:

@@ -5,15 +5,13 @@ night's run holds no more memory than a turn does, and the next run begins where
 """
 
 import logging
-import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
 
 from lemmacheck.engine.results import PASSES, Evidence, FunctionCoverage, Result
-from lemmacheck.errors import InputError
 from lemmacheck.running.plan import Task
 from lemmacheck.running.pool import Pool
 from lemmacheck.running.remembering import corpus_folder
@@ -23,23 +21,6 @@ _SHORTEST_TURN, _LONGEST_TURN = 0.5, 30
 _TURNS_FOR_A_CLAIM = 6
 _SHARE_WITHOUT_PROGRESS = 0.1  # of the time that a claim gets while it still reaches something new
 _SECONDS_BETWEEN_LINES = 60
-
-
-def parse_duration(text: str) -> float:
-    parts = re.fullmatch(
-        r"(?:([\d.]+) *h)? *(?:([\d.]+) *m(?:in)?)? *(?:([\d.]+) *s?)?", str(text).strip().lower()
-    )
-    try:
-        seconds = (
-            sum(float(it or 0) * unit for it, unit in zip(parts.groups(), (3600, 60, 1), strict=True))
-            if parts
-            else 0
-        )
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds < 10**8:
-        raise InputError(f"--for takes a time such as 90s, 10m or 1h30m, not {text!r}")
-    return seconds
 
 
 @dataclass
@@ -53,16 +34,18 @@ class _Searched:
 
 class LongSearch:
     def __init__(self, pool: Pool, finished: list[tuple[Task, Result]], seconds: float) -> None:
-        self._pool, self._seconds = pool, seconds
+        self._pool, self._seconds = pool, max(seconds, 1e-3)
         self._claims = [
-            _Searched(replace(task, surveys=False, baseline=None, remembered=[], unchanged=None), result)
+            _Searched(
+                replace(task, surveys=False, baseline=None, earlier=[], remembered=[], unchanged=None), result
+            )
             for task, result in finished
             if result["verdict"] in PASSES and any(map(_is_searched, result["evidence"]))
         ]
         self._started = self._last_line = time.monotonic()
         self._cases = 0
 
-    def results(self, show: Callable[[float, str], None]) -> Iterator[tuple[Task, Result]]:
+    def results(self, show: Callable[[float, str], None]) -> Generator[tuple[Task, Result], None, None]:
         """A claim's whole result so far, after each of its turns."""
         threads = ThreadPoolExecutor(self._pool.jobs)
         running: dict[Future[Result], _Searched] = {}
@@ -115,7 +98,7 @@ class LongSearch:
         now = time.monotonic()
         growing = sum(claim.makes_progress and not claim.is_over for claim in self._claims)
         refuted = sum(bool(claim.result["counterexample"]) for claim in self._claims)
-        line = f"{self._cases:,} more cases; of {len(self._claims)} claims, {growing} still reach new code and {refuted} are refuted"
+        line = f"{self._cases:,} more cases; claims still reaching new code: {growing}; refuted: {refuted}"
         show(min((now - self._started) / self._seconds, 1), line)
         if now > self._last_line + min(_SECONDS_BETWEEN_LINES, max(self._seconds / 4, 2)):
             self._last_line = now
@@ -133,7 +116,7 @@ def _with_turns(entry: Evidence, turns: list[Evidence]) -> Evidence:
     same = [
         it for it in turns if (it["check"], it.get("instance")) == (entry["check"], entry.get("instance"))
     ]
-    for turn in same[:1] if _is_searched(entry) else ():
+    for turn in same[:1] if _is_searched(entry) and not any(it.get("exhausted") for it in same) else ():
         entry, more = entry.copy(), turn["premise_met"]
         entry["cases"] += more
         entry["premise_met"] += more

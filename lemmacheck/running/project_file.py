@@ -14,7 +14,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.files import read_text
 from lemmacheck.running.settings import Settings, by_role
 
-_NO_OPTIONS = ("project", "roles_asked_for", "has_patterns_asked_for")
+_NO_OPTIONS = ("duration", "project", "roles_asked_for", "has_patterns_asked_for")
 _OPTIONS = [it.name for it in fields(Settings) if it.name not in _NO_OPTIONS]
 _TYPES: dict[str, tuple[type, ...]] = {
     "seed": (int,),

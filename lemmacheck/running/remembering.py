@@ -42,6 +42,13 @@ def file_name_for(claim_id: str) -> str:
     return f"{readable}-{_digest(claim_id)[:8]}".lstrip("-")
 
 
+def corpus_folder(claim_id: str) -> Path:
+    """Where `--for` keeps the claim's corpus."""
+    with suppress(OSError, InputError):
+        write_unseen_by_git(own_folder(), own_folder() / ".gitignore", b"*\n")
+    return own_folder() / "corpus" / file_name_for(claim_id)
+
+
 class Remembered:
     """It reads the folder of `--regressions` and its own, and writes to the first of the two."""
 

@@ -1,6 +1,6 @@
 """A whole run of `check`: from its settings to its report."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.report import Report
 from lemmacheck.running.cluster import results_on_cluster
 from lemmacheck.running.digests import PACKAGE, project_digests
+from lemmacheck.running.long_search import LongSearch
 from lemmacheck.running.plan import Listed, Plan, Task
 from lemmacheck.running.pool import Pool
 from lemmacheck.running.remembering import Remembered
@@ -73,6 +74,15 @@ class Session:
             for result in results:
                 self.finished[result["id"]] = on_their_foundations([result, *tests])[0]
                 yield self.finished[result["id"]]
+
+    def search_longer(self, seconds: float, show: Callable[[float, str], None]) -> None:
+        """Goes on with the finished claims that passed."""
+        finished = [(self.tasks[name], result) for name, result in self.finished.items()]
+        with closing(LongSearch(self._pool, finished, seconds).results(show)) as results:
+            for task, result in results:
+                self._keep(task, result)
+                self._code = result.pop("code", {}) | self._code
+                self.finished[result["id"]] = result
 
     def _tests_left_out(self, tasks: list[Task]) -> list[Task]:
         """A proof about a definition says nothing of the code without these, so they run unasked."""

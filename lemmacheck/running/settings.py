@@ -1,6 +1,7 @@
 """The options of `check`, from wherever they come."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
@@ -9,6 +10,8 @@ from lemmacheck.engine.results import Profile
 from lemmacheck.errors import InputError
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.selection import parse_shard
+
+_NUMBER = r"(\d{1,7}(?:\.\d+)?) *"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Settings:
     regressions: str | None = None
     remember: bool = True
     changed: bool = False
+    duration: str | None = None  # --for
     prove: bool = False
     # These three are no options.
     project: str | None = None  # the folder whose pyproject.toml has a [tool.lemmacheck]
@@ -49,6 +53,8 @@ class Settings:
         names = (self.baseline, self.cluster, self.regressions, self.python)
         if "" in (*names, *self.claims, *self.tests, *self.instance):
             raise InputError("an option is given an empty name, as an unset variable would give it")
+        if self.seconds_to_search and self.cluster:
+            raise InputError("--for searches on this machine, so it does not go with --cluster")
         if self.shard is not None:
             parse_shard(self.shard)
         if twice := by_role(self.impl).keys() & by_role(self.program).keys():
@@ -56,6 +62,22 @@ class Settings:
         for name in self.report:
             if Path(name).resolve() in [Path(instance).resolve() for instance in self.instance]:
                 raise InputError("is an instance, and a report would replace it", name)
+
+    @property
+    def seconds_to_search(self) -> float:
+        if self.duration is None:
+            return 0
+        parts = re.fullmatch(
+            rf"(?:{_NUMBER}h)? *(?:{_NUMBER}m(?:in)?)? *(?:{_NUMBER}s?)?", self.duration.strip().lower()
+        )
+        seconds = (
+            sum(float(it) * unit for it, unit in zip(parts.groups("0"), (3600, 60, 1), strict=True))
+            if parts
+            else 0
+        )
+        if not seconds:
+            raise InputError(f"--for takes a time such as 90s, 10m or 1h30m, not {self.duration!r}")
+        return seconds
 
     def overridden(self, **options: Any) -> "Settings":
         """An option given on the command line replaces the stored one."""

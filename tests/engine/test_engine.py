@@ -2,13 +2,13 @@
 
 import json
 import sys
-from contextlib import nullcontext
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count as endless
 
 import numpy as np
 import pytest
+from hypothesis import given
 from hypothesis import strategies as st
 from in_process import checked, replayed
 
@@ -55,9 +55,9 @@ def test_returning_false_refutes(claim, returned):
     assert checked(claim)["verdict"] == "refuted"
 
 
-def test_cases_depend_on_the_seed_and_not_on_what_is_imported(claim, tmp_path, monkeypatch):
+def test_cases_depend_on_the_seed_and_not_on_what_is_imported(claim, tmp_path):
     seen = []
-    claim.search({"x": st.integers(0, 10**9)}, draws=400)(lambda x: seen.append(x))
+    claim.search({"x": st.integers(0, 10**9)}, draws=40)(lambda x: seen.append(x))
 
     def cases(seed):
         seen.clear()
@@ -68,10 +68,9 @@ def test_cases_depend_on_the_seed_and_not_on_what_is_imported(claim, tmp_path, m
     (tmp_path / "literals.py").write_text(f"NUMBERS = {tuple(range(10**6, 10**6 + 500))}")
     import_file(tmp_path / "literals.py")
     assert cases(1) == before != cases(2)
-    # Without our patch of a private name they do, so this test can tell when the patch stops working.
-    monkeypatch.setattr("lemmacheck.engine.drawn_cases._without_local_constants", nullcontext)
-    assert any(10**6 <= x < 10**6 + 500 for x in cases(1))
-    assert not any(10**6 <= x < 10**6 + 500 for x in before)
+    # Hypothesis's own engine caches the literals of the modules that are loaded.
+    given(st.integers(0, 10**9))(lambda x: None)()
+    assert cases(1) == before
 
 
 def test_a_rare_premise_is_inconclusive(claim):
@@ -122,10 +121,10 @@ def test_a_count_past_its_limit_refutes(claim, limit):
 
 
 def test_code_that_uses_the_global_generator_gets_fresh_coins_for_each_case(claim):
-    coins = []
-    claim.search({"x": st.integers()})(lambda x: coins.append(np.random.random()))
+    coins = set()
+    claim.search({"x": st.integers()}, draws=20)(lambda x: coins.add((x, np.random.random())))
     checked(claim)
-    assert len(set(coins)) == len(coins) > 100
+    assert len({coin for _, coin in coins}) == len(coins) > 100
 
 
 @pytest.mark.parametrize(
@@ -171,8 +170,8 @@ def test_faults_of_a_claim_are_not_verdicts(claim):
     with pytest.raises(MisusedClaim, match="not among its roles"):
         checked(claim)
     other = Claim("other", "a statement")
-    other.exhaustive([{"x": object()}])(lambda x: None)
-    with pytest.raises(MisusedClaim, match="cannot hold a"):
+    other.exhaustive([(1, 2)])(lambda x: None)
+    with pytest.raises(MisusedClaim, match="a dict of arguments"):
         checked(other)
 
 

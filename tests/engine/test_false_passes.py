@@ -99,8 +99,8 @@ def test_an_assert_that_cannot_fail_is_a_misused_claim(tmp_path, test):
         "from lemmacheck import Claim; import numpy as np\nclaim = Claim('c', 's')\n@claim.exhaustive()\n"
         f"def f():\n    assert {test}\n"
     )
-    with pytest.raises(InputError, match="line 5 asserts a"):
-        api.check(import_file(tmp_path / "always.py").claim)
+    error = api.check(import_file(tmp_path / "always.py").claim).data["claims"][0]["error"]
+    assert "line 5 asserts a" in error["message"] and error["line"] == 5
 
 
 def wrong_sum():

@@ -37,6 +37,7 @@ class Trace:
 
     steps: int = 0  # blocks entered
     is_new: bool = False
+    seconds: float = 0  # unless it was hurried
     improved: list[Comparison] = field(default_factory=list)
     operands: list[tuple[Comparison, list[Operands]]] = field(default_factory=list)  # if it ran a second time
 
@@ -98,21 +99,22 @@ class Coverage:
 
     def judge(self, run: CaseRun) -> tuple[CaseRun, Judgement]:
         """Sets `trace`. A failure comes back with the run that confirmed it."""
-        if not self.is_measured:
-            self.trace = Trace()
-            return run, self._judge(run)
         hits.clear()
         started = 0 if run.is_hurried else time.process_time()
         judgement = self._judge(run)
+        seconds = 0 if run.is_hurried else time.process_time() - started
+        if not self.is_measured:
+            self.trace = Trace(seconds=seconds)
+            return run, judgement
         if judgement.record.has_measured:  # probes would change what it counts
             self._patch.undo()
             self.is_measured = self.may_hurry = False
             return self.judge(run.again())
-        trace = self.trace = Trace(sum(hits.values()), self._take_hits())
+        trace = self.trace = Trace(sum(hits.values()), self._take_hits(), seconds)
         self._runs += 1
         is_due = self._runs <= 3 or not self._runs % (512 if run.is_hurried else 32)
         if (trace.is_new or is_due) and judgement.status in ("passed", "unmet", "declined"):
-            is_quick = run.is_hurried or time.process_time() - started < _SECONDS_OF_A_SECOND_RUN
+            is_quick = seconds < _SECONDS_OF_A_SECOND_RUN
             if is_quick and trace.steps < _STEPS_OF_A_SECOND_RUN and (failure := self._look_closer(run)):
                 run, judgement = failure
         if improved:

@@ -135,14 +135,14 @@ class Fuzzer:
     def try_long_inputs(self) -> None:
         random, has_collections = Random(derived_seed(self._seed, "long")), self.longest > 0
 
-        def attempt(style: Style) -> tuple[int, int] | None:
+        def attempt(style: Style) -> tuple[int, Trace] | None:
             if style.length and not has_collections:
                 return None
             chooser = RandomChooser(Random(seed := random.getrandbits(48)), style)
             case = DrawnCase(self._strategies, None, chooser)
             is_large = chooser.tops_taken if style.tops else case.drawing.longest
             if (is_large or self._check_draws) and self._try(case, "long", seed):
-                return case.drawing.longest, self._coverage.trace.steps
+                return case.drawing.longest, self._coverage.trace
             return None
 
         drawn = self.longest
@@ -170,6 +170,8 @@ class Fuzzer:
         self._unmet += judgement.status == "unmet"
         if judgement.status == "passed":
             self.longest = max(self.longest, drawing.longest)
+        if phase == "guided" and trace.steps > _STEPS_OF_A_KEPT_CASE and drawing.longest > 8:
+            self._length_allowed = min(self._length_allowed, drawing.longest)
         if phase != "guided":
             self._most_choices = max(self._most_choices, len(drawing.made))
         scores = drawing.target_observations
@@ -244,14 +246,13 @@ class Fuzzer:
     def follow_for(self, seconds: float, saved: SavedCorpus) -> None:
         """One turn of a long search, from the corpus of the earlier ones."""
         self.effort.seconds = seconds
+        self._length_allowed = max(self._length_allowed, self.longest)
         self.effort.start()
         waiting = saved.cases()[::-1]
         while waiting and not self.effort.is_over(has_work=True):
             self._try(DrawnCase(self._strategies, waiting.pop()), "guided", self._random.getrandbits(48))
         self.effort.progress = 0
-        self._to_solve = self._random.sample(
-            self._to_solve, len(self._to_solve)
-        )  # each turn starts elsewhere
+        self._random.shuffle(self._to_solve)  # each turn starts elsewhere
         self._follow_coverage()
         kept = [*self.corpus, *(champion.entry for champion in self._champions.values())]
         saved.replace([entry.choices for entry in kept], has_run_all=not waiting)

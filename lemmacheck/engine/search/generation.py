@@ -31,6 +31,7 @@ T = TypeVar("T")
 _FEW = 16  # alternatives, such as the branches of a one_of
 _UNIFORM = 600  # integers; a wider range is drawn by magnitude too
 _USUAL_LENGTH = 5
+_TAIL = 3  # times the usual length. Longer inputs come step by step, since right code may be exponential
 _USUAL_LEAVES = 10
 _PRINTABLE = "".join(map(chr, range(32, 127)))
 _AWKWARD = (
@@ -87,7 +88,7 @@ class RandomChooser(Chooser):
     def more(self, chance: float, items: int, depth: int) -> bool:
         if self._style.length and depth == self._style.depth:
             return items < self._style.length
-        return self._uniform() < chance
+        return self._uniform() < chance and items * (1 - chance) < _TAIL
 
     def repeated(self, collection: Span, depth: int) -> Span | None:
         style = self._style
@@ -251,7 +252,7 @@ class RandomChooser(Chooser):
         """And whether the style asked for it."""
         if self._style.length and depth == self._style.depth:
             return min(max(self._style.length, domain.shortest), domain.longest), True
-        length = domain.shortest + int(-math.log(1 - self._uniform()) * (_USUAL_LENGTH + 0.5))
+        length = domain.shortest + int(min(-math.log(1 - self._uniform()), _TAIL) * (_USUAL_LENGTH + 0.5))
         return (
             length if length <= domain.longest else self._random.randint(domain.shortest, domain.longest)
         ), False

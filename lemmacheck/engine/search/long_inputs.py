@@ -4,11 +4,11 @@ Random lists seldom have more than twenty items, and it may take hundreds to bre
 several numbers often large at once, such as a rate and a number of rounds.
 """
 
-import time
 from collections.abc import Callable
 from random import Random
 
 from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.search.coverage import Trace
 from lemmacheck.engine.search.generation import Style
 
 _LENGTHS = (12, 16, 24, 40, 72, 140, 300, 600, 1200, 2400)
@@ -18,8 +18,8 @@ _MOST_STEPS = 10_000_000
 _SECONDS_FOR_A_CASE = 0.25
 _STEPS_IN_THAT_TIME = 20_000  # far fewer than Python takes, so the time went into code that is not counted
 
-# Runs a case of this style. It gives the case's length and steps, or None if there was nothing to enlarge.
-Attempt = Callable[[Style], tuple[int, int] | None]
+# Runs a case of this style. It gives the case's length and trace, or None if there was nothing to enlarge.
+Attempt = Callable[[Style], tuple[int, Trace] | None]
 
 
 def try_long_inputs(attempt: Attempt, random: Random) -> int:
@@ -44,18 +44,13 @@ def _lengthen(attempt: Attempt, random: Random, depth: int, longest: int) -> int
         periods = (0, 1, 2, 1, 3) if length == 140 and not depth else (0, random.choice((1, 1, 2, 3)))
         most_steps = 1
         for period in periods:
-            started = time.process_time()
-            reached, steps = attempt(Style(length, depth, period)) or (0, 0)
+            reached, trace = attempt(Style(length, depth, period)) or (0, Trace())
             misses = 0 if reached >= length else misses + 1
             if misses == _MISSES_ALLOWED - depth:
                 return longest
-            if (
-                time.process_time() - started > _SECONDS_FOR_A_CASE
-                and steps < _STEPS_IN_THAT_TIME
-                and not misses
-            ):
+            if trace.seconds > _SECONDS_FOR_A_CASE and trace.steps < _STEPS_IN_THAT_TIME and not misses:
                 return length - 1
-            most_steps = max(most_steps, steps)
+            most_steps = max(most_steps, trace.steps)
         costs.append((length, most_steps))
     return longest
 

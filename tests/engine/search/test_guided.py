@@ -12,8 +12,10 @@ from lemmacheck.engine.kinds import kind_named
 from lemmacheck.importing import import_file
 
 # One of each kind of rare fault that takes the search well under a second.
-QUICKLY_FOUND = """affine masked proportional summed_packet rolling_hash three_gates dropped last_newline
-negative_timeout window full_search_tree byte_counter""".split()
+QUICKLY_FOUND = """
+    affine masked proportional summed_packet rolling_hash three_gates dropped last_newline negative_timeout
+    window full_search_tree byte_counter
+"""
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def faults(root):
     return import_file(root / "tools" / "rare_fault_programs.py").FAULTS
 
 
-@pytest.mark.parametrize("name", QUICKLY_FOUND)
+@pytest.mark.parametrize("name", QUICKLY_FOUND.split())
 def test_a_rare_fault_is_found_and_replays(claim, faults, name, monkeypatch):
     monkeypatch.setattr(kind_named("search"), "shrink_steps", 20)
     claim.search(faults[name].strategies)(faults[name].check)

@@ -74,14 +74,14 @@ def patterns():
             case {"k": size}: results.append(size)
             case _: continue
     else:
-        return results, f"{LIMIT!r:>{LIMIT}} {'x' in 'xy'}", re.match("a(", "") if not results else {}.get(1, 2)
+        return results, f"{LIMIT!r:>{LIMIT}} {'x' in 'xy'}", bool(re.match("a", "")), {}.get(1, 2)
 
 def errors():
     try:
         with memoryview(b"") as view:
             return 1 // (len(view) * 2)
     except ZeroDivisionError as error:
-        return error.__traceback__.tb_lineno - errors.__code__.co_firstlineno, 10**400 > 1.5, float("nan") == 1
+        return error.__traceback__.tb_lineno, 10**400 > 1.5, float("nan") == 1
 
 async def waits():
     import asyncio
@@ -90,7 +90,7 @@ async def waits():
 
 
 @pytest.mark.parametrize(
-    "name", "order_and_truth short_circuit scopes generators patterns errors waits".split()
+    "name", ["order_and_truth", "short_circuit", "scopes", "generators", "patterns", "errors", "waits"]
 )
 def test_results_and_effects_are_the_same(tmp_path, name):
     (file := tmp_path / f"probed_{name}.py").write_text(SOURCE)
