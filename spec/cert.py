@@ -60,7 +60,7 @@ def ones(f: Callable[[String], int], length: int, prefix: String = ()) -> int:
     """
     if length == 0:
         return int(f(prefix))
-    return ones(f, length - 1, (*prefix, 0)) + ones(f, length - 1, (*prefix, 1))
+    return sum(ones(f, length - 1, prefix + bit) for bit in [(0,), (1,)])
 
 
 def sparsity(codeword: String | None) -> int:

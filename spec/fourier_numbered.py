@@ -7,7 +7,7 @@ and its bucket S splits into 2S and 2S + 1. `fourier.spectrum` holds the two for
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lemmacheck.spec.fourier import sign_bit, sign_value
 
@@ -104,3 +104,43 @@ def spectral_norm(f: RealFunction, n: int, level: int = 0, bucket: int = 0) -> F
     if level == n:
         return abs(coefficient(f, n, bucket))
     return spectral_norm(f, n, level + 1, 2 * bucket) + spectral_norm(f, n, level + 1, 2 * bucket + 1)
+
+
+class Tree(NamedTuple):
+    """A decision tree. Nodes 0 and 1 are the leaves, and each other node is above its two children."""
+
+    column: Callable[[int], int]
+    if_zero: Callable[[int], int]
+    if_one: Callable[[int], int]
+
+
+def bit_of(number: int, place: int) -> int:
+    """The bit that stands for 2^place.
+
+    >>> [bit_of(6, place) for place in range(4)]
+    [0, 1, 1, 0]
+    """
+    return number % 2 if place == 0 else bit_of(number // 2, place - 1)
+
+
+def tree_value(tree: Tree, n: int, node: int, x: int) -> int:
+    """The leaf that x reaches from this node.
+
+    >>> both = Tree(column=lambda node: 3 - node, if_zero=lambda node: 0, if_one=lambda node: node - 1)
+    >>> [tree_value(both, 2, node, x) for node in (2, 3) for x in range(4)]
+    [0, 1, 0, 1, 0, 0, 0, 1]
+    """
+    if node < 2:
+        return node
+    child = tree.if_one(node) if bit_of(x, n - 1 - tree.column(node)) else tree.if_zero(node)
+    return tree_value(tree, n, child, x)
+
+
+def leaf_count(tree: Tree, node: int) -> int:
+    """`DecisionTree.leafCount` of the tree below this node.
+
+    >>> both = Tree(column=lambda node: 3 - node, if_zero=lambda node: 0, if_one=lambda node: node - 1)
+    >>> [leaf_count(both, node) for node in range(4)]
+    [1, 1, 2, 3]
+    """
+    return 1 if node < 2 else leaf_count(tree, tree.if_zero(node)) + leaf_count(tree, tree.if_one(node))

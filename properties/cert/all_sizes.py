@@ -1,60 +1,96 @@
-"""The class of the Cert_z at every size: of its strings and indices, only equality is known."""
+"""The class of the Cert_z on strings of any length, for any language and any code."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from lemmacheck import Unknowns, part
 from lemmacheck.spec import cert as spec
 from lemmacheck.spec.dimension import is_shattered_tree
+from lemmacheck.spec.language import String, rank
 
 cert_at = part(spec.cert_at)
 
-ALL_SIZES = "Def 6.1 for every language, code, n and N"
-SPLITTING = "that a point is a pair (z′, i)"
+ALL_SIZES = "Def 6.1 on strings of any length, for every language and code"
 
 
-class Point(NamedTuple):
-    prefix: Any
-    i: Any
+def _binary(w: String) -> int:
+    """What the loop of `rank` computes."""
+    return 2 * _binary(w[:-1]) + w[-1] if w else 0
 
 
-def any_point(unknown: Unknowns, name: str) -> Point:
-    return Point(unknown.value(f"z′ of {name}", "string"), unknown.value(f"i of {name}", "index"))
+def are_bits(w: String) -> bool:
+    return all(0 <= bit <= 1 for bit in w)
 
 
-@dataclass(frozen=True)
-class AnyCodeword:
-    """Enc(w*). Any function of z and i stands for the verifier and the code at once."""
+def prove_what_rank_is(unknown: Unknowns) -> None:
+    """A string of l bits has a rank below 2^l, and one more bit doubles the rank and adds itself."""
+    unknown.contract(
+        _binary,
+        requires=lambda w: are_bits(w),
+        ensures=lambda w, result: 0 <= result < 2 ** len(w),
+        decreases=lambda w: len(w),
+    )
+    unknown.invariant(rank, lambda w, number, rounds: number == _binary(w[:rounds]))
+    unknown.contract(rank, requires=lambda w: are_bits(w), ensures=lambda w, result: result == _binary(w))
 
-    unknown: Unknowns
-    z: Any
 
-    def __getitem__(self, index: Any) -> Any:
-        return self.unknown.mapping("codeword of z at i", bool)(self.z, index)
+class Concept:
+    """Cert_z. It is read like a row of a class: `concept[x]`."""
+
+    def __init__(self, z: String, codeword: String | None) -> None:
+        self.z, self.codeword = z, codeword
+
+    def __getitem__(self, x: String) -> int:
+        return cert_at(self.z, self.codeword, *spec.as_pair(x, len(self.z)))
+
+    def has_a_one_at(self, i: int) -> bool:
+        return self.codeword is not None and self.codeword[i] == 1
 
 
-class AnyConcept:
-    """Cert_z for any z of any language. It is read like a row of a class: `concept[point]`."""
-
+class _AnyFunction:
     def __init__(self, unknown: Unknowns, name: str) -> None:
-        self.z = unknown.value(name, "string")
-        self.is_member = unknown.mapping("is a member", bool)(self.z)
-        self.codeword: Any = AnyCodeword(unknown, self.z)
+        self._is_one = unknown.mapping(name, bool)
 
-    def __getitem__(self, point: Point) -> Any:
-        return cert_at(self.z, self.codeword if self.is_member else None, *point)
+    def __getitem__(self, x: String) -> int:
+        return 1 if self._is_one(x) else 0
 
 
-def shatters_two_levels(unknown: Unknowns, root: Point, after_zero: Point, after_one: Point) -> bool:
-    concepts: Any = [AnyConcept(unknown, f"z for the labels {labels}") for labels in ("00", "01", "10", "11")]
-    return is_shattered_tree(concepts, (root, (after_zero, 0, 1), (after_one, 2, 3)), depth=2)
+class AnyClass:
+    """The Cert_z of any n ≥ 1 and N = 2^l. All that is known of them is that z decides its codeword."""
+
+    def __init__(self, unknown: Unknowns) -> None:
+        self._unknown, self._met = unknown, list[Concept]()
+        self.n, self.index_bits = unknown.integer("n", 1), unknown.integer("l", 0)
+        prove_what_rank_is(unknown)
+
+    def _string(self, name: str, length: int) -> String:
+        string = tuple(self._unknown.bits(name))
+        self._unknown.assume(len(string) == length)
+        return string
+
+    def point(self, name: str) -> String:
+        return self._string(name, self.n + self.index_bits)
+
+    def concept(self, name: str) -> Concept:
+        is_member = self._unknown.boolean(f"{name} is a member")
+        codeword = self._string(f"codeword of {name}", 2**self.index_bits) if is_member else None
+        concept = Concept(self._string(name, self.n), codeword)
+        for other in self._met:
+            self._unknown.assume(other.z != concept.z or other.codeword == concept.codeword)
+        self._met.append(concept)
+        return concept
+
+    def shatters_two_levels(self, root: String, after_zero: String, after_one: String) -> bool:
+        """Whether four concepts shatter this tree. The two that label the root 0 may be any functions."""
+        concepts: Any = [_AnyFunction(self._unknown, "f00"), _AnyFunction(self._unknown, "f01")]
+        concepts += self.concept("z10"), self.concept("z11")
+        return is_shattered_tree(concepts, (root, (after_zero, 0, 1), (after_one, 2, 3)), depth=2)
 
 
-def one_level_needs_just_a_one(unknown: Unknowns) -> Any:
-    """Two concepts shatter (z′, i) just when z′ is a member with a 1 at i, and only the second is its own."""
-    unknown.all_sizes(f"{SPLITTING}, and that n ≥ 1 leaves a second z")
-    point = any_point(unknown, "x")
-    concepts: Any = [AnyConcept(unknown, f"z for the label {label}") for label in (0, 1)]
-    other, own = concepts
-    owed = unknown.all([own.z == point.prefix, own.is_member, own.codeword[point.i], other.z != own.z])
-    return is_shattered_tree(concepts, (point, 0, 1), depth=1) == owed
+def one_level_needs_just_a_one(unknown: Unknowns) -> bool:
+    """A concept and any other shatter (z′, i) just when z′ is the first's z, a member with a 1 at i."""
+    cert_class = AnyClass(unknown)
+    x, other, own = cert_class.point("x"), cert_class.concept("z0"), cert_class.concept("z1")
+    prefix, i = x[: cert_class.n], rank(x[cert_class.n :])
+    has_a_one = own.z == prefix and own.has_a_one_at(i)
+    concepts: Any = [other, own]
+    return is_shattered_tree(concepts, (x, 0, 1), depth=1) == (has_a_one and other.z != own.z)

@@ -53,9 +53,8 @@ def neighbourhood(instance: Data) -> None:
 @claim.proof(scope=f"at most 1, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])
 def no_tree_of_depth_two_is_shattered(unknown: Unknowns) -> bool:
     """So no deeper tree is, since the top of a shattered tree is shattered."""
-    unknown.all_sizes(all_sizes.SPLITTING)
-    points = (all_sizes.any_point(unknown, name) for name in ("x", "x after 0", "x after 1"))
-    return not all_sizes.shatters_two_levels(unknown, *points)
+    cert_class = all_sizes.AnyClass(unknown)
+    return not cert_class.shatters_two_levels(*map(cert_class.point, ("x", "x after 0", "x after 1")))
 
 
 @claim.proof(scope=f"when it is not 0, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])

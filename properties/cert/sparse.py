@@ -11,7 +11,7 @@ from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, lowest_bits
-from lemmacheck.properties.cert.all_sizes import ALL_SIZES, SPLITTING, AnyConcept, Point, any_point, cert_at
+from lemmacheck.properties.cert.all_sizes import ALL_SIZES, AnyClass, are_bits, cert_at
 from lemmacheck.properties.cert.concept_cases import proof_scope, proof_shapes
 from lemmacheck.properties.generators.concepts import (
     Concept,
@@ -26,15 +26,20 @@ from lemmacheck.properties.generators.concepts import (
 )
 from lemmacheck.properties.generators.languages import Data, as_string
 from lemmacheck.spec import cert as spec
+from lemmacheck.spec.language import String, rank
+from lemmacheck import part
+from collections.abc import Callable
 
 _MAX_BITS_COUNTED = 1 << 35
+
+sparsity = part(spec.sparsity)
 
 
 claim = Claim(
     "cert.sparse",
     "Cert_z has exactly as many ones as its codeword, so at most N",
     source="Cor 6.8",
-    lemmas=[spec.sparsity],
+    lemmas=[spec.ones, spec.sparsity],
     roles=[cert_concept],
     tested_by=["cert.definition"],
 )
@@ -78,13 +83,58 @@ def ones_among_the_useful_points(concept: Data) -> None:
     _count_ones(built, (useful_points(built.z, indices, built.code) for indices in batches))
 
 
-@claim.proof(scope=ALL_SIZES, roles=[cert_at])
-def the_index_pairs_off_the_ones(unknown: Unknowns) -> Wire:
-    """(z′, i) ↦ i takes the ones of Cert_z to those of its codeword, one to one and onto."""
-    unknown.all_sizes(f"{SPLITTING}, and that sets in one-to-one correspondence have one size")
-    concept, x, y = AnyConcept(unknown, "z"), any_point(unknown, "x"), any_point(unknown, "y")
-    in_codeword = concept.is_member and concept.codeword[x.i]
-    into = in_codeword if concept[x] else True
-    one_to_one = x == y if concept[x] and concept[y] and x.i == y.i else True
-    onto = concept[Point(concept.z, x.i)] if in_codeword else True
-    return unknown.all([into, one_to_one, onto])
+@claim.proof(scope=f"where the ones are, from {ALL_SIZES}", roles=[cert_at])
+def the_index_pairs_off_the_ones(unknown: Unknowns) -> bool:
+    cert_class = AnyClass(unknown)
+    concept, x, n = cert_class.concept("z"), cert_class.point("x"), cert_class.n
+    return (concept[x] == 1) == (x[:n] == concept.z and concept.has_a_one_at(rank(x[n:])))
+
+
+def _sums_of_blocks(unknown: Unknowns, word: String, width: int) -> Callable[[int, int], int]:
+    """The ones in a block of 2^bits places, counted by halves. One block of 2^width places is the word."""
+
+    def in_block(bits: int, block: int) -> int:
+        if bits == 0:
+            return word[block] if 0 <= block < len(word) else 0
+        return in_block(bits - 1, 2 * block) + in_block(bits - 1, 2 * block + 1)
+
+    def is_a_slice(bits: int, block: int, start: int) -> None:
+        if bits > 0:
+            is_a_slice(bits - 1, 2 * block, start)
+            is_a_slice(bits - 1, 2 * block + 1, start + 2 ** (bits - 1))
+
+    unknown.contract(in_block, requires=lambda bits: bits >= 0, decreases=lambda bits: bits)
+    unknown.contract(
+        is_a_slice,
+        requires=lambda bits, block, start: bits >= 0 and 0 <= start == block * 2**bits <= len(word) - 2**bits,
+        ensures=lambda bits, block, start: in_block(bits, block) == sum(word[start : start + 2**bits]),
+        decreases=lambda bits: bits,
+    )
+    if word:
+        is_a_slice(width, 0, 0)
+    return in_block
+
+
+@claim.proof(scope=f"how many there are, from {ALL_SIZES}", roles=[sparsity])
+def has_as_many_ones_as_its_codeword(unknown: Unknowns) -> bool:
+    """By induction on the bits to come: a prefix that agrees with z leads to a block of the codeword."""
+    cert_class = AnyClass(unknown)
+    concept, n, width = cert_class.concept("z"), cert_class.n, cert_class.index_bits
+
+    in_block = _sums_of_blocks(unknown, concept.codeword or (), width)
+
+    def ones_after(prefix: String, length: int) -> int:
+        if concept.codeword is None or prefix[:n] != concept.z[: len(prefix)]:
+            return 0
+        return in_block(min(length, width), rank(prefix[n:]))
+
+    unknown.contract(
+        spec.ones,
+        requires=lambda length, prefix: (
+            length >= 0 and len(prefix) + length == n + width and are_bits(prefix)
+        ),
+        ensures=lambda length, prefix, result: result == ones_after(prefix, length),
+        decreases=lambda length: length,
+    )
+    ones = spec.ones(lambda x: spec.cert(concept.z, concept.codeword, x), n + width, prefix=concept.z[:0])
+    return ones == sparsity(concept.codeword) and ones <= 2**width

@@ -52,9 +52,9 @@ def neighbourhood(instance: Data) -> None:
 @claim.proof(scope=f"at most 1, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])
 def no_two_points_are_shattered(unknown: Unknowns) -> bool:
     """So no larger set is, since the subsets of a shattered set are shattered."""
-    unknown.all_sizes(all_sizes.SPLITTING)
-    x, y = (all_sizes.any_point(unknown, name) for name in ("x", "y"))
-    return not all_sizes.shatters_two_levels(unknown, x, y, y)
+    cert_class = all_sizes.AnyClass(unknown)
+    x, y = cert_class.point("x"), cert_class.point("y")
+    return not cert_class.shatters_two_levels(x, y, y)
 
 
 @claim.proof(scope=f"when it is not 0, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])

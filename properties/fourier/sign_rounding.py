@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Unknowns, by_profile, expect, part, require
 from lemmacheck.impl import targets as impl_targets
 from lemmacheck.impl.bits import from_text
+from lemmacheck.properties.fourier import inductions
 from lemmacheck.properties.generators import targets
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.restrictions import on_a_restriction
 from lemmacheck.properties.generators.targets import Case, Target, all_tables, character_sums, set_of
 from lemmacheck.properties.km.learner import expansion
 from lemmacheck.spec import fourier as spec
+from lemmacheck.spec import fourier_numbered as numbered
 
 sign_rounding = Claim(
     "fourier.sign-rounding",
@@ -24,20 +26,34 @@ sign_rounding = Claim(
     source="uniformError_kmHypothesis_le",
     lemmas=[spec.error_at_most_squared_distance, spec.uniform_error, spec.sign_bit],
     roles=[expansion],
+    tested_by=["fourier.spectrum"],
 )
 
 
-is_minus = part(impl_targets.is_minus)
+is_minus, sign_of = part(impl_targets.is_minus), part(numbered.sign_of)
 
 
 @sign_rounding.proof(roles=[is_minus], scope="one point, every value of f and of g there")
 def errs_within_it_at_each_point(unknown: Unknowns) -> Any:
     """The cube of no inputs is one point, and g is any real there."""
-    unknown.all_sizes("that the mean over the points keeps an inequality that holds at each")
     label, value = unknown.integer("f", 0, 1), unknown.real("g")
     rounded = int(is_minus(value))
     within = spec.error_at_most_squared_distance(lambda x: rounded, lambda x: label, {frozenset(): value}, 0)
     return unknown.all([within, rounded == spec.sign_bit(value), spec.sign_value(rounded) * value >= 0])
+
+
+@sign_rounding.proof(roles=[sign_of], scope="every n, Boolean f and expansion g")
+def errs_within_it_on_the_whole_cube(unknown: Unknowns) -> bool:
+    n, f = unknown.integer("n", 0), inductions.any_boolean_function(unknown)
+    coefficients, signs = unknown.mapping("ĝ", Fraction), numbered.as_signs(f)
+    h = sign_of(coefficients, n)
+
+    def difference(x: int) -> Fraction:
+        return signs(x) - numbered.expansion(coefficients, n, x)
+
+    inductions.define(unknown)
+    inductions.rounding_errs_within_the_distance(unknown, h, f, difference, n)
+    return numbered.uniform_error(h, f, n) <= numbered.mean_square(difference, n)
 
 
 def _small_roundings() -> Iterable[Case]:

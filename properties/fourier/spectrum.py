@@ -150,13 +150,9 @@ def _one_level(rows: list[Any]) -> list[Any]:
 one_level = part(_one_level, name="fourier.one_level")
 
 
-@transform.proof(roles=[one_level], scope="Parseval's step: a butterfly doubles the sum of any two squares")
+@transform.proof(roles=[one_level], scope="the kernel's butterfly, on any two reals")
 def a_butterfly_doubles_the_squares(unknown: Unknowns) -> Any:
-    """So n levels take the 2ⁿ squares of ±1 to 4ⁿ, and the coefficients are the sums over 2ⁿ."""
-    unknown.all_sizes(
-        "induction on the levels; that the transform is n levels of butterflies with no overflow, which the "
-        "other checks test, as they do the first six levels, where it adds whole words"
-    )
+    """`fourier.parseval` proves the identity itself."""
     before = [unknown.real("at 0"), unknown.real("at 1")]
     after = one_level(before)
     defined = [sum(before[x] * spec.character(s, (x,)) for x in (0, 1)) for s in spec.subsets([0])]

@@ -9,6 +9,7 @@ import numpy as np
 from lemmacheck import Claim, Unknowns, by_profile, expect, part, state_scope
 from lemmacheck.impl.fourier import trees
 from lemmacheck.impl.targets import Nested, Tree
+from lemmacheck.properties.fourier.any_tree import AnyTree
 from lemmacheck.properties.fourier.norms import summarise, wide_trees, with_its_norm
 from lemmacheck.properties.generators import targets
 from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set, halves
@@ -16,6 +17,8 @@ from lemmacheck.properties.generators.function_files import subtrees
 from lemmacheck.properties.generators.restrictions import no_stand_in
 from lemmacheck.properties.generators.targets import Case, Target, each
 from lemmacheck.spec import fourier as spec
+from lemmacheck.spec import fourier_numbered as numbered
+from lemmacheck.spec.language import rank
 
 tree_norm = Claim(
     "fourier.tree-norm",
@@ -23,26 +26,30 @@ tree_norm = Claim(
     source="sum_abs_fourierCoeff_signVal_le_leafCount",
     lemmas=[spec.norm_at_most_leaves, spec.leaf_count, spec.tree_value],
     roles=[summarise],
+    tested_by=["fourier.spectrum"],
 )
 
 
-node_terms = part(trees.node_terms)
+node_terms, defined_leaves = part(trees.node_terms), part(numbered.leaf_count)
 
 
 @tree_norm.proof(
     roles=[node_terms],
-    scope="the step: on S and S ∪ {i}, a node's norm is at most the sum of its children's",
+    scope="the shipped step: on S and S ∪ {i}, a node's norm is at most the sum of its children's",
 )
 def a_node_adds_no_norm(unknown: Unknowns) -> Any:
-    unknown.all_sizes(
-        "the sum over the pairs of sets, and induction on the tree, in which a leaf has norm 1 and a node "
-        "has its children's leaves"
-    )
     pair = halves(any_set("S"))
     if_zero, if_one = ({s: unknown.real(f"f{bit} at {s}") for s in pair} for bit in "₀₁")
     column: Any = {NEW_COLUMN}
     node: Any = node_terms(column, if_zero, if_one)
     return spec.spectral_norm(node) <= spec.spectral_norm(if_zero) + spec.spectral_norm(if_one)
+
+
+@tree_norm.proof(roles=[defined_leaves], scope="every tree on any number of inputs")
+def every_tree_has_a_small_norm(unknown: Unknowns) -> bool:
+    any_tree, root = AnyTree(unknown), unknown.integer("root", 0)
+    any_tree.norm_is_at_most_the_leaves(root)
+    return any_tree.norm(root) <= defined_leaves(any_tree.tree, root)
 
 
 def _all_trees(inputs: int, leaves: int) -> Iterator[Nested]:
@@ -87,4 +94,9 @@ def is_at_most_the_leaves(target: Target) -> bool:
     expect("number of leaves", got=tree.leaves, expected=leaves)
     points = np.random.default_rng(0).integers(2, size=(8, tree.inputs), dtype=np.uint8)
     expect("values", got=tree(points), expected=[spec.tree_value(target["tree"], x) for x in points.tolist()])
+    if tree.inputs <= 200:  # the numbered definition takes a call for each column
+        defined = numbered.Tree(*(row.tolist().__getitem__ for row in (tree.columns, *tree.children.T)))
+        values = [numbered.tree_value(defined, tree.inputs, tree.root, rank(x)) for x in points.tolist()]
+        expect("values of the numbered definition", got=values, expected=tree(points))
+        expect("its number of leaves", got=numbered.leaf_count(defined, tree.root), expected=leaves)
     return spec.norm_at_most_leaves(with_its_norm(tree, target), leaves)

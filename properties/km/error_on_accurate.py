@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from lemmacheck import Claim, Unknowns, observe, part, premise, require
+from lemmacheck.properties.fourier import inductions
 from lemmacheck.properties.generators import targets
 from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set
 from lemmacheck.properties.generators.targets import Case, Target, table_target
+from lemmacheck.properties.km import all_sizes
 from lemmacheck.properties.km.any_level import BOTH_SEARCHES, NEXT_LEVEL, ROOT, AccurateSearch, next_level
 from lemmacheck.properties.km.cases import MAJORITY
 from lemmacheck.properties.km.edge_estimates import (
@@ -22,6 +24,17 @@ from lemmacheck.properties.km.edge_estimates import (
 )
 from lemmacheck.spec import fourier
 from lemmacheck.spec import km as spec
+from lemmacheck.spec.fourier_numbered import (
+    Coefficients,
+    RealFunction,
+    bucket_weight,
+    coefficient,
+    expansion,
+    sign_of,
+    spectral_norm,
+    uniform_error,
+)
+from lemmacheck.spec.km import numbered
 
 error_on_accurate = Claim(
     "km.error-on-accurate",
@@ -29,17 +42,18 @@ error_on_accurate = Claim(
     source="uniformError_kmHypothesis_le",
     lemmas=[spec.error_bound, spec.accurate, fourier.spectral_norm, fourier.uniform_error],
     roles=[hypothesis],
+    rests_on=["km.keeps-heavy", "fourier.parseval", "fourier.sign-rounding"],
+    tested_by=all_sizes.TESTS,
 )
 
 
 # The invariant, as the sets are summed: Σ (f̂(S) − ĝ(S))² is within the bound for their norm and weight.
-INDUCTION = "induction on the sets"
 error_bound = part(spec.error_bound)
+defined_hypothesis = part(numbered.hypothesis)
 
 
 @error_on_accurate.proof(roles=[error_bound], scope="the base: no set yet")
 def no_set_is_within_the_bound(unknown: Unknowns) -> Any:
-    unknown.all_sizes(INDUCTION)
     theta = unknown.real("theta")
     unknown.assume(theta > 0)
     return error_bound(theta, Fraction(0), Fraction(0)) >= 0
@@ -47,11 +61,11 @@ def no_set_is_within_the_bound(unknown: Unknowns) -> Any:
 
 @error_on_accurate.proof(roles=[error_bound], scope="the step: one more set adds its own bound to the bound")
 def the_bounds_add_up(unknown: Unknowns) -> Any:
-    unknown.all_sizes(INDUCTION)
     theta, norm, weight, size = map(unknown.real, ("theta", "norm so far", "weight so far", "size"))
     unknown.assume(theta > 0, norm >= 0, weight >= 0, size >= 0)
     before, own = error_bound(theta, norm, weight), error_bound(theta, size, size**2)
-    return before + own <= error_bound(theta, norm + size, weight + size**2)
+    adds_up = before + own <= error_bound(theta, norm + size, weight + size**2)
+    return adds_up and error_bound(theta, norm) == error_bound(theta, norm, Fraction(1))
 
 
 @error_on_accurate.proof(
@@ -60,10 +74,6 @@ def the_bounds_add_up(unknown: Unknowns) -> Any:
     scope="the step: a set that the last level keeps or drops adds at most its own bound to the distance",
 )
 def one_more_set_is_within_the_bound(unknown: Unknowns, of: str, bucket: str) -> Any:
-    unknown.all_sizes(
-        f"{INDUCTION}; that the level before kept every bucket of weight θ², as in km.keeps-heavy; "
-        "that ĝ(S) is the sample coefficient of a set found and else 0, which km.hypothesis tests"
-    )
     search = AccurateSearch(unknown, of)
     theta, (coefficient, sampled) = search.theta, map(unknown.real, ("coefficient", "sample coefficient"))
     unknown.assume(spec.accurate(sampled, coefficient, theta))
@@ -83,18 +93,82 @@ def _is_found(search: AccurateSearch, bucket: str, weight: Any) -> bool:
     return s in search.step([parent] if is_reached else [])[1]
 
 
-@error_on_accurate.proof(
-    roles=[error_bound], scope="the exit: all the sets weigh 1, and have a norm of at most L"
-)
-def all_sets_are_within_the_bound(unknown: Unknowns) -> Any:
-    unknown.all_sizes(
-        f"{INDUCTION}; Parseval's identity, for f and for f − g; "
-        "that the error is at most the distance, as in fourier.sign-rounding"
+@error_on_accurate.proof(roles=[defined_hypothesis], scope=f"the hypothesis of {all_sizes.ALL_SIZES}")
+def all_sets_are_within_the_bound(unknown: Unknowns) -> bool:
+    """error(h) ≤ E[(f − g)²] = Σ_S (f̂(S) − ĝ(S))² ≤ Σ_S (θ²/4 · f̂(S)² + θ |f̂(S)|) ≤ θ²/4 + θL."""
+    run, norm = all_sizes.AccurateRun(unknown), unknown.real("L")
+    n, signs = run.n, run.signs
+    unknown.assume(spectral_norm(signs, n) <= norm)
+    all_sizes.prove_what_the_search_keeps(run)
+    g = defined_hypothesis(run.kept(n), run.sample_coefficient)
+    h = sign_of(g, n)
+
+    def difference(x: int) -> Fraction:
+        return signs(x) - expansion(g, n, x)
+
+    inductions.rounding_errs_within_the_distance(unknown, h, run.f, difference, n)
+    inductions.parseval(difference, n)
+    _bound_the_weight_of_the_difference(run, g, difference)
+    inductions.signs_weigh_one(unknown, signs, n)
+    _bound_grows_with_the_norm(unknown, run.theta, run.weight(0, 0), spectral_norm(signs, n), norm)
+    return uniform_error(h, run.f, n) <= spec.error_bound(run.theta, norm)
+
+
+def _bound_grows_with_the_norm(unknown: Unknowns, *values: Fraction) -> None:
+    """z3 is quick on these products only where it meets them alone."""
+
+    def lemma(theta: Fraction, weight: Fraction, norm: Fraction, most: Fraction) -> None:
+        pass
+
+    unknown.contract(
+        lemma,
+        requires=lambda theta, weight, norm, most: theta > 0 and weight == 1 and norm <= most,
+        ensures=lambda theta, weight, norm, most: spec.error_bound(theta, norm, weight) <= spec.error_bound(theta, most),
     )
-    theta, norm, most, distance, error = map(unknown.real, ("theta", "norm", "L", "distance", "error"))
-    unknown.assume(theta > 0, norm >= 0, norm <= most, error <= distance)
-    unknown.assume(distance <= error_bound(theta, norm, Fraction(1)))
-    return error <= error_bound(theta, most)
+    lemma(*values)
+
+
+def _bound_the_weight_of_the_difference(
+    run: all_sizes.AccurateRun, g: Coefficients, difference: RealFunction
+) -> None:
+    """In each bucket, f − g weighs no more than the bound for the weight and the norm that f has there."""
+    n, signs = run.n, run.signs
+
+    def coefficients_subtract(level: int, s: int, prefix: int) -> None:
+        if level > 0:
+            coefficients_subtract(level - 1, s // 2, 2 * prefix)
+            coefficients_subtract(level - 1, s // 2, 2 * prefix + 1)
+
+    def is_bounded(level: int, s: int) -> None:
+        if level < n:
+            is_bounded(level + 1, 2 * s)
+            is_bounded(level + 1, 2 * s + 1)
+        else:
+            coefficients_subtract(n, s, 0)
+            all_sizes.heavy_bucket_is_kept(run, n, s)
+
+    def is_a_bucket(level: int, s: int) -> bool:
+        return 0 <= level <= n and 0 <= s < 2**level
+
+    run.unknown.contract(
+        coefficients_subtract,
+        requires=is_a_bucket,
+        ensures=lambda level, s, prefix: (
+            coefficient(difference, level, s, prefix)
+            == coefficient(signs, level, s, prefix) - expansion(g, n - level, prefix, s)
+        ),
+        decreases=lambda level: level,
+    )
+    run.unknown.contract(
+        is_bounded,
+        requires=is_a_bucket,
+        ensures=lambda level, s: (
+            bucket_weight(difference, n, level, s)
+            <= spec.error_bound(run.theta, spectral_norm(signs, n, level, s), run.weight(level, s))
+        ),
+        decreases=lambda level: n - level,
+    )
+    is_bounded(0, 0)
 
 
 def _hard_cases() -> list[Case]:

@@ -6,8 +6,10 @@ from typing import Any
 
 from lemmacheck import Claim, Unknowns, count, part, require
 from lemmacheck.impl.km.limits import TooManyBuckets
+from lemmacheck.properties.fourier import inductions
 from lemmacheck.properties.generators.any_sets import any_set, halves
 from lemmacheck.properties.generators.targets import Target, table_target
+from lemmacheck.properties.km import all_sizes
 from lemmacheck.properties.km.any_level import BOTH_SEARCHES, NEXT_LEVEL, ROOT, AccurateSearch, next_level
 from lemmacheck.properties.km.edge_estimates import (
     BENT,
@@ -29,6 +31,8 @@ few_buckets = Claim(
     "after the root",
     source="mul_card_bucketSearch_le_one",
     lemmas=[spec.few_survive, spec.most_weighed, spec.accurate],
+    rests_on=["fourier.parseval"],
+    tested_by=all_sizes.TESTS,
 )
 
 
@@ -40,13 +44,11 @@ def a_survivor_weighs_enough(unknown: Unknowns) -> Any:
 
 
 # The invariant, as a level's buckets are weighed: each survivor so far takes θ²/4 of the weight so far.
-INDUCTION = "induction on the buckets of a level"
-most_weighed = part(spec.most_weighed)
+few_survive, most_weighed = part(spec.few_survive), part(spec.most_weighed)
 
 
 @few_buckets.proof(BOTH_SEARCHES, roles=[found_sets], scope="the base: no bucket yet, and the root alone")
 def few_survive_at_first(unknown: Unknowns, of: str) -> Any:
-    unknown.all_sizes(INDUCTION)
     search = AccurateSearch(unknown, of)
     at_the_root = spec.few_survive(len(search.kept_at_the_root()), search.theta, search.weight(ROOT, ROOT))
     return unknown.all([spec.few_survive(0, search.theta, Fraction(0)), at_the_root])
@@ -58,7 +60,6 @@ def few_survive_at_first(unknown: Unknowns, of: str) -> Any:
     scope="the step: one more bucket is weighed as two, and each survivor takes θ²/4 of their weight",
 )
 def few_survive_one_more_bucket(unknown: Unknowns, of: str) -> Any:
-    unknown.all_sizes(f"{INDUCTION}; that the step treats each bucket alone")
     search, bucket = AccurateSearch(unknown, of), any_set("S")
     survivors, weight = unknown.integer("survivors so far", 0), unknown.real("weight so far")
     unknown.assume(spec.few_survive(survivors, search.theta, weight))
@@ -68,12 +69,21 @@ def few_survive_one_more_bucket(unknown: Unknowns, of: str) -> Any:
     return unknown.all([search.weighed <= 2, spec.few_survive(survivors, search.theta, weight)])
 
 
-@few_buckets.proof(roles=[most_weighed], scope="the exit: 4/θ² survive, and the next level weighs 8/θ²")
-def few_survive_a_whole_level(unknown: Unknowns) -> Any:
-    unknown.all_sizes(f"{INDUCTION}; that a level weighs 1 in all, by Parseval's identity")
-    theta, weight, survivors = unknown.real("theta"), unknown.real("weight"), unknown.integer("survivors", 0)
-    unknown.assume(theta > 0, weight <= 1, spec.few_survive(survivors, theta, weight))
-    return unknown.all([spec.few_survive(survivors, theta), 2 * survivors <= most_weighed(theta)])
+@few_buckets.proof(roles=[most_weighed], scope="from 4/θ² survivors to 8/θ² weighed at the next level")
+def few_survive_a_whole_level(unknown: Unknowns) -> bool:
+    theta, survivors = unknown.real("theta"), unknown.integer("survivors", 0)
+    unknown.assume(theta > 0, spec.few_survive(survivors, theta))
+    return 2 * survivors <= most_weighed(theta)
+
+
+@few_buckets.proof(roles=[few_survive], scope=f"each level of {all_sizes.ALL_SIZES}")
+def few_survive_at_every_level(unknown: Unknowns) -> bool:
+    run, level = all_sizes.AccurateRun(unknown), unknown.integer("level", 0)
+    unknown.assume(level <= run.n)
+    all_sizes.prove_that_survivors_share_the_weight(run)
+    inductions.signs_weigh_one(unknown, run.signs, run.n)
+    survivors = len(run.kept(level))
+    return few_survive(survivors, run.theta) and 2 * survivors <= spec.most_weighed(run.theta)
 
 
 @few_buckets.search(

@@ -6,6 +6,7 @@ from typing import Any
 from lemmacheck import Claim, Unknowns, expect, part, require
 from lemmacheck.properties.generators.any_sets import any_set, halves
 from lemmacheck.properties.generators.targets import Target, table_target
+from lemmacheck.properties.km import all_sizes
 from lemmacheck.properties.km.any_level import BOTH_SEARCHES, NEXT_LEVEL, ROOT, AccurateSearch, next_level
 from lemmacheck.properties.km.cases import MAJORITY
 from lemmacheck.properties.km.edge_estimates import (
@@ -20,12 +21,14 @@ from lemmacheck.properties.km.edge_estimates import (
     threshold_for,
 )
 from lemmacheck.spec import km as spec
+from lemmacheck.spec.fourier_numbered import coefficient
 
 keeps_heavy = Claim(
     "km.keeps-heavy",
     "On accurate estimates no set with a coefficient of size at least θ is dropped",
     source="inter_mem_bucketSearch",
     lemmas=[spec.keeps_heavy, spec.accurate],
+    tested_by=all_sizes.TESTS,
 )
 
 
@@ -37,7 +40,6 @@ def a_heavy_bucket_survives(unknown: Unknowns) -> Any:
 
 
 # The invariant: a level keeps every bucket that weighs θ² or more.
-INDUCTION = "induction on the levels"
 keeps_all_heavy = part(spec.keeps_heavy)
 
 
@@ -47,7 +49,6 @@ def _kept_if_heavy(unknown: Unknowns, is_kept: Any, weight: Any, theta: Any) -> 
 
 @keeps_heavy.proof(BOTH_SEARCHES, roles=[found_sets], scope="the base: the root stays if it weighs θ²")
 def the_first_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
-    unknown.all_sizes(INDUCTION)
     search = AccurateSearch(unknown, of)
     return _kept_if_heavy(unknown, ROOT in search.kept_at_the_root(), search.weight(ROOT, ROOT), search.theta)
 
@@ -58,10 +59,6 @@ def the_first_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
     scope="the step: if one level keeps the buckets that weigh θ², so does the next",
 )
 def each_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
-    unknown.all_sizes(
-        f"{INDUCTION}; that a bucket weighs as much as its halves; "
-        "that the step treats any number of buckets as it does two"
-    )
     search, buckets = AccurateSearch(unknown, of), [any_set("S"), any_set("T")]
     before = [s for s in buckets if unknown.boolean(f"{s} is kept")]
     for s in buckets:
@@ -76,13 +73,15 @@ def each_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
     )
 
 
-@keeps_heavy.proof(roles=[keeps_all_heavy], scope="the exit: so the last level has every heavy set")
-def the_last_level_has_the_heavy_sets(unknown: Unknowns) -> Any:
-    unknown.all_sizes(f"{INDUCTION}; that a bucket of the last level is one set, and weighs f̂(S)²")
-    s, theta, coefficient = any_set("S"), unknown.real("theta"), unknown.real("coefficient")
-    found = [s] if unknown.boolean("S is kept") else []
-    unknown.assume(theta > 0, _kept_if_heavy(unknown, s in found, coefficient**2, theta))
-    return keeps_all_heavy(found, {s: coefficient}, theta)
+@keeps_heavy.proof(roles=[keeps_all_heavy], scope=all_sizes.ALL_SIZES)
+def the_last_level_has_the_heavy_sets(unknown: Unknowns) -> bool:
+    run, s = all_sizes.AccurateRun(unknown), unknown.integer("S", 0)
+    unknown.assume(s < 2**run.n)
+    all_sizes.prove_what_the_search_keeps(run)
+    all_sizes.heavy_bucket_is_kept(run, run.n, s)
+    found: Any = run.kept(run.n)
+    coefficients: Any = {s: coefficient(run.signs, run.n, s)}
+    return keeps_all_heavy(found, coefficients, run.theta)
 
 
 @keeps_heavy.search(

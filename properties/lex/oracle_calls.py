@@ -16,7 +16,7 @@ from lemmacheck.properties.generators.languages import Data, as_string, build_in
 from lemmacheck.spec import lex as spec
 from lemmacheck.spec.language import rank
 
-binary_search = part(lex.binary_search)
+binary_search, first_rank = part(lex.binary_search), part(lex.first_rank)
 all_ranks, halved, only_rank = part(lex.all_ranks), part(lex.halved), part(lex.only_rank)
 
 
@@ -72,9 +72,6 @@ def real_oracle(instance: Data) -> None:
     _search_and_count(ask, built.language.certificate_bits, None if first is None else to_number(first))
 
 
-_INDUCTION = "induction on the halvings, of which p take 2^p to 1, and that the loop joins the three steps"
-
-
 @dataclass
 class _Search:
     """A search at any p, after so many calls. `first` is the rank of w*, or None for a non-member."""
@@ -98,7 +95,6 @@ class _Search:
 
 
 def _under_way(unknown: Unknowns, candidates: int, halvings: int) -> tuple[_Search, Ranks]:
-    unknown.all_sizes(_INDUCTION)
     search = _Search(unknown.integer("p", 0), unknown.integer("rank of w*"), unknown.integer("calls", 0))
     ranks = Ranks(unknown.integer("low"), unknown.integer("high"))
     unknown.assume(search.is_on_track(ranks, candidates, halvings))
@@ -107,7 +103,6 @@ def _under_way(unknown: Unknowns, candidates: int, halvings: int) -> tuple[_Sear
 
 @claim.proof(scope="base: the first call sets up the invariant, or finds a non-member", roles=[all_ranks])
 def the_search_starts_on_track(unknown: Unknowns) -> bool:
-    unknown.all_sizes(_INDUCTION)
     p, certificates = unknown.integer("p", 0), unknown.integer("2^p", 1)
     first = unknown.integer("rank of w*", 0)
     unknown.assume(first < certificates)
@@ -129,3 +124,17 @@ def each_step_keeps_it_on_track(unknown: Unknowns) -> bool:
 def the_search_ends_at_the_first(unknown: Unknowns) -> bool:
     search, ranks = _under_way(unknown, candidates=1, halvings=0)
     return only_rank(ranks) == search.first and spec.few_oracle_calls(search.calls, search.p)
+
+
+@claim.proof(scope="the shipped loop, for every p and every first certificate or none", roles=[first_rank])
+def the_whole_search_finds_the_first(unknown: Unknowns) -> bool:
+    p, first = unknown.integer("p", 0), unknown.integer("rank of w*", 0)
+    unknown.assume(first < 2**p)
+    search = _Search(p, first if unknown.boolean("is a member") else None, calls=0)
+
+    def is_on_track(ranks: Ranks) -> bool:
+        halvings = p + 1 - search.calls
+        return halvings >= 0 and search.is_on_track(ranks, 2**halvings, halvings)
+
+    unknown.invariant(lex.first_rank, is_on_track, decreases=lambda ranks: ranks.high - ranks.low)
+    return first_rank(search.oracle, p) == search.first and spec.few_oracle_calls(search.calls, p)

@@ -1,6 +1,6 @@
 """The claim that an honest Merlin convinces Arthur of a member."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
@@ -23,7 +23,11 @@ from lemmacheck.properties.generators.languages import Data, observe_instance
 from lemmacheck.properties.generators.pac_trials import least_runs, sharp_trials
 from lemmacheck.properties.generators.players import RepetitionCode, arthur, flipped, giving, spelling
 from lemmacheck.properties.generators.settings import MEMBERS, Setting, members, table
+from lemmacheck.properties.protocol.all_sizes import any_decoding, any_string, defined_arthur
 from lemmacheck.spec import protocol as spec
+from lemmacheck.spec.cert import cert_at
+from lemmacheck.spec.code import corrects, distance
+from lemmacheck.spec.language import String
 from lemmacheck.spec.pac import few_sample_size, sparse_sample_size
 
 draw_indices = part(impl.draw_indices)
@@ -36,6 +40,7 @@ claim = Claim(
     source="Lemma 7.2",
     lemmas=[spec.leaves_a_decodable_word, spec.miss_allowed],
     roles=[arthur],
+    tested_by=["protocol.definition", "code.corrects"],
 )
 
 
@@ -178,31 +183,10 @@ def so_are_those_of_a_long_sample(first: int) -> Distribution:
 
 @claim.proof(scope="an error within the learner's ε is at most t wrong bits", roles=[tolerated_error])
 def a_tolerated_error_is_at_most_t_bits(unknown: Unknowns) -> Any:
-    unknown.all_sizes("that on uniform indices the error is the share of wrong bits in the word")
     code, wrong_bits = CodeOfAnySize(unknown), unknown.integer("wrong bits", 0)
     epsilon = tolerated_error(code)
     few_enough = wrong_bits <= code.radius if wrong_bits <= epsilon * code.length else True
     return unknown.all([few_enough, spec.leaves_a_decodable_word(epsilon, code.radius, code.length)])
-
-
-class _CorrectingCode(CodeOfAnySize):
-    """Def 5.8: a word within t of Enc(w*) decodes to w*. Any other may decode to anything."""
-
-    def __init__(self, unknown: Unknowns, first: Any) -> None:
-        super().__init__(unknown)
-        self.first, self.wrong_bits = first, unknown.mapping("distance from Enc(w*)", int)
-
-    def decode(self, word: Any) -> Any:
-        return self.first if self.wrong_bits(word) <= self.radius else super().decode(word)
-
-
-@claim.proof(scope="steps 5 and 6 accept a member on every word with at most t wrong bits", roles=[verdict])
-def a_word_with_t_errors_convinces(unknown: Unknowns) -> Any:
-    unknown.all_sizes("that the word is the hypothesis at the points (z, i), and that the code meets Def 5.8")
-    first, word = unknown.value("w*", "certificate"), unknown.value("y", "word")
-    verifier, code = unknown.mapping("V(z, ·)", bool), _CorrectingCode(unknown, first)
-    unknown.assume(verifier(first), code.wrong_bits(word) >= 0, code.wrong_bits(word) <= code.radius)
-    return verdict(verifier, code, word)
 
 
 @claim.search(
@@ -215,3 +199,43 @@ def the_coins_are_as_wide_as_an_index(index_bits: int) -> None:
     indices = np.array([draw_indices(257, code, rng) for _ in range(128)])
     require_every_bit_varies(to_rows(indices[:, 0], index_bits))
     require_every_bit_varies((indices & 1).astype(np.uint8))
+
+
+@claim.proof(
+    scope="all six steps, for every z ∈ L, verifier, code, coins, and hypothesis with at most t errors",
+    roles=[defined_arthur],
+)
+def a_hypothesis_with_t_errors_convinces(unknown: Unknowns) -> bool:
+    z, first, codeword = (any_string(unknown, name) for name in ("z", "w*", "Enc(w*)"))
+    length, radius, indices = len(codeword), unknown.integer("t", 0), unknown.integers("indices", low=0)
+    verifier, says_one = unknown.mapping("V", bool), unknown.mapping("hypothesis", bool)
+    unknown.assume(verifier(z, first), all(i < length for i in indices))
+    true_labels = tuple(cert_at(z, codeword, z, i) for i in indices)
+
+    def hypothesis(prefix: String, i: int) -> int:
+        return 1 if says_one(prefix, i) else 0
+
+    errors = sum(hypothesis(z, i) != cert_at(z, codeword, z, i) for i in range(length))
+    unknown.assume(errors <= radius)
+
+    def learner(prefix: String, shown: Sequence[int], labels: String) -> spec.Hypothesis | None:
+        """It owes that hypothesis only on the true sample."""
+        return hypothesis if prefix == z and shown == indices and labels == true_labels else None
+
+    def decode(y: String) -> String | None:
+        """Any decoder that meets Def 5.8, as `code.corrects` tests of the shipped one."""
+        decoded = any_decoding(unknown)
+        unknown.assume(corrects(first, range(distance(y, codeword)), radius, decoded))
+        return decoded
+
+    return defined_arthur(z, verifier, decode, learner, length, indices, true_labels)
+
+
+@claim.proof(scope="the shipped steps 5 and 6 answer as those just proved, at every N", roles=[verdict])
+def a_word_with_t_errors_convinces(unknown: Unknowns) -> bool:
+    word, verifier, code = (
+        unknown.value("y", "word"),
+        unknown.mapping("V(z, ·)", bool),
+        CodeOfAnySize(unknown),
+    )
+    return verdict(verifier, code, word) == spec.arthur_accepts(verifier, code.decode(word))

@@ -1,4 +1,4 @@
-"""Lemma 7.2: what the protocol uses, as counted from outside. Its running time is not checked."""
+"""Lemma 7.2: what the protocol uses, as counted from outside. `protocol.time` has its running time."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ claim = Claim(
     "protocol.cost",
     "The protocol takes m proof bits and one run of the learner, under a step budget. Arthur adds at most N "
     "hypothesis queries, one decoding and one verifier call",
-    source="Lemma 7.2; of Lemmas 3.1 and 7.1 the counts, and not the time bounds",
+    source="Lemma 7.2",
     lemmas=[spec.arthurs_cost],
     roles=[builtin_arthur],
 )

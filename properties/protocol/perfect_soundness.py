@@ -34,8 +34,9 @@ from lemmacheck.properties.generators.players import (
     spelling,
 )
 from lemmacheck.properties.generators.settings import Setting, table
+from lemmacheck.properties.protocol.all_sizes import any_decoding, any_string, defined_arthur
 from lemmacheck.spec import protocol as spec
-from lemmacheck.spec.language import strings
+from lemmacheck.spec.language import String, strings
 
 claim = Claim(
     "protocol.perfect-soundness",
@@ -43,6 +44,7 @@ claim = Claim(
     source="Lemma 7.2, Def 5.7",
     lemmas=[spec.is_sound],
     roles=[arthur],
+    tested_by=["protocol.definition"],
 )
 
 
@@ -120,9 +122,10 @@ def rejects_every_attack(instance: Data, behaviour: str, claimed: int, proof: st
     observe_instance(instance)
 
 
-@claim.proof(scope="steps 5 and 6, for every verifier, decoder and word, or no word", roles=[verdict])
+@claim.proof(
+    scope="the shipped steps 5 and 6, for every verifier, decoder and word, or no word", roles=[verdict]
+)
 def only_a_member_is_accepted(unknown: Unknowns) -> bool:
-    unknown.all_sizes("that the coins, the proof and the learner reach the verdict only through the word")
     member, relation = unknown.boolean("is a member"), unknown.mapping("V(z, ·)", bool)
 
     def verifier(w: Any) -> Any:
@@ -131,3 +134,22 @@ def only_a_member_is_accepted(unknown: Unknowns) -> bool:
 
     word = None if unknown.boolean("the learner breaks") else unknown.value("y", "word")
     return spec.is_sound(verdict(verifier, CodeOfAnySize(unknown), word), member)
+
+
+@claim.proof(
+    scope="all six steps, for every z, verifier, decoder, coins, proof and learner", roles=[defined_arthur]
+)
+def no_run_accepts_a_non_member(unknown: Unknowns) -> bool:
+    z, proof = any_string(unknown, "z"), any_string(unknown, "proof")
+    length, indices = unknown.integer("N", 1), unknown.integers("indices")
+    relation, answer = unknown.mapping("V", bool), unknown.mapping("hypothesis", int)
+
+    def verifier(instance: String, w: String) -> bool:
+        """Any V that has no certificate for z, which by Def 5.6 is to say that z ∉ L."""
+        return instance != z and relation(instance, w)
+
+    def learner(*sample: object) -> spec.Hypothesis | None:
+        return None if unknown.boolean("the learner breaks") else answer
+
+    accepted = defined_arthur(z, verifier, lambda y: any_decoding(unknown), learner, length, indices, proof)
+    return spec.is_sound(accepted, member=False)

@@ -23,7 +23,8 @@ class MaskedRepetition:
         return np.tile(message, 5) ^ self.mask
 
     def decode(self, word: Bits) -> list[bool]:
-        return list((word ^ self.mask).reshape(5, -1).sum(axis=0) > self.radius)
+        bits: list[bool] = ((word ^ self.mask).reshape(5, -1).sum(axis=0) > self.radius).tolist()
+        return bits
 
 
 @alternative(code)

@@ -28,11 +28,13 @@ def level_by_level(matrix: Points) -> int:
 def by_recurrence(matrix: Points) -> float:
     """Tries every split of every subclass, with no pruning, and answers with a float."""
     distinct = np.unique(matrix, axis=0)
-    points = {frozenset(np.flatnonzero(column).tolist()) for column in distinct.T}
+    points = {
+        int.from_bytes(np.packbits(column, bitorder="little").tobytes(), "little") for column in distinct.T
+    }
 
     @cache
-    def dimension(concepts: frozenset[int]) -> float:
-        splits = {concepts & point for point in points} - {concepts, frozenset()}
-        return max((1 + min(dimension(ones), dimension(concepts - ones)) for ones in splits), default=0.0)
+    def dimension(concepts: int) -> float:
+        splits = {concepts & point for point in points} - {concepts, 0}
+        return max((1 + min(dimension(ones), dimension(concepts ^ ones)) for ones in splits), default=0.0)
 
-    return dimension(frozenset(range(len(distinct))))
+    return dimension((1 << len(distinct)) - 1)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from lemmacheck import alternative
 from lemmacheck.impl.bits import Bits
 from lemmacheck.properties.online.sparse import online_learner
@@ -9,20 +11,20 @@ from lemmacheck.properties.online.sparse import online_learner
 
 @alternative(online_learner)
 class Trie:
-    """Keeps the ones in a binary trie, and predicts with booleans."""
+    """Keeps the ones in a trie of bytes, and predicts with booleans."""
 
     def __init__(self, inputs: int) -> None:
         self.root: dict[int, Any] = {}
 
     def predict(self, point: Bits) -> bool:
         node = self.root
-        for bit in point.tolist():
-            if bit not in node:
+        for byte in np.packbits(point).tolist():
+            if byte not in node:
                 return False
-            node = node[bit]
+            node = node[byte]
         return True
 
     def update(self, point: Bits, label: int) -> None:
         node = self.root
-        for bit in point.tolist() if label else ():
-            node = node.setdefault(bit, {})
+        for byte in np.packbits(point).tolist() if label else ():
+            node = node.setdefault(byte, {})

@@ -1,6 +1,7 @@
 """Claim 9.2: by Markov's inequality, a small error leaves most words decodable."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -64,26 +65,6 @@ def most_words_decode(n: int, p: int, errors: list[int]) -> None:
     observe(largest_n=n, largest_N=code.length)
 
 
-_AVERAGING = "that a linear inequality which holds at each x holds for the mean over all x"
-
-
-@claim.proof(scope="Markov's bound at one x, for every t and number of errors", roles=[defined_share])
-def each_lost_word_costs_more_than_t_errors(unknown: Unknowns) -> bool:
-    unknown.all_sizes(_AVERAGING)
-    errors, radius = unknown.integer("errors", 0), unknown.integer("t", 0)
-    return spec.meets_markovs_bound(defined_share([errors], radius), errors, radius)
-
-
-@claim.proof(scope="from Markov's bound for the mean to 99%, for every t and N", roles=[required_error])
-def the_required_error_loses_one_word_in_100(unknown: Unknowns) -> Any:
-    unknown.all_sizes(_AVERAGING)
-    radius, length = unknown.integer("t", 0), unknown.integer("N", 1)
-    decodable, mean_errors = unknown.real("share of decodable words"), unknown.real("mean number of errors")
-    unknown.assume(spec.meets_markovs_bound(decodable, mean_errors, radius))
-    unknown.assume(mean_errors / length <= required_error(radius, length))
-    return decodable >= spec.MARKOV_SHARE
-
-
 @claim.search([{"p": 65}], scope="words with t, t + 1 and just 256 errors, N = 1,024")
 def counts_many_errors(p: int) -> None:
     code = code_for(p)
@@ -93,3 +74,45 @@ def counts_many_errors(p: int) -> None:
     )
     share = decodable_share(erring(target, errors_at, code), target, all_xs(2), code)
     expect("share of decodable words", got=share, expected=spec.decodable_share(errors_at, code.radius))
+
+
+def _any_errors(unknown: Unknowns) -> tuple[list[int], int]:
+    """The errors at any number of x, and any t. Each word that is lost has taken t + 1 of the errors."""
+    errors_at, radius = unknown.integers("errors at each x", low=0), unknown.integer("t", 0)
+    unknown.assume(len(errors_at) > 0)
+
+    def lost_words_are_paid_for(words: int) -> None:
+        if words > 0:
+            lost_words_are_paid_for(words - 1)
+
+    def decodable(words: int) -> int:
+        return sum(1 for errors in errors_at[:words] if errors <= radius)
+
+    unknown.contract(
+        lost_words_are_paid_for,
+        requires=lambda words: 0 <= words <= len(errors_at),
+        ensures=lambda words: (words - decodable(words)) * (radius + 1) <= sum(errors_at[:words]),
+        decreases=lambda words: words,
+    )
+    lost_words_are_paid_for(len(errors_at))
+    return errors_at, radius
+
+
+@claim.proof(scope="from Markov's bound to 99%, for every t and N", roles=[required_error])
+def the_required_error_loses_one_word_in_100(unknown: Unknowns) -> bool:
+    """On numbers alone, where z3 can show a fault that would take hundreds of x."""
+    radius, length = unknown.integer("t", 0), unknown.integer("N", 1)
+    decodable, mean_errors = unknown.real("share of decodable words"), unknown.real("mean number of errors")
+    unknown.assume(spec.meets_markovs_bound(decodable, mean_errors, radius))
+    unknown.assume(mean_errors / length <= required_error(radius, length))
+    return decodable >= spec.MARKOV_SHARE
+
+
+@claim.proof(scope="Markov's bound and the 99%, for every t, N and errors at any number of x", roles=[defined_share])
+def each_lost_word_costs_more_than_t_errors(unknown: Unknowns) -> bool:
+    (errors_at, radius), length = _any_errors(unknown), unknown.integer("N", 1)
+    decodable, mean_errors = defined_share(errors_at, radius), Fraction(sum(errors_at), len(errors_at))
+    is_accurate = mean_errors / length <= spec.required_error(radius, length)
+    return spec.meets_markovs_bound(decodable, mean_errors, radius) and (
+        decodable >= spec.MARKOV_SHARE or not is_accurate
+    )

@@ -21,6 +21,7 @@ from lemmacheck.properties.cert.enumerable import enumerate_concept
 from lemmacheck.properties.generators import concepts as cert_cases
 from lemmacheck.spec import cert as spec
 from lemmacheck.spec.language import String
+from lemmacheck.properties.cert.sparse import sparsity
 
 wrong_concept = partial(mistake, cert_cases.cert_concept)
 wrong_on_wires = partial(mistake, cert_cases.concept_on_wires)
@@ -171,3 +172,9 @@ def defined_at_every_prefix(z: String, codeword: String | None, prefix: String, 
 def defined_without_the_codeword(z: String, codeword: String | None, prefix: String, i: int) -> int:
     """Labels every point (z, i) of a member 1, even where its codeword is 0."""
     return int(codeword is not None and prefix == z)
+
+
+@mistake(sparsity, caught_by="cert.sparse")
+def a_one_at_every_index(codeword: String | None) -> int:
+    """Takes N, which is only the bound, for the number of ones."""
+    return 0 if codeword is None else len(codeword)

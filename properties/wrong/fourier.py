@@ -15,13 +15,15 @@ from lemmacheck.impl.fourier.summary import Summary, columns_in_use
 from lemmacheck.impl.km import Columns
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.fourier.norms import summarise
-from lemmacheck.properties.fourier.sign_rounding import is_minus
+from lemmacheck.properties.fourier.parseval import mean_square, total_weight
+from lemmacheck.properties.fourier.sign_rounding import is_minus, sign_of
 from lemmacheck.properties.fourier.spectrum import one_level, spectra, spectrum
-from lemmacheck.properties.fourier.tree_norm import node_terms
+from lemmacheck.properties.fourier.tree_norm import defined_leaves, node_terms
 from lemmacheck.properties.generators.function_files import Given
 from lemmacheck.properties.generators.targets import character_sums
 from lemmacheck.properties.km.estimates import bucket_estimate
 from lemmacheck.properties.km.learner import expansion
+from lemmacheck.spec import fourier_numbered as numbered
 
 in_the_transform = mistake(spectrum, caught_by="fourier.spectrum")
 
@@ -145,3 +147,27 @@ def butterfly_in_place(rows: list[Any]) -> list[Any]:
 def children_not_halved(bit: int, if_zero: dict[int, float], if_one: dict[int, float]) -> dict[int, float]:
     """Forgets that each child covers half of the cube."""
     return {mask: 2 * value for mask, value in trees.node_terms(bit, if_zero, if_one).items()}
+
+
+@mistake(mean_square, caught_by="fourier.parseval")
+def square_of_the_mean(f: numbered.RealFunction, n: int) -> Fraction:
+    """Takes E[f]² for E[f²]."""
+    return numbered.coefficient(f, n, 0) ** 2
+
+
+@mistake(total_weight, caught_by="fourier.parseval")
+def without_the_empty_set(f: numbered.RealFunction, n: int) -> Fraction:
+    """Sums the squares over the nonempty sets only, which gives the variance."""
+    return numbered.bucket_weight(f, n) - numbered.coefficient(f, n, 0) ** 2
+
+
+@mistake(sign_of, caught_by="fourier.sign-rounding")
+def rounded_like_a_bit(coefficients: numbered.Coefficients, n: int) -> numbered.BooleanFunction:
+    """Rounds at 1/2, as if the values were 0 and 1 and not ±1."""
+    return lambda x: 1 if 2 * numbered.expansion(coefficients, n, x) < 1 else 0
+
+
+@mistake(defined_leaves, caught_by="fourier.tree-norm")
+def inner_nodes_for_leaves(tree: numbered.Tree, node: int) -> int:
+    """Counts the tests of a tree, which are one fewer than its leaves."""
+    return numbered.leaf_count(tree, node) - 1

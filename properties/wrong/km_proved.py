@@ -1,7 +1,7 @@
 """Mistakes in Kushilevitz–Mansour that a proof finds: in an induction, or on rare estimates."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -9,12 +9,14 @@ from lemmacheck import mistake
 from lemmacheck.impl import km
 from lemmacheck.impl.km import Columns, Weigh
 from lemmacheck.properties.km.any_level import next_level
-from lemmacheck.properties.km.error_on_accurate import error_bound
+from lemmacheck.properties.km.error_on_accurate import defined_hypothesis, error_bound
 from lemmacheck.properties.km.few_buckets import most_weighed
 from lemmacheck.properties.km.keeps_heavy import keeps_all_heavy
 from lemmacheck.properties.km.search import Estimate, bucket_search
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Coefficients
+from lemmacheck.spec.km import numbered
+from lemmacheck.properties.km.few_buckets import few_survive
 
 Level: TypeAlias = tuple[Columns, list[Columns]]
 
@@ -90,3 +92,17 @@ def absurd_weights_dropped(columns: list[int], estimate: Estimate, threshold: fl
         return -math.inf if len(level) >= 3 and estimate(level, bucket) > 100 else estimate(level, bucket)
 
     return km.bucket_search(columns, plausible, threshold)
+
+
+@mistake(defined_hypothesis, caught_by="km.error-on-accurate")
+def sizes_without_signs(
+    found: Sequence[int], sample_coefficient: Callable[[int], Fraction]
+) -> Callable[[int], Fraction]:
+    """Gives each set found the size of its coefficient, as the bucket's weight does, and loses the sign."""
+    return numbered.hypothesis(found, lambda s: abs(sample_coefficient(s)))
+
+
+@mistake(few_survive, caught_by="km.few-buckets")
+def only_heavy_buckets_survive(kept: int, theta: Fraction) -> bool:
+    """Allows 1/θ² survivors, as if each weighed θ² and not just θ²/4."""
+    return spec.few_survive(4 * kept, theta)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lemmacheck import mistake
+from lemmacheck.impl import lex
 from lemmacheck.impl.bits import Bits, to_bits, to_number
 from lemmacheck.impl.language import Language
 from lemmacheck.impl.lex import (
@@ -20,6 +21,7 @@ from lemmacheck.properties.generators.formulas import Clauses
 from lemmacheck.properties.lex import first_certificate as lex_first
 from lemmacheck.properties.lex import oracle_calls
 from lemmacheck.properties.lex.oracle import lex_oracle
+from lemmacheck.properties.lex.oracle_calls import first_rank
 from lemmacheck.properties.lex.verifier import verifier_on_wires
 from lemmacheck.properties.wrong.sat import distinct_by_digits
 
@@ -157,3 +159,10 @@ def gives_up_as_unsatisfiable(clauses: Clauses, variables: int) -> Bits | None:
 def clauses_keyed_by_digits(clauses: Clauses, variables: int) -> Bits | None:
     """Drops repeated clauses by their literals joined with no separator, where [1, 2] is [12]."""
     return first_assignment(distinct_by_digits(clauses), variables)
+
+
+@mistake(first_rank, caught_by="lex.oracle-calls")
+def asks_again_to_be_sure(oracle: Oracle, certificate_bits: int) -> int | None:
+    """Has the oracle confirm the rank that the search ended on, which is one call too many."""
+    first = lex.first_rank(oracle, certificate_bits)
+    return first if first is not None and oracle(first) else None

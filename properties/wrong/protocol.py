@@ -16,8 +16,11 @@ from lemmacheck.impl.protocol import Verifier, decider, learnt_word
 from lemmacheck.properties.generators.adversaries import verdict
 from lemmacheck.properties.generators.deciders import decide
 from lemmacheck.properties.generators.players import arthur, builtin_arthur
+from lemmacheck.properties.protocol.all_sizes import defined_arthur
 from lemmacheck.properties.protocol.completeness import draw_indices, tolerated_error
 from lemmacheck.properties.protocol.cost import clocked
+from lemmacheck.spec import protocol as spec
+from lemmacheck.spec.language import String
 
 departs = mistake(arthur, caught_by="protocol.definition")
 
@@ -279,3 +282,15 @@ def reduces_a_larger_number(samples: int, code: Code, rng: np.random.Generator) 
 def reuses_a_buffer_of_coins(samples: int, code: Code, rng: np.random.Generator) -> list[int]:
     """Draws at most 99 indices, and then goes round them again."""
     return list(map(int, np.resize(protocol.draw_indices(min(samples, 99), code, rng), samples)))
+
+
+@mistake(defined_arthur, caught_by="protocol.perfect-soundness")
+def defined_without_the_verifier(z: String, verifier: Any, *run: Any) -> bool:
+    """Leaves step 6 out of Lemma 7.2, so that every word that decodes convinces him."""
+    return spec.arthur(z, lambda z, w: True, *run)
+
+
+@mistake(defined_arthur, caught_by="protocol.completeness")
+def defined_without_the_decoder(z: String, verifier: Any, decode: Any, *run: Any) -> bool:
+    """Leaves step 5 out of Lemma 7.2, and hands the verifier the word itself."""
+    return spec.arthur(z, verifier, lambda y: y, *run)

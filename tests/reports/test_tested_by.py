@@ -38,5 +38,6 @@ def test_the_tests_must_be_a_list_of_known_claims():
         Claim("one", "s", tested_by="other")
     claim = Claim("one", "s", tested_by=["no.such-claim"])
     claim.exhaustive()(lambda: True)
-    with pytest.raises(lemmacheck.InputError, match="no claim"):
-        lemmacheck.check(claim, isolate=False)
+    (result,) = lemmacheck.check(claim, isolate=False).data["claims"]
+    assert result["verdict"] == "inconclusive"
+    assert "no claim" in result["error"]["message"]
