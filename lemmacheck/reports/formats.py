@@ -16,7 +16,9 @@ _OUTCOMES = {0: "passed", 1: "failed", 2: "error", 3: "inconclusive"}
 
 
 def as_json(report: Report, saved_as: Path | None) -> str:
-    return json.dumps(report, indent=1, allow_nan=False) + "\n"
+    text = json.dumps(report, indent=1, allow_nan=False)
+    # A list of numbers goes on one line. No string can match, since none holds a real line break.
+    return re.sub(r"\[\n([-+.,e\d\s]*)\]", lambda numbers: f"[{' '.join(numbers[1].split())}]", text) + "\n"
 
 
 def as_junit(report: Report, saved_as: Path | None) -> str:

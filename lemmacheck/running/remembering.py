@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
+from lemmacheck.engine.cases.encoding import abbreviated
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.errors import InputError
 from lemmacheck.files import read_text, write_atomically
@@ -67,6 +68,7 @@ class Remembered:
 
     def keep(self, claim_id: str, found: Counterexample) -> None:
         """A folder that cannot be written costs a notice, and no verdict."""
+        found = abbreviated(found)
         kept = {"claim": claim_id} | {name: value for name, value in found.items() if name not in _NOT_KEPT}
         file = self._folders[0] / file_name_for(claim_id) / f"{_identity(found)}.json"
         lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in kept.items())
@@ -85,8 +87,8 @@ class Remembered:
 def _identity(found: Counterexample) -> str:
     """A statistical case runs on fresh draws, so its seeds do not make it another one."""
     seeds = [] if "false_alarm" in found else [found["seed"], found.get("hash_seed")]
-    drawn = found.get("choices") if found.get("shown") or not found["input"] else None
-    return _digest([found["check"], found["input"], found.get("draws"), drawn, found.get("model"), seeds])
+    case = [found.get(name) for name in ("check", "input", "choices", "model")]
+    return _digest([case, found.get("place") if found.get("shown") else None, seeds])
 
 
 def _digest(data: Any) -> str:

@@ -169,6 +169,11 @@ def test_a_damaged_report_is_refused_or_usable(report, tmp_path, data):
         assert exit_status(compared(report, stored)) in (0, 1)
 
 
+def test_a_report_is_read_whatever_its_size(written, monkeypatch):
+    monkeypatch.setattr("lemmacheck.reports.reading.MAX_BYTES", 100)
+    assert len(read_report(written / "r.json")["claims"]) == 3
+
+
 def test_a_full_disk_leaves_the_earlier_report(tmp_path):
     (tmp_path / "r.json").write_text("earlier")
     limit, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -112,6 +112,23 @@ def test_runs_at_once_lose_nothing(tmp_path):
     assert len(list(tmp_path.glob("*/*"))) == 10
 
 
+def test_a_large_listed_case_is_kept_small_and_still_runs_first():
+    def lengths_seen():
+        claim, seen = Claim("long", "s"), []
+
+        @claim.exhaustive([{"xs": []}, {"xs": list(range(20_000))}])
+        def is_short(xs):
+            seen.append(len(xs))
+            return len(xs) < 5
+
+        lemmacheck.check(claim, isolate=False)
+        return seen
+
+    assert (lengths_seen()[0], lengths_seen()[0]) == (0, 20_000)
+    (file,) = remembering.own_folder().rglob("*.json")
+    assert file.stat().st_size < 1000
+
+
 def test_any_id_has_a_folder_of_its_own():
     ids = ["a", "A", "../a", "..", "t.py::a[x/y]", "t.py::a[x y]", "é" * 500, "a\0\ud800", "-rf"]
     names = [file_name_for(it) for it in ids]

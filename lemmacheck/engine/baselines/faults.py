@@ -17,6 +17,7 @@ from typing import cast
 
 from lemmacheck.engine.baselines.recording import digest_of
 from lemmacheck.engine.case_run import CaseRun, Judgement
+from lemmacheck.engine.cases.encoding import abbreviated
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.failures import origin_of
 from lemmacheck.engine.results import CheckRecord, Counterexample, KnownFault, Phase, StoredCase
@@ -104,7 +105,7 @@ class Faults:
                     self._blocks_known |= self._blocks_if_it_fails(run)
             regressed = self._regressed and self._shrunk(self._regressed)
             other = self._add_other_faults(faults)
-        record["faults"] = faults or [_stored(first)]
+        record["faults"] = list(map(abbreviated, faults or [_stored(first)]))
         return first if self.known == [] else regressed or other
 
     def _blocks_if_it_fails(self, run: CaseRun) -> frozenset[int]:

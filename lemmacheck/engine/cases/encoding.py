@@ -12,12 +12,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lemmacheck.engine.data import shown
 from lemmacheck.engine.results import Case, StoredCase
 
+Stored = TypeVar("Stored", bound=StoredCase)
+
 _LONGEST_INT = 10**4000  # Python refuses to print or read far longer ones in decimal
+_LONGEST_KEPT = 20_000
 _DEEPEST = 100  # a reader of JSON may refuse more
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")  # JSON would read it as one character
 _encoder = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
@@ -78,6 +81,16 @@ def is_exact(text: str) -> bool:
 def stored_text(stored: Mapping[str, Any]) -> str:
     """The case of a counterexample. Unless it says that it is tagged, a key such as "$set" is only a key."""
     return _encoder.encode(stored["input"]) if stored.get("tagged") else encoded(stored["input"])
+
+
+def abbreviated(stored: Stored) -> Stored:
+    """With only the start of a large input, if its choices or its place can give it back."""
+    if not {"choices", "place"} & stored.keys() or len(_encoder.encode(stored["input"])) <= _LONGEST_KEPT:
+        return stored
+    short = stored.copy()
+    short["input"] = {name: {"$repr": f"{_encoder.encode(it)[:100]}…"} for name, it in stored["input"].items()}
+    short["tagged"] = short["shown"] = True
+    return short
 
 
 def stored_choices(stored: StoredCase) -> list[Any]:

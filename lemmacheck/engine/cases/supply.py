@@ -69,6 +69,8 @@ class Supply:
         self.count_listed()
         listed = [*self.examples(), *self.listed()]
         alike = [case for case in listed if reads_as(case, stored)]
+        if not alike and stored.get("shown"):  # its text may be cut short, or its repr may have changed
+            alike = [case for case in listed if case.place == stored.get("place")]
         return next((case for case in alike if case.place == stored.get("place")), next(iter(alike), None))
 
 
