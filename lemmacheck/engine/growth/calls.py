@@ -109,7 +109,8 @@ def _counting(function: Any) -> Function:
     if isinstance(function, partial):
         return partial(callee(function.func), *function.args, **function.keywords)
     if hasattr(type(function), "cache_clear"):
-        caches[id(function)] = function
+        if getattr(getattr(function.__wrapped__, "__code__", None), "co_argcount", 1):  # else a singleton
+            caches[id(function)] = function
         functions.follow_callable(function)
         return function  # type: ignore[no-any-return]
     if module.startswith("numba") or isinstance(getattr(function, "py_func", None), FunctionType):

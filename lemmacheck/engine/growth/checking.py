@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, cast
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.data import shown
+from lemmacheck.engine.growth.listed import search_listed
 from lemmacheck.engine.growth.meter import Resource
-from lemmacheck.engine.growth.search import DrawnSearch, Outcome, search_listed
-from lemmacheck.engine.growth.trials import CheckEnded, Trials
+from lemmacheck.engine.growth.search import DrawnSearch
+from lemmacheck.engine.growth.trials import CheckEnded, Outcome, Trials
 from lemmacheck.engine.results import CostAt, Counterexample, Growth
 from lemmacheck.engine.state import running
 

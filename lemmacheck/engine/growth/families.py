@@ -9,10 +9,13 @@ list". A family gives each site a pattern, which is its value at the i-th of its
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
+from types import CodeType
 from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from lemmacheck.engine.instrument.definitions import code_within
 
 Site: TypeAlias = tuple[int, ...]  # the position at each level of the tree of choices
 Form: TypeAlias = Literal["wide", "dense", "up", "down", "pairs", "zigzag", "row", "column", "repeat", "few"]
@@ -185,3 +188,23 @@ class Breeder:
         return self._rng.choice(
             self.constants if self.constants and self._rng.random() < 0.6 else _SMALL_MOTIFS
         )
+
+
+def constants_in(functions: Iterable[CodeType], patterns: Iterable[str | bytes]) -> list[Motif]:
+    """The short strings and the numbers in the code that has run, for a worst case may need just those."""
+    texts: dict[Motif, None] = {}
+    numbers: dict[Motif, None] = {}
+    for outer in functions:
+        for code in (outer, *code_within(outer)):
+            for constant in code.co_consts:
+                for value in (
+                    sorted(constant, key=repr) if isinstance(constant, tuple | frozenset) else [constant]
+                ):
+                    if isinstance(value, str | bytes) and 0 < len(value) <= 8:
+                        texts[tuple(value if isinstance(value, bytes) else map(ord, value))] = None
+                    elif type(value) is int and 2 < abs(value) < 2**32:
+                        numbers[(value,)] = None
+    for pattern in patterns:
+        codes = pattern if isinstance(pattern, bytes) else map(ord, pattern)
+        texts |= dict.fromkeys((code,) for code in codes if not chr(code).isalpha())
+    return [*sorted(texts, key=len), *numbers]

@@ -115,7 +115,7 @@ def count_blocks_of(checks: Iterable[Callable[..., Any]]) -> None:
     namespaces = {id(it): it for check in checks if (it := getattr(check, "__globals__", None))}
     for module in list(sys.modules.values()):
         is_users = type(module) is ModuleType and not module.__name__.startswith("lemmacheck")
-        if is_users and vars(module).get("measure") is measure:
+        if is_users and (vars(module).get("measure") is measure or "lemmacheck" in vars(module)):
             namespaces[id(vars(module))] = vars(module)
     codes = [code for namespace in namespaces.values() for code in _code_in(namespace.values())]
     patch = Patch()
@@ -156,7 +156,7 @@ def _follow_names(frame: FrameType) -> None:
     for value in values:
         if getattr(value, "__code__", None) is not frame.f_code:
             callee(met(value))
-    functions.unseen.clear()
+    functions.unseen = {f"the block's own lines in {frame.f_code.co_name}"}
 
 
 @cache

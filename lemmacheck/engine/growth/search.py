@@ -1,6 +1,6 @@
-"""Finds the worst cost at each size.
+"""Finds the worst cost at each size, among the inputs that strategies can draw.
 
-Method. With strategies, the size doubles from 2 upward. At each size the dearest families so far run again,
+Method. The size doubles from 2 upward. At each size the dearest families so far run again,
 then the usual suspects and mutations of the dearest, until the effort for that size is spent. As in
 PerfFuzz, a family is also kept if it is the dearest of those that spend their steps on one line. The sizes
 stop growing once the curve has settled and the runs are dear or long. A rising curve is followed further.
@@ -12,8 +12,7 @@ Reference: Wei, Chen, Feng, Ferles and Dillig, "Singularity: Pattern Fuzzing for
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from random import Random
@@ -21,92 +20,30 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.growth.curves import Curve
-from lemmacheck.engine.growth.families import PLAIN, Breeder, Family, Motif
-from lemmacheck.engine.growth.trials import Trial, Trials
-from lemmacheck.engine.instrument.definitions import code_within
+from lemmacheck.engine.growth.families import PLAIN, Breeder, Family, constants_in
+from lemmacheck.engine.growth.trials import (
+    LARGEST_OPERATION,
+    LAST_RESORT,
+    LIMIT,
+    WORK_OF_A_WARM_UP,
+    Outcome,
+    Trial,
+    Trials,
+)
 
 if TYPE_CHECKING:
     from lemmacheck.engine.growth.inputs import Inputs
 
 # Work is counted in statements: see `Meter.work`.
-_LIMIT = 1_500_000  # of one run
-_LAST_RESORT = 8  # times the limit, where a verdict depends on it
-_FIRST_LISTED_LIMIT = 32 * _LIMIT
 _WORK_PER_DRAW = 400  # what each of a check's `draws` buys at each size
 _WORK_OF_A_RUN = 600  # apart from the code's own
 _WORK_OF_A_CHOICE = 12
-_WORK_OF_A_WARM_UP = 5000
 _ITEMS_PER_DRAW = 16
 _LENGTH_TO_REFUTE = 4000  # code may switch to a better algorithm below it
 _LONGEST = 30_000
 _LARGEST_SIZE = 2**40
-_LARGEST_OPERATION = 2**25  # items, so that no run takes gigabytes
 _STEEPEST_STEP = 64  # the factor by which a run may be expected to outdo the one before
 _KEPT = 4
-
-
-@dataclass
-class Outcome:
-    trials: list[Trial] = field(default_factory=list)  # the dearest at each size
-    is_refuted: bool = False
-    doubted_from: float = 0  # it outgrew the bound up to here, and too few larger sizes show it cheap again
-    ended_by: str = ""  # what kept the sizes from growing, if it was not the search's own choice
-
-    @property
-    def curve(self) -> Curve:
-        return Curve(trial.point for trial in self.trials)
-
-    def judge(self) -> None:
-        """A run that was stopped shows only that the cost is high, so it never speaks for the bound."""
-        finished = [trial for trial in self.trials if not trial.point.is_stopped]
-        if not self.curve.outgrows and Outcome(finished).curve.outgrows:
-            self.trials = finished
-        self.is_refuted = self.curve.outgrows or self.curve.explodes
-
-
-def search_listed(trials: Trials, cases: Sequence[AnyCase]) -> Outcome:
-    """From the smallest up. Each may take ten times as long as the bound predicts."""
-    outcome = Outcome()
-    sized = sorted(((trials.size_of(case.arguments()), case) for case in cases), key=lambda it: it[0])
-    if sized:
-        trials.warm_up(sized[0][1].again(), _WORK_OF_A_WARM_UP)
-    for size, case in sized:
-        limit: float = _FIRST_LISTED_LIMIT
-        if recent := outcome.trials[-4:]:
-            predicted = trials.bound_at(size) * max(it.work / it.point.bound for it in recent)
-            limit = _LIMIT if outcome.curve.outgrows else max(_LIMIT, 10 * predicted)
-            if outcome.curve.outgrows and recent[-1].largest_operation ** 2 > _LARGEST_OPERATION**1.5:
-                break
-        trial = trials.run(case, limit)
-        is_open = recent and not outcome.curve.outgrows and limit < _LAST_RESORT * _LIMIT
-        if (
-            trial
-            and trial.point.is_stopped
-            and is_open
-            and not Outcome([*outcome.trials, trial]).curve.outgrows
-        ):
-            trial = trials.run(case.again(), _LAST_RESORT * _LIMIT)
-        if trials.exhausted:
-            outcome.ended_by = f"a {trials.exhausted} at size {size:,}"
-            break
-        if not trial:
-            continue
-        outcome.trials.append(trial)
-        if trial.point.is_stopped or (outcome.curve.outgrows and trial.work > _LIMIT / 8):
-            # The largest case shows whether the code changes to a better algorithm.
-            may_switch = size < sized[-1][0] and recent and _is_safe_to_enlarge(trial)
-            largest = trials.run(sized[-1][1].again(), max(_LIMIT, trial.work)) if may_switch else None
-            if not largest or largest.point.is_stopped or largest.point.ratio >= trial.point.ratio:
-                break
-            if trial.point.is_stopped:
-                outcome.trials.pop()
-    outcome.judge()
-    return outcome
-
-
-def _is_safe_to_enlarge(trial: Trial) -> bool:
-    """One operation cannot be stopped, so it must not be growing faster than the input."""
-    return trial.largest_operation <= 64 * trial.point.size + 10_000
 
 
 class _Found(NamedTuple):
@@ -121,7 +58,7 @@ class DrawnSearch:
         self._breeder = Breeder(inputs.visits, inputs.measured, self._rng)
         self._effort = _WORK_PER_DRAW * draws
         self._long_enough = min(max(_ITEMS_PER_DRAW * draws, 400), _LONGEST)
-        self._limit = _LIMIT
+        self._limit = LIMIT
         self._dearest: dict[float, _Found] = {}  # by the size that was aimed at
         self._reached: dict[float, float] = {}  # likewise, the largest size that ran
         self._kept = [PLAIN]
@@ -132,7 +69,7 @@ class DrawnSearch:
 
     def run(self) -> Outcome:
         if drawn := self._inputs.case(PLAIN, 4):
-            self._trials.warm_up(drawn[0], _WORK_OF_A_WARM_UP)
+            self._trials.warm_up(drawn[0], WORK_OF_A_WARM_UP)
         size: float | None = 2
         while size:
             found = self._search(size)
@@ -197,7 +134,7 @@ class DrawnSearch:
             step = min(size, math.ceil(last_step * math.log(_STEEPEST_STEP) / math.log(factor)))
         elif factor < 1.3 and size > 16 * found.length and size >= 1024:  # a number, and a cheap one
             step = 15 * size
-        if trial.largest_operation * max(factor, 2) > _LARGEST_OPERATION:
+        if trial.largest_operation * max(factor, 2) > LARGEST_OPERATION:
             return None
         if curve.outgrows and trial.work * factor > self._limit:
             return self._past_a_switch(size + step, found)
@@ -215,11 +152,11 @@ class DrawnSearch:
             return (last + stop) // 2
         finished = Curve(curve.points[:-1])
         if (
-            self._limit == _LIMIT
+            self._limit == LIMIT
             and not finished.outgrows
             and (curve.is_rising or finished.is_rising or not finished.is_wide_enough)
         ):
-            self._limit *= _LAST_RESORT
+            self._limit *= LAST_RESORT
         elif curve.is_rising or not last:
             return self._past_a_switch(stop, found) if last else None
         else:  # it was stopped too soon to tell anything
@@ -231,9 +168,9 @@ class DrawnSearch:
     def _past_a_switch(self, size: float, found: _Found) -> float | None:
         """A larger size that is cheap again, if the code changes to a better algorithm."""
         size = max(4 * size, 256)
-        if not _is_safe_to_enlarge(found.trial) or 4 * found.length > 2 * _LONGEST:
+        if not found.trial.is_safe_to_enlarge or 4 * found.length > 2 * _LONGEST:
             return None
-        larger = self._try(found.family, size, _LIMIT)
+        larger = self._try(found.family, size, LIMIT)
         if (
             not larger
             or larger.trial.point.is_stopped
@@ -295,8 +232,8 @@ class DrawnSearch:
             # A family that is found late must not look like a jump in the cost.
             for earlier in earlier_sizes[-3:]:
                 self._record(earlier, self._try(best.family, earlier, self._limit))
-        if 16 <= size < 32 and best.trial.work < _WORK_OF_A_WARM_UP:
-            self._trials.warm_up(best.trial.case.again(), _WORK_OF_A_WARM_UP)
+        if 16 <= size < 32 and best.trial.work < WORK_OF_A_WARM_UP:
+            self._trials.warm_up(best.trial.case.again(), WORK_OF_A_WARM_UP)
         return self._dearest[size]
 
     def _score(self, size: float, found: _Found) -> float:
@@ -311,7 +248,7 @@ class DrawnSearch:
     def _candidates(self, size: float, results: list[_Found]) -> Iterator[Family]:
         """Endless. `results` fills up as they are tried."""
         yield from self._kept[:2]
-        self._breeder.constants = _constants(self._trials)
+        self._breeder.constants = constants_in(self._trials.reached.values(), self._trials.patterns)
         suspects, others = list(self._breeder.usual_suspects()), iter(self._kept[2:])
         while True:
             self._suspects_tried += 1
@@ -341,23 +278,3 @@ class DrawnSearch:
         leaders = [it for it in ranked if by_line[it.trial.line] is it][: _KEPT - 1]
         runners_up = [it for it in ranked if by_cost[it.trial.cost] is it]
         self._kept = list(dict.fromkeys(it.family for it in (*leaders, *runners_up)))[:_KEPT]
-
-
-def _constants(trials: Trials) -> list[Motif]:
-    """The short strings and the numbers in the code that has run, for a worst case may need just those."""
-    texts: dict[Motif, None] = {}
-    numbers: dict[Motif, None] = {}
-    for outer in trials.reached.values():
-        for code in (outer, *code_within(outer)):
-            for constant in code.co_consts:
-                for value in (
-                    sorted(constant, key=repr) if isinstance(constant, tuple | frozenset) else [constant]
-                ):
-                    if isinstance(value, str | bytes) and 0 < len(value) <= 8:
-                        texts[tuple(value if isinstance(value, bytes) else map(ord, value))] = None
-                    elif type(value) is int and 2 < abs(value) < 2**32:
-                        numbers[(value,)] = None
-    for pattern in trials.patterns:
-        codes = pattern if isinstance(pattern, bytes) else map(ord, pattern)
-        texts |= dict.fromkeys((code,) for code in codes if not chr(code).isalpha())
-    return [*sorted(texts, key=len), *numbers]

@@ -3,12 +3,13 @@
 import copy
 import gc
 import inspect
+import itertools
 import math
 import numbers
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from types import CodeType, CoroutineType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.data import derived_seed
 from lemmacheck.engine.growth import calls
-from lemmacheck.engine.growth.curves import Point
+from lemmacheck.engine.growth.curves import Curve, Point
 from lemmacheck.engine.growth.functions import functions
 from lemmacheck.engine.growth.measuring import Usage, blocks, count_blocks_of
 from lemmacheck.engine.growth.meter import Line, OverLimit, Resource, meter
@@ -28,6 +29,12 @@ from lemmacheck.engine.tracebacks import raised_where
 
 if TYPE_CHECKING:
     from lemmacheck.engine.check_run import CheckRun
+
+# Work is counted in statements: see `Meter.work`.
+LIMIT = 1_500_000  # of one run
+LAST_RESORT = 8  # times the limit, where a verdict depends on it
+WORK_OF_A_WARM_UP = 5000
+LARGEST_OPERATION = 2**25  # items, so that no run takes gigabytes
 
 _LARGEST_BOUND = 1e300
 _BYTES_OF_NOISE = 2048  # frames and the like, which come and go
@@ -47,12 +54,37 @@ class Trial:
     largest_operation: int
     line: Line | None  # where most of the cost went
 
+    @property
+    def is_safe_to_enlarge(self) -> bool:
+        """One operation cannot be stopped, so it must not be growing faster than the input."""
+        return self.largest_operation <= 64 * self.point.size + 10_000
+
+
+@dataclass
+class Outcome:
+    trials: list[Trial] = field(default_factory=list)  # the dearest at each size
+    is_refuted: bool = False
+    doubted_from: float = 0  # it outgrew the bound up to here, and too few larger sizes show it cheap again
+    ended_by: str = ""  # what kept the sizes from growing, if it was not the search's own choice
+
+    @property
+    def curve(self) -> Curve:
+        return Curve(trial.point for trial in self.trials)
+
+    def judge(self) -> None:
+        """A run that was stopped shows only that the cost is high, so it never speaks for the bound."""
+        finished = [trial for trial in self.trials if not trial.point.is_stopped]
+        if not self.curve.outgrows and Outcome(finished).curve.outgrows:
+            self.trials = finished
+        self.is_refuted = self.curve.outgrows or self.curve.explodes
+
 
 class Trials:
     """Runs cases for one resource, and counts them in the check's evidence."""
 
     def __init__(self, check_run: "CheckRun", resource: Resource, seed: int) -> None:
         self._check_run, self.resource, self._seed = check_run, resource, seed
+        self._serials = itertools.count()
         self._check = check = check_run.check
         self._metered = copy.copy(check)
         self._metered.function = wraps(check.function)(lambda **arguments: self._call(arguments))
@@ -119,7 +151,7 @@ class Trials:
 
     def _judged(self, case: AnyCase, limit: float) -> tuple[CaseRun, Judgement]:
         check_run, self._limit, self._usages, self.exhausted = self._check_run, limit, [], ""
-        run = check_run.case_run(case, derived_seed(self._seed, check_run.ledger.evidence["cases"]))
+        run = check_run.case_run(case, derived_seed(self._seed, self.resource, next(self._serials)))
         judgement = check_run.judged(replace(run, check=self._metered))
         if judgement.status != "refuted":
             return run, judgement
