@@ -119,11 +119,13 @@ class Curve:
         return self._last_rise >= _TOO_STEEP
 
     @property
+    def is_level(self) -> bool:
+        return self.is_wide_enough and self._last_rise < _SUSPICIOUS
+
+    @property
     def is_settled(self) -> bool:
         """Larger sizes promise no surprise. The curve bends up while a higher term overtakes a lower one."""
-        if not self.is_wide_enough or self._last_rise >= _SUSPICIOUS:
-            return False
-        return self._exponents[-1] < self._exponents[-2] + _BENDING_UP
+        return self.is_level and self._exponents[-1] < self._exponents[-2] + _BENDING_UP
 
     @property
     def constant(self) -> float:

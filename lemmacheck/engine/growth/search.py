@@ -136,6 +136,8 @@ class DrawnSearch:
             step = 15 * size
         if trial.largest_operation * max(factor, 2) > LARGEST_OPERATION:
             return None
+        if curve.is_level and work * factor > LIMIT:
+            return None
         if curve.outgrows and trial.work * factor > self._limit:
             return self._past_a_switch(size + step, found)
         return size + step

@@ -84,6 +84,7 @@ class Trials:
 
     def __init__(self, check_run: "CheckRun", resource: Resource, seed: int) -> None:
         self._check_run, self.resource, self._seed = check_run, resource, seed
+        self._slowdown = 4 if resource == "memory" else 1  # tracing it is slow
         self._serials = itertools.count()
         self._check = check = check_run.check
         self._metered = copy.copy(check)
@@ -134,7 +135,7 @@ class Trials:
         lines = meter.lines[self.resource]
         line = max(lines, key=lines.__getitem__, default=None)
         point = Point(self._size, judged_cost, bound, self._was_stopped)
-        return Trial(case, point, cost, meter.work, meter.largest_operation, line)
+        return Trial(case, point, cost, meter.work * self._slowdown, meter.largest_operation, line)
 
     def warm_up(self, case: AnyCase, limit: float) -> None:
         """A run that is not counted. It lets imports happen, and finds what runs but does not count."""
@@ -176,7 +177,7 @@ class Trials:
             cache.cache_clear()
         whole = None if self._has_blocks else self._new_usage(reads_memory=False)
         blocks.make = self._new_usage
-        meter.restart(self._limit)
+        meter.restart(self._limit / self._slowdown)
         profiler = sys.getprofile()
         if self._missed is not None and profiler is None:
             sys.setprofile(self._note_if_missed)
