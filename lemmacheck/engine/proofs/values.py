@@ -79,6 +79,10 @@ class Symbolic:
     def contains(self, item: Any) -> Any:
         return concrete(item, "in") in self._for("__iter__", "in")
 
+    def guarded_items(self) -> list[tuple[Formula, Any]] | None:
+        """If iterating would fork: all that may be an item, each with the condition under which it is."""
+        return None
+
     def state(self) -> State:
         raise NotImplementedError
 

@@ -78,8 +78,7 @@ class Comprehension:
 
     def _folded(self, level: int, total: Any, step: Any, goes_on: Any) -> Any:
         frame, path, clause = self.frame, self.frame.path, self.clauses[level]
-        iterator, is_inert = self._iterator(level)
-        items = generators.drawing_on(iterator)
+        guarded = self.iterable.guarded_items() if level == 0 and is_symbolic(self.iterable) else None
 
         def filtered(total: Any, place: int) -> Any:
             if place < len(clause.conditions):
@@ -89,13 +88,21 @@ class Comprehension:
                 return self._folded(level + 1, total, step, goes_on)
             return step(total, self.element(frame))
 
-        def with_item(total: Any, item: Any) -> Any:
+        def with_item(total: Any, item: Any, guard: Formula = True) -> Any:
             def run() -> Any:
                 clause.assign(frame, item)
                 return filtered(total, 0)
 
-            return merging.either(clause.node, goes_on(total), run, lambda: total, frame)
+            is_run = path.smt.all([goes_on(total), guard])
+            return merging.either(clause.node, is_run, run, lambda: total, frame)
 
+        if guarded is not None:
+            for guard, item in guarded:
+                path.step()
+                total = with_item(total, item, guard)
+            return total
+        iterator, is_inert = self._iterator(level)
+        items = generators.drawing_on(iterator)
         while goes_on(total) is not False and (is_inert or path.decide(goes_on(total))):
             try:
                 item = next(items, operations.MISSING)

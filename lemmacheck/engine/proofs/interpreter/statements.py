@@ -230,12 +230,23 @@ def _for(node: ast.For, scope: Scope) -> Execute:
     body, orelse, breaks = _round(node, scope), block(node.orelse, scope), holds(node.body, ast.Break)
     loop = Loop(node, lambda frame: True, assign, body, orelse)
 
+    # A call that stands alone, such as `append`, mostly leaves states that cannot be merged.
+    may_merge = not any(isinstance(it, ast.Expr) for part in node.body for it in ast.walk(part))
+
+    def one_round(frame: Frame, item: Any) -> Signal:
+        assign(frame, item)
+        return body(frame)
+
+    def guarded_round(frame: Frame, slot: tuple[Formula, Any]) -> Signal:
+        return merging.either(loop.test, slot[0], lambda: one_round(frame, slot[1]), lambda: None, frame)
+
     def rounds(frame: Frame, iterable: Any) -> Signal:
         step = frame.path.step
-        for item in operations.iterate(iterable):
+        guarded = iterable.guarded_items() if may_merge and is_symbolic(iterable) else None
+        items, run_round = (guarded, guarded_round) if guarded else (operations.iterate(iterable), one_round)
+        for item in items:
             step()
-            assign(frame, item)
-            if (signal := body(frame)) is not None:
+            if (signal := run_round(frame, item)) is not None:
                 return None if signal is BREAK else signal
             frame.line = node.lineno
         return orelse(frame)

@@ -1,12 +1,15 @@
 """Models of the methods that look for one string in another, and cut or replace there."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import boolean, chosen, converted, truth
 from lemmacheck.engine.proofs.interpreter import operations
+from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.text import tables
@@ -371,11 +374,26 @@ def splitlines(text: Any, keepends: Any = False) -> Any:
     return heap.made([string(kind_of(text), it) for it in _pieces(row, starts, kept, 1)])
 
 
+def _with_part(separator: Any, before: tuple[Any, Any], part: Any) -> tuple[bool, Any]:
+    """One step of a `join` over a comprehension, whose paths are merged after each."""
+    has_begun, text = before
+    if not issubclass(kind_of(part), kind := type(separator)):
+        current.path.theory.merges = False  # Python first draws all the parts, and then looks at them
+        current.path.end(Restart())
+    if not any(map(is_symbolic, (has_begun, text, part))):
+        return True, separator.join([text, part] if has_begun else [part])
+    between = string(kind, row_of(separator).where([truth(has_begun)] * len(separator)))
+    return True, joined(kind, [text, between, part])
+
+
 @models(str.join, bytes.join, bytearray.join, arguments=2)
 def join(separator: Any, parts: Any) -> Any:
     kind = next(it for it in (str, bytes, bytearray) if issubclass(kind_of(separator), it))
     if not hasattr(kind_of(parts), "__iter__"):
         return NO_MODEL
+    theory = current.path.theory
+    if type(separator) in (str, bytes) and theory.merges and (comprehension := comprehension_of(parts)):
+        return comprehension.fold((False, kind()), partial(_with_part, separator), lambda _: True)[1]
     parts = list(operations.iterate(parts))
     if not any(map(is_symbolic, (separator, *parts))):
         return kind.join(separator, parts)

@@ -224,6 +224,12 @@ class Text(Symbolic):
     def __iter__(self) -> Iterator[Any]:
         return iter([self._item(code) for code in row_of(self).codes()])
 
+    def guarded_items(self) -> list[tuple[Formula, Any]] | None:
+        row = row_of(self)
+        if self.is_mutable or all(guard is True for guard, _ in row):
+            return None
+        return [(guard, self._item(code)) for guard, code in row]
+
     def __reversed__(self) -> Iterator[Any]:
         return iter(list(self)[::-1])
 
