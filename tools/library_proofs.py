@@ -2,31 +2,34 @@
 
 ./run python tools/library_proofs.py [NAME ...]
 
-A statement counts as proved only at the full size of its strategies.
+A statement counts as proved only at the full `max_size` of its strategies.
 """
 
 import sys
 import time
-
-from library_statements import STATEMENTS
+from collections.abc import Mapping
+from typing import Any
 
 import lemmacheck
 
 
-def main(names: list[str]) -> None:
-    proved = 0
+def prove_all(statements: Mapping[str, Any], names: list[str]) -> None:
+    proved, names = 0, names or list(statements)
     for name in names:
-        check, strategies = STATEMENTS[name]
+        check, strategies = statements[name]
         claim = lemmacheck.Claim("library", name)
         claim.proof(strategies)(check)
         started = time.process_time()
         [result] = lemmacheck.check(claim, isolate=False, remember=False).data["claims"]
-        seconds, paths = time.process_time() - started, sum(it.get("paths", 0) for it in result["evidence"])
-        remark = result.get("reason") or (result.get("counterexample") or {}).get("input", "")
-        print(f"| {name} | {result['verdict']} | {paths:,} paths | {seconds:.2f} s | {remark} |", flush=True)
+        seconds, [evidence] = time.process_time() - started, result["evidence"]
+        size = f"up to {evidence['up_to']} items" if "up_to" in evidence else ""
+        remark = result.get("reason") or (result.get("counterexample") or {}).get("input", size)
+        print(f"| {name} | {result['verdict']} | {seconds:.2f} s | {remark} |", flush=True)
         proved += result["verdict"] == "holds"
     print(f"{proved} of {len(names)} are proved")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(STATEMENTS))
+    from library_statements import STATEMENTS
+
+    prove_all(STATEMENTS, sys.argv[1:])

@@ -1,7 +1,7 @@
 """Code that branches on every item. Each function returns True on all lists of ints, or on all text."""
 
 
-def insertion_sort(items: list[int]) -> bool:
+def sort_by_insertion(items: list[int]) -> bool:
     items = list(items)
     for end in range(1, len(items)):
         while end and items[end] < items[end - 1]:
