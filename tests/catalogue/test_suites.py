@@ -79,7 +79,7 @@ def test_xfail_example_fails(x):
 @example(1)
 @given(small)
 def test_examples_only(x):
-    assert x == 1
+    assert x == 1 and settings().phases == (Phase.explicit,)
 
 @mock.patch("os.getcwd", lambda: "patched")
 @given(small)

@@ -16,7 +16,7 @@ from typing import Any
 from hypothesis import Phase
 from hypothesis import settings as Settings
 
-from lemmacheck.engine.strategies.internals import hypothesis_core, machine_run_by
+from lemmacheck.engine.strategies.internals import hypothesis_core, local_settings, machine_run_by
 from lemmacheck.engine.strategies.machines import machine_check
 
 _FEWEST_QUICK_DRAWS = 10
@@ -95,7 +95,7 @@ def intercepted(search: Callable[[GivenCall], None]) -> Iterator[None]:
         # A `@given` function that a case calls is part of that case.
         hypothesis_core.execute_explicit_examples = run_examples
         try:
-            with _without_subtests(state.stuff.selfy):
+            with _without_subtests(state.stuff.selfy), local_settings(state.settings):
                 search(GivenCall(state, wrapper, signature))
         finally:
             hypothesis_core.execute_explicit_examples = take_over

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hypothesis import core as hypothesis_core
+from hypothesis._settings import local_settings
 from hypothesis.control import BuildContext, _current_build_context
 from hypothesis.errors import StopTest
 from hypothesis.internal.conjecture.choice import Hole, Impossible, InvertAborted, choice_from_index
@@ -75,6 +76,7 @@ __all__ = [
     "check_strategy",
     "choice_from_index",
     "hypothesis_core",
+    "local_settings",
     "make_float_clamper",
     "reporter",
     "sign_aware_lte",
