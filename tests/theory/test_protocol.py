@@ -40,6 +40,17 @@ def test_the_clock_stops_an_endless_learner_and_restores_the_tracer():
     assert sys.gettrace() is tracer
 
 
+def test_arthur_has_a_clock_of_his_own_which_a_learner_cannot_catch():
+    def stubborn(points, labels):
+        while True:
+            try:
+                labels = labels[:]
+            except Exception:
+                continue
+
+    assert not accepts(stubborn)
+
+
 def test_an_interrupt_is_not_taken_for_a_broken_learner():
     def interrupted(points, labels):
         raise KeyboardInterrupt
