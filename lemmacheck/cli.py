@@ -16,7 +16,7 @@ from typing import Annotated
 import typer
 
 from lemmacheck.errors import InputError
-from lemmacheck.terminal import printable
+from lemmacheck.terminal import printable, without_commands
 
 app = typer.Typer(
     help="Check code against the theorem behind it.",
@@ -55,7 +55,7 @@ def _ending_on_os_errors() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(128 + signal.SIGPIPE)
-        print(f"lemmacheck: {printable(str(error))}", file=sys.stderr)
+        print(without_commands(f"lemmacheck: {printable(str(error))}"), file=sys.stderr)
         sys.exit(2)
 
 
@@ -66,9 +66,15 @@ for package in map(importlib.import_module, ("lemmacheck.commands", "lemmacheck.
         app.command()(_ending_on_os_errors()(command))
 
 
+class _NoticeFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_commands(record.getMessage())
+
+
 def _show_each_notice_once() -> None:
     shown: dict[str, logging.LogRecord] = {}
     handler = logging.StreamHandler()
+    handler.setFormatter(_NoticeFormatter())
     handler.addFilter(lambda record: shown.setdefault(record.getMessage(), record) is record)
     logger = logging.getLogger("lemmacheck")
     logger.addHandler(handler)

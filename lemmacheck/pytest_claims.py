@@ -12,7 +12,7 @@ import pytest
 from lemmacheck.catalogue.suites.detection import uses_hypothesis
 from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.errors import InputError, SkippedImport
-from lemmacheck.reports import stories, wording
+from lemmacheck.reports import github, stories, wording
 from lemmacheck.reports.publishing import report_paths, save
 from lemmacheck.running.black_box import is_crash
 from lemmacheck.running.covering import add_coverage, coverage_options
@@ -20,7 +20,7 @@ from lemmacheck.running.pool import Pool
 from lemmacheck.running.selection import is_node_id
 from lemmacheck.running.session import Session
 from lemmacheck.running.settings import Settings
-from lemmacheck.terminal import cores
+from lemmacheck.terminal import cores, without_commands
 
 
 class ClaimRunner:
@@ -72,8 +72,11 @@ class ClaimRunner:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._has_results():
-            for line in wording.change_lines(self.run.report()):
-                terminalreporter.write_line(f"lemmacheck: {line}")
+            report = self.run.report()
+            for line in wording.change_lines(report):
+                terminalreporter.write_line(without_commands(f"lemmacheck: {line}"))
+            for command in github.annotations(report, None):
+                terminalreporter.write_line(command)
 
     def _has_results(self) -> bool:
         return "run" in vars(self) and bool(self.run.finished)
@@ -195,7 +198,7 @@ class ClaimTest(pytest.Item):
         result = next(result for result in report["claims"] if result["id"] == self.claim_id)
         self.add_report_section("call", "evidence", "\n".join(wording.evidence_lines(result, report)))
         change = next((change for change in report.get("changes", []) if change["id"] == self.claim_id), None)
-        if change and change["change"] == "known":
+        if change and change["change"] == "known" and "error" not in result:
             pytest.xfail(change["detail"])
         if change and change["change"] in ("worse", "weaker"):
             pytest.fail(f"{self.claim_id} is {change['change']}: {change['detail']}", pytrace=False)
@@ -203,9 +206,8 @@ class ClaimTest(pytest.Item):
         if (is_skipped or result["verdict"] == "skipped") and not change:
             (pytest.xfail if result.get("expected_to_fail") else pytest.skip)(result["reason"])
         if result["verdict"] not in PASSES:
-            self._story = (
-                f"{self.claim_id} is {result['verdict']}\n{stories.story_text(result, report, None)}"
-            )
+            story = f"{wording.title(result)}\n{stories.story_text(result, report, None)}"
+            self._story = without_commands(story)
             found = result["counterexample"]
             if self.config.getoption("usepdb", False) and found and not is_crash(found):
                 self._raise_from_the_users_frame(result)

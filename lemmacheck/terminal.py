@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -43,6 +44,17 @@ def print_json(answer: dict[str, Any]) -> None:
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that they cannot drive a terminal or break XML."""
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
+
+
+def is_in_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def without_commands(text: str) -> str:
+    """GitHub's runner obeys a line that starts with `::`, or that holds `##[`. JSON keeps its meaning."""
+    if not is_in_actions():
+        return text
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\u003a", text).replace("##[", "#\\u0023[")
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:

@@ -49,6 +49,12 @@ def root():
 
 
 @pytest.fixture(autouse=True)
+def _outside_github_actions(monkeypatch):
+    """The refutations that tests provoke must not annotate this project's own pull requests."""
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+
+
+@pytest.fixture(autouse=True)
 def _nothing_remembered(monkeypatch, tmp_path_factory):
     """A run in this process keeps its counterexamples out of the checkout, and away from other tests."""
     folder = tmp_path_factory.getbasetemp() / "remembered" / uuid.uuid4().hex

@@ -1,17 +1,15 @@
 """Annotations for GitHub Actions, whose runner reads commands from a step's output.
 
-A command is a line that starts with `::`, or, in the older form, `##[` anywhere in a line. The escapes are
-those of `command.ts` in actions/toolkit.
+The escapes are those of `command.ts` in actions/toolkit.
 """
 
 import os
-import re
 from pathlib import Path
 
 from lemmacheck.engine.results import Result
 from lemmacheck.reports import stories
 from lemmacheck.reports.report import Report, outcomes
-from lemmacheck.terminal import printable
+from lemmacheck.terminal import is_in_actions, printable
 
 _IN_MESSAGES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTIES = _IN_MESSAGES | str.maketrans({":": "%3A", ",": "%2C"})
@@ -23,17 +21,6 @@ _TITLES = {
     "weaker": "is weaker than in the baseline",
     "gone": "is gone",
 }
-
-
-def is_in_actions() -> bool:
-    return os.environ.get("GITHUB_ACTIONS") == "true"
-
-
-def without_commands(text: str) -> str:
-    """The text for a log, in which no line of a user's can be a command. JSON keeps its meaning."""
-    if not is_in_actions():
-        return text
-    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1\\u003a", text).replace("##[", "#\\u0023[")
 
 
 def annotations(report: Report, saved_as: Path | None) -> list[str]:

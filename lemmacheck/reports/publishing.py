@@ -11,7 +11,7 @@ from lemmacheck.reports import github, wording
 from lemmacheck.reports.formats import FORMATS, as_saved_in
 from lemmacheck.reports.reading import read_report
 from lemmacheck.reports.report import Report, exit_status
-from lemmacheck.terminal import printable
+from lemmacheck.terminal import printable, without_commands
 
 
 def report_paths(names: Sequence[str]) -> list[Path]:
@@ -66,9 +66,9 @@ def show(report: Report, saved_as: Path | None, *, as_json: bool, verbose: bool)
         text = json.dumps(as_saved_in(report, saved_as), allow_nan=False)
     else:
         text = wording.whole_text(report, saved_as, verbose=verbose)
-    print(github.without_commands(text), flush=True)
+    print(without_commands(text), flush=True)
     for line in wording.error_lines(report):
-        print(github.without_commands(f"lemmacheck: {line}"), file=sys.stderr)
+        print(without_commands(f"lemmacheck: {line}"), file=sys.stderr)
     for command in github.annotations(report, saved_as):
         print(command, file=sys.stderr if as_json else sys.stdout)
 

@@ -3,10 +3,14 @@
 Python's audit events (PEP 578) show the files opened and the folders listed. Three things have no event, and
 are watched directly: a question about a file (`os.stat`), an import that fails, and an environment variable.
 What another process or a server reads cannot be seen at all, so using one is a doubt.
+
+While tests are collected, pytest and its plugins look around and start processes for their own ends. So
+during loading, only what they open or fail to find counts, unless the user's code has called them.
 """
 
 import os
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -15,6 +19,7 @@ from typing import Any, TypedDict
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 from lemmacheck.running.digests import OUR_LIBRARIES
 
+CACHES = frozenset({"__pycache__", ".lemmacheck", ".hypothesis", ".pytest_cache"})
 _READS = frozenset({"open", "sqlite3.connect", "ctypes.dlopen"})
 _LISTINGS = frozenset({"os.listdir", "os.scandir"})
 _DOUBTS = frozenset(
@@ -42,7 +47,9 @@ class InputWatcher:
         self._folders: set[str] = set()
         self._variables: set[str] = set()
         self._modules: set[str] = set()
-        self._when_loaded: set[str | bool] = set()
+        self._when_loaded: set[str | bool] | None = None
+        storage = os.environ.get("HYPOTHESIS_STORAGE_DIRECTORY")
+        self._ignored = (*_ABOUT_THE_MACHINE, *([f"{storage}/unicode_data"] if storage else []))
         self._reads_unseen = self._has_doubt = False
         sys.addaudithook(self._hear)
         sys.meta_path.insert(0, self)
@@ -77,7 +84,7 @@ class InputWatcher:
                     self._note(self._files, f"{folder or '.'}/{stem}{ending}")
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS:
+        if event not in _EVENTS or (event not in _READS and not self._may_be_the_users()):
             return
         caller = str(sys._getframe(1).f_globals.get("__name__"))
         if event in _DOUBTS:
@@ -92,6 +99,12 @@ class InputWatcher:
             self._reads_unseen |= event == "ctypes.dlopen" and "/" in name
             self._note(self._files, name.removeprefix("file:").partition("?")[0])
 
+    def _may_be_the_users(self) -> bool:
+        if self._when_loaded is not None:
+            return True
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+        return any(not is_installed(file) and not is_ours(file) for file in files)
+
     def _note(self, paths: set[str], path: object) -> None:
         if isinstance(path, str | bytes | os.PathLike):  # and no descriptor
             name = os.fsdecode(path)
@@ -99,7 +112,11 @@ class InputWatcher:
                 name = name if name.startswith("/") else f"{os.getcwd()}/{name}"  # noqa: PTH109
             except OSError:
                 self._has_doubt = True
-            if "/__pycache__" not in name and not name.startswith(_ABOUT_THE_MACHINE):
+            if (
+                "/__pycache__" not in name
+                and "/.lemmacheck/" not in name
+                and not name.startswith(self._ignored)
+            ):
                 paths.add(name)
 
     def _add_modules(self) -> None:
@@ -114,11 +131,12 @@ class InputWatcher:
                 self._reads_unseen |= file.endswith(tuple(EXTENSION_SUFFIXES))
 
     def _watch_variables(self) -> None:
-        names = self._variables
+        names, may_be_the_users = self._variables, self._may_be_the_users
 
         class WatchedEnviron(os._Environ):  # type: ignore[type-arg]
             def __getitem__(self, name: str) -> str:
-                names.add(str(name))
+                if may_be_the_users():
+                    names.add(str(name))
                 return super().__getitem__(name)  # type: ignore[no-any-return]
 
         os.environ.__class__ = WatchedEnviron
@@ -128,8 +146,14 @@ class InputWatcher:
 
         @wraps(function)
         def watched(path: Any, *arguments: Any, **keywords: Any) -> Any:
-            self._note(self._files, path)
-            return function(path, *arguments, **keywords)
+            is_found = False
+            try:
+                answer = function(path, *arguments, **keywords)
+                is_found = bool(answer)
+                return answer
+            finally:
+                if not is_found or self._may_be_the_users():
+                    self._note(self._files, path)
 
         for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
             if function in supported:

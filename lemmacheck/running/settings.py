@@ -112,7 +112,8 @@ class Settings:
             programs=by_role(self.program),
             libraries=bool(selects_libraries or not (self.claims or self.tests)),
             digests_installed_code=bool(self.shard or self.cluster),
-            watches_inputs=self.changed and not self.cluster,  # other machines have other files
+            # Other machines have other files, and a run for a time is to find what the last one did not.
+            watches_inputs=self.changed and not self.cluster and not self.duration,
         )
 
 

@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from lemmacheck.engine.results import PASSES, Result
+from lemmacheck.engine.tracebacks import is_installed
 from lemmacheck.errors import InputError
 from lemmacheck.files import digest_of
 from lemmacheck.running.digests import project_files
-from lemmacheck.running.inputs import Inputs
+from lemmacheck.running.inputs import CACHES, Inputs
 from lemmacheck.running.plan import Task
 from lemmacheck.running.remembering import file_name_for, own_folder, write_unseen_by_git
 
@@ -29,7 +30,6 @@ _VOLATILE = re.compile(
     r"|PYTEST_CURRENT_TEST"
 )
 _NO_OPTIONS = ("remembered", "unchanged", "surveys")  # of a task; none changes what a pass means
-_CACHES = {"__pycache__", ".lemmacheck", ".hypothesis", ".pytest_cache"}
 
 
 class HeldResults:
@@ -82,7 +82,7 @@ class HeldResults:
     def _names_in(self, folder: str) -> list[str] | None:
         with suppress(OSError):
             entries = Path(folder).iterdir()
-            return sorted(it.name for it in entries if it.name not in _CACHES and it not in self._reports)
+            return sorted(it.name for it in entries if it.name not in CACHES and it not in self._reports)
         return None
 
     def _is_in_doubt(self, inputs: Inputs) -> bool:
@@ -96,7 +96,9 @@ class HeldResults:
             return False
         if stat.S_ISDIR(status.st_mode):
             return False
-        return not stat.S_ISREG(status.st_mode) or status.st_ctime_ns >= self._started
+        # An installer may link a package's files into another environment, which changes their ctime.
+        changed_at = status.st_mtime_ns if is_installed(name) else status.st_ctime_ns
+        return not stat.S_ISREG(status.st_mode) or changed_at >= self._started
 
 
 def _file_state(name: str) -> str:

@@ -37,14 +37,14 @@ def _remembered_first(task: Task, ask: Ask) -> Result:
         groups[own_seed if "false_alarm" in case else case.get("hash_seed", own_seed)].append(case)
     task = replace(task, remembered=[] if task.unchanged else groups.pop(own_seed, []))
     apart = (_only_remembered(task, cases, hash_seed, ask) for hash_seed, cases in groups.items())
-    refuted = next((result for result in apart if result["counterexample"]), None)
-    if task.unchanged and not refuted:
+    failed = next((result for result in apart if result["counterexample"] or "stopped_on" in result), None)
+    if task.unchanged and not failed:
         return task.unchanged | {"unchanged": True, "seconds": 0}
-    if refuted and not task.surveys:
-        return refuted
+    if failed and (not task.surveys or not failed["counterexample"]):
+        return failed
     result = _against_baseline(task, task.baseline, ask) if task.baseline else _checked(task, ask)
-    if refuted and not result["counterexample"]:
-        _refute(result, refuted["counterexample"])
+    if failed and not result["counterexample"]:
+        _refute(result, failed["counterexample"])
     return result
 
 

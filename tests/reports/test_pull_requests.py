@@ -15,6 +15,7 @@ from lemmacheck.reports import github
 from lemmacheck.reports.baseline import compared
 from lemmacheck.reports.formats import FORMATS
 from lemmacheck.reports.reading import read_report
+from lemmacheck.terminal import without_commands
 
 MESSAGE = "100%0A <script>document.title='run'</script>\n::warning::mine ##[error]mine"
 CODE = f"""\
@@ -91,7 +92,7 @@ def test_a_known_failure_has_no_annotation(run, monkeypatch):
 
 def test_json_in_the_log_keeps_its_meaning(monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
-    logged = github.without_commands(json.dumps([MESSAGE, "\\###["]))
+    logged = without_commands(json.dumps([MESSAGE, "\\###["]))
     assert "##[" not in logged
     assert json.loads(logged) == [MESSAGE, "\\###["]
 

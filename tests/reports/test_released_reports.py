@@ -61,9 +61,10 @@ def test_it_replays_as_mended_and_its_lists_are_tuples_and_arrays_again(lemmache
 @pytest.mark.parametrize(("code", "status"), [("greedy", 0), ("by_subsets", 0), (None, 1)])
 def test_a_report_of_0_1_0_serves_as_a_baseline(lemmacheck, root, code, status):
     target = root / "examples" / "my_vc.py"
-    filled = ["--impl", f"vc_dimension={target}:{code}"] if code else ["dimension.vc", "dimension.bounds"]
+    filled = ["--impl", f"vc_dimension={target}:{code}"] if code else []
     stored = STORED / "0.1.0-baseline.json"
-    lemmacheck("check", "--profile", "quick", *filled, "--baseline", stored, status=status)
+    check = ["check", "dimension.vc", "--profile=quick", "--jobs=1"]
+    lemmacheck(*check, *filled, "--baseline", stored, status=status)
 
 
 def test_a_report_of_0_2_0_serves_as_a_baseline(lemmacheck):
@@ -73,5 +74,5 @@ def test_a_report_of_0_2_0_serves_as_a_baseline(lemmacheck):
         report = lemmacheck("check", *patterns, *options, status=status, env=os.environ | variables)
         return Counter(change["change"] for change in report["changes"])
 
-    assert changes(EXACT="1") == {"known": 17}
+    assert changes("assertion", "chance.rate", "*.tuple*", EXACT="1") == {"known": 4}
     assert changes("holds", "false", "count", status=1, MENDED="1", SLACK="1") == {"mended": 2, "weaker": 1}

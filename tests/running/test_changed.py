@@ -75,8 +75,14 @@ def test_any_doubt_runs_it(ran, lemmacheck, tmp_path):
     assert runs("--seed=1", ANY_VARIABLE="1")
 
 
-def test_it_says_what_it_skipped(lemmacheck, subjects):
-    lemmacheck(*subjects("right"), "--changed", "--profile=quick")
-    shown = lemmacheck(*subjects("right"), "--changed", "--profile=quick").stdout
-    assert "double.value  holds  skipped: nothing" in shown
-    assert "3 skipped as unchanged" in shown
+def test_it_skips_existing_tests_too_and_says_so(lemmacheck, tmp_path):
+    (tmp_path / "test_it.py").write_text(
+        "from hypothesis import given, strategies as st\n@given(st.booleans())\ndef test_it(x): pass\n"
+    )
+    check = ["check", "--tests=.", "--changed", "--jobs=1", "--report=r.json"]
+    lemmacheck(*check)
+    shown = lemmacheck(*check).stdout
+    assert "test_it  holds  skipped: nothing that it depends on has changed" in shown
+    assert "1 skipped as unchanged" in shown
+    (tmp_path / "conftest.py").write_text("")
+    assert "skipped" not in lemmacheck(*check).stdout

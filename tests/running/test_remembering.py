@@ -14,7 +14,15 @@ from lemmacheck import Claim, Trials
 from lemmacheck.running import remembering
 from lemmacheck.running.remembering import Remembered, file_name_for
 
-FOUND = {"check": "c", "input": {"x": 1}, "seed": 5, "fault": "false", "message": "m", "expected": 1, "got": 2}
+FOUND = {
+    "check": "c",
+    "input": {"x": 1},
+    "seed": 5,
+    "fault": "false",
+    "message": "m",
+    "expected": 1,
+    "got": 2,
+}
 
 
 def run(fails, most=10**9, **options):
@@ -147,7 +155,9 @@ def is_in_order():
 
 def test_a_folder_to_commit_keeps_the_hash_seed_and_runs_under_changed_and_pytest(lemmacheck, tmp_path):
     (tmp_path / "own.py").write_text(ORDER)
-    (tmp_path / "pyproject.toml").write_text('[tool.lemmacheck]\nclaims = "own.py"\nregressions = "kept"\njobs = 1')
+    (tmp_path / "pyproject.toml").write_text(
+        '[tool.lemmacheck]\nclaims = "own.py"\nregressions = "kept"\njobs = 1'
+    )
     lemmacheck("check", "--changed")
     lemmacheck("check", "--seed=7", "--no-remember", status=1)
     assert not (tmp_path / "kept").exists()
@@ -155,5 +165,7 @@ def test_a_folder_to_commit_keeps_the_hash_seed_and_runs_under_changed_and_pytes
     (file,) = (tmp_path / "kept").glob("order-*/*.json")
     assert str(tmp_path) not in file.read_text()
     assert (tmp_path / ".lemmacheck" / ".gitignore").read_text() == "*\n"
-    assert lemmacheck("check", "--changed", "--json", status=1)["claims"][0]["counterexample"]["hash_seed"] == 7
+    assert (
+        lemmacheck("check", "--changed", "--json", status=1)["claims"][0]["counterexample"]["hash_seed"] == 7
+    )
     assert subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True).returncode == 1
