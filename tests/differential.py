@@ -63,7 +63,7 @@ def pinned(unknown, name, value, rng):
         unknown.boolean(name)
         number = floats.float_variable(name)
         unknown.path.assume(unknown.path.smt.make("eq", number.term, floats.term_of(value)))
-        return number
+        return number.within(value - 1, value + 2) if rng.random() < 0.5 else number
     slots, is_dense = [], rng.random() < 0.4
     for code in [*(map(ord, value) if type(value) is str else value), None]:
         if not is_dense and rng.random() < 0.3:

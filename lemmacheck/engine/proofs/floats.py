@@ -18,6 +18,8 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, Literal
 
 from lemmacheck.engine.proofs.arithmetic import Number, boolean, chosen, converted, number, truth, whole_of
+from lemmacheck.engine.proofs.budget import PER_STEP_ON_FLOATS
+from lemmacheck.engine.proofs.heap import built_in_base
 from lemmacheck.engine.proofs.integers import Integers, Whole
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import Restart
@@ -38,6 +40,7 @@ _ROUNDINGS = {"floor": "rtn", "ceil": "rtp", "trunc": "rtz", "round": "rne"}
 
 
 def fp(name: str, *operands: Any) -> Term:
+    current.path.smt.price_of_a_step = PER_STEP_ON_FLOATS
     return current.path.smt.make(f"fpa_{name}", *operands)
 
 
@@ -61,7 +64,13 @@ def need(theory: Literal["ieee", "reals"]) -> None:
 
 
 class Float(Symbolic):
-    """It is `function(*operands)` on plain values. An input has no function."""
+    """It is `function(*operands)` on plain values. An input has no function.
+
+    If it is known to be finite, `bounds` are the least and the most that it can be. Rounding keeps the order
+    of numbers, so they follow from those of the operands, and settle many comparisons without z3.
+    """
+
+    bounds: tuple[float, float] | None = None
 
     kind = float
     modelled = frozenset({"is_integer", "real"})
@@ -71,6 +80,11 @@ class Float(Symbolic):
         self, make: Callable[[], Term], function: Any = None, *operands: Any, may_be_nan: bool = True
     ) -> None:
         self._make, self._function, self._operands, self.may_be_nan = make, function, operands, may_be_nan
+
+    def within(self, *ends: float) -> "Float":
+        if ends and all(map(math.isfinite, ends)):
+            self.bounds, self.may_be_nan = (min(ends), max(ends)), False
+        return self
 
     @cached_property
     def term(self) -> Term:
@@ -91,7 +105,7 @@ class Float(Symbolic):
         return struct.unpack(">d", int(smt.numeral(model, fp("to_ieee_bv", self.term))).to_bytes(8))[0]
 
     def truth(self) -> Formula:
-        return current.path.smt.not_(fp("is_zero", self.term))
+        return truth(self != 0.0)
 
     @property
     def may_be_a_drawn_nan(self) -> bool:
@@ -171,7 +185,7 @@ def any_float(name: str, shape: "Floats") -> Any:
         if not shape.has(zero):
             fits &= boolean(smt.not_(smt.make("eq", value.term, term_of(zero))))
     path.assume(truth(fits | is_nan(value) if shape.allow_nan else fits))
-    return value
+    return value if shape.allow_nan else value.within(shape.low, shape.high)
 
 
 def term_of(value: Any) -> Term:
@@ -183,6 +197,12 @@ def term_of(value: Any) -> Term:
     smt = current.path.smt
     bits = smt.number(int.from_bytes(struct.pack(">d", value)), smt.sort("bv", 64))
     return fp("to_fp_bv", bits, sort_of_floats())
+
+
+def _bounds(value: Any) -> tuple[float, ...]:
+    if type(value) is Float:
+        return value.bounds or ()
+    return (value, value) if type(value) is float and math.isfinite(value) else ()
 
 
 def _may_be_nan(value: Any) -> bool:
@@ -283,12 +303,20 @@ def computed(name: str, a: Any, b: Any) -> Any:
     if name in ("truediv", "floordiv", "mod") and not b:
         return function(1.0, 0.0)
     if name in ("add", "sub", "mul", "truediv"):
-        return Float(
-            lambda: fp(name.removeprefix("true"), _nearest(), term_of(a), term_of(b)), function, a, b
-        )
+        has_a_pole = name == "truediv" and not _by_bounds("ne", _bounds(b), (0.0, 0.0))
+        corners = [function(this, that) for this in _bounds(a) for that in _bounds(b) if not has_a_pole]
+        return Float(lambda: _arithmetic(name, a, b), function, a, b).within(*corners)
     if name in ("floordiv", "mod") and type(b) is float and math.frexp(b)[0] == 0.5 and 1 <= b <= 2**64:
         return Float(lambda: _divided_by_a_power_of_two(name, a.term, b), function, a, b)
     return function(*(concrete(it, f"{SIGNS[name]}, in floats,") for it in (a, b)))
+
+
+def _arithmetic(name: str, a: Any, b: Any) -> Term:
+    if name == "truediv" and type(b) is float and math.frexp(b)[0] == 0.5 and 2**-64 <= b <= 2**64:
+        name, b = "mul", 1 / b  # the same result, from a far smaller circuit
+    if name == "mul" and type(b) is float and b == 1:
+        return term_of(a)
+    return fp(name.removeprefix("true"), _nearest(), term_of(a), term_of(b))
 
 
 def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Term:
@@ -313,9 +341,21 @@ def _let_inputs_share_a_nan() -> None:
         current.path.end(Restart())
 
 
+def _by_bounds(name: str, these: tuple[float, ...], those: tuple[float, ...]) -> bool | None:
+    if name in ("eq", "ne"):
+        are_apart = _by_bounds("lt", these, those) or _by_bounds("gt", these, those)
+        return name == "ne" if are_apart else None
+    outcomes = {getattr(operator, name)(this, that) for this in these for that in those}
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
 def compared(name: str, a: Float, b: Any) -> Any:
     """Python compares a float with an int or a Fraction exactly, and rounds neither."""
     smt, kind = current.path.smt, kind_of(b)
+    if kind in _OPERANDS and not is_symbolic(b) and abs(b) <= 2**53:
+        kind, b = float, float(b)
+    if (settled := _by_bounds(name, _bounds(a), _bounds(b))) is not None:
+        return settled
     if kind is float:
         if (
             name in ("eq", "ne")
@@ -359,6 +399,8 @@ def _define_operator(name: str) -> None:
             return result
         if any(kind_of(it) in (str, bytes, list, tuple, dict, set, type(None)) for it in (a, b)):
             return NotImplemented
+        if any(built_in_base(kind_of(it)) is object and kind_of(it) is not Fraction for it in (a, b)):
+            return NotImplemented
         return function(*(concrete(it, f"{(SIGNS | COMPARISONS)[name]} with another type") for it in (a, b)))
 
     setattr(Float, f"__{name}__", applied)
@@ -397,9 +439,9 @@ def _test(function: Callable[[float], bool], formula: Callable[[Term], Formula])
     def model(value: Any) -> Any:
         if not is_symbolic(value) or value.kind not in _OPERANDS:
             return function(value) if type(value) is float else NO_MODEL
-        if type(value) is Float:
+        if type(value) is Float and not value.bounds:
             return boolean(formula(value.term))
-        return function(0.0) if as_float(value) is not None else NO_MODEL  # an int, or a real, is finite
+        return function(0.0) if as_float(value) is not None else NO_MODEL  # it is finite
 
     return models(function, arguments=1)(model)
 
@@ -486,7 +528,7 @@ def _picked(condition: Formula, then: Any, otherwise: Any) -> Any:
         lambda holds, this, that: this if holds else that,
         *(boolean(condition), then, otherwise),
         may_be_nan=_may_be_nan(then) or _may_be_nan(otherwise),
-    )
+    ).within(*(_bounds(then) or [math.nan]), *(_bounds(otherwise) or [math.nan]))
 
 
 @merges(float)

@@ -60,6 +60,7 @@ class Inputs:
                     place = _decided(place, 0, len(values) - 1)
                 return call(operator.getitem, values, place)
             case shapes.OneOf(options):
+                unknown.assume(bool(options))
                 place = _decided(
                     unknown.integer(f"option of {name}", 0, len(options) - 1), 0, len(options) - 1
                 )

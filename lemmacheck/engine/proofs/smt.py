@@ -42,6 +42,7 @@ class Smt:
     def __init__(self, budget: Budget | None = None) -> None:
         self.budget = budget or Budget()
         self._uses = self._charged = 0
+        self.price_of_a_step = 1
         settings = z3.Z3_mk_config()
         self.context = z3.Z3_mk_context(settings)
         z3.Z3_del_config(settings)
@@ -66,7 +67,11 @@ class Smt:
 
     def charge(self) -> None:
         """Brings the budget up to date."""
-        work = self._steps_taken() + self._questions * PER_QUESTION if self._questions else 0
+        work = (
+            self._steps_taken() * self.price_of_a_step + self._questions * PER_QUESTION
+            if self._questions
+            else 0
+        )
         work += len(self._made) * PER_NEW_TERM + self._uses * PER_KNOWN_TERM
         self.budget.spent += work - self._charged
         self._charged = work
@@ -207,7 +212,7 @@ class Smt:
     ) -> Model | None:
         """Slower to start, but z3 then picks the method that suits the whole question."""
         # Half of the budget is kept for another way to the proof.
-        steps = int(min(steps or self._most_steps, max(self.budget.left / 2, 1)))
+        steps = int(min(steps or self._most_steps, max(self.budget.left / 2 / self.price_of_a_step, 1)))
         solver = self.limited(z3.Z3_mk_solver(self.context), steps)
         try:
             for formula in (*conditions, goal):

@@ -11,6 +11,7 @@ not described here is `Unknown`, and may stand anywhere inside another.
 
 import inspect
 import math
+import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -44,7 +45,13 @@ class Floats:
         if math.isnan(value):
             return self.allow_nan
         low, middle, high = ((it, math.copysign(1, it)) for it in (self.low, value, self.high))
-        return low <= middle <= high and (value == 0 or abs(value) >= self.smallest_magnitude)
+        if not low <= middle <= high or 0 < abs(value) < self.smallest_magnitude:
+            return False
+        layout = {16: "<e", 32: "<f", 64: "<d"}[self.width]
+        try:
+            return struct.unpack(layout, struct.pack(layout, value)) == (value,)
+        except OverflowError:
+            return False
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import posixpath
 import random
 import re
 import struct
+import unicodedata
 
 import pytest
 from differential import Plain, in_python, prover
@@ -109,6 +110,12 @@ EXPRESSIONS = [
     lambda b: b.translate(bytes(range(255, -1, -1)), b"."),
     lambda d, i: (d.ljust(i), d.rjust(i, "*"), d.center(i), d.center(8, "*"), d.zfill(i)),
     lambda s, ss: s.center(7, ss),
+    lambda w: (w.expandtabs(), f"a{w}\t{w}".expandtabs(3)),
+    lambda ux: unicodedata.east_asian_width(ux),
+    lambda s, n: s.split("a", n * 2**60),
+    lambda s: s.startswith(("a", 5)),
+    lambda s, q: re.sub("c", q, s),
+    lambda s, n: struct.pack(">HH", n),
     lambda ux: ord(ux),
     lambda n: chr(n),
     lambda dx, dy: int(dx + dy),

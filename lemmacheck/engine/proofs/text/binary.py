@@ -46,7 +46,7 @@ def byte_row(source: Any, complaint: str = "bytes must be in range(0, 256)") -> 
 def _constructor(kind: type, complaint: str) -> None:
     def model(*arguments: Any, **keywords: Any) -> Any:
         source, *others = arguments or [b""]
-        if kind_of(source) is str and (others or keywords):
+        if kind_of(source) is str and (others or "encoding" in keywords):
             source = operations.call(str.encode, source, *others, **keywords)
         elif others or keywords:
             return NO_MODEL
@@ -238,7 +238,7 @@ def _fields(layout: Any) -> list[tuple[str, int]] | None:
 
 @checked(struct.pack)
 def pack(layout: Any, *values: Any) -> Any:
-    if (fields := _fields(layout)) is None or not all(map(is_int, values)):
+    if (fields := _fields(layout)) is None or len(fields) != len(values) or not all(map(is_int, values)):
         return NO_MODEL
     codes: list[Code] = []
     for (letter, size), value in zip(fields, values, strict=True):

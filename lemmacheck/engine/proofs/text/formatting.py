@@ -106,6 +106,11 @@ def repr_of(value: Any, around: tuple[int, ...] = ()) -> Any:
     return _later(repr, value, make=lambda: _int_formatted(value, "") if value.kind is int else NO_MODEL)
 
 
+@models(ascii, arguments=1)
+def ascii_of(value: Any) -> Any:
+    return _later(ascii, value) if is_symbolic(value) and value.kind in (str, bytes) else NO_MODEL
+
+
 def _container_repr(container: Any, around: tuple[int, ...]) -> Any:
     opening, closing = _BRACKETS[type(container)]
     if id(container) in around:

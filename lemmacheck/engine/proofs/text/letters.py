@@ -1,10 +1,12 @@
 """Models of the methods that test or change each character: `isalpha`, `lower`, `translate`, and padding."""
 
+import unicodedata
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import boolean, converted
+from lemmacheck.engine.proofs import merging
+from lemmacheck.engine.proofs.arithmetic import boolean, chosen, truth
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.text import tables
@@ -15,15 +17,16 @@ from lemmacheck.engine.proofs.text.codes import (
     all_of,
     any_of,
     choice,
+    decide,
     if_else,
     is_in,
     is_one_of,
     mapped,
     not_,
 )
-from lemmacheck.engine.proofs.text.methods import method
+from lemmacheck.engine.proofs.text.methods import checked, method
 from lemmacheck.engine.proofs.text.searching import of_previous
-from lemmacheck.engine.proofs.text.strings import Row, Slot, clamped, row_of, string
+from lemmacheck.engine.proofs.text.strings import Row, Slot, as_size, clamped, row_of, string
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _WIDEST_PADDING = 1000
@@ -218,8 +221,41 @@ def translate_bytes(data: Any, table: Any = 0, delete: Any = b"") -> Any:
     return string(kind_of(data), _Rewriting(changes).row(row_of(data)))
 
 
+@method
+def expandtabs(text: Any, tabsize: Any = 8) -> Any:
+    row = row_of(text)
+    if is_symbolic(tabsize) or not 0 < tabsize <= _WIDEST_PADDING:
+        return NO_MODEL
+    if not decide(_some(row, lambda code: is_one_of(code, "\t"))):
+        return string(kind_of(text), row)
+    slots: list[Slot] = []
+    column: Any = 0  # since the last tab stop
+    for guard, code in row:
+        is_tab = is_one_of(code, "\t")
+        slots.append(Slot(guard, choice(is_tab, ord(" "), code)))
+        slots += [Slot(all_of(guard, is_tab, truth(column < at)), ord(" ")) for at in range(1, tabsize)]
+        is_at_a_stop = any_of(is_one_of(code, "\t\n\r"), truth(column == tabsize - 1))
+        column = chosen(guard, chosen(is_at_a_stop, 0, column + 1), column)
+    return string(kind_of(text), Row(slots))
+
+
+def _property_of_a_character(function: Callable[[str], Any]) -> None:
+    @checked(function)
+    def model(character: Any) -> Any:
+        if len(codes := row_of(character).codes()) != 1:
+            return function("a" * len(codes))
+        (value, _), *others = tables.by_value(function).items()
+        for other, ranges in others:
+            value = merging.choice(is_in(codes[0], ranges), other, value)
+        return value
+
+
+for _function in (unicodedata.category, unicodedata.combining, unicodedata.east_asian_width):
+    _property_of_a_character(_function)
+
+
 def _plain_width(width: Any) -> int:
-    width = concrete(clamped(converted(width, int), 0, _WIDEST_PADDING + 1), "a width")
+    width = concrete(clamped(as_size(width), 0, _WIDEST_PADDING + 1), "a width")
     return width if width <= _WIDEST_PADDING else -1
 
 

@@ -9,13 +9,14 @@ types, since Python's own method has just accepted plain values of those types. 
 what it does not cover.
 """
 
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from lemmacheck.engine.proofs.arithmetic import WHOLES
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.text.strings import STRINGS
+from lemmacheck.engine.proofs.text.strings import STRINGS, are_alike
 from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -37,10 +38,13 @@ def checked(function: Callable[..., Any]) -> Callable[[F], F]:
     def register(model: F) -> F:
         def if_symbolic(*arguments: Any, **keywords: Any) -> Any:
             given = [*arguments, *keywords.values()]
-            given = [it for each in given for it in (each if type(each) is tuple else [each])]
+            members = [it for each in given if type(each) is tuple for it in each]
+            if not all(are_alike(given[0], it) for it in members):  # Python looks at them one by one
+                return NO_MODEL
+            given = [*(it for it in given if type(it) is not tuple), *members]
             if not any(map(is_symbolic, given)) or not all(kind_of(it) in _UNDERSTOOD for it in given):
                 return NO_MODEL
-            with suppress(ValueError, OverflowError):  # those depend on the values
+            with suppress(ValueError, OverflowError, struct.error):  # those depend on the values
                 function(*map(_sample, arguments), **{key: _sample(it) for key, it in keywords.items()})
             return model(*arguments, **keywords)
 

@@ -114,12 +114,16 @@ class Match(Symbolic):
 
     def expand(self, template: Any) -> Any:
         kind = self.string.kind
-        if is_symbolic(template) and not template.contains(kind(b"\\") if kind is bytes else "\\"):
+        if is_symbolic(template) and template.kind is kind and not _has_a_backslash(template):
             return template
         if type(template := concrete(template, "a template")) is not kind:
             self.refuse("a template of another type")
         parts = _template_parts(self.re, template)
         return joined(kind, [self.__getitem__(it, kind()) if type(it) is int else it for it in parts])
+
+
+def _has_a_backslash(template: Any) -> bool:
+    return bool(template.contains("\\" if template.kind is str else b"\\"))
 
 
 @lru_cache(maxsize=64)
@@ -218,6 +222,8 @@ def split(pattern: Any, string: Any, maxsplit: Any = 0) -> Any:
 
 @_model
 def subn(pattern: Any, repl: Any, string: Any, count: Any = 0) -> Any:
+    if is_symbolic(repl) and repl.kind is string.kind and _has_a_backslash(repl):
+        repl = repl.concretise("a template")
     if not callable(repl):
         pattern.sub(repl.sample() if is_symbolic(repl) else repl, string.kind())  # raises if it is faulty
     subject, pieces, done = Subject(pattern, string), [], 0

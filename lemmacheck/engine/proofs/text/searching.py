@@ -33,6 +33,7 @@ from lemmacheck.engine.proofs.text.strings import (
     Row,
     Slot,
     are_alike,
+    as_size,
     clamped,
     is_int,
     joined,
@@ -96,7 +97,7 @@ def _occurrences(row: Row, needle: Sequence[Code], most: Any = -1) -> tuple[list
 
 def _limit(most: Any, row: Row) -> int:
     """A `count` or a `maxsplit`. It is -1 if there is none."""
-    return concrete(clamped(converted(most, int), -1, len(row.slots) + 1), "a limit")  # type: ignore[no-any-return]
+    return concrete(clamped(as_size(most), -1, len(row.slots) + 1), "a limit")  # type: ignore[no-any-return]
 
 
 def _apart(row: Row, starts: list[Formula], length: int) -> tuple[list[Formula], list[Formula]]:

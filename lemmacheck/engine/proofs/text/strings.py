@@ -6,6 +6,7 @@ path for each outcome. `Text.codes` gives the characters in their places, and fo
 """
 
 import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -267,7 +268,7 @@ class Text(Symbolic):
     def __mul__(self, times: Any) -> Any:
         if not is_int(times):
             return self._unlike(operator.mul, times)
-        if not is_symbolic(times := converted(times, int)):
+        if not is_symbolic(times := as_size(times)):
             return joined(self.kind, [self] * min(times, _MOST_SLOTS + 1))
         row, most = row_of(self), 0
         while not current.path.implies(truth(times <= most)):
@@ -279,9 +280,11 @@ class Text(Symbolic):
     __rmul__ = __mul__
 
     def _unlike(self, operation: Callable[[Any, Any], Any], other: Any) -> Any:
-        """Python's own error for a built-in type. Any other class may want the plain string."""
+        """Python's own error for a built-in type. A compiled class may want the plain string."""
         if kind_of(other) in (*STRINGS, int, bool, float, list, tuple, dict, set, type(None)):
             return operation(self.sample(), other.sample() if is_symbolic(other) else other)
+        if heap.built_in_base(kind_of(other)) is object:
+            return NotImplemented
         return operation(self.concretise(operation.__name__), concrete(other, operation.__name__))
 
     def __eq__(self, other: Any) -> Any:
@@ -371,6 +374,13 @@ class ByteArray(Text):
 
 def is_int(value: Any) -> bool:
     return kind_of(value) in WHOLES and kind_of(value) is not np.bool_
+
+
+def as_size(value: Any) -> Any:
+    """A count or a width, which C must be able to hold."""
+    if ((value := converted(value, int)) > sys.maxsize) | (value < ~sys.maxsize):
+        raise OverflowError(unread("a method of strings"))
+    return value
 
 
 def are_alike(this: Any, that: Any) -> bool:

@@ -5,8 +5,10 @@ Each table is made by asking the running Python, so it is right for that Python'
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -42,6 +44,17 @@ def where(test: Callable[..., bool], is_text: bool = True) -> Ranges:
     """The characters, or the single bytes, that pass a test such as `str.isalpha`."""
     units = every_character() if is_text else [bytes([byte]) for byte in range(256)]
     return runs_of(re.compile(b"\x01+"), bytes(map(test, units)))
+
+
+@cache
+def by_value(function: Callable[[str], Any]) -> dict[Any, Ranges]:
+    """For each value of a function such as `unicodedata.category`, the characters that have it."""
+    ranges, start = defaultdict(list), 0
+    for value, run in groupby(map(function, every_character())):
+        end = start + len(list(run))
+        ranges[value].append((start, end - 1))
+        start = end
+    return {value: tuple(it) for value, it in ranges.items()}
 
 
 @cache
