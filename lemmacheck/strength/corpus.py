@@ -1,7 +1,7 @@
 """The cases of a search that are worth running again on each mutant."""
 
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import StoredCase
@@ -16,6 +16,13 @@ class Kept(NamedTuple):
     covering: list[StoredCase]  # each was the first to enter some block of the code
     new: list[StoredCase]  # each ran a block a new number of times, or came nearer to turning a comparison
     others: list[StoredCase]
+
+
+def choices_of(case: CaseRun) -> StoredCase:
+    """Without its input, which takes time to compare, and which a mutant in a strategy may change."""
+    stored = dict(case.note().stored())
+    del stored["input"]
+    return cast(StoredCase, stored)
 
 
 class Corpus(Watcher):
@@ -33,18 +40,18 @@ class Corpus(Watcher):
             return
         if not self._blocks.issuperset(hits):
             self._blocks.update(hits)
-            self._covering.append(case.note().stored())
+            self._covering.append(choices_of(case))
         elif is_new and len(self._new) < _MOST_NEW:
-            self._new.append(case.note().stored())
+            self._new.append(choices_of(case))
         elif len(self._first) < _FIRST_OTHERS:
-            self._first.append(case.note().stored())
+            self._first.append(choices_of(case))
         else:  # reservoir sampling
             self._later_seen += 1
             place = self._random.randrange(self._later_seen)
             if len(self._later) < _LATER_OTHERS:
-                self._later.append(case.note().stored())
+                self._later.append(choices_of(case))
             elif place < _LATER_OTHERS:
-                self._later[place] = case.note().stored()
+                self._later[place] = choices_of(case)
 
     def kept(self) -> Kept:
         shortest_first = sorted(self._new, key=lambda case: len(case["choices"]))

@@ -27,6 +27,7 @@ from lemmacheck.strength.trial import RunClaim, Stop, TimedWatcher, Witness
 _CASES_TRIED = 120  # for one mutant, over all its claims
 _CASES_TO_SHRINK = 60
 _DEEPEST_SHOWN = 6
+_LARGE_CONSTANT = 20
 _CHARACTERS_SHOWN = 90
 _CHARACTERS_BEFORE = 30  # the first that differs
 _NORMAL_EXITS = {code for name, code in dis.opmap.items() if name.startswith(("RETURN_", "YIELD_", "RESUME"))}
@@ -206,6 +207,8 @@ def shown(value: Any, depth: int = _DEEPEST_SHOWN) -> str:
         return hex(value) if kind is int and value.bit_length() > 10_000 else repr(value)
     if not depth:
         return "…"
+    if kind is frozenset and len(value) > _LARGE_CONSTANT:  # such as a default value, met at every call
+        return f"frozenset({len(value)} items, hash {hash(value)})"
     if isinstance(value, dict):
         items = (f"{shown(key, depth - 1)}: {shown(item, depth - 1)}" for key, item in dict.items(value))
         return f"{{{', '.join(items)}}}"

@@ -66,14 +66,9 @@ def serve(channel: int, lifeline: int) -> None:
         os.set_inheritable(file, False)
     end_with_the_parent(lifeline)
     job: Job = parent.recv()
-    # Imported once here, and not in each fork.
-    import lemmacheck.engine.search.fuzzer
-    import lemmacheck.engine.search.shrinking
     from lemmacheck.strength.run import measure
 
-    if job.plan.tests:
-        with suppress(ImportError):
-            import lemmacheck.catalogue.suites.claims  # noqa: F401
+    _warm_up(job.plan)
     for stream in (1, 2):  # what mutants print is of no use
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -85,3 +80,18 @@ def serve(channel: int, lifeline: int) -> None:
         parent.send(error)
     except Exception:
         parent.send(WorkerFault(traceback.format_exc()))
+
+
+def _warm_up(plan: Plan) -> None:
+    """What is loaded on first use is loaded once here, and not in each fork."""
+    from hypothesis import strategies as st
+
+    import lemmacheck.engine.search.fuzzer
+    import lemmacheck.engine.search.shrinking
+    from lemmacheck.engine.kinds import all_kinds
+
+    all_kinds()
+    if plan.tests:
+        with suppress(ImportError):  # loading the claims says that pytest is missing
+            import lemmacheck.catalogue.suites.claims  # noqa: F401
+    st.text(st.characters(exclude_categories=["Cs"])).validate()

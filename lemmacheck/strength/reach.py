@@ -17,7 +17,7 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.instrument.definitions import code_within
 from lemmacheck.engine.results import Evidence, StoredCase
 from lemmacheck.engine.tracebacks import is_installed, is_ours
-from lemmacheck.strength.corpus import Kept
+from lemmacheck.strength.corpus import Kept, choices_of
 from lemmacheck.strength.trial import Needs, RunClaim, Stop, address_space
 
 Line: TypeAlias = tuple[str, int]  # a file, with its links resolved, and a line in it
@@ -140,7 +140,7 @@ class _KeptCases(_Rest):
         for line in self._tracer.take_lines():  # with those that its strategies ran
             reach.lines.setdefault(line, []).extend(places)
         if places:
-            reach.cases.append(KeptCase(case.note().stored(), work, self._rank))
+            reach.cases.append(KeptCase(choices_of(case), work, self._rank))
         self._work_left -= work
         self._work_before = self._tracer.work
         if self._work_left < 0:

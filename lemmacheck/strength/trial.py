@@ -15,14 +15,15 @@ from typing import Literal, Protocol, TypeAlias
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import FAILURES, Counterexample, Evidence, Result, StoredCase
-from lemmacheck.engine.signals import MisusedClaim
-from lemmacheck.engine.tracebacks import ending
+from lemmacheck.engine.signals import MisusedClaim, Refutation
+from lemmacheck.engine.tracebacks import ending, raised_where
 
 # A case has hung when it takes this many times the slowest one on the code as it is, under the tracer.
 _TIMES_SLOWER = 10
 _LEAST_SECONDS_OF_WORK = 0.5
 _LEAST_SECONDS_OF_WAITING = 10
 _SECONDS_BETWEEN_CASES = 3
+_CHARACTERS_KEPT = 300
 _BYTES_TO_SPARE = 1 << 30
 
 
@@ -85,6 +86,11 @@ class TimedWatcher(Watcher):
 
 
 class _FirstFailure(TimedWatcher):
+    def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
+        super().counted(case, judgement, is_new=is_new)
+        if error := judgement.error:
+            raise Stop(str(error) if isinstance(error, Refutation) else f"it raised {raised_where(error)}")
+
     def found(self, counterexample: Counterexample) -> None:
         raise Stop(counterexample["message"])
 
@@ -105,7 +111,7 @@ def first_to_notice(
         try:
             result = run_claim(witness.claim, watcher, part, witness.cases if part == "kept" else ())
         except (Stop, MisusedClaim) as stop:
-            return Noticed(witness.claim, str(stop))
+            return Noticed(witness.claim, str(stop)[:_CHARACTERS_KEPT])
         except Exception as error:  # in a strategy that calls the code
             return Noticed(witness.claim, f"it raised {type(error).__name__}: {error}")
         if part == "all" and result["verdict"] in FAILURES:

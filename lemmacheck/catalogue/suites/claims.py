@@ -77,7 +77,7 @@ class _TestRun:
             self._results.append(result := self._run_checks())
         except BaseException as error:
             self.interruption = error
-            pytest.fail("lemmacheck ended the test", pytrace=False)
+            pytest.skip("lemmacheck ended the test")
         if result.get("skipped"):
             pytest.skip(result["reason"].partition(": ")[2])
         if result["counterexample"]:

@@ -60,8 +60,9 @@ class Supply:
             from lemmacheck.engine.cases.redrawing import redrawn
 
             choices = stored_choices(stored)
-            case = redrawn(self.strategies, stored_text(stored), choices)
-            case = case or DrawnCase(self.strategies, choices, tells_story=True)
+            is_reported = "input" in stored  # `strength` keeps only the choices
+            case = redrawn(self.strategies, stored_text(stored), choices) if is_reported else None
+            case = case or DrawnCase(self.strategies, choices, tells_story=is_reported)
             return None if case.is_rejected else case
         if "unknowns" in stored:
             is_named = isinstance(self.strategies, Mapping)
