@@ -11,7 +11,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
 
 from lemmacheck.catalogue.unrunnable import UnrunnableClaim
 from lemmacheck.errors import InputError
@@ -127,32 +126,10 @@ def _with_claims_loaded(job: Job, _: None, send: Send) -> None:
         if finding == {"outcome": "survived"} and not is_open:
             alike[place] = trials[place]
     if alike:
-        _prove_equivalents(job, claims, functions, dict(sorted(alike.items())), send)
+        from lemmacheck.strength.equivalents import equivalents
 
-
-def _prove_equivalents(
-    job: Job, claims: Claims, functions: LiveFunctions, trials: dict[int, Trial], send: Send
-) -> None:
-    """One fork for each function, since a function that the prover refuses need not be tried again."""
-    from lemmacheck.strength.equivalents import sizes_proved
-
-    def prove(places: list[int], send: Send) -> None:
-        unprovable: list[list[str]] = []
-        for place in places:
-            witnesses, swap = trials[place].witnesses, functions.swap_for(trials[place].mutant)
-            ids = [witness.claim for witness in witnesses]
-            if ids in unprovable or not swap or not (pair := swap.both_functions()):
-                continue
-            if sizes := sizes_proved(claims, witnesses, *pair):
-                send(_Judged(place, {"outcome": "equivalent", "sizes": sizes}))
-            elif place == places[0] != places[-1] and not sizes_proved(claims, witnesses, pair[0], pair[0]):
-                unprovable.append(ids)
-
-    by_function = groupby(trials, lambda place: (trials[place].mutant.file, trials[place].mutant.function))
-    groups = [list(places) for _, places in by_function]
-    for _, message in in_forks(prove, groups, job.jobs, job.plan.seconds_allowed):
-        if isinstance(message, _Judged):
-            send(message)
+        for place, sizes in equivalents(job, claims, functions, dict(sorted(alike.items()))):
+            send(_Judged(place, {"outcome": "equivalent", "sizes": sizes}))
 
 
 def _try_in_place(
