@@ -3,7 +3,8 @@
 Hypothesis's shrinker is thorough but slow on long cases, so two quick passes come first: deleting runs of
 items by halves, as delta debugging does (Zeller and Hildebrandt, 2002), and making whole branches the
 simplest. Both shrinkers stop at a case from which no one edit leads on. A few items may still be too many,
-so shorter cases are then mutated at random, and whatever fails is shrunk in turn.
+so shorter cases are then mutated at random, and whatever fails is shrunk in turn. Hypothesis bisects
+an int, which stalls on a fault such as `n % 3 == 2`, so the largest ints are tried as their remainders.
 """
 
 import math
@@ -25,6 +26,7 @@ from lemmacheck.engine.search.generation import RandomChooser, Style
 from lemmacheck.engine.search.mutation import Mutator
 from lemmacheck.engine.search.trees import (
     FRESH_ITEM,
+    Leaf,
     Tree,
     items_of,
     part_at,
@@ -40,6 +42,8 @@ _CHOICES_FOR_HYPOTHESIS = 400_000  # in all the cases that its shrinker draws
 _SECONDS = 20
 _FEW_CHOICES, _MANY_CHOICES = 6, 300  # between them, random mutants may find a shorter failure
 _MUTANTS = 2000
+_MODULI = (*range(2, 61), 100, 128, 256, 360, 1000, 1024, 3600, 2**16, 86_400, 720_720, 10**6, 2**32)
+_LARGEST_INTS = 3  # of a case, that are tried as their remainders
 
 
 class _GaveUp(BaseException):
@@ -68,7 +72,9 @@ class Shrinker:
         with suppress(_GaveUp):
             self._delete_and_simplify()
             is_finished = self._shrink_thoroughly()
-            while self._first.check.kind.is_guided and self._find_a_shorter_case():
+            while self._first.check.kind.is_guided and (
+                self._try_remainders() or self._find_a_shorter_case()
+            ):
                 is_finished = False
                 self._delete_and_simplify()
                 is_finished = self._shrink_thoroughly()
@@ -110,7 +116,7 @@ class Shrinker:
     def _keeps(self, root: Span, chooser: Chooser = SIMPLEST, fewer_than: float = math.inf) -> bool:
         """Whether this tree gives a smaller failure, which is then the best."""
         case = DrawnCase(self._best.strategies, root, chooser)
-        limit = min(_size(self._best), (fewer_than, 0, 0))
+        limit = min(_size(self._best), (fewer_than, 0, 0, 0))
         # Again after the run, since the check may draw.
         if _size(case) < limit and (judgement := self._failure(case)) and _size(case) < limit:
             self._keep(case, judgement)
@@ -210,6 +216,14 @@ class Shrinker:
         ):
             self._best.drawing = case.drawing
 
+    def _try_remainders(self) -> bool:
+        root = self._best.drawing.tree
+        ints = [leaf for leaf in Tree(root).leaves if type(leaf.value) is int]
+        largest = sorted(ints, key=lambda leaf: -abs(leaf.value))[:_LARGEST_INTS]
+        return any(
+            self._keeps(with_value(root, leaf, value)) for leaf in largest for value in _remainders(leaf)
+        )
+
     def _find_a_shorter_case(self) -> bool:
         tree, random = Tree(self._best.drawing.tree), Random(self._first.seed)
         mutator, choices_now = Mutator(random, Dictionary(random)), len(self._best.drawing.made)
@@ -235,7 +249,20 @@ def _with_a_part_less(tree: Tree, random: Random) -> Span:
     return replaced(tree.root, path, random.choice([None, *inner]))
 
 
-def _size(case: DrawnCase) -> tuple[int, int, int]:
-    """The number of choices, the length of its strings, and the number of choices that are not zero."""
+def _remainders(leaf: Leaf) -> list[int]:
+    """Those that are nearer to zero, the nearest first."""
+    sign = 1 if leaf.value > 0 else -1
+    remainders = {leaf.value % (sign * modulus) for modulus in _MODULI} - {leaf.value}
+    return sorted(filter(leaf.domain.permits, remainders), key=abs)
+
+
+def _size(case: DrawnCase) -> tuple[int, int, int, int]:
+    """The number of choices, the length of its strings, the choices that are not zero, and its ints' sum."""
     choices = case.choices or []
-    return len(choices), sum(len(it) for it in choices if type(it) in (str, bytes)), sum(map(bool, choices))
+    characters = sum(len(it) for it in choices if type(it) in (str, bytes))
+    return (
+        len(choices),
+        characters,
+        sum(map(bool, choices)),
+        sum(abs(it) for it in choices if type(it) is int),
+    )

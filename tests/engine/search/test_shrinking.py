@@ -1,0 +1,20 @@
+import pytest
+from hypothesis import strategies as st
+from in_process import checked
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("numbers", "fails", "least"),
+    [
+        (st.integers(min_value=0), lambda n: n % 3 == 2, 2),
+        (st.integers(min_value=0), lambda n: n % 60 == 59, 59),
+        (st.integers(max_value=0), lambda n: n % 7 == 3, -4),
+    ],
+)
+def test_a_fault_on_a_remainder_is_shown_on_the_least_number(claim, seed, numbers, fails, least):
+    @claim.search({"n": numbers})
+    def passes(n):
+        return not fails(n)
+
+    assert checked(claim, seed)["counterexample"]["input"] == {"n": least}
