@@ -15,5 +15,8 @@ def claims(claims: ClaimFiles = None, tests: Tests = None, as_json: AsJson = Fal
     if as_json:
         print_json({"claims": headings})
         return
-    rows = [(it["id"], ", ".join(it["roles"]), f"{it['statement']} [{it['source']}]") for it in headings]
-    print_table([("claim", "roles", "statement [source]"), *rows])
+    rows = [("claim", "roles", "statement [source]")]
+    for heading in headings:
+        source = "" if heading["source"] == "ours" else f" [{heading['source']}]"
+        rows.append((heading["id"], ", ".join(heading["roles"]), heading["statement"] + source))
+    print_table(rows)

@@ -58,7 +58,7 @@ def _facts(claim: "Claim") -> dict[str, Any]:
 def _text(claim: "Claim") -> str:
     facts = _facts(claim)
     sections = {
-        f"{claim.id} ({claim.source})": claim.statement,
+        claim.id if claim.source == "ours" else f"{claim.id} ({claim.source})": claim.statement,
         "It assumes, since no test can establish it": claim.premise,
         "Rests on": ", ".join(claim.rests_on),
         "Predicate": facts["predicate"].rstrip(),
