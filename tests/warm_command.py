@@ -17,6 +17,13 @@ from unittest.mock import patch
 from lemmacheck.running import fork_server
 from lemmacheck.running.launching import _environment
 
+_SCRIPT = """#!{python} -IS
+import json, os, socket, sys
+server = socket.socket(fileno={file})
+socket.send_fds(server, [json.dumps([sys.argv[1:], os.getcwd(), dict(os.environ)]).encode()], [0, 1, 2])
+sys.exit(int(server.recv(16)))
+"""
+
 
 def _start_up_variables():
     """Those that take effect before a fork could set them."""
@@ -47,6 +54,14 @@ class WarmCommand:
                 stream.seek(0)
             return subprocess.CompletedProcess(arguments, status, streams[1].read(), streams[2].read())
 
+    def for_a_shell(self, folder):
+        """Puts a `lemmacheck` in the folder, and gives the options of a shell whose commands fork here."""
+        script = folder / "lemmacheck"
+        script.write_text(_SCRIPT.format(python=sys.executable, file=self._socket.fileno()))
+        script.chmod(0o755)
+        path = os.pathsep.join([str(folder), str(Path(sys.executable).parent), os.environ["PATH"]])
+        return {"env": _environment(0) | {"PATH": path}, "pass_fds": [self._socket.fileno()]}
+
     def close(self):
         self._socket.shutdown(socket.SHUT_WR)
         self._socket.close()
@@ -63,6 +78,7 @@ def serve(requests):
             os.environ.update(variables)
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
+            sys.stdout = sys.__stdout__ = os.fdopen(1, "w", closefd=False)  # it may be a pipe now
             os.chdir(folder)
             sys.path.insert(0, folder)
             sys.argv[1:], sys.orig_argv = arguments, [sys.executable, "-m", "lemmacheck", *arguments]
