@@ -1,6 +1,6 @@
 """The run of one check: which cases it meets, and in what order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +11,8 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, is_exact
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.cases.supply import Supply
-from lemmacheck.engine.claims import Check
-from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.claims import UNSTATED_SCOPE, Check
+from lemmacheck.engine.data import derived_seed, shown
 from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Phase, Profile, StoredCase
 from lemmacheck.engine.search.coverage import Coverage
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lemmacheck.engine.search.fuzzer import Fuzzer
 
 _LEAST_DRAWS_JUDGED = 10  # fewer say too little about a filter or a premise
+_LONGEST_SCOPE = 200
 _LEAST_DRAWS_GUIDED = 20  # a check that asks for fewer has dear cases
 
 
@@ -93,7 +94,8 @@ class CheckRun:
                         self._run_turn(supply, self.turn)
                     else:
                         self._run_supply(supply, draws)
-        if self.coverage.is_measured and not self.counterexample and not self.only_remembered:
+        saw_all = self.coverage.is_measured and not self.coverage.has_rested
+        if saw_all and not self.counterexample and not self.only_remembered:
             self.ledger.evidence["coverage"] = self.coverage.summary()
 
     def _run_supply(self, supply: Supply, draws: int) -> None:
@@ -160,6 +162,8 @@ class CheckRun:
 
         draws = self.ledger.evidence["draws"] = self._draws
         fuzzer = Fuzzer(strategies, self.seed, draws, self.coverage, self._run_drawn)
+        if self.check.scope is UNSTATED_SCOPE:
+            self.ledger.evidence["scope"] = _in_words(strategies) or f"runs of {self.check.name}"
         before = self.ledger.evidence["cases"]
         thrown_away = fuzzer.draw_at_random(replaces_unmet=self.check.is_a_test)
         kept = self.ledger.evidence["cases"] - before
@@ -230,3 +234,12 @@ class CheckRun:
         return (
             ledger.undecided or self._thin_search or ledger.rare_premise() or self.check.kind.shortfall(entry)
         )
+
+
+def _in_words(strategies: "Strategies") -> str:
+    if isinstance(strategies, Mapping):
+        text = ", ".join(f"{name} from {shown(strategy)}" for name, strategy in strategies.items())
+    else:
+        text = shown(strategies)
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_SCOPE else f"{text[:_LONGEST_SCOPE]}…"

@@ -22,6 +22,8 @@ Drawn: TypeAlias = "SearchStrategy[Any] | Mapping[str, SearchStrategy[Any]]"
 # A function is called when the check starts, with the `--instance` if the check takes one.
 Cases: TypeAlias = "Listed | Drawn | Callable[..., Listed | Drawn]"
 
+UNSTATED_SCOPE = "the listed cases"  # strategies describe themselves instead
+
 
 class Options(TypedDict, total=False):
     scope: str | Callable[[], str]
@@ -40,7 +42,7 @@ class Check:
     cases: Cases
     roles: Sequence[Role[Any, Any]]
     draws: int | tuple[int, int, int]
-    scope: str | Callable[[], str] = "the cases given"
+    scope: str | Callable[[], str] = UNSTATED_SCOPE
     instance: type | UnionType | None = None
     examples: Listed | Callable[[], Listed] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)  # a kind's own

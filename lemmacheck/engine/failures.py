@@ -7,7 +7,8 @@ import sys
 import traceback
 from typing import Literal, TypeAlias
 
-from lemmacheck.engine.data import described
+from lemmacheck.engine.cases.encoding import encoded
+from lemmacheck.engine.data import described, shown
 from lemmacheck.engine.instrument.asserts import operands
 from lemmacheck.engine.results import Failure
 from lemmacheck.engine.signals import (
@@ -102,6 +103,11 @@ def users_line(error: BaseException) -> tuple[str, int] | None:
     return (own or places)[-1] if places else None
 
 
+def _operand(value: object) -> object:
+    """JSON would show a tuple as a list, though the two are never equal."""
+    return {"$repr": shown(value)} if '{"$tuple"' in encoded(value) else described(value)
+
+
 def failure_of(error: BaseException) -> Failure:
     if isinstance(error, Refutation):
         fault, message, expected, got = error.fault, str(error), error.expected, error.got
@@ -118,7 +124,7 @@ def failure_of(error: BaseException) -> Failure:
     if place := users_line(error):
         failure["file"], failure["line"] = place
     if isinstance(error, AssertionError) and (values := operands(error)):
-        failure["values"] = {text: described(value) for text, value in values.items()}
+        failure["values"] = {text: _operand(value) for text, value in values.items()}
     if where := users_traceback(error, with_error=not isinstance(error, Refutation)):
         failure["traceback"] = where
     return failure

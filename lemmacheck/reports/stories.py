@@ -115,7 +115,8 @@ def _lines(lines: Sequence[str]) -> str:
 
 
 def _operand(source: str, value: Any) -> str:
-    shown = json.dumps(value, ensure_ascii=False)
+    is_text = isinstance(value, dict) and value.keys() == {"$repr"}
+    shown = str(value["$repr"]) if is_text else json.dumps(value, ensure_ascii=False)
     return _data(shown if source == shown else f"{source} = {shown}")
 
 

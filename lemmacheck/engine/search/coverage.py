@@ -6,6 +6,7 @@ operands of comparisons.
 """
 
 import inspect
+import math
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ _COUNTED_EXACTLY = 8  # larger counts of a block are told apart by powers of two
 _EXACT_COUNTS_KEPT = 200_000
 _STEPS_OF_A_SECOND_RUN = 300_000
 _SECONDS_OF_A_SECOND_RUN = 0.5
+_STEPS_BEFORE_RESTING = 30_000_000  # probes slow heavy code several times, and the draws must all run
 _ROUNDS_OF_DISCOVERY = 2
 
 
@@ -53,6 +55,8 @@ class Coverage:
         self._exact_counts: set[tuple[int, int]] = set()
         self._blocks_missed: set[int] = set()
         self._runs = 0
+        self._steps_left: float = _STEPS_BEFORE_RESTING
+        self.has_rested = False  # so some cases ran unseen
         self.literals: list[Any] = []
         self.trace = Trace()
         self.confirms_failures = True  # which is too dear for all the further failures of a survey
@@ -103,7 +107,7 @@ class Coverage:
         started = 0 if run.is_hurried else time.process_time()
         judgement = self._judge(run)
         seconds = 0 if run.is_hurried else time.process_time() - started
-        if not self.is_measured:
+        if not self.is_measured or self._steps_left < 0:
             self.trace = Trace(seconds=seconds)
             return run, judgement
         if judgement.record.has_measured:  # probes would change what it counts
@@ -121,8 +125,18 @@ class Coverage:
             trace.improved = list(dict.fromkeys(improved))
             improved.clear()
         if judgement.status == "undecided" or (judgement.status == "refuted" and self.confirms_failures):
-            return self._confirmed(run, judgement)
+            run, judgement = self._confirmed(run, judgement)
+        self._steps_left -= trace.steps
+        if self._steps_left < 0:
+            self.has_rested = True
+            self._patch.undo()
         return run, judgement
+
+    def measure_from_now_on(self) -> None:
+        """For the stages that need the steps, and that limit them."""
+        self._steps_left = math.inf
+        if self.is_measured:
+            self._patch.apply()
 
     def _take_hits(self) -> bool:
         """Whether the case entered a block for a new number of times, or turned a comparison."""

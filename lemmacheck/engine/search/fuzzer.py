@@ -133,6 +133,7 @@ class Fuzzer:
         return self._thrown_away
 
     def try_long_inputs(self) -> None:
+        self._coverage.measure_from_now_on()
         random, has_collections = Random(derived_seed(self._seed, "long")), self.longest > 0
 
         def attempt(style: Style) -> tuple[int, Trace] | None:
@@ -245,6 +246,7 @@ class Fuzzer:
 
     def follow_for(self, seconds: float, saved: SavedCorpus) -> None:
         """One turn of a long search, from the corpus of the earlier ones."""
+        self._coverage.measure_from_now_on()
         self.effort.seconds = seconds
         self._length_allowed = max(self._length_allowed, self.longest)
         self.effort.start()

@@ -33,9 +33,10 @@ class Span(list[Any]):
     such span holds only the choice to stop.
     """
 
-    __slots__ = ("is_discarded", "label")
+    __slots__ = ("drawn", "is_discarded", "label")
     label: int
     is_discarded: bool  # a filter rejected its value
+    drawn: tuple[Any, Any, list[Any]]  # of some items: the drawer, its value and its choices
 
 
 def span_of(label: int, children: Any = ()) -> Span:

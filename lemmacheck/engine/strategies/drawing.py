@@ -23,11 +23,16 @@ from lemmacheck.engine.strategies.internals import (
     IntervalSet,
     StopTest,
 )
-from lemmacheck.engine.strategies.shortcuts import drawer_of
+from lemmacheck.engine.strategies.shortcuts import Drawer, drawer_of
 
 _NOTHING: Iterator[Any] = iter(())
 _DEEPEST_AT_RANDOM = 70  # spans; past them the simplest choices end a recursion
 _SMALLEST_FLOAT = math.ulp(0.0)
+
+
+def _is_immutable(literal: Any) -> bool:
+    kind = type(literal)
+    return kind is not list and (kind is not tuple or all(map(_is_immutable, literal)))
 
 
 class Drawing(ConjectureData):
@@ -73,16 +78,17 @@ class Drawing(ConjectureData):
             raise
 
     def start_span(self, label: int) -> None:
-        span, parent, source = Span(), self._span, self._source
+        self._open(label, None if self._is_flat else next(self._source, None))
+
+    def _open(self, label: int, model: Any) -> None:
+        span, parent = Span(), self._span
         span.label, span.is_discarded = label, False
-        self._outer.append((parent, source))
-        if not self._is_flat:
-            if type(model := next(source, None)) is Span:
-                self._source = iter(model)
-            elif label == ITEM and (model := self.chooser.repeated(parent, self._collections)):
-                self._source = iter([None, *model[1:]])
-            else:
-                self._source = _NOTHING
+        self._outer.append((parent, self._source))
+        if type(model) is Span:
+            self._source = iter(model)
+        elif not self._is_flat:
+            model = label == ITEM and self.chooser.repeated(parent, self._collections)
+            self._source = iter([None, *model[1:]]) if model else _NOTHING
         parent.append(span)
         self._span = span
         self.depth += 1
@@ -138,6 +144,32 @@ class Drawing(ConjectureData):
                 )
                 choice = (more, domain)
         return self._record(choice)
+
+    def draw_items(self, item: Drawer, more: choices.Booleans, shortest: int, longest: float) -> list[Any]:
+        """Those of a list. An item that a mutation has not touched need not be drawn again."""
+        values: list[Any] = []
+        while True:
+            model = None if self._is_flat else next(self._source, None)
+            is_free = shortest <= len(values) < longest
+            if (
+                (drawn := getattr(model, "drawn", None))
+                and drawn[0] is item
+                and is_free
+                and not self.on_choice
+            ):
+                self._span.append(model)
+                self.made += drawn[2]
+                values.append(drawn[1])
+                continue
+            self._open(ITEM, model)
+            start = len(self.made)
+            if not (self.choose_more(more) if is_free else self.force(len(values) < shortest)):
+                self.stop_span()
+                return values
+            values.append(value := item(self))
+            if is_free and self.is_literal and _is_immutable(value):
+                self._span.drawn = item, value, self.made[start:]
+            self.stop_span()
 
     def force(self, value: Any) -> Any:
         next(self._source, None)

@@ -146,16 +146,8 @@ def _lists(strategy: Any) -> Drawer | None:
     )
 
     def draw(drawing: Any) -> Any:
-        values: list[Any] = []
         drawing.start_span(label)
-        while True:
-            drawing.start_span(choices.ITEM)
-            is_free = shortest <= len(values) < longest
-            if not (drawing.choose_more(more) if is_free else drawing.force(len(values) < shortest)):
-                break
-            values.append(item(drawing))
-            drawing.stop_span()
-        drawing.stop_span()
+        values = drawing.draw_items(item, more, shortest, longest)
         drawing.stop_span()
         return values
 
