@@ -128,14 +128,16 @@ def test_json_holds_these_values_exactly(value):
 def test_a_value_is_the_same_in_the_strategy_the_check_and_the_replay(claim, strategy, request, no_shrinking):
     drawn, seen = [], []
 
-    @claim.search({"value": strategy.map(lambda value: drawn.append(exactly(value)) or value)}, draws=12)
-    def fails_in_the_end(value):
+    noted = strategy.map(lambda value: drawn.append(exactly(value)) or value)
+
+    @claim.search({"value": noted, "other": st.integers()}, draws=12)
+    def fails_in_the_end(value, other):
         seen.append(exactly(value))
-        assert seen[-1] in drawn and len(seen) < 10
+        assert len(seen) < 10
 
     result = checked(claim, seed=request.node.callspec.indices["strategy"])
+    assert all(it in drawn for it in seen) and result["verdict"] == "refuted"
     failed, seen[:] = seen[-1], [None] * 10
-    assert all(it in drawn for it in seen[10:]) and result["verdict"] == "refuted"
     again = replayed(claim, result)
     assert (again["verdict"], seen[10:], "not_replayed" in again) == ("refuted", [failed], False)
 
@@ -226,11 +228,14 @@ def test_a_drawn_function_and_a_drawn_random_replay(claim):
 
 
 def test_events_are_counted_and_a_target_is_climbed(claim):
+    peak = [600_000, 18_034]
+    at_the_peak = range(618_000, 618_100).__contains__  # compiled, so only the target leads there
+
     @claim.search({"x": st.integers(0, 10**6)})
     def peaks(x):
         event("even" if x % 2 == 0 else "odd")
-        target(-abs(hash(float(x)) - 618_034))
-        assert str(x)[:4].encode().hex().upper().isascii() and not "6180".startswith(str(x // 100).ljust(4))
+        target(-abs(x - sum(peak)))
+        assert not at_the_peak(x)
 
     result = checked(claim)
     assert result["verdict"] == "refuted" and set(result["evidence"][0]["events"]) == {"even", "odd"}

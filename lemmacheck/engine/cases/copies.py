@@ -14,7 +14,7 @@ class Copier:
 
     def __init__(self) -> None:
         self._copies: dict[int, Any] = {}
-        self.met_only_literals = True  # and Python's own lists, tuples, sets and dicts of them
+        self.met_only_literals = True  # and Python's own lists, tuples, sets and dicts of them, each once
         self.met_an_object = False  # one that may hold a container too
 
     def copy(self, value: Any) -> Any:
@@ -22,6 +22,7 @@ class Copier:
         if kind in _LITERALS:
             return value
         if id(value) in self._copies:
+            self.met_only_literals = False
             return self._copies[id(value)]
         if kind is tuple:
             return value if _LITERALS.issuperset(map(type, value)) else tuple(map(self.copy, value))

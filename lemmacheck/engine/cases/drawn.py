@@ -17,6 +17,7 @@ from lemmacheck.engine.strategies.drawing import Drawing
 from lemmacheck.engine.strategies.internals import ConjectureData, StopTest
 
 Strategies: TypeAlias = SearchStrategy[Any] | Mapping[str, SearchStrategy[Any]]
+_PLAIN_MARSHAL = 2  # this version gives equal bytes for equal values
 
 
 class DrawnCase(AnyCase):
@@ -70,7 +71,10 @@ class DrawnCase(AnyCase):
             is_literal = self.drawing.is_literal
             if not is_literal:
                 values, is_literal = self._with_fresh_containers(values)
-            self._unused, self.snapshot = values, marshal.dumps(values) if is_literal else encoded(values)
+            self._unused, self.snapshot = (
+                values,
+                marshal.dumps(values, _PLAIN_MARSHAL) if is_literal else encoded(values),
+            )
 
     def _with_fresh_containers(self, values: Case) -> tuple[Case, bool]:
         """A strategy such as `just` gives the same list every time. Also tells whether all are literals.

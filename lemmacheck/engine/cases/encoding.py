@@ -88,7 +88,9 @@ def abbreviated(stored: Stored) -> Stored:
     if not {"choices", "place"} & stored.keys() or len(_encoder.encode(stored["input"])) <= _LONGEST_KEPT:
         return stored
     short = stored.copy()
-    short["input"] = {name: {"$repr": f"{_encoder.encode(it)[:100]}…"} for name, it in stored["input"].items()}
+    short["input"] = {
+        name: {"$repr": f"{_encoder.encode(it)[:100]}…"} for name, it in stored["input"].items()
+    }
     short["tagged"] = short["shown"] = True
     return short
 

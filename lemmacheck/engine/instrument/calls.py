@@ -1,5 +1,6 @@
 """Which functions a call reaches, and which of them are the code under test."""
 
+import gc
 import sys
 import sysconfig
 from collections.abc import Callable
@@ -24,6 +25,8 @@ def functions_called(call: Callable[[], object]) -> list[CodeType]:
             called[id(frame.f_code)] = frame.f_code
 
     profiler: Any = sys.getprofile()
+    was_collecting = gc.isenabled()
+    gc.disable()  # or it would run the finalisers of other code at some random moment
     sys.setprofile(note)
     try:
         call()
@@ -32,6 +35,8 @@ def functions_called(call: Callable[[], object]) -> list[CodeType]:
             sys.setprofile(profiler)
         else:  # cProfile's, on Python 3.11
             profiler.enable()
+        if was_collecting:
+            gc.enable()
     return list(called.values())
 
 

@@ -53,7 +53,8 @@ class Coverage:
         self._known_code: set[CodeType] = set()
         self._reached: set[tuple[int, int]] = set()  # blocks, each with a bucket of counts
         self._exact_counts: set[tuple[int, int]] = set()
-        self._blocks_missed: set[int] = set()
+        self._blocks_missed: set[int] = set()  # in the functions that have been called
+        self._not_yet_called: dict[int, list[int]] = {}  # as in `Probes.functions`
         self._runs = 0
         self._steps_left: float = _STEPS_BEFORE_RESTING
         self.has_rested = False  # so some cases ran unseen
@@ -147,6 +148,8 @@ class Coverage:
         if len(self._exact_counts) < _EXACT_COUNTS_KEPT:
             self._exact_counts |= unseen
         before = len(self._reached)
+        for block, _ in unseen:
+            self._blocks_missed.update(self._not_yet_called.pop(block, ()))
         for block, count in unseen:
             self._reached.add((block, count if count <= _COUNTED_EXACTLY else -count.bit_length()))
             self._blocks_missed.discard(block)
@@ -183,7 +186,7 @@ class Coverage:
                 for comparison in probes.comparisons:
                     comparison.reset()
                 self._comparisons += probes.comparisons
-                self._blocks_missed.update(probes.lines)
+                self._not_yet_called |= probes.functions
                 self.literals += probes.literals
                 self._known_code.update(new for _, new in rewritten)
                 replacements += rewritten
@@ -227,7 +230,7 @@ class Coverage:
                 ),
             )
             for definition, probes in self._probes.items()
-            if definition not in own and not missed.issuperset(probes.lines)
+            if definition not in own and not probes.functions.keys() <= self._not_yet_called.keys()
         ]
 
 

@@ -3,6 +3,7 @@
 import time
 
 from lemmacheck.engine.search.coverage import Coverage
+from lemmacheck.engine.strategies.drawing import Drawing
 
 _DRAWS = 200
 # Cases without anything new, after which it ends.
@@ -18,9 +19,9 @@ _SECONDS = 10
 _REPEATS = 300  # in a row, which show that the strategy has no more values
 
 
-def cost_of(choices: int, steps: int) -> float:
+def cost_of(drawing: Drawing, steps: int) -> float:
     """Of one case, in units of about a microsecond."""
-    return 30 + 2 * choices + steps / 4
+    return 30 + 2 * len(drawing.made) + 5 * drawing.slow_draws + steps / 4
 
 
 class Effort:

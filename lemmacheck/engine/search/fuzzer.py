@@ -5,7 +5,6 @@ step. The guided stage has five activities, and always runs the one that is furt
 """
 
 import heapq
-import marshal
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -20,7 +19,7 @@ from hypothesis import strategies as st
 
 from lemmacheck.engine.case_run import Judgement
 from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
-from lemmacheck.engine.cases.encoding import is_exact
+from lemmacheck.engine.cases.encoding import encoded, is_exact
 from lemmacheck.engine.data import derived_seed
 from lemmacheck.engine.results import Phase
 from lemmacheck.engine.search import solving
@@ -156,7 +155,7 @@ class Fuzzer:
         drawn = len(case.drawing.made)
         key = 0 if self._check_draws else _key_of(case)
         if case.is_rejected or key in self._tried:
-            self.effort.spend(cost_of(drawn, 0), is_repeat=not case.is_rejected)
+            self.effort.spend(cost_of(case.drawing, 0), is_repeat=not case.is_rejected)
             return False
         judgement = self._run(case, seed, phase)
         drawing, trace = case.drawing, self._coverage.trace
@@ -167,7 +166,7 @@ class Fuzzer:
             if len(self._tried) == _CASES_REMEMBERED:
                 self._tried.clear()
             self._tried.add(key)
-        self.effort.spend(cost_of(len(drawing.made), trace.steps))
+        self.effort.spend(cost_of(drawing, trace.steps))
         self._unmet += judgement.status == "unmet"
         if judgement.status == "passed":
             self.longest = max(self.longest, drawing.longest)
@@ -296,7 +295,7 @@ class Fuzzer:
         case = DrawnCase(self._strategies, source, chooser)
         choices = len(case.drawing.made)
         if case.drawing.longest > self._length_allowed or choices > 2 * self._most_choices + 100:
-            self.effort.spend(cost_of(choices, 0))
+            self.effort.spend(cost_of(case.drawing, 0))
             return None
         return case if self._try(case, "guided", self._random.getrandbits(48)) else None
 
@@ -424,6 +423,5 @@ class Fuzzer:
 
 
 def _key_of(case: DrawnCase) -> int:
-    if isinstance(case.snapshot, str) and is_exact(case.snapshot) and not case.error:
-        return hash(case.snapshot)
-    return hash(marshal.dumps(case.choices, 2))  # version 2 does not tell whether equal values are one object
+    is_told_by_value = not case.error and (isinstance(case.snapshot, bytes) or is_exact(case.snapshot))
+    return hash(case.snapshot if is_told_by_value else encoded(case.choices))

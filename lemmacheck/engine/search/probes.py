@@ -13,7 +13,8 @@ raises and warns as it did.
 import ast
 import itertools
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -80,6 +81,7 @@ class Probes:
     branches: list[tuple[int, int, int]] = field(
         default_factory=list
     )  # a line, its true block, its false one
+    functions: dict[int, list[int]] = field(default_factory=dict)  # the blocks of each, by its first
     comparisons: list[Comparison] = field(default_factory=list)
     literals: list[Any] = field(default_factory=list)
 
@@ -87,12 +89,20 @@ class Probes:
 class AddProbes(ast.NodeTransformer):
     def __init__(self) -> None:
         self.probes = Probes()
+        self._blocks: list[int] = []  # of the function in hand
         self._words = Words()
         self.probes.comparisons.append(self._words)
 
     def _new_block(self) -> int:
         self.probes.lines[block := next(_block_numbers)] = []
+        self._blocks.append(block)
         return block
+
+    @contextmanager
+    def _new_function(self) -> Iterator[None]:
+        outer, self._blocks = self._blocks, []
+        yield
+        self.probes.functions[self._blocks[0]], self._blocks = self._blocks, outer
 
     def _counted(self, statements: list[ast.stmt], place: ast.AST) -> tuple[list[ast.stmt], int]:
         """The statements with a probe before them, and after each that may not come to its end."""
@@ -130,7 +140,8 @@ class AddProbes(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
         docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
-        node.body = docstring + self._counted(node.body[len(docstring) :], node.body[0])[0]
+        with self._new_function():
+            node.body = docstring + self._counted(node.body[len(docstring) :], node.body[0])[0]
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
@@ -140,7 +151,8 @@ class AddProbes(ast.NodeTransformer):
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        node.body = self._counted_value(node.body)[0]
+        with self._new_function():
+            node.body = self._counted_value(node.body)[0]
         return node
 
     def visit_If(self, node: ast.If) -> ast.AST:

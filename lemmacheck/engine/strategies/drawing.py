@@ -46,6 +46,7 @@ class Drawing(ConjectureData):
     states_for_ids = seeds_to_states = _last_rejected_filter = _shared_data_strategy = None
 
     is_literal = True  # no code but ours has made its values, so they are new, and of Python's own types
+    slow_draws = 0  # by strategies that have no shortcut
     longest = 0  # the most items in a collection, string or bytes
     leaves_wanted = math.inf  # by the recursive strategy in hand
     on_choice: Callable[[Any], None] | None = None

@@ -56,6 +56,7 @@ def _by_its_own_code(strategy: SearchStrategy[Any]) -> Drawer:
 
     def draw(drawing: Any) -> Any:
         drawing.is_literal = False
+        drawing.slow_draws += 1
         drawing.start_span(label)
         value = do_draw(drawing)
         drawing.stop_span()

@@ -86,6 +86,10 @@ def test_right_code_that_takes_exponential_time_holds(claim):
     assert checked(claim)["verdict"] == "holds"
 
 
+def traces_nothing(*_):
+    return None
+
+
 def test_the_cases_are_the_same_after_other_searches_and_under_a_tracer():
     def cases():
         seen, claim = [], Claim("same", "a statement")
@@ -99,9 +103,9 @@ def test_the_cases_are_the_same_after_other_searches_and_under_a_tracer():
     other.search({"x": st.floats()})(lambda x: sign(x) != 0)
     checked(other)
     tracer = sys.gettrace()
-    sys.settrace(mine := lambda *_: None)
+    sys.settrace(traces_nothing)
     try:
-        assert cases() == first and sys.gettrace() is mine
+        assert cases() == first and sys.gettrace() is traces_nothing
     finally:
         sys.settrace(tracer)
 

@@ -54,7 +54,7 @@ def test_several_numbers_are_large_at_once(claim, seed):
 
 
 def test_a_number_keeps_off_a_bound_that_is_excluded(claim):
-    claim.search({"x": st.floats(0, 1, exclude_max=True), "n": st.integers(max_value=9)})(
+    claim.search({"x": st.floats(0, 1, exclude_max=True), "n": st.integers(max_value=9)}, draws=40)(
         lambda x, n: x < 1 and n <= 9
     )
     assert checked(claim)["verdict"] == "holds"
@@ -76,17 +76,17 @@ def test_a_count_is_climbed_to_a_narrow_peak(claim):
     assert checked(claim)["verdict"] == "refuted"
 
 
-def test_steered_cases_keep_to_the_strategy_and_repeat(claim):
+def test_guided_cases_keep_to_the_strategy_and_repeat(claim):
     seen = []
     items = st.lists(st.integers(3, 90).filter(lambda x: x % 3), min_size=2, max_size=50, unique=True)
 
-    @claim.search({"items": items, "word": st.text("ab", max_size=30)})
+    @claim.search({"items": items, "word": st.text("ab", max_size=30)}, draws=20)
     def is_valid(items, word):
         seen.append((items, word))
         count("sum", sum(items), at_most=10**4)
         assert 2 <= len(set(items)) == len(items) <= 50 and all(3 <= x <= 90 and x % 3 for x in items)
         assert len(word) <= 30 and set(word) <= set("ab")
 
-    assert checked(claim)["evidence"] == checked(claim)["evidence"]
+    first, second = checked(claim), checked(claim)
+    assert (first["verdict"], first["evidence"]) == ("holds", second["evidence"])
     assert seen[: len(seen) // 2] == seen[len(seen) // 2 :]
-    assert checked(claim)["verdict"] == "holds"

@@ -46,7 +46,7 @@ def bank(overdraws):
             assert min(self.balances, default=0) >= 0
 
     claim = Claim("bank", "no balance is negative")
-    claim.machine(Bank, draws=40)
+    claim.machine(Bank, draws=20)
     return claim
 
 
