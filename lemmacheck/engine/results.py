@@ -117,6 +117,7 @@ class CheckRecord(TypedDict, total=False):
     terms: Required[dict[str, StoredTerm]]
     sample: Required[list[SampleCase]]
     hypothesis: str  # the release that drew the sample
+    hashing: int  # and the order of sets under which it did
     by_profile: bool  # its cases or terms may depend on the profile
     # Only in a run that goes on after a failure.
     faults: list[KnownFault]

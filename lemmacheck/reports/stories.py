@@ -3,10 +3,11 @@
 import json
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.engine.cases.encoding import decoded
+from lemmacheck.engine.cases.encoding import decoded, stored_text
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import FAILURES, Counterexample, Result, repeats_alone
 from lemmacheck.reports.report import Report
@@ -129,19 +130,10 @@ def _input(found: Mapping[str, Any]) -> str:
     """As JSON or, if JSON lacks one of its values, as Python writes it."""
     if not found["input"]:
         return ""
-    if not found.get("tagged") and not found.get("shown"):
-        return _data(found["input"])
-    arguments = (f"{name!r}: {_as_python(value)}" for name, value in found["input"].items())
-    return _data(f"{{{', '.join(arguments)}}}")
-
-
-def _as_python(stored: Any) -> str:
-    if isinstance(stored, dict) and stored.keys() == {"$repr"}:
-        return str(stored["$repr"])
-    try:
-        return repr(decoded(json.dumps({"value": stored}, separators=(",", ":")))["value"])
-    except (ValueError, TypeError, ArithmeticError):  # an integer too long to print
-        return json.dumps(stored)
+    if found.get("tagged"):
+        with suppress(ValueError):  # an integer too long to print
+            return _data(repr(decoded(stored_text(found))))
+    return _data(found["input"])
 
 
 def _replay_command(result: Result, report: Report, saved_as: Path | None) -> str:

@@ -112,11 +112,7 @@ class InputWatcher:
                 name = name if name.startswith("/") else f"{os.getcwd()}/{name}"  # noqa: PTH109
             except OSError:
                 self._has_doubt = True
-            if (
-                "/__pycache__" not in name
-                and "/.lemmacheck/" not in name
-                and not name.startswith(self._ignored)
-            ):
+            if CACHES.isdisjoint(name.split("/")) and not name.startswith(self._ignored):
                 paths.add(name)
 
     def _add_modules(self) -> None:

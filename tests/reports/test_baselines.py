@@ -229,8 +229,10 @@ NARROW_AND_WIDE = [
 
 def losses(before, after, seed=0):
     """In this process, since no code here can crash."""
-    old = check_claim(before, Run(0, "ci", {}, {}, 1e-8), Watcher(), Survey())
-    new = check_claim(after, Run(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"]))
+    old = check_claim(before, Run(0, "ci", {}, {}, 1e-8), Watcher(), Survey(is_guided=False))
+    new = check_claim(
+        after, Run(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"], is_guided=False)
+    )
     return list(evidence_lost(old, new, is_repeat=not seed, is_same_profile=True))
 
 
@@ -239,6 +241,14 @@ def test_a_narrower_strategy_is_weaker_and_a_wider_one_is_not(narrow, wide):
     narrow, wide = anything({"x": narrow}), anything({"x": wide})
     assert "the strategies no longer draw" in losses(wide, narrow, seed=1)[0]
     assert losses(wide, wide, seed=1) == losses(narrow, wide) == []
+
+
+def test_a_value_that_follows_the_order_of_a_set_is_not_lost_under_another_hash_seed(monkeypatch):
+    orders = (st.lists(st.booleans()).map(lambda xs: xs[::-1]), st.lists(st.booleans()).map(lambda xs: xs[:]))
+    before, after = (anything({"x": it}) for it in orders)
+    assert losses(before, after)
+    monkeypatch.setattr("lemmacheck.engine.baselines.sample.hashing", lambda: -1)
+    assert not losses(before, after)
 
 
 def test_an_argument_may_be_renamed_or_added_but_not_dropped():

@@ -3,7 +3,7 @@
 import sys
 import zlib
 
-from lemmacheck.engine.baselines.sample import Sample
+from lemmacheck.engine.baselines.sample import Sample, hashing
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.encoding import is_exact
 from lemmacheck.engine.results import CheckRecord
@@ -40,4 +40,5 @@ class Recorder:
         record["sample"] = self.sample.stored()
         if any("choices" in case for case in record["sample"]):
             record["hypothesis"] = sys.modules["hypothesis"].__version__
+            record["hashing"] = hashing()
         return record

@@ -28,6 +28,11 @@ _FEW_VALUES = 12
 _READINGS_OF_A_CHANGED_TERM = 4
 
 
+def hashing() -> int:
+    """Equal in two processes if sets have the same order there."""
+    return hash("any text") % 2**32
+
+
 class Sample:
     def __init__(self) -> None:
         self._best: dict[Hashable, tuple[float, CaseRun, Judgement]] = {}
@@ -104,18 +109,14 @@ class Retrial:
         self._own = {(it["case"], it["seed"]): it for it in today["sample"]}
 
     def outcomes(self, earlier: CheckRecord) -> list[Retried]:
-        # Another release may make other values of the same choices.
-        version = getattr(sys.modules.get("hypothesis"), "__version__", None)
-        can_tell = self._strategies is None or earlier.get("hypothesis") == version
-        return [self._outcome(stored, can_tell=can_tell) for stored in earlier["sample"]]
+        return [self._outcome(stored, earlier) for stored in earlier["sample"]]
 
-    def _outcome(self, stored: SampleCase, *, can_tell: bool) -> Retried:
-        if (own := self._own.get((stored["case"], stored["seed"]))) and own.get("terms") == stored.get(
-            "terms"
-        ):
+    def _outcome(self, stored: SampleCase, earlier: CheckRecord) -> Retried:
+        own = self._own.get((stored["case"], stored["seed"]))
+        if own and own.get("terms") == stored.get("terms"):
             return Retried(outcome="same")
         if not (case := self._case(stored)):
-            return Retried(outcome="lost" if can_tell and "choices" in stored else "same")
+            return Retried(outcome="lost" if self._is_the_claims_doing(stored, earlier) else "same")
         if "terms" not in stored or not (judgement := self._judge(case, stored["seed"])):
             return Retried(outcome="same")
         if judgement.status in ("unmet", "declined"):
@@ -125,6 +126,16 @@ class Retrial:
         if any(terms.get(name) != value for name, value in stored["terms"].items()):
             self._mark_unsteady_terms(case, stored["seed"], terms)
         return Retried(outcome="passed" if judgement.status == "passed" else "failed", terms=terms)
+
+    def _is_the_claims_doing(self, stored: SampleCase, earlier: CheckRecord) -> bool:
+        """The same choices may give other values under another Hypothesis, or in another order of sets."""
+        if "choices" not in stored or self._strategies is None:
+            return "choices" in stored
+        from lemmacheck.engine.cases.redrawing import allows
+
+        if earlier.get("hypothesis") != sys.modules["hypothesis"].__version__:
+            return False
+        return earlier.get("hashing") == hashing() or not allows(self._strategies, decoded(stored["choices"]))
 
     def _case(self, stored: SampleCase) -> AnyCase | None:
         if "choices" not in stored:

@@ -17,7 +17,7 @@ def redrawn(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnC
     same if the choices all fit.
     """
     case = DrawnCase(strategies, choices, tells_story=True)
-    if _has_values(case, text) or (not is_exact(text) and _is_drawn(case) and _begins_with(case, choices)):
+    if _has_values(case, text) or (not is_exact(text) and _has_choices(case, choices)):
         return case
     if (inverted := _inverted(strategies, decoded(text))) is None:
         return None
@@ -25,13 +25,18 @@ def redrawn(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnC
     return case if _has_values(case, text) else None
 
 
+def allows(strategies: Strategies, choices: Sequence[Any]) -> bool:
+    """Whether they still take these choices, whatever value they make of them."""
+    return _has_choices(DrawnCase(strategies, choices), choices)
+
+
 def _is_drawn(case: DrawnCase) -> bool:
     return not case.is_rejected and not case.error
 
 
-def _begins_with(case: DrawnCase, choices: Sequence[Any]) -> bool:
+def _has_choices(case: DrawnCase, choices: Sequence[Any]) -> bool:
     made = case.choices or []
-    return encoded(made[: len(choices)]) == encoded(list(choices[: len(made)]))
+    return _is_drawn(case) and encoded(made[: len(choices)]) == encoded(list(choices[: len(made)]))
 
 
 def _has_values(case: DrawnCase, text: str) -> bool:
