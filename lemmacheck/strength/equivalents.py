@@ -20,6 +20,7 @@ from lemmacheck.strength.trial import allow_seconds
 from lemmacheck.strength.witnesses import Trial
 
 _STEPS = 2 * 10**6  # for one check; about a fifth of a second
+_FEWEST_ITEMS = 3  # a proof for smaller collections says too little to excuse a survivor
 _SECONDS = 10  # for what counts no steps, such as a call of compiled code
 
 
@@ -86,7 +87,8 @@ def _proofs(claims: Claims, claim_id: str, function: FunctionType, mutant: Funct
             proofs.append(Equivalence(False))
 
     claims.for_each_check(claim_id, prove)
-    return proofs if all(proof.is_proved for proof in proofs) else []
+    are_enough = (it.is_proved and (it.up_to is None or it.up_to >= _FEWEST_ITEMS) for it in proofs)
+    return proofs if all(are_enough) else []
 
 
 def _in_words(proofs: list[Equivalence]) -> str:
