@@ -53,6 +53,8 @@ TOPICS: dict[str, tuple[list[str], list[str], list[str], list[str], str]] = {
                 "L = L if C else L",
                 "L[:N] = [N]",
                 "for V in L[:3]:",
+                "for V, _ in zip(L, (1, 2, 3)):",
+                "L = [x for x in L if x > N]",
                 "rows[C] = L",
                 "V, *L = L",
                 "L.remove(N)",
@@ -343,9 +345,16 @@ class Writer:
         for _ in range(self.rng.randint(1, 2)):
             simple = [it for it in self.statements if depth or not it.endswith(":")]
             form = self.either(["V = N", "V += N", "V, V = N, N"], simple)
-            if depth and self.rng.random() < 0.6:
+            if depth and self.rng.random() < 0.65:
                 form = self.rng.choice(
-                    ["if C:", "if C:", "for _ in range(N % 3):", "while C and fuel:", "try:"]
+                    [
+                        "if C:",
+                        "if C:",
+                        "for _ in range(N % 3):",
+                        "while C and fuel:",
+                        "try:",
+                        "for V in (a, b, c):",
+                    ]
                 )
             lines += self.filled(form, 2).split("\n")
             if form.endswith(":"):

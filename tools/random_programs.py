@@ -5,6 +5,7 @@
 The statement is that the program gives, for each input, the result that Python gave. Half of the time one
 result in that table is spoiled, and the proof must find that one input. A proof counts as wrong also if the
 interpreter and Python disagreed on the way, even though that alone only makes a proof inconclusive.
+Some of the programs come from `random_loops.py`: loops with right and wrong invariants.
 """
 
 import itertools
@@ -16,6 +17,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+import random_loops
 from program_writer import HELPERS, NAMES, TOPICS, Writer
 
 from lemmacheck.engine.proofs.explorer import explore
@@ -31,6 +33,7 @@ ERRORS = (
     ValueError,
     RuntimeError,
 )
+_PROGRAMS_TO_A_LOOP = 25  # one with an invariant takes ten times as long
 KINDS = ["ints", *TOPICS]
 
 
@@ -62,10 +65,12 @@ def written(rng: random.Random, seed: int) -> str:
 
 def compare(seed: int) -> tuple[str, str]:
     """How the proof's verdict compares with brute force, and the program."""
+    if seed % _PROGRAMS_TO_A_LOOP == _PROGRAMS_TO_A_LOOP - 1:
+        return random_loops.compare(seed)
     rng = random.Random(seed)
     source, program = written(rng, seed), HOME["program"]
     lows = [rng.choice([0, 0, -1, -3, 1, 254, -130]) for _ in NAMES]
-    ranges = [range(low, low + size) for low, size in zip(lows, rng.sample([2, 4, 6], 3), strict=True)]
+    ranges = [range(low, low + size) for low, size in zip(lows, rng.sample([2, 3, 4], 3), strict=True)]
     every_input, table = list(itertools.product(*ranges)), []
     for inputs in every_input:
         table.append(result_of(program, *inputs))

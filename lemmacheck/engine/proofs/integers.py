@@ -11,6 +11,7 @@ from lemmacheck.engine.proofs.smt import Formula, Model, Term
 Bounds: TypeAlias = tuple[int, int] | None
 
 WIDEST = 1024  # bits; past this an int counts as unbounded
+_DEEPEST_CHOICE = 64
 _NARROW = 20  # bits; up to here z3 multiplies vectors better than integers
 
 
@@ -19,6 +20,14 @@ class Whole(NamedTuple):
     bounds: Bounds
     width: int = 0  # of the vector, or 0 for an integer
     addends: "tuple[Whole, Whole] | None" = None  # if it was made as a sum
+    branches: "Branches | None" = None  # if it was made by merging the rounds of a loop
+
+
+class Branches(NamedTuple):
+    condition: Term
+    then: Whole
+    otherwise: Whole
+    depth: int
 
 
 def constant(value: int) -> Whole:
@@ -239,17 +248,42 @@ class Integers:
         bounds = _spanning([*then.bounds, *otherwise.bounds]) if then.bounds and otherwise.bounds else None
         width = _width(bounds) if bounds and self._are_vectors(then, otherwise) else 0
         terms = [self.vector(it, width) if width else self.integer(it) for it in (then, otherwise)]
-        return Whole(self.smt.choose(condition, *terms), bounds, width)
+        if not self.path.is_merging_rounds:
+            return Whole(self.smt.choose(condition, *terms), bounds, width)
+        depth = 1 + max(it.branches.depth if it.branches else 0 for it in (then, otherwise))
+        branches = Branches(condition, then, otherwise, min(depth, _DEEPEST_CHOICE))
+        return Whole(self.smt.choose(condition, *terms), bounds, width, None, branches)
+
+    def _in_each_branch(
+        self, compare: Callable[[Whole, Whole], Formula], a: Whole, b: Whole
+    ) -> Formula | None:
+        """`ite(c, x, y) <= z` as `ite(c, x <= z, y <= z)`.
+
+        z3 learns only about comparisons that it is given. Without these, it tries each way through a nest of
+        choices, and there may be exponentially many.
+        """
+        branches = a.branches or b.branches
+        if not branches or (a.branches and b.branches) or branches.depth >= _DEEPEST_CHOICE:
+            return None
+        key, known = (compare.__name__, id(branches), a[:3], b[:3]), self.path.notes
+        if key not in known:
+            sides = (compare(it, b) if a.branches else compare(a, it) for it in branches[1:3])
+            known[key] = self.smt.choose_formula(branches.condition, *sides), branches
+        return known[key][0]  # type: ignore[no-any-return]
 
     def at_most(self, a: Whole, b: Whole) -> Formula:
         if a.bounds and b.bounds and (a.bounds[1] <= b.bounds[0] or a.bounds[0] > b.bounds[1]):
             return a.bounds[1] <= b.bounds[0]
-        return self._compared("bvsle", "le", a, b)
+        formula = self._in_each_branch(self.at_most, a, b)
+        return self._compared("bvsle", "le", a, b) if formula is None else formula
 
     def equal(self, a: Whole, b: Whole) -> Formula:
         if a.bounds and b.bounds and (a.bounds[1] < b.bounds[0] or a.bounds[0] > b.bounds[1]):
             return False
-        return a[:3] == b[:3] or self._compared("eq", "eq", a, b)
+        if a[:3] == b[:3]:
+            return True
+        formula = self._in_each_branch(self.equal, a, b)
+        return self._compared("eq", "eq", a, b) if formula is None else formula
 
     def between(self, a: Whole, low: int, high: int) -> Formula:
         return self.smt.all([self.at_most(constant(low), a), self.at_most(a, constant(high))])

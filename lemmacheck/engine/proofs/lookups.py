@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lemmacheck.engine.proofs.arithmetic import chosen, converted, is_unknown, truth
-from lemmacheck.engine.proofs.merging import choice
+from lemmacheck.engine.proofs.outcomes import choice
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL
 

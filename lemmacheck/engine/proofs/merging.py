@@ -8,20 +8,19 @@ together, such as lists of two lengths or an exception, go on as paths of their 
 See Torlak and Bodik, "A Lightweight Symbolic Virtual Machine for Solver-Aided Host Languages", PLDI 2014.
 """
 
+import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, NoReturn, Protocol
 
 from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.path import Answer, Counters, Merged, Path, Region, Route, Script, current
+from lemmacheck.engine.proofs.outcomes import DROPPED, Outcome, with_outcome
+from lemmacheck.engine.proofs.path import Answer, Merged, Path, Region, Route, current
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Finished, Impossible, Refusal, Stop
-from lemmacheck.engine.proofs.registry import MERGERS, NO_MODEL
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
-from lemmacheck.engine.proofs.values import State, is_symbolic, kind_of
+from lemmacheck.engine.proofs.smt import Formula
 
 _LOWEST_SCORE = -2  # below it, a site is no longer tried
-_EQUAL_BY_VALUE = (int, str, bytes, bool)
-_DROPPED = object()
+
+KeptGroups = dict[int, tuple[Merged, Outcome]]  # by the id of the entry in a script
 
 
 class Variables(Protocol):
@@ -29,35 +28,6 @@ class Variables(Protocol):
 
     variables: dict[str, Any]
     dropped: dict[str, object]  # the site whose merge dropped each variable
-
-
-@dataclass
-class Outcome:
-    """Where one path through a region ended, or several that were merged."""
-
-    script: Script
-    conditions: list[Term]  # those that were added in the region
-    counters: Counters
-    model: Model | None
-    result: Any
-    error: BaseException | None
-    variables: dict[str, Any]
-    changes: dict[int, tuple[Any, State, State]]  # by id: an older object, and its states before and after
-    parts: "list[Outcome]" = field(default_factory=list)
-
-
-class _Unmergeable(Exception):
-    pass
-
-
-def choice(condition: Formula, then: Any, otherwise: Any) -> Any:
-    """`then if condition else otherwise` as one value, or `NO_MODEL` if the two cannot be merged."""
-    if not isinstance(condition, Term):
-        return then if condition else otherwise
-    try:
-        return _Merger(condition, current.path.regions_entered + 1).value(then, otherwise)
-    except _Unmergeable:
-        return NO_MODEL
 
 
 def either(
@@ -84,8 +54,36 @@ def _is_tried(path: Path, site: object) -> bool:
     return theory.merges and path.has_unknowns and theory.merge_scores.get(site, 0) >= _LOWEST_SCORE
 
 
+def merged_rounds(site: object, count: int, run_round: Callable[[int], Any], frame: Variables) -> Any:
+    """The rounds of a loop, up to the first that gives a signal, with the paths merged after each.
+
+    A loop that appends to a list in some rounds has 2^n paths, but only n + 1 lengths of the list. So the
+    first k rounds are a region, inside that of the first k + 1. Each keeps its groups of outcomes for the
+    next to go on from, which spares it running all the earlier rounds again.
+    """
+    path, kept = current.path, KeptGroups()
+    before_the_loop, aged = path.regions_entered, len(path.births)
+
+    def first(rounds: int) -> Any:
+        nonlocal aged
+        if rounds > 1 and (signal := merged(site, lambda: first(rounds - 1), frame, kept=kept)) is not None:
+            return signal
+        # A kept group may be taken up twice, so changes to what earlier rounds made must be undone too.
+        for key in list(itertools.islice(reversed(path.births), len(path.births) - aged)):
+            path.births[key] = min(path.births[key][0], before_the_loop), path.births[key][1]
+        aged = len(path.births)
+        return run_round(rounds - 1)
+
+    return merged(site, lambda: first(count), frame, kept=kept) if count else None
+
+
 def merged(
-    site: object, run: Callable[[], Any], frame: Variables | None = None, *, is_unchecked: bool = False
+    site: object,
+    run: Callable[[], Any],
+    frame: Variables | None = None,
+    *,
+    is_unchecked: bool = False,
+    kept: KeptGroups | None = None,
 ) -> Any:
     """`run()`, with the paths through it merged if they can be. `site` is any key for this place in the code.
 
@@ -98,12 +96,18 @@ def merged(
         replayed = None
         if not _is_tried(path, site):
             return run()
-    region, assumptions = Region(path, site), path.assumptions
+    region, assumptions = Region(path, site, kept is not None), path.assumptions
     before = dict(frame.variables) if frame else {}
     path.regions.append(region)
     try:
         if replayed:
-            return _replay(path, region, run, frame, before, replayed)
+            if kept is not None and id(replayed) in kept:
+                path.to_replay.pop()
+                return _go_on(path, region, frame, kept[id(replayed)][1], replayed)
+            group = _replayed(path, region, run, frame, before, replayed)
+            if kept is not None:
+                kept[id(replayed)] = replayed, group
+            return _go_on(path, region, frame, group, replayed)
         while True:
             result, error = _attempt(path, run)
             if not (region.pending or region.done):
@@ -114,7 +118,7 @@ def merged(
                 return result
             _note_outcome(path, region, frame, before, result, error)
             if not region.pending:
-                return _join(path, region, frame, is_exhaustive=path.assumptions == assumptions)
+                return _join(path, region, frame, kept, is_exhaustive=path.assumptions == assumptions)
             _follow(path, region.pending.pop())
     finally:
         path.regions.pop()
@@ -218,14 +222,14 @@ def _go_back(path: Path, region: Region, frame: Variables | None, before: dict[s
         frame.variables.update(before)
 
 
-def _replay(
+def _replayed(
     path: Path,
     region: Region,
     run: Callable[[], Any],
     frame: Variables | None,
     before: dict[str, Any],
     entry: Merged,
-) -> Any:
+) -> Outcome:
     rest, group = path.to_replay[:-1], None
     for script in entry.scripts:
         path.to_replay = script[::-1]
@@ -235,20 +239,24 @@ def _replay(
         outcome = _outcome(path, region, frame, result, error)
         is_as_before = not (path.to_replay or region.pending) and region.is_open
         _go_back(path, region, frame, before)
-        if not is_as_before or not (group := _with(path, region, group, outcome) if group else outcome):
+        if not is_as_before or not (
+            group := with_outcome(path, region, group, outcome) if group else outcome
+        ):
             path.refuse(f"{KEEPS_STATE}: it now takes other branches")
     assert group
     path.to_replay = rest
-    return _go_on(path, region, frame, group, entry.is_exhaustive)
+    return group
 
 
-def _join(path: Path, region: Region, frame: Variables | None, is_exhaustive: bool) -> Any:
+def _join(
+    path: Path, region: Region, frame: Variables | None, kept: KeptGroups | None, is_exhaustive: bool
+) -> Any:
     outcomes, region.done, region.is_open = region.done, [], False
     path.to_replay = []
     groups: list[Outcome] = []
     for outcome in outcomes:
         for place, group in enumerate(groups):
-            if larger := _with(path, region, group, outcome):
+            if larger := with_outcome(path, region, group, outcome):
                 groups[place] = larger
                 break
         else:
@@ -260,10 +268,16 @@ def _join(path: Path, region: Region, frame: Variables | None, is_exhaustive: bo
         groups, is_exhaustive = [group for group in groups if _is_feasible(path, group)], False
     if not groups:
         path.end(Impossible())
-    for group in groups[1:]:
-        path.branch_off([_entry(region, group, False)], region.log, group.model)
+    entries = [
+        Merged(region.serial, [part.script for part in it.parts or [it]], is_exhaustive) for it in groups
+    ]
+    for entry, group in zip(entries, groups, strict=True):
+        if kept is not None:
+            kept[id(entry)] = entry, group
+        if group is not groups[0]:
+            path.branch_off([entry], region.log, group.model)
     path.witness = groups[0].model
-    return _go_on(path, region, frame, groups[0], is_exhaustive)
+    return _go_on(path, region, frame, groups[0], entries[0])
 
 
 def _is_feasible(path: Path, group: Outcome) -> bool:
@@ -273,14 +287,10 @@ def _is_feasible(path: Path, group: Outcome) -> bool:
     return group.model is not None
 
 
-def _entry(region: Region, group: Outcome, is_exhaustive: bool) -> Merged:
-    return Merged(region.serial, [part.script for part in group.parts or [group]], is_exhaustive)
-
-
-def _go_on(path: Path, region: Region, frame: Variables | None, group: Outcome, is_exhaustive: bool) -> Any:
+def _go_on(path: Path, region: Region, frame: Variables | None, group: Outcome, entry: Merged) -> Any:
     """Takes up the path in the state where the group of outcomes left it."""
-    parts, smt = group.parts or [group], path.smt
-    path.log.append(_entry(region, group, is_exhaustive))
+    parts, smt, is_exhaustive = group.parts or [group], path.smt, entry.is_exhaustive
+    path.log.append(entry)
     for condition in group.conditions:
         path.hold(condition)
     if len(parts) > 1 and not is_exhaustive:
@@ -295,116 +305,10 @@ def _go_on(path: Path, region: Region, frame: Variables | None, group: Outcome, 
     if frame:
         frame.variables.clear()
         for name, value in group.variables.items():
-            if value is _DROPPED:
+            if value is DROPPED:
                 frame.dropped[name] = region.site
             else:
                 frame.variables[name] = value
     if group.error:
         raise_again(group.error)
     return group.result
-
-
-def _with(path: Path, region: Region, group: Outcome, new: Outcome) -> Outcome | None:
-    """The group with one more outcome merged into it, or None if they do not fit."""
-    if group.error or new.error:
-        return None
-    shared = 0
-    while shared < min(len(group.conditions), len(new.conditions)):
-        if group.conditions[shared] is not new.conditions[shared]:
-            break
-        shared += 1
-    # The paths exclude each other, so the new one's own conditions tell it from all the others.
-    merger = _Merger(path.smt.term(path.smt.all(new.conditions[shared:])), region.serial)
-    try:
-        result = merger.value(new.result, group.result)
-        changes = {}
-        for key, (value, old, _) in (group.changes | new.changes).items():
-            this, that = (it.changes[key][2] if key in it.changes else old for it in (new, group))
-            changes[key] = value, old, merger.state(this, that)
-        variables = {}
-        for name in group.variables | new.variables:
-            try:
-                variables[name] = merger.value(new.variables[name], group.variables[name])
-            except (KeyError, _Unmergeable):
-                if (region.site, name) in path.theory.live_variables:
-                    return None
-                variables[name] = _DROPPED  # most are never read again; if one is, the proof restarts
-    except _Unmergeable:
-        return None
-    parts = [*(group.parts or [group]), new]
-    conditions = group.conditions[:shared]
-    return Outcome([], conditions, group.counters, group.model, result, None, variables, changes, parts)
-
-
-class _Merger:
-    """Makes the value that is `this` under the condition, and `that` otherwise."""
-
-    def __init__(self, condition: Term, serial: int) -> None:
-        self._condition, self._serial = condition, serial
-        self._partners: dict[int, tuple[Any, Any]] = {}  # of new objects, so that aliases stay aliases
-
-    def value(self, this: Any, that: Any) -> Any:
-        if this is that:
-            return this
-        kind = kind_of(this)
-        if kind is not kind_of(that):
-            raise _Unmergeable
-        if type(this) is type(that):
-            if type(this) in _EQUAL_BY_VALUE and this == that:
-                return _without_identity(this)
-            if type(this) is tuple:
-                return _without_identity(self._items(this, that))
-            if type(this) in (list, dict) or (is_symbolic(this) and this.is_mutable):
-                return self._new_object(this, that)
-        if kind in MERGERS and (result := MERGERS[kind](self._condition, this, that)) is not NO_MODEL:
-            return result if is_symbolic(result) or kind is bool else _without_identity(result)
-        raise _Unmergeable
-
-    def _items(self, these: tuple[Any, ...], those: tuple[Any, ...]) -> tuple[Any, ...]:
-        if len(these) != len(those):
-            raise _Unmergeable
-        return tuple([self.value(this, that) for this, that in zip(these, those, strict=True)])
-
-    def state(self, this: State, that: State) -> State:
-        if not is_same_shape(this.shape, that.shape):
-            raise _Unmergeable
-        return State(this.shape, self._items(this.items, that.items))
-
-    def _new_object(self, this: Any, that: Any) -> Any:
-        """Two objects that the region made, one on each path, become a third."""
-        if id(this) in self._partners or id(that) in self._partners:
-            partner, result = self._partners.get(id(this), (None, None))
-            if partner is not that or result is None:
-                raise _Unmergeable
-            return result
-        if min(heap.birth_of(this), heap.birth_of(that)) < self._serial or not _is_plain_container(
-            this, that
-        ):
-            raise _Unmergeable
-        self._partners[id(this)], self._partners[id(that)] = (that, None), (this, None)
-        state = self.state(heap.state_of(this), heap.state_of(that))
-        heap.restore(result := type(this)(), state)
-        result = heap.made(result)
-        self._partners[id(this)] = that, result
-        return result
-
-
-def _without_identity(value: Any) -> Any:
-    current.path.merged_objects[id(value)] = value
-    return value
-
-
-def _is_plain_container(this: Any, that: Any) -> bool:
-    if type(this) is dict:
-        return all(type(key) in _EQUAL_BY_VALUE for key in (*this, *that))
-    return type(this) is list
-
-
-def is_same_shape(this: Any, that: Any) -> bool:
-    if this is that:
-        return True
-    if type(this) is not type(that):
-        return False
-    if type(this) is tuple:
-        return len(this) == len(that) and all(map(is_same_shape, this, that))
-    return type(this) in _EQUAL_BY_VALUE and bool(this == that)

@@ -117,10 +117,21 @@ class Counters(NamedTuple):
 class Region:
     """A piece of code that can be undone, and so can be run once for each path through it."""
 
-    __slots__ = ("conditions", "counters", "done", "is_open", "known", "log", "pending", "saved", "site")
+    __slots__ = (
+        "conditions",
+        "counters",
+        "done",
+        "is_open",
+        "is_rounds",
+        "known",
+        "log",
+        "pending",
+        "saved",
+        "site",
+    )
 
-    def __init__(self, path: "Path", site: object) -> None:
-        self.site, self.is_open = site, True
+    def __init__(self, path: "Path", site: object, is_rounds: bool = False) -> None:
+        self.site, self.is_open, self.is_rounds = site, True, is_rounds
         self.log, self.conditions, self.known = len(path.log), len(path.conditions), len(path.known)
         self.counters = path.regions_entered, path.fresh_names, path.forks, path.forks_over_values
         self.pending: list[Route] = []
@@ -159,6 +170,7 @@ class Path:
         self.is_circuit = False  # whether a built-in check on bits is running, without the interpreter
         self.recursion_limit = sys.getrecursionlimit()  # as the code would see it
         self.terminal = sys.stdout, sys.stderr
+        self.is_merging_rounds = False
         self.has_unknowns = False
         self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
         self.is_ruled_out: Callable[[], bool] = lambda: False  # by lemmas that z3 is not told of

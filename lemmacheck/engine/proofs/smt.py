@@ -56,7 +56,7 @@ class Smt:
         self._questions = 0
         self.weakened: Callable[[Term], Term] = lambda term: term  # what z3 is told of a path's conditions
         self._most_seconds = 0
-        self._incremental = self.limited(z3.Z3_mk_simple_solver(self.context), _QUICK_STEPS)
+        self._incremental = self.limited(z3.Z3_mk_simple_solver(self.context), _QUICK_STEPS, is_eager=True)
 
     def reset_limits(self, steps: int | None = None) -> None:
         """For a new try at the proof, in the profile's number of steps unless one is given."""
@@ -164,6 +164,9 @@ class Smt:
         return otherwise if condition is False else then
 
     def choose_formula(self, condition: Formula, then: Formula, otherwise: Formula) -> Formula:
+        opposite = self.not_(condition)
+        then = True if then is condition else False if then is opposite else then
+        otherwise = False if otherwise is condition else True if otherwise is opposite else otherwise
         if not isinstance(then, Term):
             return self.any((condition, otherwise)) if then else self.all((self.not_(condition), otherwise))
         if not isinstance(otherwise, Term):
@@ -221,7 +224,7 @@ class Smt:
         finally:
             z3.Z3_solver_dec_ref(self.context, solver)
 
-    def limited(self, solver: Any, steps: int, seconds: int = 0) -> Any:
+    def limited(self, solver: Any, steps: int, seconds: int = 0, *, is_eager: bool = False) -> Any:
         """A limit on steps, unlike one on seconds, gives the same answer on a busy machine."""
         context = self.context
         z3.Z3_solver_inc_ref(context, solver)
@@ -230,6 +233,8 @@ class Smt:
         z3.Z3_params_set_bool(context, settings, z3.Z3_mk_string_symbol(context, "ctrl_c"), False)
         if seconds := seconds or self._most_seconds:
             z3.Z3_params_set_uint(context, settings, self.symbol("timeout"), 1000 * seconds)
+        if is_eager:  # it reasons about all parts of a formula at once, which suits merged states
+            z3.Z3_params_set_uint(context, settings, z3.Z3_mk_string_symbol(context, "relevancy"), 0)
         z3.Z3_solver_set_params(context, solver, settings)
         return solver
 

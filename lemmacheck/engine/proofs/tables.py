@@ -21,7 +21,7 @@ import numpy as np
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import callbacks, libraries, native, operations
-from lemmacheck.engine.proofs.merging import choice
+from lemmacheck.engine.proofs.outcomes import choice
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL
 from lemmacheck.engine.proofs.smt import Formula

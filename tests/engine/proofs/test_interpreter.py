@@ -112,6 +112,19 @@ def loops_with_else(a, b):
 
 
 @compared
+def rounds_that_change_what_earlier_rounds_made(a, b):
+    groups, items = [], [a, b, 1]
+    for place, item in enumerate(items):
+        if item > 0 and groups:
+            groups[-1].append(place)
+        elif item < 0 and len(items) < 5:
+            items.append(b + 1)
+        else:
+            groups.append([item])
+    return groups, [item for item in items if item != a]
+
+
+@compared
 def handlers(a, b):
     log = []
 

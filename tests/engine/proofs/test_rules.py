@@ -313,6 +313,26 @@ def test_forty_branches_are_one_path_and_two_counts_agree(claim):
     assert (result["verdict"], result["evidence"][0]["paths"]) == ("holds", 1)
 
 
+def test_a_filter_has_a_path_for_each_length_and_not_for_each_subset(claim):
+    def splits(unknown):
+        low, high, items = [], [], unknown.integers("items", 14)
+        for item in items:
+            if item < 0:
+                low.append(item)
+            else:
+                high.append(item)
+        return all(item < 0 for item in low) and len(low + high) == len(items)
+
+    result = result_of(claim, splits)
+    assert (result["verdict"], result["evidence"][0]["paths"]) == ("holds", 15)
+
+
+@pytest.mark.parametrize(("wrong_at", "verdict"), [(-1, "holds"), (7, "refuted")])
+def test_a_check_with_no_source_is_run_on_each_input(claim, wrong_at, verdict):
+    proof = eval("".join(["lamb", f"da unknown: unknown.integer('n', 0, 9) != {wrong_at}"]))
+    assert result_of(claim, proof)["verdict"] == verdict
+
+
 TEXT = """
     def larger(a, b):
         return a if a > b else b

@@ -8,10 +8,11 @@ from types import BuiltinFunctionType, MethodType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap, merging
-from lemmacheck.engine.proofs.interpreter import expressions, generators, operations
+from lemmacheck.engine.proofs.interpreter import expressions, generators, operations, rounds
 from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
 from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.registry import NO_MODEL
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.proofs.values import VIEWS, is_symbolic
@@ -40,6 +41,7 @@ class Comprehension:
     iterable: Any  # the value of the first clause's
     iterator: Any  # over it, unless it is symbolic
     is_inert: bool  # whether to draw on it further than Python would has no effect
+    rows: rounds.Rows | None
     generator: Any = None
 
     def items(self, level: int = 0) -> Iterator[Any]:
@@ -61,7 +63,8 @@ class Comprehension:
     def _iterator(self, level: int) -> tuple[Any, bool]:
         if level == 0:
             return self.iterator or operations.iterator_of(self.iterable), self.is_inert
-        iterable, is_inert = _evaluated(self.clauses[level], self.frame)
+        clause = self.clauses[level]
+        iterable, is_inert, _ = evaluated(clause.node.iter, clause.iterable, self.frame)
         return operations.iterator_of(iterable), is_inert
 
     def fold(self, total: Any, step: Callable[[Any, Any], Any], goes_on: Callable[[Any], Formula]) -> Any:
@@ -75,6 +78,29 @@ class Comprehension:
             raise RuntimeError("generator raised StopIteration") from error
         finally:
             path.position = frame.caller
+
+    def collected(self) -> Any:
+        """A list with a filter, with its paths merged after each item. `NO_MODEL` if that does not apply."""
+        frame, path, clause = self.frame, self.frame.path, self.clauses[0]
+        if self.clauses[1:] or not clause.conditions or not isinstance(self.node, ast.ListComp):
+            return NO_MODEL
+        if (rows := rounds.rows_of(frame, self.iterable, self.rows)) is None:
+            return NO_MODEL
+        result: list[Any] = heap.made([])
+
+        def run(item: Any) -> None:
+            clause.assign(frame, item)
+            for condition in clause.conditions:
+                if not path.decide(condition(frame)):
+                    return
+            operations.call(list.append, result, self.element(frame))
+
+        frame.caller, path.position = path.position, frame
+        try:
+            rounds.each_row(self.node, frame, rows, run)
+        finally:
+            path.position = frame.caller
+        return result
 
     def _folded(self, level: int, total: Any, step: Any, goes_on: Any) -> Any:
         frame, path, clause = self.frame, self.frame.path, self.clauses[level]
@@ -117,24 +143,25 @@ class Comprehension:
         return total
 
 
-def _evaluated(clause: Clause, frame: Frame) -> tuple[Any, bool]:
-    """The clause's iterable, and whether it is inert."""
+def evaluated(node: ast.expr, evaluate: Evaluate, frame: Frame) -> tuple[Any, bool, rounds.Rows | None]:
+    """The iterable of a `for`, whether it is inert, and the rows of a `zip` that nothing else holds."""
     path = frame.path
     path.notes.pop(_PAIR_UP, None)
-    steps, iterable = path.steps, clause.iterable(frame)
+    steps, iterable = path.steps, evaluate(frame)
     if is_container(iterable):
-        return iterable, True
-    is_private = isinstance(clause.node.iter, ast.Call) and path.steps == steps
-    return iterable, is_private and path.notes.get(_PAIR_UP) is iterable
+        return iterable, True, None
+    latest, rows = path.notes.get(_PAIR_UP, (None, None))
+    is_private = isinstance(node, ast.Call) and path.steps == steps and latest is iterable
+    return iterable, is_private, rows if is_private else None
 
 
 def is_container(value: Any) -> bool:
     return type(value) in _CONTAINERS or is_symbolic(value)
 
 
-def note_inert(iterator: Any) -> Any:
+def note_inert(iterator: Any, rows: rounds.Rows | None) -> Any:
     """For one that has just been made, and only pairs up the items of containers."""
-    current.path.notes[_PAIR_UP] = iterator
+    current.path.notes[_PAIR_UP] = iterator, rows
     return iterator
 
 
@@ -187,10 +214,10 @@ def compiled(node: Any, scope: Scope) -> Evaluate:
     element = expressions.compiled(result, inner)
 
     def run(outer: Frame) -> Any:
-        iterable, is_inert = _evaluated(clauses[0], outer)
+        iterable, is_inert, rows = evaluated(clauses[0].node.iter, clauses[0].iterable, outer)
         iterator = None if is_symbolic(iterable) else operations.iterator_of(iterable)
         frame = outer.inner(inner, outer.name)
-        parts = Comprehension(node, clauses, element, frame, iterable, iterator, is_inert)
+        parts = Comprehension(node, clauses, element, frame, iterable, iterator, is_inert, rows)
         items: Generator[Any, Any, Any] = parts.items()  # type: ignore[assignment]
         generator = parts.generator = generators.driven(frame, items, carries=collector is not None)
         outer.path.notes[Comprehension, id(generator)] = parts

@@ -10,6 +10,7 @@ from typing import Any
 from lemmacheck.engine.proofs import heap, merging
 from lemmacheck.engine.proofs.interpreter import (
     callbacks,
+    comprehensions,
     expressions,
     functions,
     generators,
@@ -27,6 +28,7 @@ from lemmacheck.engine.proofs.interpreter.frames import (
     Frame,
     Signal,
 )
+from lemmacheck.engine.proofs.interpreter.rounds import Rows, each_row, rows_of
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
 from lemmacheck.engine.proofs.registry import NO_MODEL
 from lemmacheck.engine.proofs.smt import Formula
@@ -230,6 +232,7 @@ def _for(node: ast.For, scope: Scope) -> Execute:
     body, orelse, breaks = _round(node, scope), block(node.orelse, scope), holds(node.body, ast.Break)
     loop = Loop(node, lambda frame: True, assign, body, orelse)
 
+    branches = holds(node.body, ast.If, ast.Match)
     # A call that stands alone, such as `append`, mostly leaves states that cannot be merged.
     may_merge = not any(isinstance(it, ast.Expr) for part in node.body for it in ast.walk(part))
 
@@ -240,7 +243,13 @@ def _for(node: ast.For, scope: Scope) -> Execute:
     def guarded_round(frame: Frame, slot: tuple[Formula, Any]) -> Signal:
         return merging.either(loop.test, slot[0], lambda: one_round(frame, slot[1]), lambda: None, frame)
 
-    def rounds(frame: Frame, iterable: Any) -> Signal:
+    def by_place(frame: Frame, rows: Rows) -> Signal:
+        signal = each_row(node, frame, rows, lambda item: one_round(frame, item))
+        return orelse(frame) if signal is None else None if signal is BREAK else signal
+
+    def rounds(frame: Frame, iterable: Any, rows: Rows | None) -> Signal:
+        if rows is not None:
+            return by_place(frame, rows)
         step = frame.path.step
         guarded = iterable.guarded_items() if may_merge and is_symbolic(iterable) else None
         items, run_round = (guarded, guarded_round) if guarded else (operations.iterate(iterable), one_round)
@@ -252,12 +261,13 @@ def _for(node: ast.For, scope: Scope) -> Execute:
         return orelse(frame)
 
     def run(frame: Frame) -> Signal:
-        iterable = evaluate(frame)
+        iterable, _, rows = comprehensions.evaluated(node.iter, evaluate, frame)
         if frame.path.loop_hooks and (signal := loop.cut(frame, iterable)) is not NO_MODEL:
             return signal
+        rows = rows_of(frame, iterable, rows) if branches else None
         if breaks:
-            return merging.merged(node, lambda: rounds(frame, iterable), frame)
-        return rounds(frame, iterable)
+            return merging.merged(loop.body, lambda: rounds(frame, iterable, rows), frame)
+        return rounds(frame, iterable, rows)
 
     return run
 

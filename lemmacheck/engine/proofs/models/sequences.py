@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+import sys
 from collections import deque
 from collections.abc import Callable
 from fractions import Fraction
@@ -12,8 +13,9 @@ from lemmacheck.engine.proofs.arithmetic import WHOLES, boolean, chosen, is_unkn
 from lemmacheck.engine.proofs.floats import sum_of_floats
 from lemmacheck.engine.proofs.interpreter import comprehensions, native, operations
 from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
+from lemmacheck.engine.proofs.interpreter.rounds import Rows
 from lemmacheck.engine.proofs.lookups import LONGEST_TABLE, item_at, place_in
-from lemmacheck.engine.proofs.merging import choice
+from lemmacheck.engine.proofs.outcomes import choice
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
@@ -170,11 +172,19 @@ def _pairing(function: Any) -> None:
     @models(function)
     def model(*arguments: Any, **keywords: Any) -> Any:
         sources = arguments if function is zip else arguments[:1]
-        if not all(type(it) in (list, tuple, range, str) for it in sources) or not _are_plain(
-            arguments[len(sources) :], keywords.values()
+        if (
+            not sources
+            or not all(type(it) in (list, tuple, range, str) for it in sources)
+            or not _are_plain(arguments[len(sources) :], keywords.values())
         ):
             return NO_MODEL
-        return comprehensions.note_inert(heap.made(function(*arguments, **keywords)))
+        iterator, rows = heap.made(function(*arguments, **keywords)), None
+        if function is enumerate:
+            start = [*arguments[1:], *keywords.values(), 0][0]
+            rows = Rows((range(start, start + sys.maxsize), *sources), is_tuple=True)
+        elif function is zip and not keywords.get("strict"):
+            rows = Rows(sources, is_tuple=True)
+        return comprehensions.note_inert(iterator, rows)
 
 
 for _function in (zip, enumerate, reversed, itertools.pairwise):
@@ -188,6 +198,11 @@ def _enumerate_from(*arguments: Any, **keywords: Any) -> Any:
         return NO_MODEL
     first, items = operations.call(operator.index, start), operations.iterate(arguments[0])
     return native.made_from(zip(map(first.__add__, itertools.count()), items, strict=False), [items])
+
+
+@models(list, arguments=1)
+def _list(items: Any) -> Any:
+    return comprehension.collected() if (comprehension := comprehension_of(items)) else NO_MODEL
 
 
 def unordered(iterable: Any) -> Any:

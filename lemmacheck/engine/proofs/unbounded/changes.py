@@ -16,7 +16,7 @@ from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import Number
 from lemmacheck.engine.proofs.interpreter.frames import Frame
 from lemmacheck.engine.proofs.interpreter.scopes import names_bound_by, walk
-from lemmacheck.engine.proofs.merging import is_same_shape
+from lemmacheck.engine.proofs.outcomes import is_same_shape
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.smt import Model, Term

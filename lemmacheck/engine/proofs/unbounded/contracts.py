@@ -18,7 +18,8 @@ from typing import Any
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter.functions import Routine
-from lemmacheck.engine.proofs.merging import Outcome, outcomes_of
+from lemmacheck.engine.proofs.merging import outcomes_of
+from lemmacheck.engine.proofs.outcomes import Outcome
 from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import Impossible, Stop
 from lemmacheck.engine.proofs.smt import Formula, Model, Term

@@ -19,7 +19,8 @@ from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import boolean
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.statements import Loop
-from lemmacheck.engine.proofs.merging import Outcome, merged, outcomes_of
+from lemmacheck.engine.proofs.merging import merged, outcomes_of
+from lemmacheck.engine.proofs.outcomes import Outcome
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.places import place
 from lemmacheck.engine.proofs.refusals import Impossible

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.merging import Outcome, Variables, outcomes_of
+from lemmacheck.engine.proofs.merging import Variables, outcomes_of
+from lemmacheck.engine.proofs.outcomes import Outcome
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import items
