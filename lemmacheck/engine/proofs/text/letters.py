@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from lemmacheck.engine.proofs import merging
 from lemmacheck.engine.proofs.arithmetic import boolean, chosen, truth
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
@@ -246,7 +245,7 @@ def _property_of_a_character(function: Callable[[str], Any]) -> None:
             return function("a" * len(codes))
         (value, _), *others = tables.by_value(function).items()
         for other, ranges in others:
-            value = merging.choice(is_in(codes[0], ranges), other, value)
+            value = choice(is_in(codes[0], ranges), other, value)
         return value
 
 
