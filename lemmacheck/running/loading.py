@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lemmacheck import catalogue
+from lemmacheck.catalogue.unrunnable import UnrunnableClaim
 from lemmacheck.engine.claim_run import Run
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.instrument.asserts import keep_operands
@@ -129,6 +130,7 @@ class Loaded:
                     # A claim with no check at all must show up, as inconclusive.
                     "applies": bool(run.checks(claim)) or not claim.checks,
                     "roles_bound": run.roles_bound(claim),
+                    "error": claim.outcome.error if isinstance(claim, UnrunnableClaim) else None,
                 }
                 for claim, run in runs.items()
             ],

@@ -4,7 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
 
-from lemmacheck.engine.results import FALSE_ALARM_BOUND, Counterexample, Evidence, Heading, Profile, Result
+from lemmacheck.engine.results import (
+    FALSE_ALARM_BOUND,
+    ClaimError,
+    Counterexample,
+    Evidence,
+    Heading,
+    Profile,
+    Result,
+)
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.report import FORMAT, Report
 
@@ -93,6 +101,7 @@ class Listed(TypedDict):
     is_own: bool
     applies: bool  # it has checks for these instances, or for none if there are none
     roles_bound: list[str]  # the filled roles that those checks list
+    error: ClaimError | None  # why it cannot run, if loading it showed that
 
 
 class Listing(TypedDict):

@@ -40,6 +40,9 @@ def select(
         if not any(matches(claim["heading"]["id"], [pattern]) for claim in candidates):
             if any(matches(claim["heading"]["id"], [pattern]) for claim in known):
                 raise InputError(f"no claim that matches {pattern} has a check for these roles and instances")
+            for claim in known:  # what it names may be in a file that cannot be imported
+                if (error := claim["error"]) and is_node_id(claim["heading"]["id"]):
+                    raise InputError(error["message"], error.get("file"), error.get("line"))
             raise InputError(f"no claim matches {pattern}; `lemmacheck claims` lists them")
     return [claim for claim in candidates if matches(claim["heading"]["id"], patterns)]
 

@@ -273,3 +273,9 @@ def test_a_path_with_no_hypothesis_test_is_bad_input(tmp_path, lemmacheck):
     (tmp_path / "test_plain.py").write_text("def test_plain():\n    pass\n")
     assert "finds no Hypothesis test" in lemmacheck("check", "--tests=.", "--jobs=1", status=2).stderr
     assert "no such file" in lemmacheck("check", "--tests=--version", "--jobs=1", status=2).stderr
+
+
+def test_a_pattern_does_not_hide_that_a_file_cannot_be_imported(lemmacheck, tmp_path):
+    (tmp_path / "test_broken.py").write_text("import no_such_module\n")
+    done = lemmacheck("check", "--tests", "test_broken.py", "*overlap", status=2)
+    assert "test_broken.py:1: pytest cannot collect it: ModuleNotFoundError" in done.stderr

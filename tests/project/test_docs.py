@@ -1,6 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its lists are whole.
 
-A page's blocks run in order, in one folder that has a copy of `examples/`:
+A page's blocks run in order, in one folder that has the checkout's `examples/` and `pyproject.toml`:
 
 - A block that begins with a comment such as `# bill.py` is saved as that file.
 - `sh` and `python` blocks run, and must succeed. One that is a whole file of `examples/` is left to the
@@ -60,6 +60,7 @@ def shell(_warm_command, tmp_path_factory):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path, shell):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
     (tmp_path / "docs" / "sources").mkdir(parents=True)  # the pages draw their own pictures
     output = ""
     for language, block in blocks(page):
