@@ -4,7 +4,6 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from types import UnionType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
@@ -16,8 +15,6 @@ from lemmacheck.engine.roles import Role, is_built_in
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-_LONGEST_SCOPE = 120
 
 F = TypeVar("F", bound=Callable[..., Any])
 Listed: TypeAlias = Iterable[Case]
@@ -59,8 +56,6 @@ class Check:
 
     @property
     def scope_text(self) -> str:
-        if self.scope == Check.scope and isinstance(self.cases, Mapping) and self.cases:
-            return _in_short(self.cases)
         return str(self.scope() if callable(self.scope) else self.scope)
 
     @property
@@ -217,15 +212,6 @@ class Claim:
         if self.tested_by:
             heading["tested_by"] = list(self.tested_by)
         return heading
-
-
-def _in_short(strategies: Mapping[str, Any]) -> str:
-    """The strategies as they were written, if that is short and the same in every process."""
-    with suppress(Exception):  # from the `repr` of a user's object
-        text = ", ".join(f"{name}={strategy!r}" for name, strategy in strategies.items())
-        if len(text) <= _LONGEST_SCOPE and " at 0x" not in text:
-            return text
-    return "what the strategies draw"
 
 
 def _keep_in_its_module(claim: Claim) -> None:

@@ -18,16 +18,6 @@ from lemmacheck.engine.assertions import MisusedClaim, Refutation
 from lemmacheck.importing import import_file
 
 
-def test_a_check_with_no_scope_shows_its_strategies(claim):
-    claim.search({"n": st.integers(0, 3)}, draws=1)(lambda n: True)
-    assert checked(claim)["evidence"][0]["scope"] == "n=integers(min_value=0, max_value=3)"
-
-
-def test_a_scope_holds_no_address(claim):
-    claim.search({"it": st.just(object())}, draws=1)(lambda it: True)
-    assert checked(claim)["evidence"][0]["scope"] == "what the strategies draw"
-
-
 def test_a_counterexample_is_shrunk_and_replays(claim):
     @claim.search({"items": st.lists(st.integers(0, 1000))})
     def small(items):
