@@ -294,5 +294,5 @@ class Program:
         ]
 
     def claim_file(self, name):
-        heading = f"from lemmacheck import Claim\n\nclaim = Claim('humaneval.p{name[:3]}', 'It keeps its contracts')"
+        heading = f"from lemmacheck import Claim\n\nclaim = Claim('humaneval.p{name[:3]}', 'It is right')"
         return "\n\n\n".join([self.code(), heading, *map(self.check_of, self.checked)]) + "\n"

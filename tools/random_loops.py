@@ -154,7 +154,7 @@ def with_a_loop(rng: random.Random) -> tuple[str, str]:
 
 def with_two_loops(rng: random.Random) -> tuple[str, str]:
     test = rng.choice(["xs[{}] > xs[{}]", "xs[{}] + xs[{}] == k", "xs[{}] == xs[{}]"]).format
-    code = f"for j in range(len(xs)):\n    for i in range(j):\n        if {test('i', 'j')}:\n            return True"
+    code = f"for j in range(len(xs)):\n    for i in range(j):\n        if {test('i', 'j')}: return True"
     before = f"not any({test('p', 'q')} for q in range({{}}) for p in range(q))".format
     inner = f"{before('j')} and not any({test('p', 'j')} for p in range(rounds))"
     statement = (
@@ -204,12 +204,12 @@ def with_a_closure(rng: random.Random) -> tuple[str, str]:
     start, read, change = rng.choice(
         [("a = 0", "a", "a += {}"), ("a = [0]", "a[0]", "a[0] += {}"), ("a = Box()", "a.value", "a.add({})")]
     )
-    step = change.format(rng.choice(["x", "0", "1"]))
+    step, growth = change.format(rng.choice(["x", "0", "1"])), rng.choice(["0", "rounds", "sum(xs[:rounds])"])
     statement = (
         f"{start}\ndef peek(n):\n    return {read} + n\n"
         f"def program():\n    nonlocal a\n    for x in xs:\n        {step}\n"
         "unknown.contract(peek, requires=lambda n: n >= 0)\nfirst = peek(1)\n"
-        f"unknown.invariant(program, lambda rounds: peek(1) == first + {rng.choice(['0', 'rounds', 'sum(xs[:rounds])'])})\n"
+        f"unknown.invariant(program, lambda rounds: peek(1) == first + {growth})\n"
         f"program()\nreturn peek(1) == first + {rng.choice(['0', 'len(xs)', 'sum(xs)'])}"
     )
     return "", statement
@@ -257,7 +257,8 @@ def written(rng: random.Random) -> str:
     code, statement = rng.choice(
         [*[with_a_loop] * 7, with_two_loops, with_recursion, with_recursion, with_a_closure]
     )(rng)
-    check = f"def check(unknown):\n    xs, k = unknown.integers('xs'), unknown.integer('k')\n{indented(statement)}"
+    unknowns = "xs, k = unknown.integers('xs'), unknown.integer('k')"
+    check = f"def check(unknown):\n    {unknowns}\n{indented(statement)}"
     for _ in range(rng.choice([0, 1, 1, 1, 2])):
         code, check = (changed(code, rng), check) if rng.random() < 0.6 else (code, changed(check, rng))
     return f"{HELPERS}\n\n{code}\n\n\n{check}\n"

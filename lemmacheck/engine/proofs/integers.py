@@ -155,7 +155,7 @@ class Integers:
         # z3's remainder is never negative, and Python's has the sign of the divisor.
         rest = self.smt.make("mod", self.integer(a), self.integer(b))
         opposite = self.smt.make("mod", self.integer(self.neg(a)), self.integer(b))
-        is_positive = self.at_most(constant(0), b)
+        is_positive = self._is_positive(b)
         return Whole(self.smt.choose(is_positive, rest, self.smt.make("unary_minus", opposite)), bounds)
 
     def floordiv(self, a: Whole, b: Whole) -> Whole:
@@ -173,7 +173,12 @@ class Integers:
                 return self._on_vectors("bvsdiv", multiple, b, bounds)
         quotient = self.smt.make("div", self.integer(a), self.integer(b))
         flipped = self.smt.make("div", self.integer(self.neg(a)), self.integer(self.neg(b)))
-        return Whole(self.smt.choose(self.at_most(constant(0), b), quotient, flipped), bounds)
+        return Whole(self.smt.choose(self._is_positive(b), quotient, flipped), bounds)
+
+    def _is_positive(self, divisor: Whole) -> Formula:
+        """A proof for all sizes has fewer lemmas to try if the other sign is left out."""
+        formula = self.at_most(constant(0), divisor)
+        return (self.path.theory.is_for_all_sizes and self.path.implies(formula)) or formula
 
     def lshift(self, a: Whole, b: Whole) -> Whole:
         """On this path, 0 ≤ b ≤ WIDEST."""

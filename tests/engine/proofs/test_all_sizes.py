@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -320,6 +321,20 @@ def two_functions_call_each_other(unknown):
     unknown.contract(is_even, lambda n: n >= 0, lambda n, result: result == (n % 2 == 0), lambda n: n)
     unknown.contract(is_odd, lambda n: n >= 0, lambda n, result: result == (n % 2 == 1), lambda n: n)
     return is_even(2 * unknown.integer("n", 0))
+
+
+@true
+def subtraction_finds_the_gcd(unknown):
+    def gcd(a, b):
+        while a != b:
+            a, b = (a - b, b) if a > b else (a, b - a)
+        return a
+
+    x, y = unknown.integer("x", 1), unknown.integer("y", 1)
+    unknown.invariant(
+        gcd, lambda a, b: min(a, b) > 0 and math.gcd(a, b) == math.gcd(x, y), lambda a, b: a + b
+    )
+    return x % gcd(x, y) == 0
 
 
 @functools.cache

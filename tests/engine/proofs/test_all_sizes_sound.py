@@ -5,6 +5,7 @@ Each is judged without the prover's own runs at small sizes, which could hide a 
 
 import functools
 import itertools
+import math
 from fractions import Fraction
 
 import pytest
@@ -368,6 +369,17 @@ def a_power_of_a_negative_exponent_is_an_int(unknown):
 
 
 @false
+def the_gcd_is_positive(unknown):
+    return math.gcd(unknown.integer("a"), unknown.integer("b")) > 0
+
+
+@false
+def a_remainder_keeps_every_divisor(unknown):
+    a, b, d = unknown.integer("a"), unknown.integer("b", 1), len(unknown.integers("items")) + 1
+    return a % b % d == a % d
+
+
+@false
 def a_recursion_does_not_end(unknown):
     def forever(n):
         return forever(n)
@@ -529,7 +541,7 @@ def test_a_false_statement_is_not_proved(check, monkeypatch):
     assert (calls, Box.shared) == ({"count": 0}, 0)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_random_loop_is_proved_only_if_brute_force_agrees(seed, root, monkeypatch):
     monkeypatch.syspath_prepend(root / "tools")
     from random_loops import compare

@@ -1,5 +1,6 @@
 """Other built-in functions and operators, where they meet something of any size."""
 
+import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
@@ -18,7 +19,7 @@ from lemmacheck.engine.proofs.unbounded.context import (
     mode,
     the_logic,
 )
-from lemmacheck.engine.proofs.unbounded.functions import power
+from lemmacheck.engine.proofs.unbounded.functions import greatest_common_divisor, power
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES, Items, SequenceOf
 from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value, scalar
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
@@ -209,6 +210,13 @@ def _on_ints_of_any_size(name: str, a: Any, b: Any) -> Any:
     if name == "pow" or (name == "lshift" and type(a) is int and a == 1):
         return factor
     return a * factor if name == "lshift" else int_value(logic.smt.make("div", int_term(a), int_term(factor)))
+
+
+@models(math.gcd, arguments=2, first=True)
+def _gcd(a: Any, b: Any) -> Any:
+    if not (is_int(a) and is_int(b) and (stands_for_any(a) or stands_for_any(b))):
+        return NO_MODEL
+    return int_value(greatest_common_divisor(the_logic(), int_term(abs(a)), int_term(abs(b))))
 
 
 def _as_bit(value: Any) -> Any:

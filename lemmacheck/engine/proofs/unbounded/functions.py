@@ -1,4 +1,4 @@
-"""Symbols for functions of which only some facts are known: mappings, contracts and powers."""
+"""Symbols for functions of which only some facts are known: mappings, contracts, powers and gcd."""
 
 from collections.abc import Sequence
 
@@ -99,3 +99,54 @@ class Power(Rule):
                 is_larger = logic.at_most(smt.make("mul", base, application), other)
                 if search.may_be(grows, True) and search.may_be(is_larger, False):
                     search.add((application, other), age, grows, is_larger)
+            self._add_square(application, other, age, search)
+
+    def _add_square(self, application: Term, other: Term, generation: int, search: Instantiation) -> None:
+        """For twice the exponent, as in powers by repeated squaring."""
+        logic, smt = self.logic, self.logic.smt
+        (base, exponent), (other_base, half) = (logic.node(it).arguments for it in (application, other))
+        if other is application or logic.sort_of(base) is not logic.sort_of(other_base):
+            return
+        is_twice = smt.all([logic.less(logic.zero, half), logic.equal(exponent, logic.times(2, half))])
+        if search.wants(key := ("square", application, other), generation) and search.may_be(is_twice, True):
+            facts = [
+                logic.implies(
+                    logic.equal(other_base, base), logic.equal(application, smt.make("mul", other, other))
+                ),
+                logic.implies(
+                    logic.equal(other_base, smt.make("mul", base, base)), logic.equal(application, other)
+                ),
+            ]
+            search.add(key, generation - 1, is_twice, smt.all(facts))
+
+
+def greatest_common_divisor(logic: Logic, a: Term, b: Term) -> Term:
+    """It is meant only where both are at least 0."""
+    return logic.apply("gcd", [a, b], logic.int, lambda: GreatestCommonDivisor(logic))
+
+
+class GreatestCommonDivisor(Rule):
+    def __init__(self, logic: Logic) -> None:
+        self.logic = logic
+
+    def add_lemmas(self, application: Term, search: Instantiation) -> None:
+        logic, smt, generation = self.logic, self.logic.smt, search.generation(application) + 1
+        a, b = logic.node(application).arguments
+        if not search.wants(application, generation) or generation > 2:
+            return
+
+        def equals(this: Term, that: Term) -> Formula:
+            return logic.equal(application, greatest_common_divisor(logic, this, that))
+
+        facts = [equals(b, a)]
+        for this, that in (a, b), (b, a):
+            divides = logic.equal(smt.make("mod", this, application), logic.zero)
+            steps = [logic.less(logic.zero, application), logic.at_most(application, that), divides]
+            steps.append(equals(that, smt.make("mod", this, that)))
+            facts += [
+                logic.implies(logic.equal(that, logic.zero), logic.equal(application, this)),
+                logic.implies(logic.less(logic.zero, that), smt.all(steps)),
+                logic.implies(logic.at_most(that, this), equals(logic.sub(this, that), that)),
+            ]
+        are_natural = smt.all(logic.at_most(logic.zero, it) for it in (a, b))
+        search.add(application, generation, are_natural, smt.all(facts))

@@ -23,6 +23,7 @@ import z3
 from lemmacheck.engine.proofs.refusals import SolverGaveUp
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unbounded.logic import Array, Item, Logic, Symbol
+from lemmacheck.engine.proofs.unbounded.remainders import remainder_lemmas
 
 _GENERATIONS = 4
 _MOST_LEMMAS = 1500
@@ -144,6 +145,10 @@ class Instantiation:
                 rule.add_lemmas(application, self)
             elif isinstance(rule, Array):
                 self._add_items(application)
+        young = [it for it in self._products if self._generations[it] < self.limit]
+        for premise, conclusion in remainder_lemmas(self.logic, young) if self.has_begun else ():
+            if self.wants((premise, conclusion), self.limit) and self.may_be(premise, True):
+                self.add((premise, conclusion), self.limit, premise, conclusion)
         return len(self._asserted) > before
 
     def _add_items(self, array: Term) -> None:
