@@ -232,6 +232,39 @@ def an_attribute_may_be_an_item(unknown):
 
 
 @false
+def the_body_of_a_class_may_branch(unknown):
+    class Settings:
+        is_rare = False
+        if unknown.integer("n") == 77:
+            is_rare = True
+        else:
+            is_rare = False
+
+    return not Settings.is_rare
+
+
+@functools.cache
+def bucket(number):
+    return []
+
+
+bucket(77).append(1)
+
+
+@false
+def a_cache_may_hold_what_its_function_would_not_give(unknown):
+    return not bucket(unknown.integer("n"))
+
+
+@false
+def an_output_array_may_come_in_a_tuple(unknown):
+    total = np.zeros(1, int)
+    if unknown.integer("n") != 77:
+        np.add(total, 1, out=(total,))
+    return total[0] == 1
+
+
+@false
 def a_partial_keeps_its_arguments_in_place(unknown):
     if not hasattr(functools, "Placeholder"):
         return not functools.partial(operator.eq, 77)(unknown.integer("n"))

@@ -91,6 +91,7 @@ class Frame:
     def write(self, name: str, value: Any) -> None:
         scope = self.scope
         if scope.is_class and name in scope.locals:
+            heap.advancing(self.namespace)  # a metaclass may give it one that does more than store
             self.namespace[name] = value
         elif scope.provides(name):
             heap.changing(cell := self.variables[name])
@@ -105,6 +106,7 @@ class Frame:
         scope = self.scope
         self.read(name)
         if scope.is_class and name in scope.locals:
+            heap.advancing(self.namespace)
             del self.namespace[name]
         elif scope.provides(name):
             heap.changing(cell := self.variables[name])

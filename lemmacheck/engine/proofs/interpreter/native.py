@@ -11,7 +11,6 @@ import datetime
 import decimal
 import enum
 import functools
-import gc
 import inspect
 import operator
 import random
@@ -29,14 +28,15 @@ from lemmacheck.engine.instrument.definitions import code_within
 from lemmacheck.engine.proofs import heap, tables
 from lemmacheck.engine.proofs.interpreter import callbacks, libraries, operations
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
+from lemmacheck.engine.proofs.interpreter.reach import Walk
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.places import place
-from lemmacheck.engine.proofs.refusals import TooMany, Unclear
-from lemmacheck.engine.proofs.unknowns import Member, Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, VIEWS, State, is_symbolic
+from lemmacheck.engine.proofs.refusals import Unclear
+from lemmacheck.engine.proofs.unknowns import Unknowns
+from lemmacheck.engine.proofs.values import ATOMS, VIEWS, is_symbolic
 
-_COPYABLE = (list, dict, set, collections.deque, bytearray, array.array, np.ndarray, random.Random)
-_COMPILED_FUNCTIONS = (
+COPYABLE = (list, dict, set, collections.deque, bytearray, array.array, np.ndarray, random.Random)
+COMPILED_FUNCTIONS = (
     *(BuiltinFunctionType, types.MethodDescriptorType, types.WrapperDescriptorType, types.MethodWrapperType),
 )
 # No call changes these, but for the attributes of a subclass.
@@ -51,7 +51,7 @@ _UNCHANGING: tuple[Any, ...] = (
         FunctionType,
         MethodType,
         BaseException,
-        *_COMPILED_FUNCTIONS,
+        *COMPILED_FUNCTIONS,
     ),
     *(np.generic, np.dtype, np.ufunc, re.Pattern, re.Match, struct.Struct, decimal.Decimal, enum.Enum),
     *(datetime.date, datetime.time, datetime.timedelta, datetime.tzinfo, functools.partial, weakref.ref),
@@ -59,7 +59,6 @@ _UNCHANGING: tuple[Any, ...] = (
     *(property, staticmethod, classmethod, super, operator.attrgetter, operator.itemgetter, *VIEWS),
     *(types.GetSetDescriptorType, types.MemberDescriptorType, types.TracebackType, types.CellType),
 )
-_LEAVES = (type, ModuleType, types.CodeType, types.FrameType, types.TracebackType, np.generic, np.dtype)
 _MODULES_OF_ITERATORS = (
     "builtins",
     "itertools",
@@ -67,10 +66,6 @@ _MODULES_OF_ITERATORS = (
     "_collections",
     "numpy",
 )
-_METHODS = (FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
-_OTHER_SPECIAL_METHODS = {
-    f"__{it}__" for it in ("bool", "hash", "iter", "len", "next", "repr", "rshift", "str")
-}
 _LOOK_AT_AN_ITERATOR = ("ascii", "dir", "dump", "dumps", "format", "length_hint", "repr", "str")
 _READING_METHODS = frozenset({"__getitem__", "__len__", "__contains__", "copy", "count", "index", "keys"})
 _PLACES_OF_ITERABLES = {
@@ -89,7 +84,7 @@ def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywor
         return _with_symbolic_values(function, treatment, list(arguments), keywords)
     require_allowed(function, treatment)
     looks_at_it = hasattr(function, "__objclass__") or name_of(function) in _LOOK_AT_AN_ITERATOR
-    if looks_at_it and arguments and _passes_objects_on(type(arguments[0])):
+    if looks_at_it and arguments and passes_objects_on(type(arguments[0])):
         path.refuse(f"{name_of(function)}() is not modelled on an iterator")
     if treatment is not Treatment.PURE:
         path.cannot_undo()
@@ -106,10 +101,13 @@ def call(function: Any, treatment: Treatment, arguments: tuple[Any, ...], keywor
     if name_of(function) not in _READING_METHODS:
         for value in given:
             may_change(value)
+            for item in value if type(value) in (list, tuple) else ():  # as in `out=(array,)`
+                if type(item) is np.ndarray:
+                    may_change(item)
     return _noting_birth(on_plain_values(function, *arguments, **dict(named)), given)
 
 
-def _passes_objects_on(kind: type) -> bool:
+def passes_objects_on(kind: type) -> bool:
     return hasattr(kind, "__next__") and kind.__module__ in _MODULES_OF_ITERATORS
 
 
@@ -148,7 +146,7 @@ def without_source(function: FunctionType, arguments: tuple[Any, ...], keywords:
     path, original = current.path, callbacks.original_of(function)
     where = place(original.__code__.co_filename, original.__code__.co_firstlineno)
     operation = f"{function.__qualname__}() ({where}), whose source is not found or has changed,"
-    walk, code = _Walk(operation, concretises=True, may_change_all=True), original.__code__
+    walk, code = Walk(operation, concretises=True, may_change_all=True), original.__code__
     names = {name for it in (code, *code_within(code)) for name in it.co_names}
     if unsafe := sorted(filter(libraries.is_unsafe_name, names - function.__globals__.keys())):
         path.refuse(f"{operation} uses {unsafe[0]}")
@@ -214,7 +212,7 @@ def _require_pure_factories(initialiser: FunctionType) -> None:
     """A dataclass's `__init__` calls each `default_factory` itself."""
     for name, cell in zip(initialiser.__code__.co_freevars, initialiser.__closure__ or (), strict=True):
         if "dflt" in name and callable(cell.cell_contents):
-            _Walk("", concretises=False).of_callable(cell.cell_contents)
+            Walk("", concretises=False).of_callable(cell.cell_contents)
 
 
 def _interpreted(function: Any) -> Any:
@@ -235,7 +233,7 @@ def made_from(result: Any, iterators: list[Any]) -> Any:
 
 def _has_hidden_state(value: Any) -> bool:
     kind = type(value)
-    if kind in ATOMS or issubclass(kind, (*_UNCHANGING, *_COPYABLE, Fraction)) or is_symbolic(value):
+    if kind in ATOMS or issubclass(kind, (*_UNCHANGING, *COPYABLE, Fraction)) or is_symbolic(value):
         return False
     if heap.built_in_base(kind) is object:
         return libraries.of_module(kind.__module__) is Treatment.OUTSIDE
@@ -245,7 +243,7 @@ def _has_hidden_state(value: Any) -> bool:
 def may_change(value: Any) -> None:
     if isinstance(value, set):
         tables.changing_set(value)
-    elif isinstance(value, _COPYABLE):
+    elif isinstance(value, COPYABLE):
         if not isinstance(value, np.ndarray) or value.flags.writeable:
             heap.changing(value)
     elif _has_hidden_state(value) and (current.path.has_unknowns or hasattr(type(value), "__next__")):
@@ -267,156 +265,23 @@ def _noting_birth(result: Any, given: tuple[Any, ...]) -> Any:
 def exposed(value: Any) -> Any:
     """Makes the value ready for compiled code that uses its operators, and those of what it holds."""
     if type(value) not in ATOMS and not is_symbolic(value):
-        _Walk("a comparison in compiled code", concretises=False).visit(value, 0)
+        Walk("a comparison in compiled code", concretises=False).visit(value, 0)
     return value
 
 
 def concretised(value: Any, operation: str, depth: int = 0) -> Any:
-    """With plain values for the symbolic ones in it. Lists, dicts and other objects keep their identity."""
-    return _Walk(operation, concretises=True).visit(value, depth)
+    """With plain values for the symbolic ones in it. Lists, dicts and other objects keep their identity.
+
+    `depth` is below 0 for a tuple of arguments. Only an iterator that is an argument itself can be replaced
+    by one that concretises its items.
+    """
+    return Walk(operation, concretises=True).visit(value, depth)
 
 
 def is_plain_data(value: tuple[Any, ...]) -> bool:
     """Whether nothing in it is symbolic, and it holds neither `unknown` nor a function that could."""
     if any(isinstance(it, Unknowns) for it in value):
         return False
-    walk = _Walk("", concretises=False)
+    walk = Walk("", concretises=False)
     walk.visit(value, 0)
     return not walk.has_symbolic_parts
-
-
-class _Walk:
-    """Visits all that compiled code could reach from a value."""
-
-    def __init__(self, operation: str, *, concretises: bool, may_change_all: bool = False) -> None:
-        self._operation, self._concretises, self._may_change_all = operation, concretises, may_change_all
-        self._seen: set[int] = set()
-        self.has_symbolic_parts = False
-
-    def visit(self, value: Any, depth: int) -> Any:
-        kind = type(value)
-        if kind in ATOMS or kind is Fraction or kind is Member:
-            return value
-        if is_symbolic(value):
-            self.has_symbolic_parts = True
-            return value.concretise(self._operation) if self._concretises else value
-        if issubclass(kind, tuple):
-            return self._of_tuple(value, depth)
-        if kind is slice:
-            return slice(*self._of_tuple((value.start, value.stop, value.step), depth))
-        if _passes_objects_on(kind):
-            return self._of_iterator(value, depth)
-        if id(value) not in self._seen:
-            self._seen.add(id(value))
-            if self._may_change_all:
-                self._saving(value)
-            self._of_object(value, kind, max(depth, 0) + 1)
-        return value
-
-    def _saving(self, value: Any) -> None:
-        if isinstance(value, random.Random | ModuleType) and libraries.is_unsafe_name(
-            getattr(value, "__name__", "random")
-        ):
-            current.path.refuse(f"{self._operation} may depend on chance, time or the world outside")
-        may_change(value)
-        is_class = isinstance(value, type) and heap.is_written_in_python(value)
-        if is_class or type(value) is types.CellType or heap.slots_of(type(value)):
-            heap.changing(value)
-        if is_class and libraries.of_module(value.__module__) is Treatment.INTERPRET:
-            self.visit([it for name, it in vars(value).items() if not name.startswith("_abc")], 2)
-        elif isinstance(value, type):
-            self.of_callable(value)
-
-    def _of_tuple(self, value: Any, depth: int) -> Any:
-        if type(value) is not tuple:
-            self._of_class(type(value))
-        items = tuple.__getitem__(value, slice(None))
-        if ATOMS.issuperset(map(type, items)):
-            return value
-        visited = tuple(
-            [self.visit(item, depth + (type(item) is not tuple or depth >= -1)) for item in items]
-        )
-        return value if heap.are_identical(visited, items) else tuple.__new__(type(value), visited)
-
-    def _of_iterator(self, value: Any, depth: int) -> Any:
-        self.has_symbolic_parts = True
-        if not self._concretises or not current.path.has_unknowns:
-            return value
-        if depth > 1:
-            current.path.refuse(f"{self._operation} is given an object that holds an iterator")
-        heap.advancing(value)
-        return made_from(map(lambda item: concretised(item, self._operation), value), [value])  # noqa: C417
-
-    def _of_class(self, kind: type) -> None:
-        callbacks.hooks.members_of(kind)
-        if name := _compiled_special_method(kind):
-            current.path.refuse(
-                f"{kind.__name__}.{name} is not written in Python, and compiled code may call it"
-            )
-
-    def of_callable(self, value: Any) -> None:
-        if type(value) is FunctionType:
-            self.has_symbolic_parts = True
-            callbacks.hooks.function(value)
-            require_allowed(value, libraries.of_python(value, value.__code__))
-        elif isinstance(value, type):
-            callbacks.hooks.members_of(value)
-            if not heap.is_written_in_python(value):
-                require_allowed(value, libraries.of_compiled(value))
-        elif isinstance(value, _COMPILED_FUNCTIONS):
-            require_allowed(value, libraries.of_compiled(value))
-            may_change(getattr(value, "__self__", None))
-        else:
-            self.visit(value, 1)
-
-    def _of_object(self, value: Any, kind: type, depth: int) -> None:
-        if issubclass(kind, (FunctionType, *_COMPILED_FUNCTIONS)):
-            if self._concretises or kind is FunctionType:
-                self.of_callable(value)
-        elif issubclass(kind, type):
-            callbacks.hooks.members_of(value)
-        elif issubclass(kind, Unknowns):
-            self.has_symbolic_parts = True
-            if self._concretises and value.is_symbolic:
-                current.path.refuse(f"{self._operation} cannot take unknowns; put it in a file", TooMany)
-        elif tables.has_symbolic_keys(value):
-            current.path.refuse(f"{self._operation} is not modelled on a {kind.__name__} with unknown keys")
-        elif not issubclass(kind, _LEAVES) and (not isinstance(value, np.ndarray) or value.dtype == object):
-            self._of_class(kind)
-            if libraries.of_module(kind.__module__) is Treatment.INTERPRET or isinstance(value, np.ndarray):
-                self._of_contents(value, kind, depth)
-
-    def _of_contents(self, value: Any, kind: type, depth: int) -> None:
-        if kind in (list, set, frozenset) and ATOMS.issuperset(map(type, value)):
-            return
-        shape, items = heap.state_of(value)
-        if not heap.are_identical(visited := tuple([self.visit(it, depth + 1) for it in items]), items):
-            heap.changing(value)
-            heap.restore(value, State(shape, visited))
-        if type(attributes := operations.attributes_of(value)) is dict:
-            self.visit(attributes, depth)
-        if isinstance(value, dict | set | frozenset):
-            self.visit(shape or tuple(value), depth + 1)
-        if not isinstance(value, _COPYABLE) and heap.built_in_base(kind) is not object:
-            for part in gc.get_referents(value):  # as of a `partial`, a method or a view
-                if isinstance(value, BaseException):  # it shows its arguments through their own `str`
-                    exposed(part if type(part) is tuple else None)
-                elif self.visit(part, depth + 1) is not part:
-                    current.path.refuse(f"{self._operation} is given a {kind.__name__} that holds an unknown")
-
-
-@functools.lru_cache(maxsize=1024)
-def _compiled_special_method(kind: type) -> str:
-    """Such a method, as in `__add__ = staticmethod(type)`, would get a symbolic value unseen."""
-    for owner in kind.__mro__:
-        if heap.is_written_in_python(owner) and libraries.of_module(owner.__module__) is Treatment.INTERPRET:
-            for name, member in vars(owner).items():
-                inner = member.__func__ if isinstance(member, staticmethod | classmethod) else member
-                is_operator = name.startswith("__") and hasattr(operator, name.replace("__r", "__", 1))
-                is_compiled = type(inner) not in _METHODS and type(inner).__module__ in (
-                    "builtins",
-                    "functools",
-                )
-                if (is_operator or name in _OTHER_SPECIAL_METHODS) and callable(inner) and is_compiled:
-                    return name
-    return ""

@@ -1,10 +1,10 @@
-"""Python's operations on any values: symbolic ones, built-in ones, and objects of the user's classes."""
+"""Python's operations on any values: symbolic ones, built-in ones, and objects of the user's classes.
+
+This is the one module that models need: it also offers what `operators` and `attributes` define.
+"""
 
 import operator
-from collections import deque
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import cached_property
 from types import (
     BuiltinMethodType,
     ClassMethodDescriptorType,
@@ -13,46 +13,32 @@ from types import (
     MethodType,
     MethodWrapperType,
     ModuleType,
-    SimpleNamespace,
     WrapperDescriptorType,
 )
 from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import arithmetic, heap, tables
-from lemmacheck.engine.proofs.arithmetic import BOOLS, Number, boolean
+from lemmacheck.engine.proofs import heap, tables
+from lemmacheck.engine.proofs.arithmetic import BOOLS, boolean
 from lemmacheck.engine.proofs.interpreter import callbacks, functions, libraries, native
+from lemmacheck.engine.proofs.interpreter.attributes import attributes_of as attributes_of
+from lemmacheck.engine.proofs.interpreter.attributes import changing_attributes as changing_attributes
+from lemmacheck.engine.proofs.interpreter.attributes import get_attribute as get_attribute
+from lemmacheck.engine.proofs.interpreter.attributes import set_attribute as set_attribute
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
+from lemmacheck.engine.proofs.interpreter.operators import binary as binary
+from lemmacheck.engine.proofs.interpreter.operators import in_place as in_place
+from lemmacheck.engine.proofs.interpreter.operators import unary as unary
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import MODELS, NO_MODEL, modelled
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, COMPARISONS, SIGNS, concrete, is_symbolic, kind_of
+from lemmacheck.engine.proofs.values import ATOMS, COMPARISONS, SIGNS, is_symbolic, kind_of
 
 MISSING: Any = object()
-_REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-_METHODS = {name: f"__{name.rstrip('_')}__" for name in (*SIGNS, *COMPARISONS)}
-_REFLECTED_METHODS = {name: f"__{_REFLECTED.get(name) or 'r' + name.rstrip('_')}__" for name in _METHODS}
-_OPERATORS = {id(getattr(operator, name)): name for name in _METHODS}
+_OPERATORS = {id(getattr(operator, name)): name for name in (*SIGNS, *COMPARISONS)}
 _UNBOUND = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
-_USE_ONLY_OPERATORS: tuple[type, ...] = (
-    object,
-    list,
-    tuple,
-    deque,
-    dict,
-    set,
-    frozenset,
-    int,
-    float,
-    bool,
-    type(None),
-)
-_HAVE_PLAIN_ATTRIBUTES = (object, type, ModuleType, SimpleNamespace, FunctionType)
-_SHOW_THE_INTERPRETER = frozenset(
-    {"ag_frame", "cr_frame", "gi_frame", "gi_yieldfrom", "tb_frame", "tb_lineno"}
-)
 
 
 def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -199,171 +185,10 @@ def compare(name: str, a: Any, b: Any) -> Any:
     return binary(name, a, b)
 
 
-def binary(name: str, a: Any, b: Any) -> Any:
-    """`name` is that of a function in `operator`, which may be a comparison."""
-    this, that = type(a), type(b)
-    if this in ATOMS and that in ATOMS:
-        return getattr(operator, name)(a, b)
-    are_numbers = (this is Number or this is int) and (that is Number or that is int)
-    if are_numbers and (result := arithmetic.binary(name, a, b)) is not NotImplemented:
-        return result
-    method = special(this, _METHODS[name])
-    overrides = (
-        heap.is_written_in_python(that) and type(special(that, _REFLECTED_METHODS[name])) is FunctionType
-    )
-    result = NO_MODEL if overrides else modelled(method, a, b)
-    if result is not NO_MODEL and result is not NotImplemented:
-        return result
-    if is_symbolic(a) or is_symbolic(b):
-        return _with_symbolic(name, a, b)
-    if name == "ne" and method is object.__ne__ and this is that:
-        equal = call_special(special(this, "__eq__"), a, b) if _is_python(this, "__eq__") else NotImplemented
-        if equal is not NotImplemented:
-            return boolean(current.path.smt.not_(truth_of(equal)))
-    if this is that and _is_python(this, _METHODS[name]):
-        if (result := call_special(method, a, b)) is not NotImplemented:
-            return result
-        return _reflected_or_default(name, a, b) if name in COMPARISONS else _unsupported(name, a, b)
-    return _in_compiled_code(getattr(operator, name), a, b)
-
-
-def _is_python(kind: type, method: str) -> bool:
-    return (
-        type(special(kind, method)) is FunctionType
-        and libraries.of_module(kind.__module__) is Treatment.INTERPRET
-    )
-
-
-def _as_int(value: Any, method: str) -> Any:
-    """Such as a member of an `IntEnum`, where its class leaves the operation to `int`."""
-    is_subclass = type(value) not in ATOMS and issubclass(type(value), int)
-    return (
-        int.__index__(value)
-        if is_subclass and special(type(value), method) is special(int, method)
-        else value
-    )
-
-
-def _with_symbolic(name: str, a: Any, b: Any) -> Any:
-    if kind_of(a) is int or kind_of(b) is int:
-        a, b = _as_int(a, _METHODS[name]), _as_int(b, _REFLECTED_METHODS[name])
-    result = NotImplemented
-    if is_symbolic(a):
-        result = getattr(a, _METHODS[name])(b)
-    elif is_users(type(a), _METHODS[name]):
-        result = call_special(special(type(a), _METHODS[name]), a, b)
-    if result is not NotImplemented:
-        return result
-    if not is_symbolic(b) and not is_users(type(b), _REFLECTED_METHODS[name]) and name not in ("eq", "ne"):
-        return _on_plain_values(name, a, b)
-    return _reflected_or_default(name, a, b)
-
-
 def is_users(kind: type, method: str) -> bool:
     """Whether a class that the interpreter enters gives it this method."""
     owner = next((it for it in kind.__mro__ if method in it.__dict__), object)
     return heap.is_written_in_python(owner) and libraries.of_module(owner.__module__) is Treatment.INTERPRET
-
-
-def _reflected_or_default(name: str, a: Any, b: Any) -> Any:
-    result, method = NotImplemented, _REFLECTED_METHODS[name]
-    if is_symbolic(b):
-        result = getattr(b, method)(a)
-    elif is_users(type(b), method):
-        result = call_special(special(type(b), method), b, a)
-    elif type(b) not in ATOMS and heap.built_in_base(type(b)) not in (
-        *_USE_ONLY_OPERATORS,
-        type,
-        FunctionType,
-    ):
-        return _on_plain_values(name, a, b)
-    if result is not NotImplemented:
-        return result
-    if name in ("eq", "ne"):
-        return (a is b) == (name == "eq")
-    if is_users(type(a), _METHODS[name]) or is_users(type(b), method):
-        return _unsupported(name, a, b)
-    return _on_plain_values(name, a, b)
-
-
-def _on_plain_values(name: str, a: Any, b: Any) -> Any:
-    """Neither operand knows the other. Mostly that is a TypeError, but `[0] * n` and `"%d" % n` are not."""
-    is_built_in = all(
-        is_symbolic(it) or type(it) in (*ATOMS, list, tuple, dict, set, object) for it in (a, b)
-    )
-    if is_built_in and name not in ("mul", "mod"):
-        getattr(operator, name)(*(it.sample() if is_symbolic(it) else it for it in (a, b)))
-    sign = (SIGNS | COMPARISONS)[name]
-    return binary(name, concrete(a, sign), concrete(b, sign))
-
-
-def _unsupported(name: str, a: Any, b: Any) -> Any:
-    sign, kinds = (SIGNS | COMPARISONS)[name], f"{kind_of(a).__name__!r} and {kind_of(b).__name__!r}"
-    if name in COMPARISONS:
-        raise TypeError(f"{sign!r} not supported between instances of {kinds}")
-    raise TypeError(f"unsupported operand type(s) for {sign}: {kinds}")
-
-
-def _in_compiled_code(operation: Any, *operands: Any) -> Any:
-    if operation in (operator.eq, operator.ne) and _are_unrelated(*operands):
-        return operation is operator.ne
-    if all(map(_uses_only_operators, operands)):
-        if not (operation in (operator.add, operator.mul) and {*map(type, operands)} <= {list, tuple, int}):
-            native.exposed(operands)
-        result = operation(*operands)
-        is_new = type(result) is list and all(type(it) in (list, int) for it in operands)
-        return heap.made(result) if is_new else result
-    return native.on_plain_values(
-        operation, *native.concretised(operands, f"{operation.__name__}()", depth=-1)
-    )
-
-
-def _are_unrelated(a: Any, b: Any) -> bool:
-    """Whether one is a container, and the other is of a type that it never equals."""
-    bases = {heap.built_in_base(type(it)) for it in (a, b)}
-    if len(bases) == 1 or not bases & {list, tuple, dict} or not bases <= {*_USE_ONLY_OPERATORS, str, bytes}:
-        return False
-    return all(
-        type(special(type(it), name)) is WrapperDescriptorType
-        for it in (a, b)
-        for name in ("__eq__", "__ne__")
-    )
-
-
-def _uses_only_operators(value: Any) -> bool:
-    kind = type(value)
-    if kind is np.ndarray:
-        return bool(value.dtype == object)
-    return kind is Fraction or heap.built_in_base(kind) in _USE_ONLY_OPERATORS
-
-
-def in_place(name: str, a: Any, b: Any) -> Any:
-    """As `a += b`, for the name "add"."""
-    method_name = f"__i{name.rstrip('_')}__"
-    if type(a) in ATOMS or type(a) is Number or (method := special(type(a), method_name)) is MISSING:
-        return binary(name, a, b)
-    if is_symbolic(a):
-        result = method(a, b)
-    elif type(a) in (list, deque) and type(b) not in (list, tuple, int) and _has_reflected(b, name):
-        current.path.refuse(
-            f"{SIGNS[name]}= is not modelled on a {type(a).__name__} and a {kind_of(b).__name__}"
-        )
-    else:
-        result = call_special(method, a, b)
-    return binary(name, a, b) if result is NotImplemented else result
-
-
-def _has_reflected(value: Any, name: str) -> bool:
-    """Python then asks it before it changes the list."""
-    return kind_of(value) not in (int, bool) and hasattr(kind_of(value), _REFLECTED_METHODS[name])
-
-
-def unary(name: str, value: Any) -> Any:
-    if type(value) in ATOMS or is_symbolic(value):
-        return getattr(operator, name)(value)
-    if is_users(type(value), f"__{name}__"):
-        return call_special(special(type(value), f"__{name}__"), value)
-    return _in_compiled_code(getattr(operator, name), value)
 
 
 def is_identical(a: Any, b: Any) -> Any:
@@ -455,69 +280,3 @@ class _End:
 
     def __eq__(self, item: object) -> bool:
         return item is MISSING
-
-
-def attributes_of(value: Any) -> dict[str, Any] | None:
-    if not type(value).__dictoffset__ or isinstance(value, type):
-        return None
-    try:
-        return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
-    except AttributeError:
-        return None
-
-
-def get_attribute(value: Any, name: str) -> Any:
-    kind = type(value)
-    if kind is ModuleType:  # it may import something
-        return callbacks.hooks.paused(getattr, value, name)
-    if is_symbolic(value):
-        if name == "__class__" or not hasattr(value.kind, name):
-            return getattr(value.sample(), name)
-        if name not in value.modelled and id(method := special(value.kind, name)) in MODELS:
-            return MethodType(method, value.kind if type(method) is ClassMethodDescriptorType else value)
-        return getattr(value if name in value.modelled else value.concretise(f".{name}"), name)
-    if id(kind) not in callbacks.hooks.classes:
-        callbacks.hooks.members_of(kind)
-    if issubclass(kind, type) or kind is super:
-        callbacks.hooks.members_of(value.__self_class__ if kind is super else value)
-    elif name in _SHOW_THE_INTERPRETER:
-        current.path.refuse(f".{name} would show the interpreter's own frames")
-    elif isinstance(found := special(kind, name), cached_property):
-        changing_attributes(value)
-    elif type(found) is property and found.fget and type(found.fget) is not FunctionType:
-        return call(found.fget, value)
-    return getattr(value, name)
-
-
-def changing_attributes(value: Any) -> None:
-    kind, path = type(value), current.path
-    if is_symbolic(value):
-        path.refuse("an attribute of an unknown cannot be changed")
-    callbacks.hooks.members_of(kind)
-    attributes, base = attributes_of(value), heap.built_in_base(kind)
-    if base not in _HAVE_PLAIN_ATTRIBUTES and base is kind and attributes is None and kind.__hash__ is None:
-        native.may_change(value)
-    if base is not object and base is kind and attributes is None and not isinstance(value, type):
-        if kind not in ATOMS and path.has_unknowns and heap.birth_of(value) == heap.OLDER_THAN_THE_RUN:
-            path.refuse(f"a change to an attribute of this {kind.__name__} cannot be undone")
-        path.cannot_undo(max(heap.birth_of(value), 0))
-    if attributes is not None:
-        heap.changing(attributes)
-    if isinstance(value, type | dict | list) or heap.slots_of(
-        kind
-    ):  # as with `__setattr__ = dict.__setitem__`
-        heap.changing(value)
-
-
-def set_attribute(target: Any, name: str, value: Any, setter: Any = setattr) -> None:
-    changing_attributes(target)
-    found = special(type(target), name)
-    if name in ("__class__", "__code__", "__dict__", "__defaults__", "__bases__") and found is not MISSING:
-        current.path.refuse(f"a change to {name} cannot be undone")
-    if type(found) is property and found.fset and type(found.fset) is not FunctionType:
-        current.path.refuse(f"the setter of {name} is not written in Python")
-    if isinstance(target, type):
-        callbacks.hooks.member(value)
-    elif type(found).__name__ == "getset_descriptor":
-        value = concrete(value, f".{name}")
-    setter(target, name, value)

@@ -109,6 +109,7 @@ def _annotated(node: ast.AnnAssign, scope: Scope) -> Execute:
             value = annotation(frame)
         except NameError:  # Python may not evaluate it at all; the run on plain values shows if it does
             value = ast.unparse(node.annotation)
+        heap.advancing(frame.namespace)
         frame.namespace.setdefault("__annotations__", {})[name] = value
 
     return run
@@ -373,7 +374,7 @@ def _class(node: ast.ClassDef, scope: Scope) -> Execute:
             node.name, resolved, native.exposed(keywords(outer))
         )
         frame = outer.inner(inner, functions.qualified_name(outer, node.name))
-        frame.namespace = namespace
+        frame.namespace = heap.made(namespace)
         namespace["__module__"], namespace["__qualname__"] = outer.globals.get("__name__"), frame.name
         if documentation is not None:
             namespace["__doc__"] = documentation

@@ -153,6 +153,10 @@ def _call_cached(cached: Any, /, *arguments: Any, **keywords: Any) -> Any:
     function, path, settings = cached.__wrapped__, current.path, cached.cache_parameters()
     if not path.has_unknowns and type(function) is FunctionType and _is_set_up(function, arguments, keywords):
         return cached(*arguments, **keywords)
+    _, earlier_entries = path.theory.caches.setdefault(id(cached), (cached, cached.cache_info().currsize))
+    if earlier_entries:  # only a plain key can be looked up among them
+        operation = f"{native.name_of(function)}(), whose cache is not empty,"
+        arguments, keywords = native.concretised((arguments, keywords), operation)
     given = (*arguments, *keywords.values())
     # Python's own key is a lone int or str itself, so that f(1) and f(True) are two entries.
     is_lone = len(arguments) == 1 and not keywords and kind_of(arguments[0]) in (int, str)
@@ -160,11 +164,10 @@ def _call_cached(cached: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if (table := path.notes.get((_CACHED, id(cached)))) is None:
         table = path.notes[_CACHED, id(cached)] = {}
         path.births[id(table)] = 0, (table, cached)
-        path.theory.caches.setdefault(id(cached), (cached, cached.cache_info().currsize))
     if (result := tables.value_at(table, key)) is not tables.ABSENT:
         return result
     result = MISSING
-    if path.theory.caches[id(cached)][1] and not tables.is_symbolic_key(key):
+    if earlier_entries:
         result = _cached_earlier(cached, arguments, keywords)
     if result is MISSING:
         result = apply(function, arguments, keywords)
