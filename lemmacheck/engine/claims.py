@@ -9,7 +9,7 @@ from types import UnionType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.kinds import Kind, kind_named
+from lemmacheck.engine.kinds import Kind, all_kinds
 from lemmacheck.engine.results import Case, Heading, Result
 from lemmacheck.engine.roles import Role, is_built_in
 
@@ -162,7 +162,8 @@ class Claim:
 
     def check(self, kind_name: str, cases: Cases, **options: Unpack[Options]) -> Callable[[F], F]:
         """Add a check of any kind in `engine/kinds`."""
-        kind = kind_named(kind_name)
+        if (kind := all_kinds().get(kind_name)) is None:
+            raise ValueError(f"{kind_name!r} is no kind of evidence; the kinds are {', '.join(all_kinds())}")
         settings: dict[str, Any] = {"roles": self.roles, "draws": kind.draws, **options}
         if not all(isinstance(role, Role) for role in settings["roles"]):
             raise TypeError(f"the roles of {self.id} must be objects made by `role` or `part`, not names")

@@ -18,6 +18,11 @@ from lemmacheck.engine.assertions import MisusedClaim, Refutation
 from lemmacheck.importing import import_file
 
 
+def test_an_unknown_kind_of_evidence_is_refused_with_the_known_ones(claim):
+    with pytest.raises(ValueError, match="'serch' is no kind of evidence; the kinds are proof, "):
+        claim.check("serch", [{}])
+
+
 def test_a_counterexample_is_shrunk_and_replays(claim):
     @claim.search({"items": st.lists(st.integers(0, 1000))})
     def small(items):
