@@ -56,6 +56,13 @@ def changed(b, i, j, bb):
     return data.pop(), bytes(data), data.upper(), data + bb, bb + data, list(data)
 
 
+def removed(b, j):
+    data = bytearray(b + b"a")
+    data.remove(97)
+    data.remove(97 + j % 2)
+    return data
+
+
 def grown(b):
     data = bytearray()
     for byte in b:
@@ -159,6 +166,7 @@ EXPRESSIONS = [
     ),
     lambda s: (re.sub("a.", lambda it: it[0].upper(), s), [it.span() for it in re.finditer("a*?", s)]),
     lambda b: (re.sub(rb"(\w)\W", rb"\1\1", b), re.split(rb"\s", b, maxsplit=1)),
+    removed,
 ]
 
 

@@ -181,6 +181,17 @@ def pop(target: ByteArray, index: Any = -1) -> Any:
     return narrowed(as_number(_as_on_a_list(target, "pop", index)), 0, 255)
 
 
+@_changes("remove")
+def remove(target: ByteArray, item: Any) -> Any:
+    if not is_int(item):
+        return NO_MODEL
+    byte = as_number(byte_of(item))
+    for place, code in enumerate(row_of(target).codes()):
+        if as_number(code) == byte:
+            return _as_on_a_list(target, "__delitem__", place)
+    return bytearray().remove(0)  # raises Python's own error
+
+
 @checked(bytearray.copy)
 def copy(source: ByteArray) -> Any:
     return string(bytearray, row_of(source))
