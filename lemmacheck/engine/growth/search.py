@@ -120,7 +120,7 @@ class DrawnSearch:
         ):
             return None
         # A constant does not count as dear, since it may hide any growth until the sizes are large.
-        work = trial.work - min(it.work for it in (*earlier, trial))
+        work = max(it.work for it in (*earlier[-2:], trial)) - min(it.work for it in (*earlier, trial))
         is_dear = work >= self._effort * (1 if size >= 256 else 6)
         if curve.is_settled and (is_dear or found.length >= self._long_enough):
             return None
@@ -207,6 +207,9 @@ class DrawnSearch:
         spent, start = 0.0, self._inputs.choices_made
         for tried, family in enumerate(self._candidates(size, results)):
             is_required = tried < (3 if spent < 3 * self._effort else 1) or (not results and tried < 40)
+            # The cost of a number may hang on its very value, and a number is cheap to draw.
+            is_a_number = results and size > 16 * results[0].length
+            is_required |= bool(is_a_number) and tried < 60 and spent - tried * _WORK_OF_A_RUN < self._effort
             if not is_required and spent + _WORK_OF_A_CHOICE * (self._inputs.choices_made - start) > budget:
                 break
             found = self._try(family, size, self._limit)
