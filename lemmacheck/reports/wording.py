@@ -16,7 +16,7 @@ from lemmacheck.terminal import printable
 COLUMNS = 100
 _WIDEST_ALIGNED_ID = 28
 _MOST_LISTED = 10
-_ONLY_THE_CHECK = "ran no code but its own check"
+_ONLY_THE_CHECK = "ran no code but its own check, compiled code aside"
 _PLURALS = {"holds": "hold", "error": "errors"}
 _CHANGE_LABELS = {"refuted": "newly refuted", "inconclusive": "newly inconclusive", "known": "known failure"}
 

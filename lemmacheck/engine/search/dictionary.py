@@ -18,12 +18,16 @@ EDGES = [
     for sign in (1, -1)
     for step in (0, -1, 1)
 ]
+# A test for overflow may be wrong only in a band some way past the edge, or short of it.
+BANDS = [2**bits * part // 48 + part for bits in (64, 63, 32, 31) for part in range(25, 96)]
 
 
 def edge_of_integers(random: Random) -> int:
     """At a power of two or of ten, or within a rounding of one."""
     if (way := random.random()) < 0.5:
         return random.choice(EDGES)
+    if way < 0.6:
+        return random.choice((1, -1)) * random.getrandbits(random.choice(_WIDTHS) + 1)
     edge = random.choice(
         (2 ** random.randint(2, 70), 1024 ** random.randint(1, 7), 10 ** random.randint(1, 25))
     )

@@ -13,7 +13,7 @@ from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
 from lemmacheck.engine.search.comparisons import Operands, gap_between
-from lemmacheck.engine.search.dictionary import EDGES
+from lemmacheck.engine.search.dictionary import BANDS, EDGES
 from lemmacheck.engine.search.mutation import shifted
 from lemmacheck.engine.search.trees import (
     FRESH_ITEM,
@@ -40,7 +40,7 @@ def edges_in_turn(tree: Tree, longest: int) -> Iterator[Span]:
         for variable in islice(_lengths(tree, longest), 2):
             if root := variable.set(tree.root, length):
                 yield root
-    for edge in EDGES:
+    for edge in (*EDGES, *BANDS):
         for kind in (int, float):
             for leaf in [it for it in tree.by_type.get(kind, [])[:8] if it.domain.permits(kind(edge))][:2]:
                 yield with_value(tree.root, leaf, kind(edge))
