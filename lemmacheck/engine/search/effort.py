@@ -15,7 +15,8 @@ _CASES_FOR_A_TARGET_ALONE = 120
 _COST_WITHOUT_PROGRESS = 2_000_000
 _MOST_COST = 3_500_000
 # Only where the time goes into code that is not counted, such as numpy's.
-_SECONDS = 10
+_SECONDS = 5
+_SECONDS_FOR_A_UNIT = 6e-6  # several times what a slow machine takes
 _REPEATS = 300  # in a row, which show that the strategy has no more values
 
 
@@ -34,12 +35,12 @@ class Effort:
         self.ran_out_of_time = self.is_exhausted = False
         self.progress = 0  # how often the guided stage has reached something new
         self._cases = self._repeats = self._cases_at_progress = self._questions = 0
-        self._spent_at_progress = self._deadline = 0.0
+        self._spent_at_progress = self._started = 0.0
 
     def start(self) -> None:
         self.spent = self._spent_at_progress = self._cases = self._cases_at_progress = self.progress = 0
         self._repeats = 0
-        self._deadline = self._clock() + (self.seconds or _SECONDS * self._scale)
+        self._started = self._clock()
 
     def spend(self, cost: float, *, is_repeat: bool = False) -> None:
         self.spent += cost
@@ -56,7 +57,8 @@ class Effort:
         if self._repeats > _REPEATS * (100 if self.seconds else 1) and not has_work:
             self.is_exhausted = True
             return True
-        if self._clock() > self._deadline:
+        allowed = self.seconds or max(_SECONDS * self._scale, _SECONDS_FOR_A_UNIT * self.spent)
+        if self._clock() - self._started > allowed:
             self.ran_out_of_time = self.seconds is None
             return True
         if self.seconds:

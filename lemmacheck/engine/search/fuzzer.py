@@ -38,6 +38,7 @@ _ATTEMPTS_FOR_A_DRAW = 10
 _CASES_REMEMBERED = 300_000  # so as not to run them again
 _PENALTY_FOR_REPEATS = 6
 _FIRST_CASES_KEPT = 10  # whatever they reach, since compiled code shows nothing
+_STEPS_OF_WORK = 10  # for an item. Such code builds up state, and some faults need a long run of it
 _CORPUS_SIZE = 3000
 _CHOICES_KEPT = 1_000_000  # in the whole corpus
 _STEPS_OF_A_KEPT_CASE = 1_000_000
@@ -104,7 +105,7 @@ class Fuzzer:
         self._serials = count()
         self._literals_taken = self._choices_kept = self._most_choices = self._thrown_away = 0
         self._unmet = 0
-        self._check_draws = False
+        self._check_draws = self._works_on_each_item = False
         self._length_allowed = 0
         self.longest = 0
 
@@ -142,6 +143,8 @@ class Fuzzer:
             case = DrawnCase(self._strategies, None, chooser)
             is_large = chooser.tops_taken if style.tops else case.drawing.longest
             if (is_large or self._check_draws) and self._try(case, "long", seed):
+                steps, length = self._coverage.trace.steps, case.drawing.longest
+                self._works_on_each_item |= length > 100 and steps > _STEPS_OF_WORK * length
                 return case.drawing.longest, self._coverage.trace
             return None
 
@@ -275,7 +278,7 @@ class Fuzzer:
             _Activity(0, "climb", 0.2, self._climb),
             _Activity(0, "mutate", 0.25, self._mutate),
             _Activity(0, "draw", 0.15, self._draw_afresh),
-            _Activity(0, "draw long", 0.15, self._draw_long),
+            _Activity(0, "draw long", 0.5 if self._works_on_each_item else 0.1, self._draw_long),
         ]
         if not self._coverage.is_measured:
             activities = [it for it in activities if it.name in ("solve", "climb", "draw")]
@@ -319,7 +322,7 @@ class Fuzzer:
 
     def _draw_long(self) -> None:
         if self.longest > 8:
-            length = int(8 * (self._length_allowed / 8) ** self._random.random())
+            length = int(8 * (self._length_allowed / 8) ** self._random.random() ** 0.7)
             style = Style.at_random(self._random, length)
             style.depth = self._random.random() < 0.15
             self._guided(None, style)

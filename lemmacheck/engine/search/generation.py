@@ -29,6 +29,7 @@ from lemmacheck.engine.strategies.internals import GLOBAL_CONSTANTS
 T = TypeVar("T")
 
 _FEW = 16  # alternatives, such as the branches of a one_of
+_BIT = Integers(0, 1)
 _UNIFORM = 600  # integers; a wider range is drawn by magnitude too
 _USUAL_LENGTH = 5
 _TAIL = 3  # times the usual length. Longer inputs come step by step, since right code may be exponential
@@ -62,7 +63,8 @@ class Style:
     repeats: float = 0  # the share of values that come again
     small: int = 0  # wide ranges keep to so many values, if not 0
     trend: int = 0  # numbers rise or fall: strictly if it is 1 or -1
-    is_lopsided: bool = False  # some alternatives are rare or absent
+    is_lopsided: bool = False  # some alternatives are rare or absent, and which ones changes now and then
+    is_scaled: bool = False  # each range of integers keeps to a part of its own size
     word: Any = None  # the first string that can be this is
 
     @classmethod
@@ -74,7 +76,9 @@ class Style:
             style.small = random.choice((2, 4, 10, 30, 100, length or 8))
         elif way < 0.47:
             style.trend = random.choice((-2, -1, 1, 2))
-        style.is_lopsided = random.random() < 0.3
+        elif way < (0.85 if length else 0.55):
+            style.is_scaled = True
+        style.is_lopsided = random.random() < (0.5 if length else 0.3)
         return style
 
 
@@ -83,10 +87,13 @@ class RandomChooser(Chooser):
         self._random, self._uniform, self._style, self._dictionary = random, random.random, style, dictionary
         self._earlier: dict[object, list[Any]] = {}  # by type, or by domain for a trend
         self._favoured: dict[Integers, list[int]] = {}
+        self._scales: dict[Integers, int] = {}
         self.tops_taken = 0
 
     def more(self, chance: float, items: int, depth: int) -> bool:
         if self._style.length and depth == self._style.depth:
+            if self._style.is_lopsided and self._uniform() * self._style.length < 1.5:
+                self._favoured.clear()
             return items < self._style.length
         return self._uniform() < chance and items * (1 - chance) < _TAIL
 
@@ -105,6 +112,8 @@ class RandomChooser(Chooser):
         self._style.length //= 2
 
     def boolean(self, domain: Booleans) -> bool:
+        if self._style.is_lopsided and domain.chance == 0.5:
+            return bool(self.integer(_BIT))
         return self._uniform() < domain.chance
 
     def integer(self, domain: Integers) -> int:
@@ -120,14 +129,20 @@ class RandomChooser(Chooser):
             value = self._trending(domain, self._integer(domain))
         elif style.small:
             value = domain.simplest + int(self._uniform() * style.small)
+        elif style.is_scaled:
+            value = domain.simplest + int(self._uniform() * (self._scales.get(domain) or self._scale(domain)))
         else:
             value = self._again(int) if style.repeats else None
         value = value if value is not None and domain.permits(value) else self._integer(domain)
         return self._kept(value) if style.repeats else value
 
     def _favour(self, domain: Integers) -> list[int]:
-        weighted = [at for at in range(int(domain.size)) for _ in range(self._pick((0, 0, 1, 1, 2, 6)))]
+        weighted = [at for at in range(int(domain.size)) for _ in range(self._pick((0, 1, 2, 2, 3, 4, 10)))]
         return self._favoured.setdefault(domain, weighted or [int(self._uniform() * domain.size)])
+
+    def _scale(self, domain: Integers) -> int:
+        most = min(domain.size, 10 * self._style.length + 100)
+        return self._scales.setdefault(domain, int(min(most, 3 * most ** (1.2 * self._uniform()))))
 
     def _trending(self, domain: Integers | Floats, start: Any) -> Any:
         last = self._earlier.setdefault(domain, [start])

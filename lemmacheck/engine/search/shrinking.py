@@ -38,7 +38,7 @@ from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
 from lemmacheck.engine.strategies.internals import ConjectureData, sort_key
 from lemmacheck.engine.strategies.shrinker import shrink_choices
 
-_CHOICES_FOR_HYPOTHESIS = 400_000  # in all the cases that its shrinker draws
+_CHOICES_FOR_HYPOTHESIS = 1_000_000  # in all the cases that its shrinker draws
 _SECONDS = 20
 _FEW_CHOICES, _MANY_CHOICES = 6, 300  # between them, random mutants may find a shorter failure
 _MUTANTS = 2000
