@@ -61,8 +61,11 @@ def read_report(path: Path) -> Report:
     return report
 
 
-def is_valid_counterexample(stored: Any) -> bool:
-    return bool(stored) and not _violation(stored, "#/$defs/counterexample") and _is_readable(stored)
+def damage_to(counterexample: Any) -> str:
+    """Why it cannot run, or nothing if it can."""
+    if violation := _violation(counterexample, "#/$defs/counterexample"):
+        return violation
+    return "" if _is_readable(counterexample) else "its input or its choices are damaged"
 
 
 def _violation(data: Any, part_of_schema: str) -> str:

@@ -15,7 +15,7 @@ from lemmacheck.engine.cases.encoding import abbreviated
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.errors import InputError
 from lemmacheck.files import read_text, write_atomically
-from lemmacheck.reports.reading import is_valid_counterexample
+from lemmacheck.reports.reading import damage_to
 from lemmacheck.terminal import printable
 
 # What went wrong differs from machine to machine, and is found again by running the case.
@@ -96,12 +96,16 @@ def _digest(data: Any) -> str:
 
 
 def _read(file: Path) -> Counterexample | None:
-    with suppress(ValueError, TypeError, RecursionError):
+    try:
         stored = {"expected": None, "got": None} | json.loads(read_text(file))
         stored.pop("claim", None)
-        if is_valid_counterexample(stored):
+        if not (damage := damage_to(stored)):
             return cast(Counterexample, stored)
-    _notice(f"{file} is no counterexample that can be read, so it does not run; mend or delete it.")
+    except TypeError:
+        damage = "it is no JSON object"
+    except (ValueError, RecursionError) as error:
+        damage = str(error)
+    _notice(f"{file} does not run, so mend or delete it: {damage}")
     return None
 
 

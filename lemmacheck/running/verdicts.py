@@ -34,7 +34,7 @@ def _remembered_first(task: Task, ask: Ask) -> Result:
     """The claim's own run begins with its remembered cases, but for those that need another hash seed."""
     own_seed, groups = _hash_seed(task), defaultdict[int, list[Counterexample]](list)
     for case in task.remembered:  # a statistical one runs on fresh draws anyway
-        groups[own_seed if "false_alarm" in case else case.get("hash_seed", own_seed)].append(case)
+        groups[own_seed if "false_alarm" in case else int(case.get("hash_seed", own_seed))].append(case)
     task = replace(task, remembered=[] if task.unchanged else groups.pop(own_seed, []))
     apart = (_only_remembered(task, cases, hash_seed, ask) for hash_seed, cases in groups.items())
     failed = next((result for result in apart if result["counterexample"] or "stopped_on" in result), None)
@@ -127,7 +127,7 @@ def _has_changed(old: Result, new: Result) -> bool:
 
 
 def _stored(task: Task, stored: Counterexample, ask: Ask, **request: Any) -> Result:
-    hash_seed = stored.get("hash_seed", 0)
+    hash_seed = int(stored.get("hash_seed", 0))
     try:
         result: Result = ask(task.plan, claim=task.claim["id"], stored=stored, hash_seed=hash_seed, **request)
     except WorkerLost as lost:
@@ -144,7 +144,7 @@ def _with_hash_seed(result: Result, hash_seed: int) -> Result:
 def _hash_seed(task: Task) -> int:
     """A claim that failed in a report runs again under that failure's hash seed."""
     stored = old["counterexample"] if (old := task.replays or task.baseline) else None
-    return stored.get("hash_seed", 0) if stored else hash_seed_of(task.plan.seed)
+    return int(stored.get("hash_seed", 0)) if stored else hash_seed_of(task.plan.seed)
 
 
 def _whole_claim(task: Task, ask: Ask, **request: Any) -> Result:
