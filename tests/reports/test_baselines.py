@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
 from lemmacheck.engine.case_run import Watcher
@@ -249,6 +250,24 @@ def test_a_value_that_follows_the_order_of_a_set_is_not_lost_under_another_hash_
     assert losses(before, after)
     monkeypatch.setattr("lemmacheck.engine.baselines.sample.hashing", lambda: -1)
     assert not losses(before, after)
+
+
+def test_a_machine_with_fewer_rules_is_weaker():
+    class Pushes(RuleBasedStateMachine):
+        @rule()
+        def push(self):
+            pass
+
+    class AlsoPops(Pushes):
+        @rule()
+        def pop(self):
+            pass
+
+    fewer, more = Claim("stack", "s"), Claim("stack", "s")
+    fewer.machine(Pushes, draws=10)
+    more.machine(AlsoPops, draws=10)
+    assert "the number of rules went from 2 to 1" in losses(more, fewer, seed=1)[0]
+    assert not losses(fewer, more)
 
 
 def test_an_argument_may_be_renamed_or_added_but_not_dropped():
