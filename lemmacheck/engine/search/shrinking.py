@@ -219,7 +219,7 @@ class Shrinker:
     def _try_remainders(self) -> bool:
         root = self._best.drawing.tree
         ints = [leaf for leaf in Tree(root).leaves if type(leaf.value) is int]
-        largest = sorted(ints, key=lambda leaf: -abs(leaf.value))[:_LARGEST_INTS]
+        largest = sorted(ints, key=lambda leaf: -abs(leaf.value - leaf.domain.simplest))[:_LARGEST_INTS]
         return any(
             self._keeps(with_value(root, leaf, value)) for leaf in largest for value in _remainders(leaf)
         )
@@ -250,10 +250,10 @@ def _with_a_part_less(tree: Tree, random: Random) -> Span:
 
 
 def _remainders(leaf: Leaf) -> list[int]:
-    """Those that are nearer to zero, the nearest first."""
-    sign = 1 if leaf.value > 0 else -1
-    remainders = {leaf.value % (sign * modulus) for modulus in _MODULI} - {leaf.value}
-    return sorted(filter(leaf.domain.permits, remainders), key=abs)
+    """Values between this one and the simplest, so that Hypothesis's shrinker does not undo the step."""
+    simplest = leaf.domain.simplest
+    distance, sign = abs(leaf.value - simplest), 1 if leaf.value > simplest else -1
+    return [simplest + sign * it for it in sorted({distance % modulus for modulus in _MODULI} - {distance})]
 
 
 def _size(case: DrawnCase) -> tuple[int, int, int, int]:

@@ -18,3 +18,12 @@ def test_a_fault_on_a_remainder_is_shown_on_the_least_number(claim, seed, number
         return not fails(n)
 
     assert checked(claim, seed)["counterexample"]["input"] == {"n": least}
+
+
+def test_shrinking_ends_on_a_number_whose_simplest_value_is_not_zero(claim):
+    @claim.search({"day": st.dates()})
+    def passes(day):
+        return day.month == 1
+
+    found = checked(claim)["counterexample"]
+    assert found.get("shrunk", True) and "date(2000, 2, 1)" in str(found["input"])
