@@ -1,4 +1,4 @@
-"""Checks released libraries, with and without a fault, and prints the table of docs/real-libraries.md.
+"""Checks released libraries, with and without a fault, and prints the tables of library-faults.md.
 
 ./run python tools/libraries.py [--seeds 10] [--right-seeds 3] [NAME ...]
 
