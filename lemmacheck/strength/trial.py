@@ -72,7 +72,7 @@ class TimedWatcher(Watcher):
     def __init__(self, witness: Witness) -> None:
         self._case_seconds = max(_LEAST_SECONDS_OF_WORK, _TIMES_SLOWER * witness.needs.slowest_case)
         self._other_seconds = _SECONDS_BETWEEN_CASES + 2 * witness.needs.seconds
-        self.not_passed = 0
+        self.passed = self.not_passed = 0
         allow_seconds(self._other_seconds)
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
@@ -82,6 +82,7 @@ class TimedWatcher(Watcher):
         return judgement
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
+        self.passed += judgement.status == "passed"
         self.not_passed += judgement.status != "passed"
 
 
@@ -118,8 +119,10 @@ def first_to_notice(
             found = result["counterexample"]
             return Noticed(witness.claim, found["message"] if found else result["reason"])
         # Only the whole claim can tell whether enough cases still count, or whether a test minds an error.
-        is_in_doubt = "error" in result or watcher.not_passed > (witness.not_passed if part == "rest" else 0)
-        if is_in_doubt and (witness, "all") not in attempts:
+        has_fewer = (
+            watcher.passed < len(witness.cases) if part == "kept" else watcher.not_passed > witness.not_passed
+        )
+        if (has_fewer or "error" in result) and (witness, "all") not in attempts:
             attempts.append((witness, "all"))
     return None
 

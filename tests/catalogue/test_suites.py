@@ -155,6 +155,12 @@ def test_seldom_met(x):
 def test_never_met(x):
     assume(False)
 
+@example(70)
+@given(small)
+def test_interrupt_fails(x):
+    if x > 50:
+        raise KeyboardInterrupt
+
 @given(st.data())
 def test_data_fails(data):
     assert data.draw(small) < 50
@@ -265,7 +271,7 @@ def test_pytest_runs_its_hypothesis_tests_as_claims(project):
     done = run(
         project, "pytest", "tests/test_kinds.py", "--maxfail=0", "-k", chosen, "--lemmacheck-profile=quick"
     )
-    assert "4 failed, 2 passed, 1 skipped, 19 deselected, 1 xfailed" in done.stdout
+    assert "4 failed, 2 passed, 1 skipped, 20 deselected, 1 xfailed" in done.stdout
     assert "tests/test_kinds.py::test_crash_fails is refuted" in done.stdout
 
 

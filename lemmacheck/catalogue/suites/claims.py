@@ -80,16 +80,17 @@ class _TestRun:
             pytest.skip("lemmacheck ended the test")
         if result.get("skipped"):
             pytest.skip(result["reason"].partition(": ")[2])
-        if result["counterexample"]:
+        if found := result["counterexample"]:
             # As Hypothesis would, since a test may expect that of the function that it calls.
-            raise call.last_error or AssertionError(result["counterexample"]["message"])
+            raise call.errors.get(str(found["got"]), AssertionError(found["message"]))
 
     def result(self, outcome: Outcome) -> Result:
         claim, results = self._claim, self._results
         seconds = sum(result["seconds"] for result in results)
         evidence = [entry for result in results for entry in result["evidence"]]
         refuted = [result for result in results if result["counterexample"]]
-        if refuted and (outcome.error or self._only_check):
+        was_expected = outcome.expected_to_fail or outcome == Outcome()
+        if refuted and (self._only_check or not was_expected):
             return refuted[-1] | {"seconds": round(seconds, 3), "evidence": evidence}
         if results and self._only_check:
             return results[0]

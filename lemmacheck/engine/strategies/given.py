@@ -27,7 +27,7 @@ class GivenCall:
 
     def __init__(self, state: Any, wrapper: Any, signature: inspect.Signature) -> None:
         self.settings: Settings = state.settings
-        self.last_error: BaseException | None = None
+        self.errors: dict[str, Exception] = {}  # the last of each type that a case raised, by its name
         self.strategies: dict[str, Any] = {}
         if machine := machine_run_by(wrapper):
             self._test = run = machine_check(machine, self.settings)
@@ -58,8 +58,8 @@ class GivenCall:
         def check(**case: Any) -> None:
             try:
                 self._run(**case)
-            except BaseException as error:
-                self.last_error = error
+            except Exception as error:
+                self.errors[type(error).__name__] = error
                 raise
 
         parameters = [inspect.Parameter(it, inspect.Parameter.KEYWORD_ONLY) for it in self.strategies]
