@@ -118,9 +118,13 @@ class _Rest(Watcher):
         self._reach, self.has_cases = reach, False
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        started, needs = time.perf_counter(), self._reach.needs
+        started, on_the_clock, needs = time.process_time(), time.perf_counter(), self._reach.needs
         judgement = case.judge()
-        needs.slowest_case = max(needs.slowest_case, time.perf_counter() - started)
+        seconds = time.process_time() - started
+        needs.slowest_case = max(needs.slowest_case, seconds)
+        needs.longest_wait = max(needs.longest_wait, time.perf_counter() - on_the_clock)
+        if case.case.choices is not None:
+            needs.by_case[case.seed] = seconds
         return judgement
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:

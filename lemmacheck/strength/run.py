@@ -33,7 +33,7 @@ from lemmacheck.strength.trial import (
 )
 from lemmacheck.strength.witnesses import Reaches, Trial
 
-_SECONDS_FOR_NUMBA = 10  # to compile its kernels afresh
+_SECONDS_FOR_NUMBA = 30  # to compile its kernels afresh
 
 
 @dataclass(frozen=True)

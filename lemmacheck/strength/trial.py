@@ -9,7 +9,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol, TypeAlias
 
@@ -18,7 +18,7 @@ from lemmacheck.engine.results import FAILURES, Counterexample, Evidence, Result
 from lemmacheck.engine.signals import MisusedClaim, Refutation
 from lemmacheck.engine.tracebacks import ending, raised_where
 
-# A case has hung when it takes this many times the slowest one on the code as it is, under the tracer.
+# A case has hung when it takes this many times as long as on the code as it is, under the tracer.
 _TIMES_SLOWER = 10
 _LEAST_SECONDS_OF_WORK = 0.5
 _LEAST_SECONDS_OF_WAITING = 10
@@ -42,7 +42,9 @@ class Needs:
     """Of a claim, on the code as it is."""
 
     seconds: float = 0  # of the processor
-    slowest_case: float = 0  # on the clock
+    slowest_case: float = 0
+    longest_wait: float = 0  # for a case, on the clock
+    by_case: dict[int, float] = field(default_factory=dict)  # the seconds of each kept case, by its seed
     memory: int = 0  # bytes of address space
     has_numba: bool = False
 
@@ -70,16 +72,23 @@ class Stop(BaseException):
 
 class TimedWatcher(Watcher):
     def __init__(self, witness: Witness) -> None:
-        self._case_seconds = max(_LEAST_SECONDS_OF_WORK, _TIMES_SLOWER * witness.needs.slowest_case)
-        self._other_seconds = _SECONDS_BETWEEN_CASES + 2 * witness.needs.seconds
+        self._needs = witness.needs
         self.passed = self.not_passed = 0
-        allow_seconds(self._other_seconds)
+        self._allow_the_engine_time()
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        allow_seconds(self._case_seconds)
+        needs = self._needs
+        own = needs.by_case.get(case.seed, needs.slowest_case)
+        # Any case may be the first here, and pay for what is imported on first use.
+        seconds = max(_LEAST_SECONDS_OF_WORK, _TIMES_SLOWER * own) + 2 * needs.slowest_case
+        allow_seconds(seconds, needs.longest_wait)
         judgement = case.judge()
-        allow_seconds(self._other_seconds)
+        self._allow_the_engine_time()
         return judgement
+
+    def _allow_the_engine_time(self) -> None:
+        """And the fixtures and strategies."""
+        allow_seconds(_SECONDS_BETWEEN_CASES + 2 * self._needs.seconds, self._needs.longest_wait)
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         self.passed += judgement.status == "passed"
@@ -127,10 +136,10 @@ def first_to_notice(
     return None
 
 
-def allow_seconds(seconds: float) -> None:
+def allow_seconds(seconds: float, of_waiting: float = 0) -> None:
     """Of the processor. On the clock it may take longer, since the machine may be busy."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_REAL, _LEAST_SECONDS_OF_WAITING + 2 * seconds)
+    signal.setitimer(signal.ITIMER_REAL, _LEAST_SECONDS_OF_WAITING + _TIMES_SLOWER * (seconds + of_waiting))
 
 
 def limit_memory(bytes_needed: int) -> None:
