@@ -26,6 +26,7 @@ from lemmacheck.strength.trial import RunClaim, Stop, TimedWatcher, Witness
 
 _CASES_TRIED = 120  # for one mutant, over all its claims
 _CASES_TO_SHRINK = 60
+_MOST_CHARACTERS = 50_000  # of arguments noted, for one claim
 _DEEPEST_SHOWN = 6
 _LARGE_CONSTANT = 20
 _CHARACTERS_SHOWN = 90
@@ -107,16 +108,18 @@ class _Comparer(TimedWatcher):
         super().__init__(witness)
         self._files, self._unmutated, self._on_each, self._most_cases = files, unmutated, on_each, most_cases
         self.cases, self.has_found, self._smallest = 0, False, 0
+        self._characters = 0
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
         if case.check.kind.name not in ("search", "exhaustive"):
             return Judgement()
         self.cases += 1
-        if self.cases > self._most_cases:
+        if self.cases > self._most_cases or self._characters > _MOST_CHARACTERS:
             raise Stop
         judgement, mutants = self._observed(case, so_far)
         if judgement.status != "passed":  # an input outside the premise tells the user nothing
             return judgement
+        self._characters += sum(call.size for call in mutants)
         with self._unmutated():
             codes = self._observed(case.again(), so_far)[1]
             place = _first_difference(codes, mutants)
@@ -200,21 +203,25 @@ class _CallLog:
         return on_event
 
 
-def shown(value: Any, depth: int = _DEEPEST_SHOWN) -> str:
+def shown(value: Any, depth: int = _DEEPEST_SHOWN, seen: set[int] | None = None) -> str:
     """Like `repr`, but with no address, and an object by its attributes: its own `repr` may be the mutant."""
     kind = type(value)
     if kind in (int, float, str, bytes, bool) or value is None:
         return hex(value) if kind is int and value.bit_length() > 10_000 else repr(value)
-    if not depth:
+    seen = set() if seen is None else seen  # the objects, which may refer to one another
+    if not depth or id(value) in seen:
         return "…"
     if kind is frozenset and len(value) > _LARGE_CONSTANT:  # such as a default value, met at every call
         return f"frozenset({len(value)} items, hash {hash(value)})"
     if isinstance(value, dict):
-        items = (f"{shown(key, depth - 1)}: {shown(item, depth - 1)}" for key, item in dict.items(value))
+        items = (
+            f"{shown(key, depth - 1, seen)}: {shown(item, depth - 1, seen)}"
+            for key, item in dict.items(value)
+        )
         return f"{{{', '.join(items)}}}"
     for container, form in _CONTAINERS.items():
         if isinstance(value, container):
-            parts = [shown(item, depth - 1) for item in container.__iter__(value)]
+            parts = [shown(item, depth - 1, seen) for item in container.__iter__(value)]
             inside = ", ".join(sorted(parts) if container in (set, frozenset) else parts)
             return form.format(f"{inside}," if container is tuple and len(parts) == 1 else inside)
     if isinstance(value, type) or inspect.isroutine(value) or inspect.ismodule(value):
@@ -223,7 +230,8 @@ def shown(value: Any, depth: int = _DEEPEST_SHOWN) -> str:
         state = object.__getstate__(value)
         fields = {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else state
         if isinstance(fields, dict) and kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
-            inside = ", ".join(f"{name}={shown(part, depth - 1)}" for name, part in fields.items())
+            seen.add(id(value))
+            inside = ", ".join(f"{name}={shown(part, depth - 1, seen)}" for name, part in fields.items())
             return f"{kind.__name__}({inside})"
     with suppress(Exception):
         return re.sub(r" at 0x\w+", "", repr(value))
