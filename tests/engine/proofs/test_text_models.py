@@ -3,6 +3,7 @@
 # ruff: noqa: UP031 (`%` is under test)
 import base64
 import binascii
+import json
 import os
 import posixpath
 import random
@@ -123,6 +124,9 @@ EXPRESSIONS = [
     lambda s: s.startswith(("a", 5)),
     lambda s, q: re.sub("c", q, s),
     lambda s, n: struct.pack(">HH", n),
+    lambda q, s: (json.dumps(q), json.dumps(q, ensure_ascii=False), s.translate(["x"] * 98)),
+    lambda s: (re.sub("b", s, "abcb"), re.sub("b|$", lambda it: s + it[0], "abcb", count=2)),
+    lambda n: (f"{abs(n):04x}", f"{n % 256:02X}", f"{n % 1000:02}", f"{abs(n):012d}"),
     lambda ux: ord(ux),
     lambda n: chr(n),
     lambda dx, dy: int(dx + dy),

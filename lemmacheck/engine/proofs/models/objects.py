@@ -34,7 +34,9 @@ models(sys.exc_info, arguments=0)(sys.exc_info)
 models(sys.exception, arguments=0)(sys.exception)
 models(sys.getrecursionlimit, arguments=0)(lambda: current.path.recursion_limit)
 models(sys.setrecursionlimit, arguments=1)(lambda limit: None)  # a proof says nothing of it
-models(sys.intern, arguments=1)(lambda text: sys.intern(concrete(text, "intern()")))
+models(sys.intern, arguments=1)(
+    lambda text: text[:] if is_symbolic(text) and text.kind is str else sys.intern(concrete(text, "intern()"))
+)
 
 
 def _construct(kind: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

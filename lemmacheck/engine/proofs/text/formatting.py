@@ -5,6 +5,7 @@ costs nothing, and is no reason to refuse a proof, unless the code reads it.
 """
 
 import _string  # type: ignore[import-not-found]
+import json.encoder
 import re
 import sys
 from collections.abc import Callable
@@ -111,6 +112,17 @@ def ascii_of(value: Any) -> Any:
     return _later(ascii, value) if is_symbolic(value) and value.kind in (str, bytes) else NO_MODEL
 
 
+def _json_string(compiled: Any, in_python: Any) -> None:
+    def model(text: Any) -> Any:
+        return operations.call(in_python, text) if is_symbolic(text) and text.kind is str else NO_MODEL
+
+    models(compiled, arguments=1)(model)
+
+
+_json_string(json.encoder.encode_basestring, json.encoder.py_encode_basestring)
+_json_string(json.encoder.encode_basestring_ascii, json.encoder.py_encode_basestring_ascii)
+
+
 def _container_repr(container: Any, around: tuple[int, ...]) -> Any:
     opening, closing = _BRACKETS[type(container)]
     if id(container) in around:
@@ -197,6 +209,9 @@ def _int_formatted(value: Any, spec: str) -> Any:
         ord(parts["fill"] or parts["zero"] or " "),
         parts["align"] or ("=" if parts["zero"] else ">"),
     )
+    if align == "=" and fill == ord("0") and all(it.guard is False for it in front):
+        shown = [any_of(it.guard, left <= width) for left, it in enumerate(digits.reverse, 1)]
+        digits = Row(map(Slot, reversed(shown), (it.code for it in digits)))  # a zero in front is a digit
     whole = Row([*front, *digits])
     if align == "=":
         padding = [Slot(not_(whole.is_longer_than(length)), fill) for length in range(width)]

@@ -199,6 +199,8 @@ def title(text: Any) -> Any:
 
 @models(str.translate, arguments=2)
 def translate(text: Any, table: Any) -> Any:
+    if is_symbolic(text) and type(table) in (list, tuple, str):
+        table = dict(enumerate(table))
     if not is_symbolic(text) or type(table) is not dict or not all(type(it) is int for it in table):
         return NO_MODEL
     changes = {}

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
+from types import FunctionType, MethodType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap
@@ -146,6 +147,25 @@ def _template_parts(pattern: re.Pattern[Any], template: Any) -> list[Any]:
     ]
 
 
+def _sub_in_plain_text(pattern: Any, repl: Any, string: Any, count: Any = 0) -> Any:
+    """What takes the place of a match may still be symbolic."""
+    parts: list[Any] = []
+
+    def replacement(found: re.Match[Any]) -> Any:
+        new = operations.call(repl, found) if callable(repl) else repl
+        parts.append((found.span(), string[:0] if new is None else new))
+
+    is_literal = is_symbolic(repl) and repl.kind is type(string) and not _has_a_backslash(repl)
+    if not (is_literal or type(repl) in (FunctionType, MethodType)):
+        return NO_MODEL
+    pattern.sub(replacement, string, count=operator.index(count))
+    pieces, done = [], 0
+    for (start, end), new in parts:
+        pieces += [string[done:start], new]
+        done = end
+    return operations.call(type(string).join, string[:0], [*pieces, string[done:]])
+
+
 def _model(model: Callable[..., Any]) -> Callable[..., Any]:
     """Registers the model of a pattern's method, and of the function of that name in `re`."""
     name = model.__name__
@@ -153,12 +173,14 @@ def _model(model: Callable[..., Any]) -> Callable[..., Any]:
 
     def on_a_pattern(pattern: Any, /, *arguments: Any, **keywords: Any) -> Any:
         text = arguments[place] if len(arguments) > place else keywords.get("string")
-        if not is_symbolic(text) or kind_of(text) is not type(pattern.pattern):
+        if kind_of(text) is not type(pattern.pattern):
             return NO_MODEL
-        return model(pattern, *arguments, **keywords)
+        if is_symbolic(text):
+            return model(pattern, *arguments, **keywords)
+        return _sub_in_plain_text(pattern, *arguments, **keywords) if name == "sub" else NO_MODEL
 
     def in_the_module(*arguments: Any, **keywords: Any) -> Any:
-        if not any(map(is_symbolic, (*arguments, *keywords.values()))):
+        if not any(is_symbolic(it) or callable(it) for it in (*arguments, *keywords.values())):
             return NO_MODEL
         given = dict(zip(parameters, arguments, strict=False), **keywords)
         if len(given) < len(arguments) + len(keywords) or not {*parameters[: place + 2]} <= given.keys():

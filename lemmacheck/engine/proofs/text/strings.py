@@ -36,6 +36,7 @@ from lemmacheck.engine.proofs.values import State, Symbolic, concrete, is_symbol
 
 STRINGS = (str, bytes, bytearray)
 _MOST_SLOTS = 20_000
+_MOST_SLOTS_TO_COUNT = 12  # past this, z3 is slower at finding the characters' places than forks are
 _MOST_GUARDED_COPIES = 64
 
 
@@ -134,7 +135,9 @@ class Row:
         return among(0, len(options)) if options else 0
 
     def codes(self) -> list[Code]:
-        """The characters in order. Each length gets a path of its own."""
+        """The characters in order. Each length gets a path of its own, or in a long row each guard."""
+        if not self.is_packed and len(self.slots) > _MOST_SLOTS_TO_COUNT:
+            return [code for guard, code in self if decide(guard)]
         codes: list[Code] = []
         while decide(self.is_longer_than(len(codes))):
             codes.append(self.at(len(codes)).code)
