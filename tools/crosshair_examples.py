@@ -2,7 +2,7 @@
 
 ./run python tools/crosshair_examples.py [NAME ...]
 
-It needs the dependency group `bench`. Each contract is stated again as a check with strategies.
+It uses the profile `quick`, and needs the dependency group `bench`. Each contract is stated again as a check with strategies.
 """
 
 import math
@@ -113,4 +113,4 @@ def remove_outliers(numbers, deviations):
 
 
 if __name__ == "__main__":
-    prove_all(STATEMENTS, sys.argv[1:])
+    prove_all(STATEMENTS, sys.argv[1:], "quick")

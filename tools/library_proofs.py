@@ -13,14 +13,14 @@ from typing import Any
 import lemmacheck
 
 
-def prove_all(statements: Mapping[str, Any], names: list[str]) -> None:
+def prove_all(statements: Mapping[str, Any], names: list[str], profile: Any = "ci") -> None:
     proved, names = 0, names or list(statements)
     for name in names:
         check, strategies = statements[name]
         claim = lemmacheck.Claim("library", name)
         claim.proof(strategies)(check)
         started = time.process_time()
-        [result] = lemmacheck.check(claim, isolate=False, remember=False).data["claims"]
+        [result] = lemmacheck.check(claim, profile=profile, isolate=False, remember=False).data["claims"]
         seconds, [evidence] = time.process_time() - started, result["evidence"]
         size = f"up to {evidence['up_to']} items" if "up_to" in evidence else ""
         remark = result.get("reason") or (result.get("counterexample") or {}).get("input", size)

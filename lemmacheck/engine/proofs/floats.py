@@ -222,6 +222,11 @@ def _vector(value: Any) -> tuple[Term, int]:
     return integers.vector(whole, width), width
 
 
+def _int_bounds(value: Any) -> tuple[int, ...]:
+    bounds = whole_of(Integers(current.path), value).bounds or ()
+    return bounds if all(abs(it) < _OVERFLOW for it in bounds) else ()
+
+
 def _has_few_values(*operands: Any) -> bool:
     path, bits = current.path, 0
     for operand in filter(is_symbolic, operands):
@@ -250,12 +255,11 @@ def as_float(value: Any) -> Any:
         return float(value.concretise("float()"))
     if (value >= _OVERFLOW) | (value <= -_OVERFLOW):
         float(_OVERFLOW)
-    return Float(
-        lambda: fp("to_fp_signed", _nearest(), _vector(value)[0], sort_of_floats()),
-        float,
-        value,
-        may_be_nan=False,
-    )
+
+    def make() -> Term:
+        return fp("to_fp_signed", _nearest(), _vector(value)[0], sort_of_floats())
+
+    return Float(make, float, value, may_be_nan=False).within(*map(float, _int_bounds(value)))
 
 
 def _operand(value: Any) -> Any:
@@ -287,7 +291,9 @@ def _quotient_of_ints(a: Any, b: Any) -> Any:
             else fp("to_fp_float", _nearest(), quotient, sort_of_floats())
         )
 
-    return Float(make, operator.truediv, a, b, may_be_nan=False)
+    divisors = _int_bounds(b) if math.prod(_int_bounds(b)) > 0 else ()
+    corners = (this / that for this in _int_bounds(a) for that in divisors)
+    return Float(make, operator.truediv, a, b, may_be_nan=False).within(*corners)
 
 
 def computed(name: str, a: Any, b: Any) -> Any:
@@ -307,7 +313,8 @@ def computed(name: str, a: Any, b: Any) -> Any:
         corners = [function(this, that) for this in _bounds(a) for that in _bounds(b) if not has_a_pole]
         return Float(lambda: _arithmetic(name, a, b), function, a, b).within(*corners)
     if name in ("floordiv", "mod") and type(b) is float and math.frexp(b)[0] == 0.5 and 1 <= b <= 2**64:
-        return Float(lambda: _divided_by_a_power_of_two(name, a.term, b), function, a, b)
+        ends = [it // b for it in _bounds(a)] if name == "floordiv" else _bounds(a) and (0.0, b)
+        return Float(lambda: _divided_by_a_power_of_two(name, a.term, b), function, a, b).within(*ends)
     return function(*(concrete(it, f"{SIGNS[name]}, in floats,") for it in (a, b)))
 
 
@@ -425,8 +432,9 @@ def _to_int(value: Any, rounding: str = "trunc") -> Any:
     if not is_finite(value):
         int(math.nan if is_nan(value) else math.inf)
     whole = fp("round_to_integral", fp(_ROUNDINGS[rounding]), term)
-    sizes = (it for it in (16, 64) if path.implies(fp("leq", fp("abs", term), term_of(2.0**it))))
-    if bits := next(sizes, None):
+    sizes = (it for it in (16, 64) if path.implies(truth((value >= -(2.0**it)) & (value <= 2.0**it))))
+    largest = math.ceil(max(map(abs, value.bounds))) if value.bounds else math.inf
+    if bits := int(largest + 1).bit_length() if largest < 2**64 else next(sizes, None):
         path.need_vectors()
         form = Whole(fp("to_sbv", _nearest(), whole, bits + 2), (-(2**bits), 2**bits), bits + 2)
     else:

@@ -73,6 +73,8 @@ class Integers:
             self.path.assume(self.at_most(constant(low), free))
         if high is not None:
             self.path.assume(self.at_most(free, constant(high)))
+        if bounds and width:
+            self.smt.ends[term] = bounds[1], bounds[1] - 1, bounds[1] - 2, bounds[0], bounds[0] + 1
         return Whole(term, bounds, width)
 
     def read(self, model: Model, whole: Whole) -> int:

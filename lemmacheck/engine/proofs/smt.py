@@ -1,6 +1,7 @@
 """z3 behind its C interface, which builds terms some ten times as fast as its Python classes."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
@@ -43,6 +44,7 @@ class Smt:
         self.budget = budget or Budget()
         self._uses = self._charged = 0
         self.price_of_a_step = 1
+        self.ends: dict[Term, tuple[int, ...]] = {}  # of each int with bounds: values at and near them
         settings = z3.Z3_mk_config()
         self.context = z3.Z3_mk_context(settings)
         z3.Z3_del_config(settings)
@@ -194,8 +196,22 @@ class Smt:
             if (effort == "branch" and steps_left <= 0) or self.budget.left <= 0:
                 raise SolverGaveUp("its steps are used up")
             if answer == z3.Z3_L_UNDEF:
+                if self.price_of_a_step > 1 and (found := self._at_the_bounds(conditions, goal)):
+                    return found
                 return self.solve_afresh(conditions, goal, steps_left if effort == "branch" else None)
         return self.model_of(solver, answer, [*conditions, goal])
+
+    def _at_the_bounds(self, conditions: Sequence[Term], goal: Formula) -> Model | None:
+        """Large ints often show a rounding error that z3 takes minutes to find in a circuit for floats."""
+        for ends in zip(*self.ends.values(), strict=True):
+            pins = (
+                self.make("eq", it, self.number(end, self.sort_of(it)))
+                for it, end in zip(self.ends, ends, strict=True)
+            )
+            with suppress(SolverGaveUp):
+                if found := self.solve_afresh([*conditions, *pins], goal, _QUICK_STEPS):
+                    return found
+        return None
 
     def _steps_taken(self) -> int:
         context = self.context

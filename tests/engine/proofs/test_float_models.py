@@ -84,8 +84,8 @@ def test_a_sum_that_overflows_is_found():
 
 def test_a_quotient_of_large_ints_is_rounded():
     def divides_exactly(unknown):
-        n = unknown.integer("n", 2**54 - 2**12, 2**54 + 2**12)
-        return int(n / 2) == n // 2
+        n = unknown.integer("n", 0, 2**62)
+        return math.floor(n / 7) == n // 7
 
     assert result_of(divides_exactly)["counterexample"]["model"]["n"] > 2**53
 
