@@ -24,7 +24,7 @@ def sort(implementation, items, less):
 sorts = Claim("sort.sorts", "The result is the input in order", roles=[sort])
 
 
-@sorts.exhaustive([{"items": order} for order in permutations(range(4))], scope="all orders of 4 items")
+@sorts.exhaustive([{"items": [*order]} for order in permutations(range(4))], scope="all orders of 4 items")
 @sorts.search({"items": st.lists(st.integers(0, 9), min_size=1)}, scope="lists of digits")
 def result_is_in_order(items):
     premise(len(items) > 1)

@@ -134,7 +134,11 @@ class CheckRun:
                 is_fresh = self.check.kind.has_false_alarms
                 seed = derived_seed(self.seed, stored["seed"]) if is_fresh else int(stored["seed"])
                 run = self.case_run(case, seed)
-                self._take(run, self.judged(run), "remembered")
+                judgement = self.judged(run)
+                # A whole list or a proof covers the case again, and its figures must count it once.
+                is_covered = not (self.check.kind.is_guided or is_fresh or self.only_remembered)
+                if judgement.status != "passed" or not is_covered:
+                    self._take(run, judgement, "remembered")
 
     def _listed_under_another_profile(self, stored: StoredCase) -> AnyCase | None:
         profile = running.profile
