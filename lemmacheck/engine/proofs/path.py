@@ -252,7 +252,8 @@ class Path:
 
     def _new_decision(self, condition: Term, asks_z3: bool) -> Decision:
         if self.forks >= (most := self.theory.most_forks):
-            self.refuse(f"a path branches over {most:,} times, as in a loop with no bound", TooMany)
+            cause = "a recursion with no contract" if self.theory.is_for_all_sizes else "a loop with no bound"
+            self.refuse(f"a path branches over {most:,} times, as in {cause}", TooMany)
         outcome, other = True, None
         if asks_z3:
             if (value := self.smt.evaluate(self.model(), condition)) is None:

@@ -186,6 +186,34 @@ def a_search_breaks_or_takes_the_else(unknown):
 
 
 @true
+def a_partition_keeps_the_sum(unknown):
+    def partition(items, pivot):
+        cut = 0
+        for place in range(len(items)):
+            if items[place] < pivot:
+                items[place], items[cut] = items[cut], items[place]
+                cut += 1
+        return cut
+
+    def is_cut(items, cut, end):
+        return all(x < pivot for x in items[:cut]) and all(x >= pivot for x in items[cut:end])
+
+    items, pivot = unknown.integers("items"), unknown.integer("pivot")
+    before = sum(items)
+    unknown.invariant(
+        partition, lambda items, cut, rounds: is_cut(items, cut, rounds) and sum(items) == before
+    )
+    return is_cut(items, partition(items, pivot), len(items)) and sum(items) == before
+
+
+@true
+def neighbours_in_order_are_all_in_order(unknown):
+    items = unknown.integers("items")
+    unknown.assume(all(a < b for a, b in itertools.pairwise(items)))
+    return all(items[0] < item for item in items[1:])
+
+
+@true
 def a_counter_needs_no_invariant(unknown):
     def count_positive(items):
         count = 0

@@ -140,6 +140,31 @@ def two_variables_become_one_list(unknown):
 
 
 @false
+def a_class_holds_the_list_too(unknown):
+    items = [0]
+
+    class Holder:
+        pass
+
+    Holder.items = items
+    for _ in range(unknown.integer("n")):
+        items = [0]
+    items.append(1)
+    return len(Holder.items) == 1
+
+
+@false
+def a_nan_is_found_by_identity(unknown):
+    return math.nan not in [math.nan] * unknown.integer("n")
+
+
+@false
+def a_mapping_has_the_name_of_a_built_in_symbol(unknown):
+    n = len(unknown.integers("items"))
+    return unknown.mapping("power", int)(2, n) == 2**n
+
+
+@false
 def identity_after_a_loop(unknown):
     first = best = [0]
     for item in unknown.integers("items"):
@@ -356,6 +381,20 @@ def a_list_is_no_tuple(unknown):
 def a_sum_of_a_prefix_is_smaller(unknown):
     items = unknown.integers("items")
     return sum(items[:-1]) <= sum(items)
+
+
+@false
+def neighbours_that_differ_all_differ(unknown):
+    items = unknown.integers("items")
+    unknown.assume(all(a != b for a, b in itertools.pairwise(items)))
+    return all(items[0] != item for item in items[1:])
+
+
+@false
+def every_other_item_in_order_puts_all_in_order(unknown):
+    items = unknown.integers("items")
+    unknown.assume(all(items[i] <= items[i + 2] for i in range(len(items) - 2)))
+    return all(items[0] <= item for item in items)
 
 
 @false

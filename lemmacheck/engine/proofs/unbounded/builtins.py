@@ -52,6 +52,11 @@ def _repeated(a: Any, b: Any) -> Any:
     return any_length(values) * times if type(values) in SEQUENCES and stands_for_any(times) else NO_MODEL
 
 
+@models(str.__contains__, arguments=2, first=True)
+def _contains(text: Any, part: Any) -> Any:
+    return any_length(text).contains(part) if isinstance(part, AnyLength) else NO_MODEL
+
+
 @models(A_STARRED_ITEM)
 def _starred(before: Any, values: Any) -> Any:
     return before + operations.call(list, values) if is_unbounded(values) else NO_MODEL

@@ -29,7 +29,7 @@ from lemmacheck.engine.proofs.values import ATOMS, State, kind_of
 
 _UNBOUND = object()
 _MOST_OBJECTS_WALKED = 3000
-_HOLD_NO_LISTS: tuple[Any, ...] = (*ATOMS, type, ModuleType, CodeType, Number, Items, Unknowns)
+_HOLD_NO_LISTS: tuple[Any, ...] = (*ATOMS, ModuleType, CodeType, Number, Items, Unknowns)
 
 
 def parts_of_a_round(loop: ast.While | ast.For) -> list[ast.AST]:
@@ -51,6 +51,12 @@ def _of_any_length(values: list[Any]) -> Any:
         return sequence(list, items_of(values))
     except NoLayout:
         return None
+
+
+def _may_hold_a_new_list(value: Any) -> bool:
+    if issubclass(type(value), type):
+        return heap.birth_of(value) != heap.OLDER_THAN_THE_RUN
+    return not issubclass(type(value), _HOLD_NO_LISTS)
 
 
 @dataclass
@@ -264,12 +270,14 @@ class Changes:
         while pending:
             if (value := pending.pop()) is target:
                 count += 1
-            elif id(value) not in seen and not issubclass(type(value), _HOLD_NO_LISTS):
+            elif id(value) not in seen and _may_hold_a_new_list(value):
                 seen.add(id(value))
                 if len(seen) > _MOST_OBJECTS_WALKED:
                     return 2
                 if type(value) is FunctionType:
                     pending += [value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)]
+                elif isinstance(value, type):
+                    pending += vars(value).values()
                 else:
                     pending += gc.get_referents(value)
         return count

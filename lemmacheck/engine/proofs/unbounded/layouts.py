@@ -17,7 +17,6 @@ from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unknowns import Member
 
 _MOST_ALTERNATIVES = 4
-_EQUAL_BY_VALUE = (float, complex, range)
 
 
 class NoLayout(Exception):
@@ -95,11 +94,7 @@ class Constant(Layout):
     value: Any
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Constant) or type(self.value) is not type(other.value):
-            return False
-        if type(self.value) in _EQUAL_BY_VALUE:
-            return repr(self.value) == repr(other.value)  # which tells 0.0 from -0.0
-        return self.value is other.value
+        return isinstance(other, Constant) and self.value is other.value
 
     def __hash__(self) -> int:
         return hash(type(self.value))

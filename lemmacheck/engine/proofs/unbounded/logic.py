@@ -51,7 +51,7 @@ class Logic(Terms):
         self._witnesses: dict[object, Term] = {}
 
     def apply(self, name: str, arguments: Sequence[Term], sort: Term, rule: Callable[[], Symbol]) -> Term:
-        application = self.smt.apply(name, arguments, sort)
+        application = self.smt.apply(f"lemmacheck: {name}", arguments, sort)  # unlike any mapping
         if (function := self.node(application).function) not in self._rules:
             self._rules[function] = rule()
         return application
@@ -89,7 +89,7 @@ class Logic(Terms):
     def filled(self, term: Term, variables: Sequence[Term], values: Sequence[Term]) -> Term:
         """Substitutes, and then looks up each item of an array that a template gives."""
         term = self.substituted(term, variables, values)
-        if not any(isinstance(self.rule_of(it), Array) for it in values):
+        if not any(map(self.is_derived, values)):
             return term
         if term not in self._reduced:
             reads = [it for it in self.walk(term, lambda _: True) if isinstance(self.rule_of(it), Item)]
@@ -106,6 +106,11 @@ class Logic(Terms):
 
     def is_array(self, term: Term) -> bool:
         return self.sort_of(term) in self._item_sorts
+
+    def is_derived(self, term: Term) -> bool:
+        """Whether it is an array that is made of others."""
+        is_choice = self.node(term).operator == z3.Z3_OP_ITE and self.is_array(term)
+        return is_choice or isinstance(self.rule_of(term), Array)
 
     def read(self, array: Term, index: Term) -> Term:
         return self.apply("the item", [array, index], self._item_sorts[self.sort_of(array)], Item)

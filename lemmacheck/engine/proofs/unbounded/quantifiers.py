@@ -6,6 +6,7 @@ bound variable. Unlike in E-matching, `items[i + 1]` thus matches `items[j]`, wi
 """
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 import z3
@@ -102,6 +103,38 @@ class ForAll(Rule):
             and search.may_be(application, True)
         ):
             self._instantiate(application, search)
+            self._add_chain(application, search)
+
+    def _add_chain(self, application: Term, search: Instantiation) -> None:
+        """If each item is in order with the next, it is with all later ones."""
+        logic, smt, generation = self.logic, self.logic.smt, search.generation(application) + 1
+        if search.limit <= generation or not search.wants(key := ("chain", application), generation):
+            return
+        *arguments, low, high = logic.node(application).arguments
+        body = logic.instance(self.template, arguments, logic.index)
+        is_negated = logic.node(body).operator == z3.Z3_OP_NOT
+        operator, _, sides = logic.node(order := logic.node(body).arguments[0] if is_negated else body)
+        is_transitive = operator == z3.Z3_OP_LE or (operator == z3.Z3_OP_EQ and not is_negated)
+        arrays = {logic.node(it).arguments[0] if isinstance(logic.rule_of(it), Item) else it for it in sides}
+        if (
+            not is_transitive
+            or len(arrays) > 1
+            or not all(logic.index in logic.variables(it) for it in sides)
+        ):
+            return
+        if sides[0] is sides[1]:
+            return
+        other, facts = smt.variable("the later index", logic.int), []
+        for first, second in permutations(sides):
+            follows = logic.equal(
+                second, logic.substituted(first, [logic.index], [logic.add(logic.index, 1)])
+            )
+            moved = [logic.substituted(it, [logic.index], [other]) if it is second else it for it in sides]
+            later = smt.not_(logic.rebuilt(order, moved)) if is_negated else logic.rebuilt(order, moved)
+            are_in_order = for_all(logic, logic.index, low, logic.add(other, 1), later)
+            is_chain = for_all(logic, logic.index, low, logic.sub(high, 1), follows)
+            facts.append(logic.implies(is_chain, for_all(logic, other, low, high, are_in_order)))
+        search.add(key, generation - 1, application, smt.all(facts))
 
     def _skolemise(self, application: Term, search: Instantiation) -> None:
         logic, smt = self.logic, self.logic.smt

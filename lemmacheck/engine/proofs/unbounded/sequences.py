@@ -56,7 +56,7 @@ def one_by_one(count: Callable[[], Term | None], item: Callable[[Term], Any]) ->
 
 
 def are_equal(this: Any, that: Any) -> Formula:
-    return operations.truth_of(operations.compare("eq", this, that))
+    return operations.is_same_or_equal(this, that)
 
 
 def is_int(value: Any) -> bool:

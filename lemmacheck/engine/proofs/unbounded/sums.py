@@ -134,6 +134,10 @@ class Sum(Rule):
             search.add(
                 application, generation, True, logic.equal(application, self.between(arguments, low, high))
             )
+        if any(map(logic.is_derived, arguments)) and search.wants(key := ("cases", application), generation):
+            # The arguments were substituted, so the term may now have cases.
+            split = total(logic, logic.index, low, high, self.term(arguments, logic.index))
+            search.add(key, generation, logic.at_most(low, high), logic.equal(application, split))
         if search.limit < generation + 2:
             return
         self._add_linearity(application, search)

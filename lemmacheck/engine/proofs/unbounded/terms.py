@@ -125,7 +125,7 @@ class Terms:
                 continue
             parts = [done[it] for it in arguments]
             if self.is_product(top):
-                done[top] = self.smt.apply(f"operator {operator}", parts, self.sort_of(top))
+                done[top] = self.smt.apply(f"lemmacheck: operator {operator}", parts, self.sort_of(top))
             else:
                 done[top] = top if parts == list(arguments) else self.rebuilt(top, parts)
         return done[term]
