@@ -29,7 +29,8 @@ def keep_operands(functions: Iterable[Callable[..., Any]], *, guarded: bool) -> 
     patch = Patch()
     for file in {code.co_filename for code in codes if code and not is_ours(code.co_filename)}:
         for definition in definitions_in(file):
-            if not definition.lasting and _ASSERTS.search(definition.text):
+            has_run = isinstance(definition.node, ast.Assert)  # it stands in the module itself
+            if not has_run and not definition.lasting and _ASSERTS.search(definition.text):
                 patch.add(definition.rewritten_for_good(_KeepOperands(guarded).visit))
     patch.apply()
 

@@ -28,7 +28,8 @@ Where to read.
 
     unknowns, symbols       what a proof's function is handed: plain values, or symbolic ones
     explorer, runs          the search over paths, and one run; `smallest` shrinks a counterexample
-    path, merging, heap     the path condition and its script; state merging; undo
+    path, heap              the path condition and its script; undo
+    merging, outcomes       the regions whose paths are merged, and how two states become one
     values, registry        the protocol of a symbolic value, and where models are registered
     smt, integers           z3's terms, and Python's ints as integers or as bit vectors
     arithmetic, tables      numbers; dicts and sets with symbolic keys

@@ -234,13 +234,11 @@ def an_attribute_may_be_an_item(unknown):
 @false
 def the_body_of_a_class_may_branch(unknown):
     class Settings:
-        is_rare = False
-        if unknown.integer("n") == 77:
-            is_rare = True
-        else:
-            is_rare = False
+        level = 0
+        if unknown.integer("n") != 77:
+            level = 1
 
-    return not Settings.is_rare
+    return Settings.level == 1
 
 
 @functools.cache
