@@ -123,19 +123,31 @@ class Instantiation:
 
     def _model_with(self, products: list[Term]) -> Model | None:
         """In which these products, and those of earlier such questions, are exact."""
-        smt = self._smt
         self._exact |= dict.fromkeys(map(self.logic.exactly, products))
         if self._asked_exactly == (asked := (len(self._asserted), len(self._exact))):
             raise SolverGaveUp("it has no method for these products")
         self._asked_exactly = asked
-        solver = smt.limited(z3.Z3_mk_simple_solver(smt.context), _STEPS_WITH_PRODUCTS, self.logic.patience)
-        began = time.monotonic()
+        seconds = self.logic.patience
+        while True:
+            began, used = time.monotonic(), time.process_time()
+            try:
+                return self._exact_model(seconds)
+            except SolverGaveUp:
+                if time.monotonic() - began < 0.9 * seconds:  # it ran out of steps
+                    raise
+                if time.process_time() - used >= 0.7 * self.logic.patience:
+                    self.logic.has_timed_out = True
+                    raise
+            seconds *= 4  # the machine is busy, so z3 has not had its time
+
+    def _exact_model(self, seconds: int) -> Model | None:
+        smt = self._smt
+        solver = smt.limited(z3.Z3_mk_simple_solver(smt.context), _STEPS_WITH_PRODUCTS, seconds)
         try:
             for formula in (*self._asserted, *self._exact):
                 z3.Z3_solver_assert(smt.context, solver, formula)
             return smt.model_of(solver, z3.Z3_solver_check(smt.context, solver), [])
         finally:
-            self.logic.has_timed_out |= time.monotonic() - began >= 0.9 * self.logic.patience
             z3.Z3_solver_dec_ref(smt.context, solver)
 
     def _add_lemmas(self) -> bool:
