@@ -3,34 +3,29 @@
 The lemmas are written as in `fourier/inductions.py`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from lemmacheck import Unknowns
 from lemmacheck.properties.fourier import inductions
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier_numbered import as_signs, bucket_weight, coefficient
-from lemmacheck.spec.km.numbered import bucket_search, next_level
+from lemmacheck.spec.km.numbered import Estimate, bucket_search, next_level
 
 ALL_SIZES = "the whole search, for every n, Boolean function, θ and accurate estimates"
 TESTS = ["km.search", "km.hypothesis", "fourier.spectrum"]
 
 
-class AccurateRun:
-    """Any estimates at all, of which the inaccurate ones are put right. So every accurate family arises."""
+class Run:
+    """The search for any n, Boolean function and θ, on any estimates at all."""
 
     def __init__(self, unknown: Unknowns) -> None:
         self.unknown, self.n, self.theta = unknown, unknown.integer("n", 0), unknown.real("theta")
         unknown.assume(self.theta > 0)
         self.f = inductions.any_boolean_function(unknown)
         self.signs, self.threshold = as_signs(self.f), spec.threshold(self.theta)
-        estimate, sampled = unknown.mapping("estimate", Fraction), unknown.mapping("sampled", Fraction)
-        self.estimate = lambda level, s: self._accurate(estimate(level, s), self.weight(level, s))
-        self.sample_coefficient = lambda s: self._accurate(sampled(s), coefficient(self.signs, self.n, s))
+        self.estimate: Estimate = unknown.mapping("estimate", Fraction)
         inductions.define(unknown)
-
-    def _accurate(self, estimate: Fraction, value: Fraction) -> Fraction:
-        return estimate if spec.accurate(estimate, value, self.theta) else value
 
     def weight(self, level: int, bucket: int) -> Fraction:
         return bucket_weight(self.signs, self.n, level, bucket)
@@ -42,30 +37,58 @@ class AccurateRun:
         return self.threshold <= self.estimate(level, bucket)
 
 
-def prove_what_the_search_keeps(run: AccurateRun) -> None:
-    """A level keeps each half of a kept bucket that reaches the threshold, and no bucket that does not."""
+class AccurateRun(Run):
+    """The inaccurate ones of the estimates are put right. So every accurate family arises, and no other."""
 
-    def are_the_survivors(level: int, kept: Sequence[int], survivors: Sequence[int]) -> bool:
-        return (
-            all(run.passes(level, s) for s in survivors)
-            and all(2 * s in survivors for s in kept if run.passes(level, 2 * s))
-            and all(2 * s + 1 in survivors for s in kept if run.passes(level, 2 * s + 1))
-        )
+    def __init__(self, unknown: Unknowns) -> None:
+        super().__init__(unknown)
+        estimate, sampled = self.estimate, unknown.mapping("sampled", Fraction)
+        self.estimate = lambda level, s: self._accurate(estimate(level, s), self.weight(level, s))
+        self.sample_coefficient = lambda s: self._accurate(sampled(s), coefficient(self.signs, self.n, s))
 
+    def _accurate(self, estimate: Fraction, value: Fraction) -> Fraction:
+        return estimate if spec.accurate(estimate, value, self.theta) else value
+
+
+def _prove_of_the_search(
+    run: Run,
+    of_a_step: Callable[[int, Sequence[int], Sequence[int]], bool],
+    of_a_level: Callable[[int, Sequence[int]], bool],
+) -> None:
+    """`of_a_step(level, kept, survivors)` is the loop's invariant, and `of_a_level(level, kept)` follows."""
     run.unknown.invariant(
-        next_level, lambda level, kept, survivors, rounds: are_the_survivors(level, kept[:rounds], survivors)
+        next_level, lambda level, kept, survivors, rounds: of_a_step(level, kept[:rounds], survivors)
     )
     run.unknown.contract(
         next_level,
         requires=lambda threshold, level: threshold == run.threshold and 1 <= level <= run.n,
-        ensures=lambda level, kept, result: are_the_survivors(level, kept, result),
+        ensures=lambda level, kept, result: of_a_step(level, kept, result),
     )
     run.unknown.contract(
         bucket_search,
         requires=lambda threshold, level: threshold == run.threshold and 0 <= level <= run.n,
-        ensures=lambda level, result: all(run.passes(level, s) for s in result),
+        ensures=lambda level, result: of_a_level(level, result),
         decreases=lambda level: level,
     )
+
+
+def prove_that_survivors_pass(run: Run) -> None:
+    """Every bucket that is kept has an estimate at the threshold."""
+
+    def all_pass(level: int, survivors: Sequence[int]) -> bool:
+        return all(run.passes(level, s) for s in survivors)
+
+    _prove_of_the_search(run, lambda level, kept, survivors: all_pass(level, survivors), all_pass)
+
+
+def prove_that_heavy_buckets_are_kept(run: Run) -> None:
+    """Gives the proof the lemma `heavy_bucket_is_kept`."""
+
+    def has_the_halves(level: int, kept: Sequence[int], survivors: Sequence[int]) -> bool:
+        without = all(2 * s in survivors for s in kept if run.passes(level, 2 * s))
+        return without and all(2 * s + 1 in survivors for s in kept if run.passes(level, 2 * s + 1))
+
+    _prove_of_the_search(run, has_the_halves, lambda level, kept: True)
     run.unknown.contract(
         _halves_are_kept,
         requires=lambda level, bucket: 1 <= level <= run.n and bucket in run.kept(level - 1),
@@ -74,19 +97,30 @@ def prove_what_the_search_keeps(run: AccurateRun) -> None:
         ),
     )
     run.unknown.contract(
+        is_accurate_down_to, requires=lambda level: 0 <= level <= run.n, decreases=lambda level: level
+    )
+    run.unknown.contract(
         heavy_bucket_is_kept,
-        requires=lambda level, bucket: 0 <= level <= run.n and 0 <= bucket < 2**level,
+        requires=lambda level, bucket: (
+            0 <= level <= run.n and 0 <= bucket < 2**level and is_accurate_down_to(run, level, bucket)
+        ),
         ensures=lambda level, bucket: run.weight(level, bucket) < run.theta**2 or bucket in run.kept(level),
         decreases=lambda level: level,
     )
 
 
-def _halves_are_kept(run: AccurateRun, level: int, bucket: int) -> None:
+def is_accurate_down_to(run: Run, level: int, bucket: int) -> bool:
+    """The estimates of this bucket, and of each that holds it, are accurate."""
+    is_accurate = spec.accurate(run.estimate(level, bucket), run.weight(level, bucket), run.theta)
+    return is_accurate and (level == 0 or is_accurate_down_to(run, level - 1, bucket // 2))
+
+
+def _halves_are_kept(run: Run, level: int, bucket: int) -> None:
     """Each half of a kept bucket stays if it reaches the threshold."""
     next_level(run.estimate, run.threshold, level, run.kept(level - 1))
 
 
-def heavy_bucket_is_kept(run: AccurateRun, level: int, bucket: int) -> None:
+def heavy_bucket_is_kept(run: Run, level: int, bucket: int) -> None:
     """A bucket of weight θ² or more is kept, since the bucket that it is a half of weighs no less."""
     if level > 0 and run.weight(level, bucket) >= run.theta**2:
         heavy_bucket_is_kept(run, level - 1, bucket // 2)
@@ -105,18 +139,8 @@ def prove_that_survivors_share_the_weight(run: AccurateRun) -> None:
             and weight(level, survivors) <= whole
         )
 
-    run.unknown.invariant(
-        next_level,
-        lambda level, kept, survivors, rounds: share(level, survivors, weight(level - 1, kept[:rounds])),
-    )
-    run.unknown.contract(
-        next_level,
-        requires=lambda threshold, level: threshold == run.threshold and 1 <= level <= run.n,
-        ensures=lambda level, kept, result: share(level, result, weight(level - 1, kept)),
-    )
-    run.unknown.contract(
-        bucket_search,
-        requires=lambda threshold, level: threshold == run.threshold and 0 <= level <= run.n,
-        ensures=lambda level, result: share(level, result, run.weight(0, 0)),
-        decreases=lambda level: level,
+    _prove_of_the_search(
+        run,
+        lambda level, kept, survivors: share(level, survivors, weight(level - 1, kept)),
+        lambda level, kept: share(level, kept, run.weight(0, 0)),
     )

@@ -1,4 +1,7 @@
-"""The first level of the bucket search, and any later one, on unknown estimates that are accurate."""
+"""Single steps of the search on sets of columns, the shipped one too, on unknown accurate estimates.
+
+`all_sizes.py` proves the whole search, on numbered sets.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -7,16 +10,21 @@ from typing import Any
 from lemmacheck import Unknowns, part
 from lemmacheck.impl import km
 from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set
+from lemmacheck.properties.km.cases import past_quick
 from lemmacheck.properties.km.edge_estimates import found_sets, threshold_for
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Columns
 
 next_level = part(km.next_level)
 
-BOTH_SEARCHES = [{"of": "impl"}, {"of": "spec"}]
 ROOT: Columns = frozenset()
 LEVEL = any_set("J")
 NEXT_LEVEL = LEVEL | {NEW_COLUMN}
+
+
+def both_searches() -> list[dict[str, str]]:
+    """`quick` proves the steps of the shipped search only."""
+    return [{"of": "impl"}, *past_quick({"of": "spec"})]
 
 
 class AccurateSearch:

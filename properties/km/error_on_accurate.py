@@ -11,7 +11,7 @@ from lemmacheck.properties.generators import targets
 from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set
 from lemmacheck.properties.generators.targets import Case, Target, table_target
 from lemmacheck.properties.km import all_sizes
-from lemmacheck.properties.km.any_level import BOTH_SEARCHES, NEXT_LEVEL, ROOT, AccurateSearch, next_level
+from lemmacheck.properties.km.any_level import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.properties.km.cases import MAJORITY
 from lemmacheck.properties.km.edge_estimates import (
     BENT,
@@ -47,19 +47,18 @@ error_on_accurate = Claim(
 )
 
 
-# The invariant, as the sets are summed: Σ (f̂(S) − ĝ(S))² is within the bound for their norm and weight.
 error_bound = part(spec.error_bound)
 defined_hypothesis = part(numbered.hypothesis)
 
 
-@error_on_accurate.proof(roles=[error_bound], scope="the base: no set yet")
+@error_on_accurate.proof(roles=[error_bound], scope="the bound for no set")
 def no_set_is_within_the_bound(unknown: Unknowns) -> Any:
     theta = unknown.real("theta")
     unknown.assume(theta > 0)
     return error_bound(theta, Fraction(0), Fraction(0)) >= 0
 
 
-@error_on_accurate.proof(roles=[error_bound], scope="the step: one more set adds its own bound to the bound")
+@error_on_accurate.proof(roles=[error_bound], scope="the bounds of two families of sets add up")
 def the_bounds_add_up(unknown: Unknowns) -> Any:
     theta, norm, weight, size = map(unknown.real, ("theta", "norm so far", "weight so far", "size"))
     unknown.assume(theta > 0, norm >= 0, weight >= 0, size >= 0)
@@ -69,9 +68,11 @@ def the_bounds_add_up(unknown: Unknowns) -> Any:
 
 
 @error_on_accurate.proof(
-    [search | {"bucket": bucket} for search in BOTH_SEARCHES for bucket in ("root", "S", "S ∪ {i}")],
+    lambda: [
+        search | {"bucket": bucket} for search in both_searches() for bucket in ("root", "S", "S ∪ {i}")
+    ],
     roles=[error_bound, found_sets, next_level, threshold_for],
-    scope="the step: a set that the last level keeps or drops adds at most its own bound to the distance",
+    scope="the last step: a set that it keeps or drops adds at most its own bound to the distance",
 )
 def one_more_set_is_within_the_bound(unknown: Unknowns, of: str, bucket: str) -> Any:
     search = AccurateSearch(unknown, of)
@@ -99,8 +100,11 @@ def all_sets_are_within_the_bound(unknown: Unknowns) -> bool:
     run, norm = all_sizes.AccurateRun(unknown), unknown.real("L")
     n, signs = run.n, run.signs
     unknown.assume(spectral_norm(signs, n) <= norm)
-    all_sizes.prove_what_the_search_keeps(run)
-    g = defined_hypothesis(run.kept(n), run.sample_coefficient)
+    all_sizes.prove_that_survivors_pass(run)
+    found = run.kept(n)
+    # `km.keeps-heavy` proves this of the same search.
+    unknown.assume(all(s in found for s in range(2**n) if spec.is_heavy(coefficient(signs, n, s), run.theta)))
+    g = defined_hypothesis(found, run.sample_coefficient)
     h = sign_of(g, n)
 
     def difference(x: int) -> Fraction:
@@ -123,7 +127,9 @@ def _bound_grows_with_the_norm(unknown: Unknowns, *values: Fraction) -> None:
     unknown.contract(
         lemma,
         requires=lambda theta, weight, norm, most: theta > 0 and weight == 1 and norm <= most,
-        ensures=lambda theta, weight, norm, most: spec.error_bound(theta, norm, weight) <= spec.error_bound(theta, most),
+        ensures=lambda theta, weight, norm, most: (
+            spec.error_bound(theta, norm, weight) <= spec.error_bound(theta, most)
+        ),
     )
     lemma(*values)
 
@@ -145,7 +151,6 @@ def _bound_the_weight_of_the_difference(
             is_bounded(level + 1, 2 * s + 1)
         else:
             coefficients_subtract(n, s, 0)
-            all_sizes.heavy_bucket_is_kept(run, n, s)
 
     def is_a_bucket(level: int, s: int) -> bool:
         return 0 <= level <= n and 0 <= s < 2**level

@@ -10,7 +10,7 @@ from lemmacheck.properties.fourier import inductions
 from lemmacheck.properties.generators.any_sets import any_set, halves
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.properties.km import all_sizes
-from lemmacheck.properties.km.any_level import BOTH_SEARCHES, NEXT_LEVEL, ROOT, AccurateSearch, next_level
+from lemmacheck.properties.km.any_level import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.properties.km.edge_estimates import (
     BENT,
     EDGE,
@@ -43,11 +43,10 @@ def a_survivor_weighs_enough(unknown: Unknowns) -> Any:
     return spec.few_survive(1, theta, weight)
 
 
-# The invariant, as a level's buckets are weighed: each survivor so far takes θ²/4 of the weight so far.
 few_survive, most_weighed = part(spec.few_survive), part(spec.most_weighed)
 
 
-@few_buckets.proof(BOTH_SEARCHES, roles=[found_sets], scope="the base: no bucket yet, and the root alone")
+@few_buckets.proof(both_searches, roles=[found_sets], scope="the first step: the root alone")
 def few_survive_at_first(unknown: Unknowns, of: str) -> Any:
     search = AccurateSearch(unknown, of)
     at_the_root = spec.few_survive(len(search.kept_at_the_root()), search.theta, search.weight(ROOT, ROOT))
@@ -55,9 +54,9 @@ def few_survive_at_first(unknown: Unknowns, of: str) -> Any:
 
 
 @few_buckets.proof(
-    BOTH_SEARCHES,
+    both_searches,
     roles=[next_level, threshold_for],
-    scope="the step: one more bucket is weighed as two, and each survivor takes θ²/4 of their weight",
+    scope="a step on any one bucket: it is weighed as two, and each survivor takes θ²/4 of their weight",
 )
 def few_survive_one_more_bucket(unknown: Unknowns, of: str) -> Any:
     search, bucket = AccurateSearch(unknown, of), any_set("S")

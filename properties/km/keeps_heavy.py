@@ -7,7 +7,7 @@ from lemmacheck import Claim, Unknowns, expect, part, require
 from lemmacheck.properties.generators.any_sets import any_set, halves
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.properties.km import all_sizes
-from lemmacheck.properties.km.any_level import BOTH_SEARCHES, NEXT_LEVEL, ROOT, AccurateSearch, next_level
+from lemmacheck.properties.km.any_level import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.properties.km.cases import MAJORITY
 from lemmacheck.properties.km.edge_estimates import (
     BENT,
@@ -39,7 +39,6 @@ def a_heavy_bucket_survives(unknown: Unknowns) -> Any:
     return survives
 
 
-# The invariant: a level keeps every bucket that weighs θ² or more.
 keeps_all_heavy = part(spec.keeps_heavy)
 
 
@@ -47,16 +46,16 @@ def _kept_if_heavy(unknown: Unknowns, is_kept: Any, weight: Any, theta: Any) -> 
     return unknown.any([is_kept, weight < theta**2])
 
 
-@keeps_heavy.proof(BOTH_SEARCHES, roles=[found_sets], scope="the base: the root stays if it weighs θ²")
+@keeps_heavy.proof(both_searches, roles=[found_sets], scope="the first step: the root stays if it weighs θ²")
 def the_first_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
     search = AccurateSearch(unknown, of)
     return _kept_if_heavy(unknown, ROOT in search.kept_at_the_root(), search.weight(ROOT, ROOT), search.theta)
 
 
 @keeps_heavy.proof(
-    BOTH_SEARCHES,
+    both_searches,
     roles=[next_level, threshold_for],
-    scope="the step: if one level keeps the buckets that weigh θ², so does the next",
+    scope="a step on any two buckets: if one level keeps those that weigh θ², so does the next",
 )
 def each_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
     search, buckets = AccurateSearch(unknown, of), [any_set("S"), any_set("T")]
@@ -75,9 +74,10 @@ def each_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
 
 @keeps_heavy.proof(roles=[keeps_all_heavy], scope=all_sizes.ALL_SIZES)
 def the_last_level_has_the_heavy_sets(unknown: Unknowns) -> bool:
-    run, s = all_sizes.AccurateRun(unknown), unknown.integer("S", 0)
+    run, s = all_sizes.Run(unknown), unknown.integer("S", 0)
     unknown.assume(s < 2**run.n)
-    all_sizes.prove_what_the_search_keeps(run)
+    all_sizes.prove_that_heavy_buckets_are_kept(run)
+    unknown.assume(all_sizes.is_accurate_down_to(run, run.n, s))
     all_sizes.heavy_bucket_is_kept(run, run.n, s)
     found: Any = run.kept(run.n)
     coefficients: Any = {s: coefficient(run.signs, run.n, s)}

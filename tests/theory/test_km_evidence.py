@@ -28,21 +28,11 @@ def is_proof(check):
     return check.kind.name == "proof"
 
 
-def is_for_all_sizes(check):
-    return is_proof(check) and check.name not in ("a_heavy_bucket_survives", "a_survivor_weighs_enough")
-
-
-@pytest.mark.parametrize(
-    "claim_id",
-    [
-        *("fourier.sign-rounding", "fourier.spectrum", "fourier.tree-norm"),
-        *("km.keeps-heavy", "km.few-buckets", "km.error-on-accurate"),
-    ],
-)
-def test_a_proof_for_all_sizes_says_what_is_left(claim_id):
-    result = result_of(claim_id, is_for_all_sizes)
-    assert result["verdict"] == "holds"
-    assert all(entry["left_to_reader"] for entry in result["evidence"])
+def is_a_step(check):
+    """`test_all_sizes.py` has the whole proofs."""
+    others = "a_heavy_bucket_survives a_survivor_weighs_enough the_last_level_has_the_heavy_sets"
+    others += " few_survive_at_every_level all_sets_are_within_the_bound errs_within_it_on_the_whole_cube"
+    return is_proof(check) and check.name not in others.split()
 
 
 BREAKS = {
@@ -64,11 +54,11 @@ IDS = {
 
 
 @pytest.mark.parametrize("name", BREAKS)
-def test_a_proof_for_all_sizes_runs_the_real_code(name, monkeypatch):
+def test_the_proof_of_a_step_runs_the_real_code(name, monkeypatch):
     module, function, broken, claims = BREAKS[name]
     monkeypatch.setattr(module, function, broken)
     for word in claims.split():
-        assert "model" in result_of(IDS[word], is_for_all_sizes)["counterexample"], word
+        assert "model" in result_of(IDS[word], is_a_step, "ci")["counterexample"], word
 
 
 @pytest.mark.parametrize(
