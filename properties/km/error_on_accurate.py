@@ -42,8 +42,8 @@ error_on_accurate = Claim(
     source="uniformError_kmHypothesis_le",
     lemmas=[spec.error_bound, spec.accurate, fourier.spectral_norm, fourier.uniform_error],
     roles=[hypothesis],
-    rests_on=["km.keeps-heavy", "fourier.parseval", "fourier.sign-rounding"],
-    tested_by=all_sizes.TESTS,
+    rests_on=["fourier.parseval", "fourier.sign-rounding"],
+    tested_by=[*all_sizes.TESTS, "km.keeps-heavy"],  # the proof assumes the last, so it must run too
 )
 
 

@@ -36,7 +36,7 @@ BREAK_THE_WHOLE = [
     *((claim, cert.cert_at, "z else 0", "z else 1") for claim in DIMENSIONS),
     *((claim, cert.cert_at, "return codeword[i]", "return 0") for claim in DIMENSIONS),
     ("cert.vc-dimension", cert.as_pair, "x[:n],", "x[1 : n + 1],"),
-    ("cert.sparse", language.rank, "2 * number + bit", "number + bit"),
+    ("cert.sparse", language.rank, "2 * number + bit", "2 * number"),
     ("protocol.perfect-soundness", protocol_spec.arthur, "return False", "return True"),
     ("protocol.perfect-soundness", protocol_spec.arthur, "verifier(z, w), decode", "verifier(w, z), decode"),
     ("protocol.completeness", protocol_spec.arthur, "hypothesis(z, i) for", "hypothesis(z, 0) for"),
@@ -48,7 +48,6 @@ BREAK_THE_WHOLE = [
     ),
     ("lex.oracle-calls", lex.all_ranks, "Ranks(0, certificates - 1)", "Ranks(0, certificates)"),
     ("lex.oracle-calls", lex.all_ranks, "oracle(certificates - 1)", "oracle(certificates - 2)"),
-    ("lex.oracle-calls", lex.halved, "ranks.low, middle)", "ranks.low, middle - 1)"),
     ("lex.oracle-calls", lex.halved, "if oracle(middle)", "if oracle(middle) and oracle(middle)"),
     ("lex.oracle-calls", lex.only_rank, "ranks.low == ranks.high", "ranks.low + 1 >= ranks.high"),
     ("lex.oracle-calls", lex.only_rank, "return ranks.low", "return ranks.low + 1"),
@@ -59,7 +58,7 @@ BREAK_THE_WHOLE = [
     ("km.few-buckets", numbered.bucket_search, "[0] if threshold <= estimate(0, 0) else []", "[0]"),
     ("km.error-on-accurate", numbered.hypothesis, "s in found", "s not in found"),
 ]
-# These make the shipped loop endless, or need a size that a proof about lists does not try for a refutation.
+# Shipped steps outside the whole proofs, and faults that make the loop endless or need a large size to show.
 BREAK_A_STEP = [
     ("protocol.perfect-soundness", protocol.verdict, " and verifier(certificate)", ""),
     ("protocol.perfect-soundness", protocol.verdict, "is not None and", "is None or"),
@@ -67,6 +66,7 @@ BREAK_A_STEP = [
     ("protocol.completeness", protocol.tolerated_error, "1023", "1024"),
     ("protocol.completeness", protocol.tolerated_error, "/ code.length", "/ (code.length - 1)"),
     ("lex.oracle-calls", lex.halved, "ranks.high) // 2", "ranks.high + 1) // 2"),
+    ("lex.oracle-calls", lex.halved, "ranks.low, middle)", "ranks.low, middle - 1)"),
     ("lex.oracle-calls", lex.halved, "middle + 1", "middle"),
     ("uniform.markov", uniform.required_error, "Fraction(1, 100)", "Fraction(1, 99)"),
 ]
@@ -92,7 +92,7 @@ def break_it(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("claim_id", WHOLE)
 def test_just_these_are_proved_for_all_sizes_and_nothing_is_left_to_the_reader(claim_id, quick_run):
-    evidence = quick_run[claim_id].result["evidence"]
+    evidence = quick_run(CLAIMS[claim_id]).result["evidence"]
     assert [entry["check"] for entry in evidence if entry.get("all_sizes")] == WHOLE[claim_id]
     assert not any("left_to_reader" in entry for entry in evidence)
 

@@ -3,12 +3,16 @@
 The claims themselves run through the pytest plugin, from [tool.lemmacheck].
 """
 
+import pkgutil
+from functools import cache
+
 import pytest
 
 from lemmacheck import catalogue
 from lemmacheck import check as run_claims
-from lemmacheck.running.plan import Plan, Task
-from lemmacheck.running.pool import Pool
+from lemmacheck.engine.case_run import Watcher
+from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.reports.wording import in_brief
 
 CLAIMS = catalogue.load_claims()
 ROLES = catalogue.roles_of(CLAIMS.values())
@@ -46,50 +50,42 @@ def short_name(stand_in):
     return stand_in.target.rpartition(".")[2]
 
 
-def results_of(stand_ins, claims_for):
-    pairs = [(it, CLAIMS[name].heading()) for it in stand_ins for name in claims_for(it)]
-    tasks = [Task(Plan(implementations={it.role: it.target}), claim) for it, claim in pairs]
-    with Pool(2) as pool:
-        in_order = pool.results_in_order(tasks)
-    results = {it: [] for it in stand_ins}
-    for (it, _), result in zip(pairs, in_order, strict=True):
-        results[it].append(result)
-    return results
+def result_with(stand_in, claim, profile):
+    filled = {stand_in.role: pkgutil.resolve_name(stand_in.target)}
+    return check_claim(claim, Run(0, profile, filled, {}, 1e-9), Watcher())
 
 
-@pytest.fixture(scope="module")
-def on_wrong_code():
-    return results_of(WRONG, lambda wrong: [wrong.caught_by])
-
-
-@pytest.fixture(scope="module")
-def on_right_code():
-    return results_of(RIGHT, lambda it: [c.id for c in CLAIMS.values() if ROLES[it.role] in c.roles_used])
+@cache
+def result_on(wrong):
+    """Most mistakes show under `quick` already, at a tenth of the cost."""
+    result = result_with(wrong, CLAIMS[wrong.caught_by], "quick")
+    return result if result["verdict"] == "refuted" else result_with(wrong, CLAIMS[wrong.caught_by], "ci")
 
 
 @pytest.mark.parametrize("wrong", WRONG, ids=short_name)
-def test_known_wrong_code_is_refuted(wrong, on_wrong_code):
+def test_known_wrong_code_is_refuted(wrong):
     assert wrong.description
-    assert [result["verdict"] for result in on_wrong_code[wrong]] == ["refuted"]
+    assert result_on(wrong)["verdict"] == "refuted"
 
 
 @pytest.mark.parametrize("right", RIGHT, ids=short_name)
-def test_other_right_code_passes(right, on_right_code):
-    assert {result["verdict"] for result in on_right_code[right]} == {"holds"}
+def test_other_right_code_passes(right):
+    claims = [claim for claim in CLAIMS.values() if ROLES[right.role] in claim.roles_used]
+    assert {result_with(right, claim, "ci")["verdict"] for claim in claims} == {"holds"}
 
 
 def test_every_claim_has_known_wrong_code():
     assert CLAIMS.keys() == {wrong.caught_by for wrong in WRONG}
 
 
-def test_every_proof_has_a_twin_that_z3_refutes(on_wrong_code):
+def test_every_proof_has_a_twin_that_z3_refutes():
     proofs = {
         (c.id, check.name)
         for c in CLAIMS.values()
         for check in c.checks
         if check.kind.name == "proof" and not check.instance
     }
-    found = [(result["id"], result["counterexample"]) for (result,) in on_wrong_code.values()]
+    found = [(result["id"], result["counterexample"]) for result in map(result_on, WRONG)]
     assert not proofs - {(name, it["check"]) for name, it in found if it and "model" in it}
 
 
@@ -100,19 +96,23 @@ def test_every_public_role_has_wrong_code_and_other_right_code():
     assert sum(it.role in public for it in WRONG) >= 60
 
 
-def test_quick_passes_with_all_the_evidence_promised(lemmacheck):
-    results = {
-        it["id"]: it for it in lemmacheck("check", "--profile", "quick", "--seed", 1, "--json")["claims"]
-    }
+def test_quick_passes_with_all_the_evidence_promised(quick_run):
+    results = {name: quick_run(claim).result for name, claim in CLAIMS.items()}
     for name, letters in (entry.split(":") for entry in LEAST_EVIDENCE.split()):
         assert {KINDS[letter] for letter in letters} <= {it["kind"] for it in results[name]["evidence"]}, name
     for name, result in results.items():
-        assert result["verdict"] == ("conditional" if name.startswith("theorem.") else "holds")
+        assert result["verdict"] == ("conditional" if name.startswith("theorem.") else "holds"), name
         assert set(result.get("rests_on", [])) <= results.keys()
-    levels = [
-        it["false_alarm"] for result in results.values() for it in result["evidence"] if "false_alarm" in it
-    ]
-    assert 0 < sum(levels) <= 1e-6
+        assert "weak" not in in_brief(result), name
+
+
+def test_the_false_alarms_of_a_whole_run_keep_to_the_bound(lemmacheck):
+    """Each statistical check gets the same share, whichever claims are selected."""
+    report = lemmacheck("check", "pac.erm", "pac.sparse", "--profile", "quick", "--json")
+    entries = [entry for result in report["claims"] for entry in result["evidence"]]
+    (share,) = {entry["false_alarm"] for entry in entries if "false_alarm" in entry}
+    checks = [check for claim in CLAIMS.values() for check in claim.checks if check.kind.has_false_alarms]
+    assert 0 < share * len(checks) <= 1e-6
 
 
 def evidence_under_ci(claim_id, session):

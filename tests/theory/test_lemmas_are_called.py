@@ -1,14 +1,11 @@
 """A claim calls each lemma that it lists, and no function of `spec` lies unused. Calls are traced."""
 
-import cProfile
 import importlib
 import inspect
 import pkgutil
-import sys
 
 import pytest
 
-import lemmacheck
 from lemmacheck import Claim, catalogue, spec
 from lemmacheck.spec import erratum, lex
 
@@ -17,22 +14,6 @@ CLAIMS = catalogue.load_claims()
 
 def code_of(function):
     return inspect.unwrap(function).__code__
-
-
-def forget_cached_results():
-    """An answer that an earlier claim left in a cache would hide the calls behind it."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith(("lemmacheck.spec", "lemmacheck.properties")):
-            for value in vars(module).values():
-                if hasattr(value, "cache_clear"):
-                    value.cache_clear()
-
-
-def calls_made_by(claim):
-    forget_cached_results()
-    with cProfile.Profile(subcalls=False, builtins=False) as tracer:
-        lemmacheck.check(claim, profile="quick", isolate=False)
-    return {entry.code for entry in tracer.getstats()}
 
 
 def lemmas_missing(claim, calls):
@@ -47,8 +28,8 @@ def functions_of_spec():
 
 
 @pytest.fixture(scope="module")
-def calls():
-    return {claim.id: calls_made_by(claim) for claim in CLAIMS.values()}
+def calls(quick_run):
+    return {claim.id: quick_run(claim).calls for claim in CLAIMS.values()}
 
 
 def test_every_claim_calls_the_lemmas_that_it_lists(calls):
@@ -62,7 +43,7 @@ def test_every_function_of_spec_is_called_by_a_claim(calls):
     assert [f"{it.__module__}.{it.__name__}" for it in functions if code_of(it) not in called] == []
 
 
-def test_a_lemma_that_is_only_named_is_missing_and_a_cached_one_is_not():
+def test_a_lemma_that_is_only_named_is_missing_and_a_cached_one_is_not(quick_run):
     claim = Claim("own", "It calls one lemma of two", lemmas=[erratum.fewest_lex_calls, lex.in_lex])
 
     @claim.exhaustive()
@@ -71,4 +52,4 @@ def test_a_lemma_that_is_only_named_is_missing_and_a_cached_one_is_not():
         assert erratum.fewest_lex_calls(3) == 2
 
     erratum.fewest_lex_calls(3)
-    assert lemmas_missing(claim, calls_made_by(claim)) == ["in_lex"]
+    assert lemmas_missing(claim, quick_run(claim).calls) == ["in_lex"]
