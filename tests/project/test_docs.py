@@ -89,6 +89,13 @@ def test_links_resolve(page):
             assert anchor in [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings], anchor
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "CHANGELOG.md"], ids=name_of)
+def test_the_files_that_a_page_names_exist(page):
+    folders = "tools|examples|spec|impl|properties|tests/(?:benchmarks|engine|project)"
+    for file in re.findall(rf"[` ]((?:{folders})/[a-z_/]+\.py)", page.read_text()):
+        assert (ROOT / file).exists(), file
+
+
 def test_output_that_differs_is_noticed():
     assert is_excerpt("b … s\n…\nd\n", "a\nb 12 s\nc\nd\n")
     assert not is_excerpt("b\nd\n", "b\nc\nd\n")
