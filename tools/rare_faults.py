@@ -151,7 +151,7 @@ def main():
     parser.add_argument("--kept-back", action="store_true", help="the half that the search was not tuned on")
     parser.add_argument("--peers", nargs="*", choices=PEERS, help="all four, if none is named")
     parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--least", type=float, default=1)
+    parser.add_argument("--least", type=float, default=2)
     options = parser.parse_args()
     peers = [] if options.peers is None else options.peers or list(PEERS)
     names = options.names or [name for name, it in FAULTS.items() if it.is_kept_back == options.kept_back]

@@ -26,6 +26,8 @@ from lemmacheck.engine.search.probes import AddProbes, Probes, hits
 from lemmacheck.engine.state import running
 
 _COUNTED_EXACTLY = 8  # larger counts of a block are told apart by powers of two
+_RECORDS_UP_TO = 32  # and up to this, so is each count that is higher than any before
+_PATHS_KEPT = 64  # in small code, a new set of blocks counts too, though each has run before
 _EXACT_COUNTS_KEPT = 200_000
 _STEPS_OF_A_SECOND_RUN = 300_000
 _SECONDS_OF_A_SECOND_RUN = 0.5
@@ -55,6 +57,8 @@ class Coverage:
         self._exact_counts: set[tuple[int, int]] = set()
         self._blocks_missed: set[int] = set()  # in the functions that have been called
         self._not_yet_called: dict[int, list[int]] = {}  # as in `Probes.functions`
+        self._most_hits: dict[int, int] = {}
+        self._paths: set[frozenset[int]] = set()
         self._runs = 0
         self._steps_left: float = _STEPS_BEFORE_RESTING
         self.has_rested = False  # so some cases ran unseen
@@ -87,6 +91,10 @@ class Coverage:
         finally:
             if was_applied and self.is_measured:
                 self._patch.apply()
+
+    @property
+    def blocks_reached(self) -> int:
+        return len(self._most_hits)
 
     @property
     def has_more_to_reach(self) -> bool:
@@ -141,10 +149,13 @@ class Coverage:
 
     def _take_hits(self) -> bool:
         """Whether the case entered a block for a new number of times, or turned a comparison."""
-        has_turned = bool(turned)
+        is_new = bool(turned)
         turned.clear()
+        if len(self._paths) < _PATHS_KEPT and (path := frozenset(hits)) not in self._paths:
+            self._paths.add(path)
+            is_new = True
         if not (unseen := hits.items() - self._exact_counts):
-            return has_turned
+            return is_new
         if len(self._exact_counts) < _EXACT_COUNTS_KEPT:
             self._exact_counts |= unseen
         before = len(self._reached)
@@ -153,7 +164,10 @@ class Coverage:
         for block, count in unseen:
             self._reached.add((block, count if count <= _COUNTED_EXACTLY else -count.bit_length()))
             self._blocks_missed.discard(block)
-        return has_turned or len(self._reached) > before
+            if count > self._most_hits.get(block, 0):
+                self._most_hits[block] = count
+                is_new |= count <= _RECORDS_UP_TO
+        return is_new or len(self._reached) > before
 
     def _look_closer(self, run: CaseRun) -> tuple[CaseRun, Judgement] | None:
         """Gives the run and its judgement only if the case fails this time."""

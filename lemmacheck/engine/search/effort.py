@@ -7,9 +7,10 @@ from lemmacheck.engine.strategies.drawing import Drawing
 
 _DRAWS = 200
 # Cases without anything new, after which it ends.
-_PATIENCE_WITH_MORE_TO_REACH = 30_000
-_PATIENCE = 2000  # every block has run, or the code is compiled
+_PATIENCE_FOR_A_BLOCK = 1000  # of the code, once every block has run
+_MOST_PATIENCE = 30_000
 _PATIENCE_OF_A_BUILT_IN_CHECK = 200  # whose own cases aim at the edges, and are dear
+_MOST_CASES_OF_A_BUILT_IN_CHECK = 800
 _CASES_FOR_A_TARGET_ALONE = 120
 # In units of `cost_of`.
 _COST_WITHOUT_PROGRESS = 2_000_000
@@ -63,24 +64,25 @@ class Effort:
             return True
         if self.seconds:
             return False
-        scale, idle = self._scale, self._cases - self._cases_at_progress
+        scale = self._scale
         if self._coverage.is_built_in and not self._coverage.is_measured:
             return not self.has_a_target or self._cases > _CASES_FOR_A_TARGET_ALONE * scale
-        if (
-            self.spent > _MOST_COST * scale
-            or self.spent - self._spent_at_progress > _COST_WITHOUT_PROGRESS * scale
-        ):
+        if self.spent > _MOST_COST * scale:
+            return True
+        if self.spent - self._spent_at_progress > _COST_WITHOUT_PROGRESS * scale:
             return True
         if self._coverage.is_built_in:
-            return (
-                idle > _PATIENCE_OF_A_BUILT_IN_CHECK * scale
-                or self._cases > 4 * _PATIENCE_OF_A_BUILT_IN_CHECK * scale
-            )
-        return (
-            not has_work
-            and idle > _PATIENCE * scale
-            and (idle > _PATIENCE_WITH_MORE_TO_REACH * scale or not self._coverage.has_more_to_reach)
-        )
+            return self.is_idle() or self._cases > _MOST_CASES_OF_A_BUILT_IN_CHECK * scale
+        return not has_work and self.is_idle()
+
+    def is_idle(self) -> bool:
+        """Whether random edits have long stopped reaching anything new."""
+        idle, coverage = (self._cases - self._cases_at_progress) / self._scale, self._coverage
+        if self.seconds or coverage.is_built_in:
+            return not self.seconds and idle > _PATIENCE_OF_A_BUILT_IN_CHECK
+        if idle < min(_PATIENCE_FOR_A_BLOCK * max(coverage.blocks_reached, 1), _MOST_PATIENCE):
+            return False
+        return idle > _MOST_PATIENCE or not coverage.has_more_to_reach
 
     def _clock(self) -> float:
         """A busy machine must not shorten a search, so only `--for` goes by the time on the wall."""

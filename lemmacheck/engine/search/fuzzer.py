@@ -283,6 +283,9 @@ class Fuzzer:
         if not self._coverage.is_measured:
             activities = [it for it in activities if it.name in ("solve", "climb", "draw")]
         while not self.effort.is_over(has_work=bool(self._to_solve)):
+            if self.effort.is_idle():
+                self._solve()
+                continue
             activity, before = activities[0], self._charged()
             activity.run()
             activity.spent += max(self._charged() - before, 300) / activity.share
@@ -308,7 +311,8 @@ class Fuzzer:
             self.corpus[:_FIRST_CASES_KEPT], key=lambda it: min(len(it.tree.leaves), 6) + min(it.length, 3)
         )
         for entry in dict.fromkeys([fullest, self.corpus[0]]):
-            yield from map(self._guided, solving.edges_in_turn(entry.tree, self._length_allowed))
+            yield from map(self._guided, solving.edges_of_length(entry.tree, self._length_allowed))
+        yield from map(self._guided, solving.edges_of_numbers(fullest.tree))
 
     def _try_long_styles(self) -> Iterator[object]:
         length = min(self._length_allowed, 300)

@@ -132,9 +132,11 @@ class Mutator:
         items, way = items_of(collection), self._uniform()
         start, end = self._run_within(len(items))
         run = items[start:end]
-        if way < 0.35 or not items:
+        if way < 0.28 or not items:
             place = self._pick((start, len(items)))
             items[place:place] = [FRESH_ITEM] * self._pick((1, 1, 1, 2, 3, 8))
+        elif way < 0.36:
+            items[start] = self._pick((*items, FRESH_ITEM))
         elif way < 0.5:
             del items[start:end]
         elif way < 0.68:

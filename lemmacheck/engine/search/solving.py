@@ -34,12 +34,15 @@ _MODULI = 3
 _EDGES_OF_LENGTH = (256, 128, 64, 32, 100, 512, 1000, 1024, 2048)
 
 
-def edges_in_turn(tree: Tree, longest: int) -> Iterator[Span]:
-    """Lengths and numbers at which counters wrap and buffers fill. No comparison shows them."""
+def edges_of_length(tree: Tree, longest: int) -> Iterator[Span]:
+    """Those at which counters wrap and buffers fill. No comparison shows them."""
     for length in (edge + step for edge in _EDGES_OF_LENGTH for step in (0, 1, -1)):
         for variable in islice(_lengths(tree, longest), 2):
             if root := variable.set(tree.root, length):
                 yield root
+
+
+def edges_of_numbers(tree: Tree) -> Iterator[Span]:
     for edge in (*EDGES, *BANDS):
         for kind in (int, float):
             for leaf in [it for it in tree.by_type.get(kind, [])[:8] if it.domain.permits(kind(edge))][:2]:
@@ -75,6 +78,9 @@ def _with_number(tree: Tree, seen: float, wanted: float) -> Iterator[Span]:
     leaves = [
         leaf for kind in (int, float) for leaf in tree.by_type.get(kind, ()) if abs(leaf.value) == abs(seen)
     ]
+    if not leaves and type(seen) is type(wanted) is int and len(tree.leaves) <= _PLACES_TRIED:
+        # It may be a sum or a remainder of one of them.
+        yield from (with_value(tree.root, it, it.value + wanted - seen) for it in tree.by_type.get(int, ()))
     for leaf in leaves[:_PLACES_TRIED]:
         target = wanted if leaf.value == seen else -wanted
         for value in _around(type(leaf.value), target):
@@ -111,6 +117,8 @@ def _with_word(tree: Tree, seen: Any, wanted: Any) -> Iterator[Span]:
         if seen:
             first, last = value.lower().find(seen.lower()), value.lower().rfind(seen.lower())
             values = [value[:place] + wanted + value[place + len(seen) :] for place in (first, last)]
+            if len(seen) == len(wanted) == 1:  # a loop may ask the same of every character
+                values.append(value[:first] + wanted * (len(value) - first))
         else:
             values = [wanted, value + wanted, wanted + value]
         yield from (
