@@ -22,6 +22,7 @@ from lemmacheck.engine.state import running
 if TYPE_CHECKING:
     from lemmacheck.engine.cases.drawn import Strategies
     from lemmacheck.engine.search.fuzzer import Fuzzer
+    from lemmacheck.engine.search.guided import GuidedStage
 
 _LEAST_DRAWS_JUDGED = 10  # fewer say too little about a filter or a premise
 _LONGEST_SCOPE = 200
@@ -107,7 +108,7 @@ class CheckRun:
         if fuzzer and has_answers and self.check.kind.is_guided and draws >= _LEAST_DRAWS_GUIDED:
             fuzzer.try_long_inputs()
             if not (self._faults and self._faults.has_seen_enough()):
-                fuzzer.follow_coverage()
+                _guided_stage(fuzzer).run()
             if fuzzer.longest > _LEAST_DRAWS_GUIDED:
                 evidence["longest"] = fuzzer.longest
             if fuzzer.effort.ran_out_of_time:
@@ -120,7 +121,7 @@ class CheckRun:
             fuzzer = self._draw(supply.strategies)
             if self._draws >= _LEAST_DRAWS_GUIDED:
                 fuzzer.try_long_inputs()
-            fuzzer.follow_for(turn.seconds, SavedCorpus(Path(turn.folder)))
+            _guided_stage(fuzzer).run_for(turn.seconds, SavedCorpus(Path(turn.folder)))
             evidence["discoveries"], evidence["exhausted"] = (
                 fuzzer.effort.progress,
                 fuzzer.effort.is_exhausted,
@@ -165,7 +166,7 @@ class CheckRun:
         from lemmacheck.engine.search.fuzzer import Fuzzer
 
         draws = self.ledger.evidence["draws"] = self._draws
-        fuzzer = Fuzzer(strategies, self.seed, draws, self.coverage, self._run_drawn)
+        fuzzer = Fuzzer(strategies, self.seed, draws, self.coverage, self._run_drawn, self._run_uncounted)
         if self.check.scope is UNSTATED_SCOPE:
             self.ledger.evidence["scope"] = _in_words(strategies) or f"runs of {self.check.name}"
         before = self.ledger.evidence["cases"]
@@ -187,6 +188,9 @@ class CheckRun:
         run = self.case_run(case, seed)
         run.is_hurried = phase == "guided" and self.coverage.may_hurry
         return self._run(run, phase)
+
+    def _run_uncounted(self, case: AnyCase, seed: int) -> None:
+        self.coverage.judged_apart(self.case_run(case, seed))
 
     def _run(self, run: CaseRun, phase: Phase) -> Judgement:
         run, judgement = self.coverage.judge(run)
@@ -238,6 +242,12 @@ class CheckRun:
         return (
             ledger.undecided or self._thin_search or ledger.rare_premise() or self.check.kind.shortfall(entry)
         )
+
+
+def _guided_stage(fuzzer: "Fuzzer") -> "GuidedStage":
+    from lemmacheck.engine.search.guided import GuidedStage
+
+    return GuidedStage(fuzzer)
 
 
 def _in_words(strategies: "Strategies") -> str:

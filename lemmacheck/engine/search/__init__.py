@@ -3,10 +3,10 @@
 Method. A case is a tree of choices (see `engine.strategies`), so every mutation of one is again a case that
 the strategy can draw. The search has three stages. The first two depend on the seed alone.
 
-1. Cases drawn at random, as Hypothesis would draw them (`generation`).
+1. Cases drawn at random (`fuzzer`, `generation`).
 2. Long inputs, and several numbers at their largest (`long_inputs`).
-3. Cases that follow the code (`fuzzer`). The functions that run are instrumented (`probes`, `coverage`). A
-   case that takes a new branch, or takes one a new number of times, joins the corpus, and is mutated
+3. Cases that follow the code (`guided`). The functions that run are instrumented (`probes`, `coverage`). A
+   case that takes a new branch, or takes one a new number of times, joins the `corpus`, and is mutated
    (`mutation`). Each comparison that has not yet come out both ways keeps the case that came nearest
    (`comparisons`). Its operands are copied into the input, or solved for (`solving`).
 

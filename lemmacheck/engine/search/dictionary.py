@@ -7,12 +7,12 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-_WIDTHS = (7, 8, 15, 16, 24, 31, 32, 53, 63, 64, 127, 128)  # of machine numbers, in bits
+_WIDTHS: tuple[int, ...] = (7, 8, 15, 16, 24, 31, 32, 53, 63, 64, 127, 128)  # of machine numbers, in bits
 _VALUES_KEPT = 400  # of each type
 _LONGEST_WORD = 200
 
 # The likeliest first.
-EDGES = [
+EDGES: list[int] = [
     sign * (edge + step)
     for edge in [*(2**bits for bits in _WIDTHS), *(10**digits for digits in range(1, 22))]
     for sign in (1, -1)

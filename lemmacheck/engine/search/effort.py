@@ -1,4 +1,8 @@
-"""When the guided stage of a search ends. All limits are for `draws=200`, and grow in proportion to it."""
+"""When the guided stage of a search ends.
+
+Effort is counted in units that stand for about a microsecond: so many for a case, for a choice and for a
+step. All limits are for `draws=200`, and grow in proportion to it.
+"""
 
 import time
 

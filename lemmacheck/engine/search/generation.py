@@ -279,7 +279,7 @@ class RandomChooser(Chooser):
             else value
         )
 
-    def _known(self, kind: type[T], name: str) -> T | None:
+    def _known(self, kind: type, name: str) -> Any:
         """A string that came earlier, or that the code or Hypothesis knows; most often None."""
         if type(word := self._style.word) is kind:
             self._style.word = None

@@ -1,0 +1,247 @@
+"""The third stage of a search: cases that follow the code.
+
+It has a few activities, each with a share of the effort, and always runs the one that is furthest behind.
+
+| activity | does |
+|---|---|
+| solve | planned edits: operands copied into the input, and the edges of numbers and lengths |
+| climb | brings the nearest case of a comparison, `count` or `target` nearer |
+| mutate | random edits of the corpus. After some, it mends an equality that broke, such as a checksum |
+| draw, draw long | fresh cases, with the code's constants among their values |
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from random import Random
+from typing import Any
+
+from lemmacheck.engine.cases.drawn import DrawnCase
+from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.search import solving
+from lemmacheck.engine.search.comparisons import Comparison, Operands
+from lemmacheck.engine.search.corpus import FIRST_CASES_KEPT, Champion, Entry
+from lemmacheck.engine.search.coverage import Trace
+from lemmacheck.engine.search.fuzzer import Fuzzer
+from lemmacheck.engine.search.generation import RandomChooser, Style
+from lemmacheck.engine.search.mutation import Mutator
+from lemmacheck.engine.search.saved_corpus import SavedCorpus
+from lemmacheck.engine.search.trees import Tree, items_of, replaced, with_items
+from lemmacheck.engine.strategies.choices import Span
+
+_BATCH = 300  # units of effort in one go
+_PENALTY_FOR_REPEATS = 6
+_COPIES_FOR_A_CASE = 150
+_PAIRS_REMEMBERED = 100_000
+_EQUALITIES_MENDED = 8
+
+
+@dataclass(order=True)
+class _Activity:
+    spent: float  # for each unit of its share
+    name: str
+    share: float = field(compare=False)
+    run: Callable[[], object] = field(compare=False)
+
+
+class GuidedStage:
+    def __init__(self, fuzzer: Fuzzer) -> None:
+        self._fuzzer, self._corpus, self._effort = fuzzer, fuzzer.corpus, fuzzer.effort
+        self._random = Random(derived_seed(fuzzer.seed, "guided"))
+        self._mutator = Mutator(self._random, self._corpus.dictionary)
+        self._mutator.longest = fuzzer.length_allowed
+        self._plans: list[Iterator[object]] = []  # each step of one runs a case; the last goes first
+        self._pairs_tried: set[tuple[Comparison, Any, Any]] = set()
+
+    def run(self) -> None:
+        self._effort.start()
+        self._take_turns()
+
+    def run_for(self, seconds: float, saved: SavedCorpus) -> None:
+        """One turn of a long search, from the corpus of the earlier ones."""
+        self._fuzzer.coverage.measure_from_now_on()
+        self._effort.seconds = seconds
+        self._effort.start()
+        waiting = saved.cases()[::-1]
+        while waiting and not self._effort.is_over(has_work=True):
+            self._try(waiting.pop())
+        self._effort.progress = 0
+        self._random.shuffle(self._corpus.unsolved)  # each turn starts elsewhere
+        self._take_turns()
+        kept = [*self._corpus.entries, *(champion.entry for champion in self._corpus.champions.values())]
+        saved.replace([entry.choices for entry in kept], has_run_all=not waiting)
+
+    def _take_turns(self) -> None:
+        if not self._corpus.entries:
+            return
+        activities = [
+            _Activity(0, "climb", 0.2, self._climb),
+            _Activity(0, "draw", 0.15, self._draw),
+            _Activity(0, "solve", 0.25, self._solve),
+        ]
+        if self._fuzzer.coverage.is_measured:
+            self._plans += [self._edges(), self._long_styles()]
+            activities += [
+                _Activity(0, "mutate", 0.25, self._mutate),
+                _Activity(0, "draw long", 0.5 if self._fuzzer.works_on_each_item else 0.1, self._draw_long),
+            ]
+        champions = self._corpus.champions
+        self._plans += [self._repeated(champions[goal].entry) for goal in champions if isinstance(goal, str)]
+        heapq.heapify(activities)
+        while not self._effort.is_over(has_work=bool(self._plans or self._corpus.unsolved)):
+            if self._effort.is_idle():
+                self._solve()
+                continue
+            activity, before = activities[0], self._charged()
+            activity.run()
+            activity.spent += max(self._charged() - before, _BATCH) / activity.share
+            heapq.heapreplace(activities, activity)
+
+    def _charged(self) -> float:
+        """An activity that keeps repeating itself should give way to the others."""
+        return self._effort.spent + _PENALTY_FOR_REPEATS * self._effort.wasted
+
+    def _try(self, source: Span | list[Any] | None, style: Style | None = None) -> DrawnCase | None:
+        """Gives the case, if it counted."""
+        chooser = RandomChooser(self._random, style or Style(), self._corpus.dictionary)
+        case = DrawnCase(self._fuzzer.strategies, source, chooser)
+        return case if self._fuzzer.run(case, "guided", self._random.getrandbits(48)) else None
+
+    def _logged(self, root: Span, comparisons: list[Comparison]) -> tuple[DrawnCase, list[list[Operands]]]:
+        """Runs the tree, and gives what each of the comparisons met."""
+        chooser = RandomChooser(self._random, Style(), self._corpus.dictionary)
+        case = DrawnCase(self._fuzzer.strategies, root, chooser)
+        for comparison in comparisons:
+            comparison.start_log()
+        try:
+            has_counted = self._fuzzer.run(case, "guided", self._random.getrandbits(48), even_if_known=True)
+        finally:
+            logs = [comparison.end_log() for comparison in comparisons]
+        # A case that reaches something new runs again, and that run takes the logs.
+        second = dict(self._fuzzer.coverage.trace.operands) if has_counted else {}
+        return case, [log or second.get(it, []) for it, log in zip(comparisons, logs, strict=True)]
+
+    # Fresh cases.
+
+    def _draw(self) -> None:
+        for _ in range(4):
+            self._try(None, Style.at_random(self._random))
+
+    def _draw_long(self) -> None:
+        if self._fuzzer.longest > 8:
+            length = int(8 * (self._fuzzer.length_allowed / 8) ** self._random.random() ** 0.7)
+            style = Style.at_random(self._random, length)
+            style.depth = self._random.random() < 0.15
+            self._try(None, style)
+
+    # Random edits.
+
+    def _mutant_of(self, entry: Entry) -> Span:
+        return self._mutator.mutated(entry.tree, self._random.choice(self._corpus.entries).tree)
+
+    def _mutate(self) -> None:
+        spent, order, entry = heapq.heappop(self._corpus.turns)
+        before = self._effort.spent
+        if self._corpus.hard_equalities and self._random.random() < 0.5:
+            self._mutate_and_mend(entry)
+        while self._effort.spent - before < _BATCH:
+            self._try(self._mutant_of(entry))
+        heapq.heappush(self._corpus.turns, (spent + self._effort.spent - before, order, entry))
+
+    def _mutate_and_mend(self, entry: Entry) -> None:
+        case, logs = self._logged(self._mutant_of(entry), self._corpus.hard_equalities[-_EQUALITIES_MENDED:])
+        if broken := [log[-1] for log in logs if log and log[-1][0] != log[-1][1]]:
+            for root in islice(self._with_operands(Tree(case.drawing.tree), broken[-1:]), 4):
+                self._try(root)
+
+    # Climbing.
+
+    def _climb(self) -> None:
+        champions = self._corpus.champions
+        if not champions:
+            return
+        goal, before = min(champions, key=lambda it: champions[it].spent), self._effort.spent
+        champion = champions[goal]
+        if isinstance(goal, str):
+            self._try(self._mutant_of(champion.entry))
+        elif not goal.is_open:
+            del champions[goal]
+        elif goal.relation != "member" and self._random.random() < 500 / (500 + champion.spent):
+            self._descend(goal, champion.entry)
+        else:
+            self._drift(goal, champion)
+        champions.get(goal, champion).spent += self._effort.spent - before
+
+    def _descend(self, comparison: Comparison, entry: Entry) -> None:
+        constants = self._corpus.dictionary.constants(int)
+        descent = solving.descend(entry.tree, self._random, constants, self._fuzzer.length_allowed)
+        with suppress(StopIteration):
+            root = next(descent)
+            while comparison.is_open and not self._effort.is_over(has_work=True):
+                root = descent.send(self._logged(root, [comparison])[1][0])
+
+    def _drift(self, comparison: Comparison, champion: Champion) -> None:
+        """A mutant that is as near and no longer takes over, so a champion sheds what it does not need."""
+        for _ in range(4):
+            comparison.is_tied, entry = False, champion.entry
+            case = self._try(self._mutant_of(entry))
+            if case and comparison.is_tied and len(case.drawing.made) <= len(entry.choices):
+                champion.entry = Entry.of(case)
+
+    # Planned edits.
+
+    def _solve(self) -> None:
+        self._plans += [self._copies(entry, trace) for entry, trace in self._corpus.unsolved]
+        self._corpus.unsolved.clear()
+        if self._plans and next(plan := self._plans[-1], plan) is plan:
+            self._plans.pop()
+
+    def _edges(self) -> Iterator[object]:
+        """In the simplest case, and in one that has something of everything."""
+        first = self._corpus.entries[:FIRST_CASES_KEPT]
+        fullest = max(first, key=lambda it: min(len(it.tree.leaves), 6) + min(it.length, 3))
+        for entry in dict.fromkeys([fullest, first[0]]):
+            yield from map(self._try, solving.edges_of_length(entry.tree, self._fuzzer.length_allowed))
+        yield from map(self._try, solving.edges_of_numbers(fullest.tree))
+
+    def _long_styles(self) -> Iterator[object]:
+        length = min(self._fuzzer.length_allowed, 300)
+        styles = [Style(length, trend=trend) for trend in (1, -1)]
+        styles += [Style(length, small=small) for small in (2, 10, length // 4)]
+        yield from (self._try(None, style) for style in styles if self._fuzzer.longest > 8)
+
+    def _repeated(self, entry: Entry) -> Iterator[object]:
+        """Its items over and over, since a bound may not grow with the length."""
+        length = self._fuzzer.length_allowed
+        for path, collection in entry.tree.collections[-2:]:
+            items = (items_of(collection) * length)[:length]
+            yield self._try(replaced(entry.root, path, with_items(collection, items)))
+
+    def _copies(self, entry: Entry, trace: Trace) -> Iterator[object]:
+        """Of the operands that a new entry met; those of open comparisons first."""
+        logs = sorted(trace.operands, key=lambda it: not it[0].is_open)
+        pairs = [pair for comparison, log in logs for pair in self._worth_copying(comparison, log)]
+        most = _COPIES_FOR_A_CASE * 20 // (20 + len(entry.choices)) + 10
+        yield from map(self._try, islice(self._with_operands(entry.tree, pairs), most))
+        if len(entry.choices) < 50:
+            yield from map(self._try, solving.awkward_ends(entry.tree))
+            sought = [word for it, log in logs if it.is_open for other, word in log if other is None]
+            for word in list(dict.fromkeys(sought))[:8]:
+                yield from (self._try(it, Style(word=word)) for it in solving.with_an_item_more(entry.tree))
+
+    def _worth_copying(self, comparison: Comparison, log: list[Operands]) -> Iterator[Operands]:
+        """At an inequality that has come out both ways, a pair is tried only once."""
+        pairs = list(dict.fromkeys(log))
+        is_settled = not comparison.is_open and comparison.relation in ("less", "more", "truth")
+        for left, right in pairs if len(pairs) <= 12 else pairs[:4] + pairs[-8:]:
+            if left != right and not (is_settled and (comparison, left, right) in self._pairs_tried):
+                if is_settled and len(self._pairs_tried) < _PAIRS_REMEMBERED:
+                    self._pairs_tried.add((comparison, left, right))
+                yield left, right
+
+    def _with_operands(self, tree: Tree, pairs: list[Operands]) -> Iterator[Span]:
+        for left, right in pairs:
+            yield from solving.copies_of_operands(tree, left, right, self._fuzzer.length_allowed)
+            yield from solving.copies_of_operands(tree, right, left, self._fuzzer.length_allowed)
