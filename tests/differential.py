@@ -12,7 +12,8 @@ from lemmacheck.engine.proofs.refusals import Restart, Stop
 from lemmacheck.engine.proofs.runs import Runner
 from lemmacheck.engine.proofs.smt import Smt
 from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.text.strings import Row, Slot, string
+from lemmacheck.engine.proofs.text.rows import Row, Slot
+from lemmacheck.engine.proofs.text.strings import string
 from lemmacheck.engine.proofs.values import is_symbolic
 
 REFUSED = "refused"

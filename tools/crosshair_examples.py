@@ -2,7 +2,8 @@
 
 ./run python tools/crosshair_examples.py [NAME ...]
 
-It uses the profile `quick`, and needs the dependency group `bench`. Each contract is stated again as a check with strategies.
+It uses the profile `quick`, and needs the dependency group `bench`. Each contract is stated
+again as a check with strategies.
 """
 
 import math

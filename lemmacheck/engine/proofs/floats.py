@@ -14,7 +14,7 @@ import struct
 import sys
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from lemmacheck.engine.proofs.arithmetic import Number, boolean, chosen, converted, number, truth, whole_of
@@ -25,7 +25,6 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.registry import NO_MODEL, merges, models
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
-from lemmacheck.engine.proofs.text.strings import unread
 from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 FORMATS = {16: (5, 11), 32: (8, 24), 64: (11, 53)}  # bits of the exponent, and of the significand
 _OVERFLOW = 2**1024 - 2**970  # the least number that rounds to infinity
 _MOST_BITS_TO_LIST = 8  # a path for each value of a small int is cheaper than a circuit
-_OPERANDS = (float, int, bool)
+OPERANDS = (float, int, bool)
 _RELATIONS = {"eq": "eq", "ne": "eq", "lt": "lt", "le": "leq", "gt": "gt", "ge": "geq"}
 _ROUNDINGS = {"floor": "rtn", "ceil": "rtp", "trunc": "rtz", "round": "rne"}
 
@@ -48,7 +47,7 @@ def sort_of_floats(exponent: int = 11, significand: int = 53) -> Term:
     return fp("sort", exponent, significand)
 
 
-def _nearest() -> Term:
+def nearest() -> Term:
     return fp("rne")
 
 
@@ -116,7 +115,7 @@ class Float(Symbolic):
         return self
 
     def is_integer(self) -> Any:
-        is_whole = fp("eq", self.term, fp("round_to_integral", _nearest(), self.term))
+        is_whole = fp("eq", self.term, fp("round_to_integral", nearest(), self.term))
         return boolean(is_whole) & is_finite(self)
 
     def __pos__(self) -> "Float":
@@ -141,12 +140,12 @@ class Float(Symbolic):
         return _to_int(self, "round") if digits is None else round(self.concretise("round()"), digits)
 
     def __divmod__(self, other: Any) -> Any:
-        return (self // other, self % other) if kind_of(other) in _OPERANDS else super().__divmod__(other)  # type: ignore[misc]
+        return (self // other, self % other) if kind_of(other) in OPERANDS else super().__divmod__(other)  # type: ignore[misc]
 
 
 def float_variable(name: str, width: int = 64, *, may_be_nan: bool = True) -> Float:
     term = current.path.smt.variable(name, sort_of_floats(*FORMATS[width]))
-    term = term if width == 64 else fp("to_fp_float", _nearest(), term, sort_of_floats())
+    term = term if width == 64 else fp("to_fp_float", nearest(), term, sort_of_floats())
     return Float(lambda: term, may_be_nan=may_be_nan)
 
 
@@ -205,7 +204,7 @@ def _bounds(value: Any) -> tuple[float, ...]:
     return (value, value) if type(value) is float and math.isfinite(value) else ()
 
 
-def _may_be_nan(value: Any) -> bool:
+def may_be_a_nan(value: Any) -> bool:
     if type(value) is not Float:
         return not is_symbolic(value) and math.isnan(value)
     return value.may_be_nan
@@ -245,7 +244,7 @@ def _rounded_float(value: Any) -> Term | None:
 
 @models(float, arguments=1)
 def as_float(value: Any) -> Any:
-    if not is_symbolic(value) or value.kind not in _OPERANDS:
+    if not is_symbolic(value) or value.kind not in OPERANDS:
         return NO_MODEL
     if value.kind is float:
         return value
@@ -257,12 +256,12 @@ def as_float(value: Any) -> Any:
         float(_OVERFLOW)
 
     def make() -> Term:
-        return fp("to_fp_signed", _nearest(), _vector(value)[0], sort_of_floats())
+        return fp("to_fp_signed", nearest(), _vector(value)[0], sort_of_floats())
 
     return Float(make, float, value, may_be_nan=False).within(*map(float, _int_bounds(value)))
 
 
-def _operand(value: Any) -> Any:
+def operand_of(value: Any) -> Any:
     if type(value) is Number and value.kind is float:
         need("ieee")
     return as_float(value) if is_symbolic(value) else float(value)
@@ -284,11 +283,9 @@ def _quotient_of_ints(a: Any, b: Any) -> Any:
             if max(this_width, that_width) <= 54
             else sort_of_floats(15, max(this_width, that_width + 54) + 2)
         )
-        quotient = fp("div", _nearest(), *(fp("to_fp_signed", _nearest(), it, wide) for it in (this, that)))
+        quotient = fp("div", nearest(), *(fp("to_fp_signed", nearest(), it, wide) for it in (this, that)))
         return (
-            quotient
-            if wide is sort_of_floats()
-            else fp("to_fp_float", _nearest(), quotient, sort_of_floats())
+            quotient if wide is sort_of_floats() else fp("to_fp_float", nearest(), quotient, sort_of_floats())
         )
 
     divisors = _int_bounds(b) if math.prod(_int_bounds(b)) > 0 else ()
@@ -299,11 +296,11 @@ def _quotient_of_ints(a: Any, b: Any) -> Any:
 def computed(name: str, a: Any, b: Any) -> Any:
     """`name` is that of a function in `operator`."""
     kinds, function = {kind_of(a), kind_of(b)}, getattr(operator, name)
-    if not kinds <= set(_OPERANDS) or not (is_symbolic(a) or is_symbolic(b)):
+    if not kinds <= set(OPERANDS) or not (is_symbolic(a) or is_symbolic(b)):
         return NO_MODEL
     if float not in kinds:
         return _quotient_of_ints(a, b) if name == "truediv" else NO_MODEL
-    a, b = _operand(a), _operand(b)
+    a, b = operand_of(a), operand_of(b)
     if not (is_symbolic(a) or is_symbolic(b)):
         return function(a, b)
     if name in ("truediv", "floordiv", "mod") and not b:
@@ -323,12 +320,12 @@ def _arithmetic(name: str, a: Any, b: Any) -> Term:
         name, b = "mul", 1 / b  # the same result, from a far smaller circuit
     if name == "mul" and type(b) is float and b == 1:
         return term_of(a)
-    return fp(name.removeprefix("true"), _nearest(), term_of(a), term_of(b))
+    return fp(name.removeprefix("true"), nearest(), term_of(a), term_of(b))
 
 
 def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Term:
     smt = current.path.smt
-    scaled = dividend if divisor == 1 else fp("mul", _nearest(), dividend, term_of(1 / divisor))
+    scaled = dividend if divisor == 1 else fp("mul", nearest(), dividend, term_of(1 / divisor))
     floor = fp("round_to_integral", fp("rtn"), scaled)
     has_underflowed = smt.all([fp("is_zero", scaled), fp("lt", dividend, term_of(0.0))])
     floor = smt.choose(
@@ -337,7 +334,7 @@ def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Ter
     if name == "floordiv":
         return floor
     return fp(
-        "sub", _nearest(), dividend, floor if divisor == 1 else fp("mul", _nearest(), floor, term_of(divisor))
+        "sub", nearest(), dividend, floor if divisor == 1 else fp("mul", nearest(), floor, term_of(divisor))
     )
 
 
@@ -359,7 +356,7 @@ def _by_bounds(name: str, these: tuple[float, ...], those: tuple[float, ...]) ->
 def compared(name: str, a: Float, b: Any) -> Any:
     """Python compares a float with an int or a Fraction exactly, and rounds neither."""
     smt, kind = current.path.smt, kind_of(b)
-    if kind in _OPERANDS and not is_symbolic(b) and abs(b) <= 2**53:
+    if kind in OPERANDS and not is_symbolic(b) and abs(b) <= 2**53:
         kind, b = float, float(b)
     if (settled := _by_bounds(name, _bounds(a), _bounds(b))) is not None:
         return settled
@@ -375,12 +372,12 @@ def compared(name: str, a: Float, b: Any) -> Any:
     elif kind not in (int, bool, Fraction):
         return NO_MODEL
     elif not is_symbolic(b):
-        nearest = float(b) if abs(b) < _OVERFLOW else math.inf if b > 0 else -math.inf
-        if nearest != b:
+        closest = float(b) if abs(b) < _OVERFLOW else math.inf if b > 0 else -math.inf
+        if closest != b:
             if name in ("eq", "ne"):
                 return name == "ne"
-            name = name[0] + ("e" if (nearest < b) == (name[0] == "l") else "t")
-        terms = a.term, term_of(nearest)
+            name = name[0] + ("e" if (closest < b) == (name[0] == "l") else "t")
+        terms = a.term, term_of(closest)
     elif rounded := _rounded_float(b):
         terms = a.term, rounded
     else:
@@ -392,7 +389,7 @@ def compared(name: str, a: Float, b: Any) -> Any:
             a.refuse("a comparison with a number that has no bounds")
         vector, width = _vector(b)
         wide = sort_of_floats() if width <= 54 else sort_of_floats(15, width)
-        terms = fp("to_fp_float", _nearest(), a.term, wide), fp("to_fp_signed", _nearest(), vector, wide)
+        terms = fp("to_fp_float", nearest(), a.term, wide), fp("to_fp_signed", nearest(), vector, wide)
     relation = fp(_RELATIONS[name], *terms)
     return boolean(smt.not_(relation) if name == "ne" else relation)
 
@@ -436,16 +433,16 @@ def _to_int(value: Any, rounding: str = "trunc") -> Any:
     largest = math.ceil(max(map(abs, value.bounds))) if value.bounds else math.inf
     if bits := int(largest + 1).bit_length() if largest < 2**64 else next(sizes, None):
         path.need_vectors()
-        form = Whole(fp("to_sbv", _nearest(), whole, bits + 2), (-(2**bits), 2**bits), bits + 2)
+        form = Whole(fp("to_sbv", nearest(), whole, bits + 2), (-(2**bits), 2**bits), bits + 2)
     else:
-        form = Whole(path.smt.make("bv2int", fp("to_sbv", _nearest(), whole, 1025), True), None)
+        form = Whole(path.smt.make("bv2int", fp("to_sbv", nearest(), whole, 1025), True), None)
     path.theory.formulas[Float, form.term] = path.smt.choose(fp("is_zero", whole), term_of(0.0), whole)
     return number(int, form)
 
 
 def _test(function: Callable[[float], bool], formula: Callable[[Term], Formula]) -> Callable[[Any], Any]:
     def model(value: Any) -> Any:
-        if not is_symbolic(value) or value.kind not in _OPERANDS:
+        if not is_symbolic(value) or value.kind not in OPERANDS:
             return function(value) if type(value) is float else NO_MODEL
         if type(value) is Float and not value.bounds:
             return boolean(formula(value.term))
@@ -459,93 +456,24 @@ is_infinite = _test(math.isinf, lambda term: fp("is_infinite", term))
 is_finite = _test(math.isfinite, lambda term: fp("lt", fp("abs", term), term_of(math.inf)))
 
 
-def _on_floats(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
-    """Registers the model of a function of `math`, which turns its arguments into floats."""
-
-    def register(model: Callable[..., Any]) -> None:
-        def with_floats(*arguments: Any, **keywords: Any) -> Any:
-            given = [*arguments, *keywords.values()]
-            if not any(map(is_symbolic, given)) or not all(kind_of(it) in _OPERANDS for it in given):
-                return NO_MODEL
-            function(*[1.0] * len(arguments), **dict.fromkeys(keywords, 1.0))
-            operands, named = (
-                list(map(_operand, arguments)),
-                {key: _operand(it) for key, it in keywords.items()},
-            )
-            return (model if any(map(is_symbolic, [*operands, *named.values()])) else function)(
-                *operands, **named
-            )
-
-        models(function)(with_floats)
-
-    return register
-
-
-_on_floats(math.fabs)(abs)
-
-
-@_on_floats(math.sqrt)
-def square_root(value: Any) -> Any:
-    if value < 0:
-        raise ValueError("math domain error" if sys.version_info < (3, 14) else unread("math.sqrt"))
-    return Float(lambda: fp("sqrt", _nearest(), value.term), math.sqrt, value, may_be_nan=value.may_be_nan)
-
-
-@_on_floats(math.copysign)
-def with_sign(size: Any, sign: Any) -> Any:
-    if is_symbolic(sign) and is_nan(sign):
-        sign.refuse("the sign of a NaN")  # z3 has only one
-    is_negative = fp("is_negative", sign.term) if is_symbolic(sign) else math.copysign(1, sign) < 0
-    term = current.path.smt.choose(is_negative, term_of(-abs(size)), term_of(abs(size)))
-    return Float(lambda: term, math.copysign, size, sign, may_be_nan=_may_be_nan(size))
-
-
-@_on_floats(math.isclose)
-def is_close(a: Any, b: Any, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
-    if (rel_tol < 0) | (abs_tol < 0):
-        math.isclose(0, 0, abs_tol=-1)
-    gap = abs(b - a)
-    is_near = (gap <= abs(rel_tol * b)) | (gap <= abs(rel_tol * a)) | (gap <= abs_tol)
-    return (a == b) | (is_near & ((is_infinite(a) | is_infinite(b)) ^ True))
-
-
-def sum_of_floats(total: Any, items: list[Any]) -> Any:
-    """Since Python 3.12, `sum` carries its rounding errors along, by Neumaier's method."""
-    kinds = set(map(kind_of, [total, *items]))
-    if not kinds <= set(_OPERANDS) or not any(map(is_symbolic, [total, *items])):
-        return NO_MODEL
-    if sys.version_info < (3, 12):
-        return reduce(operator.add, items, total)
-    if set(map(kind_of, items)) != {float} or (kind_of(total) is not float and (is_symbolic(total) or total)):
-        return NO_MODEL  # how it takes in an int depends on the version, and on the int's size
-    if kind_of(total) is not float:
-        total, items = total + items[0], items[1:]
-    error: Any = 0.0
-    for item in items:
-        rounded = total + item
-        error += _picked(truth(abs(total) >= abs(item)), (total - rounded) + item, (item - rounded) + total)
-        total = rounded
-    return _picked(truth((error != 0) & is_finite(error)), total + error, total)
-
-
-def _picked(condition: Formula, then: Any, otherwise: Any) -> Any:
+def picked(condition: Formula, then: Any, otherwise: Any) -> Any:
     if not isinstance(condition, Term):
         return then if condition else otherwise
     return Float(
         lambda: current.path.smt.choose(condition, term_of(then), term_of(otherwise)),
         lambda holds, this, that: this if holds else that,
         *(boolean(condition), then, otherwise),
-        may_be_nan=_may_be_nan(then) or _may_be_nan(otherwise),
+        may_be_nan=may_be_a_nan(then) or may_be_a_nan(otherwise),
     ).within(*(_bounds(then) or [math.nan]), *(_bounds(otherwise) or [math.nan]))
 
 
 @merges(float)
 def either_float(condition: Term, then: Any, otherwise: Any) -> Any:
     """A NaN is not merged: `in` and the comparison of lists tell one NaN object from another."""
-    if _may_be_nan(then) or _may_be_nan(otherwise) or not (is_symbolic(then) or is_symbolic(otherwise)):
+    if may_be_a_nan(then) or may_be_a_nan(otherwise) or not (is_symbolic(then) or is_symbolic(otherwise)):
         return NO_MODEL
     if Number not in (type(then), type(otherwise)):
-        return _picked(condition, then, otherwise)
+        return picked(condition, then, otherwise)
     are_reals = all(
         type(it) is Number or (type(it) is float and math.isfinite(it)) for it in (then, otherwise)
     )

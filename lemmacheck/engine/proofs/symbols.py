@@ -28,7 +28,8 @@ from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.text.codes import is_in
 from lemmacheck.engine.proofs.text.numerals import DRAWN_INTS
-from lemmacheck.engine.proofs.text.strings import Row, Slot, dense, string
+from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
+from lemmacheck.engine.proofs.text.strings import string
 from lemmacheck.engine.proofs.text.tables import Ranges
 from lemmacheck.engine.proofs.unbounded import context, declarations, reductions
 from lemmacheck.engine.proofs.unbounded.builtins import stands_for_any

@@ -8,8 +8,18 @@ from lemmacheck.engine.proofs.models import (  # noqa: F401
     numeric,
     objects,
     output,
+    rounded,
     sequences,
     sets,
 )
-from lemmacheck.engine.proofs.text import binary, encodings, formatting, letters, paths, patterns  # noqa: F401
+from lemmacheck.engine.proofs.text import (  # noqa: F401
+    binary,
+    encodings,
+    formatting,
+    letters,
+    paths,
+    patterns,
+    searching,
+    splitting,
+)
 from lemmacheck.engine.proofs.unbounded import builtins, reductions, views  # noqa: F401

@@ -10,11 +10,11 @@ from typing import Any
 
 from lemmacheck.engine.proofs import heap, tables
 from lemmacheck.engine.proofs.arithmetic import WHOLES, boolean, chosen, is_unknown, truth
-from lemmacheck.engine.proofs.floats import sum_of_floats
 from lemmacheck.engine.proofs.interpreter import comprehensions, native, operations
 from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
 from lemmacheck.engine.proofs.interpreter.rounds import Rows
 from lemmacheck.engine.proofs.lookups import LONGEST_TABLE, item_at, place_in
+from lemmacheck.engine.proofs.models.rounded import sum_of_floats
 from lemmacheck.engine.proofs.outcomes import choice
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models

@@ -1,1 +1,1 @@
-"""Symbolic text and bytes. `strings` says how one is held, and `methods` how to model another method."""
+"""Symbolic text and bytes. `rows` says how one is held, and `methods` how to model another method."""

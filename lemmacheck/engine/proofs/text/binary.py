@@ -14,17 +14,9 @@ from lemmacheck.engine.proofs.registry import NO_MODEL, modelled, models
 from lemmacheck.engine.proofs.text.codes import Code, as_number, choice, narrowed
 from lemmacheck.engine.proofs.text.methods import checked
 from lemmacheck.engine.proofs.text.numerals import digits_of
+from lemmacheck.engine.proofs.text.rows import Row, dense
 from lemmacheck.engine.proofs.text.searching import byte_of
-from lemmacheck.engine.proofs.text.strings import (
-    STRINGS,
-    ByteArray,
-    Row,
-    dense,
-    is_int,
-    row_of,
-    string,
-    unread,
-)
+from lemmacheck.engine.proofs.text.strings import STRINGS, ByteArray, is_int, row_of, string, unread
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _MOST_BYTES = 120

@@ -25,7 +25,8 @@ from lemmacheck.engine.proofs.text.codes import (
 )
 from lemmacheck.engine.proofs.text.methods import checked, method
 from lemmacheck.engine.proofs.text.numerals import HEX_DIGITS, digit_values, digits_of
-from lemmacheck.engine.proofs.text.strings import Row, Slot, Text, dense, row_of, string, unread
+from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
+from lemmacheck.engine.proofs.text.strings import Text, row_of, string, unread
 from lemmacheck.engine.proofs.text.tables import Ranges
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 

@@ -37,7 +37,8 @@ from lemmacheck.engine.proofs.text.numerals import (
     numeral_of,
     require_printable,
 )
-from lemmacheck.engine.proofs.text.strings import Deferred, Row, Slot, joined, row_of, string
+from lemmacheck.engine.proofs.text.rows import Row, Slot
+from lemmacheck.engine.proofs.text.strings import Deferred, joined, row_of, string
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _SPEC = re.compile(

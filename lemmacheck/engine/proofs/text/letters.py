@@ -24,8 +24,9 @@ from lemmacheck.engine.proofs.text.codes import (
     not_,
 )
 from lemmacheck.engine.proofs.text.methods import checked, method
+from lemmacheck.engine.proofs.text.rows import Row, Slot
 from lemmacheck.engine.proofs.text.searching import of_previous
-from lemmacheck.engine.proofs.text.strings import Row, Slot, as_size, clamped, row_of, string
+from lemmacheck.engine.proofs.text.strings import as_size, clamped, row_of, string
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _WIDEST_PADDING = 1000
@@ -271,31 +272,31 @@ def padded(row: Row, width: int, fill: Code, align: str) -> Row:
     return Row([*before, *row, *after])
 
 
-def _justified(text: Any, width: Any, fill: Any, align: Callable[[int], str]) -> Any:
+def _justified(text: Any, width: Any, fill: Any, align: str) -> Any:
     fills = row_of(fill).codes() if fill is not None else [ord(" ")]
     if len(fills) != 1 or (width := _plain_width(width)) < 0:
         return NO_MODEL
     row = row_of(text)
-    if align(width) == "^ to the right":
+    if align == "^" and width % 2:  # unlike `format`, `center` then puts an odd one in front
         return string(kind_of(text), padded(row.reverse, width, fills[0], "^").reverse)
-    return string(kind_of(text), padded(row, width, fills[0], align(width)))
+    return string(kind_of(text), padded(row, width, fills[0], align))
 
 
 @method
 def ljust(text: Any, width: Any, fill: Any = None) -> Any:
-    return _justified(text, width, fill, lambda _: "<")
+    return _justified(text, width, fill, "<")
 
 
 @method
 def rjust(text: Any, width: Any, fill: Any = None) -> Any:
-    return _justified(text, width, fill, lambda _: ">")
+    return _justified(text, width, fill, ">")
 
 
 @method
 def center(text: Any, width: Any, fill: Any = None) -> Any:
-    return _justified(text, width, fill, lambda width: "^ to the right" if width % 2 else "^")
+    return _justified(text, width, fill, "^")
 
 
 @method
 def zfill(text: Any, width: Any) -> Any:
-    return _justified(text, width, "0", lambda _: "=")
+    return _justified(text, width, "0", "=")

@@ -24,7 +24,8 @@ from lemmacheck.engine.proofs.text.codes import (
     narrowed,
 )
 from lemmacheck.engine.proofs.text.methods import checked
-from lemmacheck.engine.proofs.text.strings import STRINGS, Row, Slot, clamped, dense, row_of, string, unread
+from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
+from lemmacheck.engine.proofs.text.strings import STRINGS, clamped, row_of, string, unread
 from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"

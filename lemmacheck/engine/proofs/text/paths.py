@@ -7,7 +7,8 @@ from typing import Any
 
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.text.searching import split, startswith
+from lemmacheck.engine.proofs.text.searching import startswith
+from lemmacheck.engine.proofs.text.splitting import split
 from lemmacheck.engine.proofs.text.strings import joined
 from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 

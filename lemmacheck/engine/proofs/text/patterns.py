@@ -17,7 +17,8 @@ from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula, Model
 from lemmacheck.engine.proofs.text.codes import are_equal, decide, is_in
 from lemmacheck.engine.proofs.text.matching import UNSET, Matcher, Progress, UnsupportedPattern, tree_of
-from lemmacheck.engine.proofs.text.strings import dense, joined, row_of, string
+from lemmacheck.engine.proofs.text.rows import dense
+from lemmacheck.engine.proofs.text.strings import joined, row_of, string
 from lemmacheck.engine.proofs.text.tables import Ranges
 from lemmacheck.engine.proofs.values import Symbolic, concrete, is_symbolic, kind_of
 

@@ -1,15 +1,9 @@
-"""Models of the methods that look for one string in another, and cut or replace there."""
+"""Models of the methods that look for one string in another, and replace it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import boolean, chosen, converted, truth
-from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.text import tables
@@ -19,24 +13,18 @@ from lemmacheck.engine.proofs.text.codes import (
     any_of,
     are_equal,
     choice,
-    decide,
     if_else,
     is_in,
-    is_one_of,
     narrowed,
     not_,
 )
 from lemmacheck.engine.proofs.text.methods import method
+from lemmacheck.engine.proofs.text.rows import Counts, Row, Slot
 from lemmacheck.engine.proofs.text.strings import (
-    STRINGS,
-    Counts,
-    Row,
-    Slot,
     are_alike,
     as_size,
     clamped,
     is_int,
-    joined,
     row_of,
     string,
 )
@@ -66,7 +54,7 @@ def of_previous(row: Row, conditions: Iterable[Formula], at_first: Formula = Fal
     return previous
 
 
-def _needle(value: Any) -> list[Code]:
+def needle_of(value: Any) -> list[Code]:
     return [byte_of(value)] if is_int(value) else row_of(value).codes()
 
 
@@ -85,17 +73,17 @@ def _starts(row: Row, needle: Sequence[Code]) -> list[Formula]:
     return starts[::-1]
 
 
-def _occurrences(row: Row, needle: Sequence[Code], most: Any = -1) -> tuple[list[Formula], list[Formula]]:
+def occurrences(row: Row, needle: Sequence[Code], most: Any = -1) -> tuple[list[Formula], list[Formula]]:
     """From the left and with no overlap: the slots where one begins, and all the slots that they cover."""
     starts = _starts(row, needle)
-    if (most := _limit(most, row)) >= 0:
+    if (most := limit_of(most, row)) >= 0:
         starts = _apart(row, starts, len(needle))[0]
         enough = Counts(starts).at_least(most)
         starts = [all_of(start, not_(is_late)) for start, is_late in zip(starts, enough, strict=False)]
     return _apart(row, starts, len(needle))
 
 
-def _limit(most: Any, row: Row) -> int:
+def limit_of(most: Any, row: Row) -> int:
     """A `count` or a `maxsplit`. It is -1 if there is none."""
     return concrete(clamped(as_size(most), -1, len(row.slots) + 1), "a limit")  # type: ignore[no-any-return]
 
@@ -132,14 +120,14 @@ def contains(text: Any, part: Any) -> Any:
         return NO_MODEL
     if not are_alike(text, part) and (issubclass(kind_of(text), str) or not is_int(part)):
         return NO_MODEL
-    needle = _needle(part)
+    needle = needle_of(part)
     if len(needle) == 1 and not is_symbolic(text):
         return boolean(is_in(needle[0], tables.ranges_of(code for _, code in row_of(text))))  # type: ignore[misc]
     return not needle or boolean(any_of(*_starts(row_of(text), needle)))
 
 
 def _found(text: Any, part: Any, start: Any, end: Any, *, is_last: bool) -> Any:
-    needle = _needle(part)
+    needle = needle_of(part)
     row, first, is_open = _window(text, start, end)
     if not needle:
         return chosen(is_open, first + row.length if is_last else first, -1)
@@ -178,11 +166,11 @@ def _required(text: Any, place: Any) -> Any:
 
 @method
 def count(text: Any, part: Any, start: Any = None, end: Any = None) -> Any:
-    needle = _needle(part)
+    needle = needle_of(part)
     row, _, is_open = _window(text, start, end)
     if not needle:
         return chosen(is_open, row.length + 1, 0)
-    return sum(map(boolean, _occurrences(row, needle)[0]))
+    return sum(map(boolean, occurrences(row, needle)[0]))
 
 
 def _begins(row: Row, prefix: Row) -> Formula:
@@ -231,17 +219,17 @@ def removesuffix(text: Any, suffix: Any) -> Any:
 
 @method
 def replace(text: Any, old: Any, new: Any, count: Any = -1) -> Any:
-    row, needle, inserted = row_of(text), _needle(old), row_of(new)
+    row, needle, inserted = row_of(text), needle_of(old), row_of(new)
     if not needle:
         row = Row([*row, Slot(True, 0)])  # "" is also found at the end
-        most = _limit(count, row)
+        most = limit_of(count, row)
         starts = [
             all_of(it.guard, most < 0 or not_(is_late))
             for it, is_late in zip(row, row.from_index(max(most, 0)), strict=True)
         ]
         covered: list[Formula] = [*[False] * (len(starts) - 1), True]
     else:
-        starts, covered = _occurrences(row, needle, count)
+        starts, covered = occurrences(row, needle, count)
     if len(needle) == 1 and [it.guard for it in inserted] == [True]:
         swapped = (
             Slot(it.guard, choice(hit, inserted.at(0).code, it.code))
@@ -253,152 +241,3 @@ def replace(text: Any, old: Any, new: Any, count: Any = -1) -> Any:
         slots += [Slot(all_of(start, is_there), it) for is_there, it in inserted]
         slots.append(Slot(all_of(guard, not_(is_covered)), code))
     return string(kind_of(text), Row(slots))
-
-
-def _is_space(text: Any, code: Code) -> Formula:
-    return is_in(
-        code, tables.where(str.isspace) if kind_of(text) is str else tables.where(bytes.isspace, False)
-    )
-
-
-def _to_keep(text: Any, characters: Any) -> tuple[Row, list[Formula]]:
-    """The slots, and for each whether it is there and stops a `strip`."""
-    row = row_of(text)
-
-    def is_stripped(code: Code) -> Formula:
-        if characters is None:
-            return _is_space(text, code)
-        return any_of(*(all_of(guard, are_equal(code, it)) for guard, it in row_of(characters)))
-
-    return row, [all_of(guard, not_(is_stripped(code))) for guard, code in row]
-
-
-@method
-def lstrip(text: Any, characters: Any = None) -> Any:
-    row, stops = _to_keep(text, characters)
-    return string(kind_of(text), row.where(so_far(stops)))
-
-
-@method
-def rstrip(text: Any, characters: Any = None) -> Any:
-    row, stops = _to_keep(text, characters)
-    return string(kind_of(text), row.where(so_far(stops[::-1])[::-1], is_prefix=True))
-
-
-@method
-def strip(text: Any, characters: Any = None) -> Any:
-    row, stops = _to_keep(text, characters)
-    return string(kind_of(text), row.where(map(all_of, so_far(stops), so_far(stops[::-1])[::-1])))
-
-
-def _partition(row: Row, separator: list[Code]) -> list[Row]:
-    if not separator:
-        raise ValueError("empty separator")
-    starts, covered = _occurrences(row, separator, 1)
-    seen = so_far(starts)
-    after = map(all_of, seen, map(not_, covered))
-    return [row.where(map(not_, seen), is_prefix=True), row.where(covered), row.where(after)]
-
-
-@method
-def partition(text: Any, separator: Any) -> Any:
-    if kind_of(text) is not kind_of(separator):
-        return NO_MODEL
-    return tuple(string(kind_of(text), it) for it in _partition(row_of(text), _needle(separator)))
-
-
-@method
-def rpartition(text: Any, separator: Any) -> Any:
-    if kind_of(text) is not kind_of(separator):
-        return NO_MODEL
-    parts = _partition(row_of(text).reverse, _needle(separator)[::-1])
-    return tuple(string(kind_of(text), it.reverse) for it in reversed(parts))
-
-
-def _pieces(row: Row, starts: list[Formula], kept: list[Formula], first: int, last: int = -1) -> list[Row]:
-    """Piece k has the kept slots with k starts up to them, and piece `last` has all the rest.
-
-    Each number of pieces gets a path of its own.
-    """
-    counts, pieces = Counts(starts), list[Row]()
-    number = first
-    while decide(counts.at_least(number)[-1]):
-        begun = counts.at_least(number)[1:]
-        if number == last:
-            return [*pieces, row.where(begun)]
-        ended = map(not_, counts.at_least(number + 1)[1:])
-        pieces.append(row.where(map(all_of, begun, ended, kept)))
-        number += 1
-    return pieces
-
-
-def _split(text: Any, row: Row, separator: list[Code] | None, most: Any) -> list[Row]:
-    if separator is None:
-        is_word = [not_(_is_space(text, code)) for _, code in row]
-        starts = list(map(all_of, (it.guard for it in row), is_word, map(not_, of_previous(row, is_word))))
-        most = _limit(most, row)
-        return _pieces(row, starts, is_word, 1, most + 1 if most >= 0 else -1)
-    if not separator:
-        raise ValueError("empty separator")
-    starts, covered = _occurrences(row, separator, most)
-    return _pieces(row, starts, list(map(not_, covered)), 0)
-
-
-@method
-def split(text: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
-    pieces = _split(text, row_of(text), None if sep is None else _needle(sep), maxsplit)
-    return heap.made([string(kind_of(text), it) for it in pieces])
-
-
-@method
-def rsplit(text: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
-    pieces = _split(text, row_of(text).reverse, None if sep is None else _needle(sep)[::-1], maxsplit)
-    return heap.made([string(kind_of(text), it.reverse) for it in reversed(pieces)])
-
-
-@cache
-def _line_breaks() -> str:
-    return "".join(line[-1] for line in tables.every_character().splitlines(keepends=True)[:-1])
-
-
-@method
-def splitlines(text: Any, keepends: Any = False) -> Any:
-    row, breaks = row_of(text), _line_breaks() if kind_of(text) is str else "\n\r"
-    is_break = [is_one_of(code, breaks) for _, code in row]
-    after_break = of_previous(row, is_break, at_first=True)
-    after_return = of_previous(row, (is_one_of(code, "\r") for _, code in row))
-    starts = [
-        all_of(guard, after_break[place], not_(all_of(after_return[place], is_one_of(code, "\n"))))
-        for place, (guard, code) in enumerate(row)
-    ]
-    kept = [any_of(truth(keepends), not_(it)) for it in is_break]
-    return heap.made([string(kind_of(text), it) for it in _pieces(row, starts, kept, 1)])
-
-
-def _with_part(separator: Any, before: tuple[Any, Any], part: Any) -> tuple[bool, Any]:
-    """One step of a `join` over a comprehension, whose paths are merged after each."""
-    has_begun, text = before
-    if not issubclass(kind_of(part), kind := type(separator)):
-        current.path.theory.merges = False  # Python first draws all the parts, and then looks at them
-        current.path.end(Restart())
-    if not any(map(is_symbolic, (has_begun, text, part))):
-        return True, separator.join([text, part] if has_begun else [part])
-    between = string(kind, row_of(separator).where([truth(has_begun)] * len(separator)))
-    return True, joined(kind, [text, between, part])
-
-
-@models(str.join, bytes.join, bytearray.join, arguments=2)
-def join(separator: Any, parts: Any) -> Any:
-    kind = next(it for it in (str, bytes, bytearray) if issubclass(kind_of(separator), it))
-    if not hasattr(kind_of(parts), "__iter__"):
-        return NO_MODEL
-    theory = current.path.theory
-    if type(separator) in (str, bytes) and theory.merges and (comprehension := comprehension_of(parts)):
-        return comprehension.fold((False, kind()), partial(_with_part, separator), lambda _: True)[1]
-    parts = list(operations.iterate(parts))
-    if not any(map(is_symbolic, (separator, *parts))):
-        return kind.join(separator, parts)
-    kind().join([it.sample() if is_symbolic(it) else it for it in parts])  # raises if a type is wrong
-    if not all(issubclass(kind_of(it), STRINGS) for it in parts):
-        return kind.join(concrete(separator, "join()"), [concrete(it, "join()") for it in parts])
-    return joined(kind, [it for part in parts for it in (separator, part)][1:])

@@ -1,15 +1,9 @@
-"""Symbolic `str`, `bytes` and `bytearray`, as a row of slots.
-
-A slot holds a code and a guard, the condition under which it is part of the string. So `s.replace("&",
-"&amp;")`, a slice at an unknown place, or the merge of two branches is one row with more guards, and not a
-path for each outcome. `Text.codes` gives the characters in their places, and forks once for each length.
-"""
+"""Symbolic `str`, `bytes` and `bytearray`: their operators and merging. `rows` says how one is held."""
 
 import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,178 +16,19 @@ from lemmacheck.engine.proofs.text.codes import (
     Code,
     all_of,
     any_of,
-    are_equal,
     as_number,
     choice,
     code_under,
     decide,
     if_else,
-    is_less,
     narrowed,
     not_,
 )
+from lemmacheck.engine.proofs.text.rows import MOST_SLOTS, Row, Slot, dense
 from lemmacheck.engine.proofs.values import State, Symbolic, concrete, is_symbolic, kind_of
 
 STRINGS = (str, bytes, bytearray)
-_MOST_SLOTS = 20_000
-_MOST_SLOTS_TO_COUNT = 12  # past this, z3 is slower at finding the characters' places than forks are
 _MOST_GUARDED_COPIES = 64
-
-
-class Slot(NamedTuple):
-    guard: Formula
-    code: Code
-
-
-Slots: TypeAlias = Sequence[Slot]
-
-
-class Counts:
-    """How many of the conditions hold before each place, in unary: the encoding that z3 is best at."""
-
-    def __init__(self, conditions: Sequence[Formula]) -> None:
-        self._conditions = conditions
-        self._rows: list[list[Formula]] = [[True] * (len(conditions) + 1)]
-
-    def at_least(self, count: int) -> list[Formula]:
-        """For each place and for the end: whether that many hold before it."""
-        while len(self._rows) <= min(count, len(self._conditions) + 1):
-            row: list[Formula] = [False]
-            for condition, one_fewer in zip(self._conditions, self._rows[-1], strict=False):
-                row.append(any_of(row[-1], all_of(condition, one_fewer)))
-            self._rows.append(row)
-        return self._rows[min(count, len(self._rows) - 1)]
-
-
-class Row:
-    """The slots of a string. In a packed row each guard implies the one before, so slot k is character k."""
-
-    def __init__(self, slots: Iterable[Slot], *, is_packed: bool = False) -> None:
-        self.slots = tuple(slot for slot in slots if slot.guard is not False)
-        self.is_packed = is_packed or all(slot.guard is True for slot in self.slots[:-1])
-        self._characters: dict[int, Slot] = {}
-        if len(self.slots) > _MOST_SLOTS:
-            current.path.refuse(f"an unknown string may be over {_MOST_SLOTS:,} characters long")
-
-    def __iter__(self) -> Iterator[Slot]:
-        return iter(self.slots)
-
-    @cached_property
-    def reverse(self) -> "Row":
-        return Row(self.slots[::-1])
-
-    @cached_property
-    def _counts(self) -> Counts:
-        return Counts([slot.guard for slot in self.slots])
-
-    @cached_property
-    def offsets(self) -> list[Any]:
-        """For each slot, its index in the string if it is part of it."""
-        if self.is_packed:
-            return list(range(len(self.slots)))
-        offsets: list[Any] = [0]
-        for guard, _ in self.slots[:-1]:
-            offsets.append(offsets[-1] + boolean(guard))
-        return offsets
-
-    @cached_property
-    def length(self) -> Any:
-        times: dict[Formula, int] = {}
-        for guard, _ in self.slots:
-            times[guard] = times.get(guard, 0) + 1
-        return sum(chosen(guard, count, 0) for guard, count in times.items())
-
-    def is_longer_than(self, count: int) -> Formula:
-        if not 0 <= count < len(self.slots):
-            return count < 0
-        return self.slots[count].guard if self.is_packed else self._counts.at_least(count + 1)[-1]
-
-    def at(self, index: int) -> Slot:
-        """The character at an index of at least 0, guarded by there being one."""
-        if index >= len(self.slots):
-            return Slot(False, 0)
-        if self.is_packed:
-            return self.slots[index]
-        if index not in self._characters:
-            reached = self._counts.at_least(index + 1)
-            self._characters[index] = Slot(reached[-1], self.first(reached[1:]))
-        return self._characters[index]
-
-    def first(self, conditions: Sequence[Formula]) -> Code:
-        """The code of the first slot whose condition holds, if any does."""
-        options = [
-            (it, slot.code) for it, slot in zip(conditions, self.slots, strict=True) if it is not False
-        ]
-
-        def among(start: int, end: int) -> Code:  # a balanced tree, so that no recursion is deep
-            if end - start == 1:
-                return options[start][1]
-            middle = (start + end) // 2
-            is_early = any_of(*(condition for condition, _ in options[start:middle]))
-            return choice(is_early, among(start, middle), among(middle, end))
-
-        return among(0, len(options)) if options else 0
-
-    def codes(self) -> list[Code]:
-        """The characters in order. Each length gets a path of its own, or in a long row each guard."""
-        if not self.is_packed and len(self.slots) > _MOST_SLOTS_TO_COUNT:
-            return [code for guard, code in self if decide(guard)]
-        codes: list[Code] = []
-        while decide(self.is_longer_than(len(codes))):
-            codes.append(self.at(len(codes)).code)
-        return codes
-
-    def where(self, conditions: Iterable[Formula], *, is_prefix: bool = False) -> "Row":
-        """Keeps each slot only under its condition."""
-        slots = (
-            Slot(all_of(guard, kept), code) for (guard, code), kept in zip(self, conditions, strict=False)
-        )
-        return Row(slots, is_packed=self.is_packed and is_prefix)
-
-    def from_index(self, index: Any) -> list[Formula]:
-        """For each slot that is part of the string: whether it is in `string[index:]`."""
-        if is_symbolic(index):
-            start = chosen(truth(index < 0), index + self.length, index)
-            return [truth(offset >= start) for offset in self.offsets]
-        if index < 0:
-            if self.is_packed:
-                return [not_(self.is_longer_than(place - index)) for place in range(len(self.slots))]
-            return [not_(it) for it in self.reverse.from_index(-index)[::-1]]
-        if self.is_packed:
-            return [place >= index for place in range(len(self.slots))]
-        return self._counts.at_least(index)[:-1]
-
-    def between(self, start: Any, stop: Any) -> "Row":
-        """As a slice, whose bounds are ints or None."""
-        if start is None and stop is None:
-            return self
-        begun = self.from_index(0 if start is None else start)
-        ended = [False] * len(begun) if stop is None else self.from_index(stop)
-        kept = [all_of(after, not_(past)) for after, past in zip(begun, ended, strict=True)]
-        return self.where(kept, is_prefix=all(type(it) is bool for it in begun))
-
-    def equals(self, other: "Row") -> Formula:
-        these, those, conditions = list(self), list(other), []
-        for end in (-1, 0):  # slots with one guard stay in step, from either end
-            while these and those and these[end].guard is those[end].guard:
-                (guard, this), (_, that) = these.pop(end), those.pop(end)
-                conditions.append(any_of(not_(guard), are_equal(this, that)))
-        rests = [Row(it, is_packed=row.is_packed) for it, row in ((these, self), (those, other))]
-        for index in range(min(len(these), len(those)) + 1):
-            (has_this, this), (has_that, that) = (rest.at(index) for rest in rests)
-            if has_this is False or has_that is False:
-                conditions.append(not_(any_of(has_this, has_that)))
-            else:
-                conditions.append(if_else(has_this, all_of(has_that, are_equal(this, that)), not_(has_that)))
-        return all_of(*conditions)
-
-    def precedes(self, other: "Row") -> Formula:
-        rest: Formula = False
-        for index in range(min(len(self.slots), len(other.slots)), -1, -1):
-            (has_this, this), (has_that, that) = self.at(index), other.at(index)
-            is_smaller = any_of(is_less(this, that), all_of(are_equal(this, that), rest))
-            rest = all_of(has_that, any_of(not_(has_this), is_smaller))
-        return rest
 
 
 class Text(Symbolic):
@@ -272,7 +107,7 @@ class Text(Symbolic):
         if not is_int(times):
             return self._unlike(operator.mul, times)
         if not is_symbolic(times := as_size(times)):
-            return joined(self.kind, [self] * min(times, _MOST_SLOTS + 1))
+            return joined(self.kind, [self] * min(times, MOST_SLOTS + 1))
         row, most = row_of(self), 0
         while not current.path.implies(truth(times <= most)):
             if (most := max(2 * most, 1)) > _MOST_GUARDED_COPIES:
@@ -404,10 +239,6 @@ def _compares_as_a_string(text: Text, other: Any) -> bool:
     )
 
 
-def dense(codes: Iterable[Code]) -> Row:
-    return Row(Slot(True, code) for code in codes)
-
-
 def row_of(value: Any) -> Row:
     """The slots of a symbolic or a plain string, less the guards that this path has decided."""
     if not is_symbolic(value):
@@ -468,7 +299,7 @@ def clamped(value: Any, low: Any, high: Any) -> Any:
 @models(str.__getitem__, bytes.__getitem__, arguments=2)
 def _item_of_plain(text: Any, index: Any) -> Any:
     ends = (index.start, index.stop) if type(index) is slice else (index,) * (type(text) is str)
-    if type(text) not in (str, bytes) or len(text) > _MOST_SLOTS or not any(map(is_symbolic, ends)):
+    if type(text) not in (str, bytes) or len(text) > MOST_SLOTS or not any(map(is_symbolic, ends)):
         return NO_MODEL
     return Text(type(text), row_of(text))[index]
 

@@ -1,0 +1,96 @@
+"""The functions of `math` that IEEE 754 defines exactly, and `sum`, on symbolic floats."""
+
+import math
+import operator
+import sys
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from lemmacheck.engine.proofs.arithmetic import truth
+from lemmacheck.engine.proofs.floats import (
+    OPERANDS,
+    Float,
+    fp,
+    is_finite,
+    is_infinite,
+    is_nan,
+    may_be_a_nan,
+    nearest,
+    operand_of,
+    picked,
+    term_of,
+)
+from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.text.strings import unread
+from lemmacheck.engine.proofs.values import is_symbolic, kind_of
+
+
+def _on_floats(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
+    """Registers the model of a function of `math`, which turns its arguments into floats."""
+
+    def register(model: Callable[..., Any]) -> None:
+        def with_floats(*arguments: Any, **keywords: Any) -> Any:
+            given = [*arguments, *keywords.values()]
+            if not any(map(is_symbolic, given)) or not all(kind_of(it) in OPERANDS for it in given):
+                return NO_MODEL
+            function(*[1.0] * len(arguments), **dict.fromkeys(keywords, 1.0))
+            operands, named = (
+                list(map(operand_of, arguments)),
+                {key: operand_of(it) for key, it in keywords.items()},
+            )
+            return (model if any(map(is_symbolic, [*operands, *named.values()])) else function)(
+                *operands, **named
+            )
+
+        models(function)(with_floats)
+
+    return register
+
+
+_on_floats(math.fabs)(abs)
+
+
+@_on_floats(math.sqrt)
+def square_root(value: Any) -> Any:
+    if value < 0:
+        raise ValueError("math domain error" if sys.version_info < (3, 14) else unread("math.sqrt"))
+    return Float(lambda: fp("sqrt", nearest(), value.term), math.sqrt, value, may_be_nan=value.may_be_nan)
+
+
+@_on_floats(math.copysign)
+def with_sign(size: Any, sign: Any) -> Any:
+    if is_symbolic(sign) and is_nan(sign):
+        sign.refuse("the sign of a NaN")  # z3 has only one
+    is_negative = fp("is_negative", sign.term) if is_symbolic(sign) else math.copysign(1, sign) < 0
+    term = current.path.smt.choose(is_negative, term_of(-abs(size)), term_of(abs(size)))
+    return Float(lambda: term, math.copysign, size, sign, may_be_nan=may_be_a_nan(size))
+
+
+@_on_floats(math.isclose)
+def is_close(a: Any, b: Any, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+    if (rel_tol < 0) | (abs_tol < 0):
+        math.isclose(0, 0, abs_tol=-1)
+    gap = abs(b - a)
+    is_near = (gap <= abs(rel_tol * b)) | (gap <= abs(rel_tol * a)) | (gap <= abs_tol)
+    return (a == b) | (is_near & ((is_infinite(a) | is_infinite(b)) ^ True))
+
+
+def sum_of_floats(total: Any, items: list[Any]) -> Any:
+    """Since Python 3.12, `sum` carries its rounding errors along, by Neumaier's method."""
+    kinds = set(map(kind_of, [total, *items]))
+    if not kinds <= set(OPERANDS) or not any(map(is_symbolic, [total, *items])):
+        return NO_MODEL
+    if sys.version_info < (3, 12):
+        return reduce(operator.add, items, total)
+    if set(map(kind_of, items)) != {float} or (kind_of(total) is not float and (is_symbolic(total) or total)):
+        return NO_MODEL  # how it takes in an int depends on the version, and on the int's size
+    if kind_of(total) is not float:
+        total, items = total + items[0], items[1:]
+    error: Any = 0.0
+    for item in items:
+        rounded = total + item
+        error += picked(truth(abs(total) >= abs(item)), (total - rounded) + item, (item - rounded) + total)
+        total = rounded
+    return picked(truth((error != 0) & is_finite(error)), total + error, total)
