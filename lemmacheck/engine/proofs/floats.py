@@ -104,7 +104,7 @@ class Float(Symbolic):
         return struct.unpack(">d", int(smt.numeral(model, fp("to_ieee_bv", self.term))).to_bytes(8))[0]
 
     def truth(self) -> Formula:
-        return truth(self != 0.0)
+        return truth(compared("ne", self, 0.0))
 
     @property
     def may_be_a_drawn_nan(self) -> bool:
@@ -177,6 +177,9 @@ def any_float(name: str, shape: "Floats") -> Any:
     if path.theory.shares_nans and is_chosen(math.nan):
         return math.nan
     value: Any = float_variable(name, shape.width, may_be_nan=shape.allow_nan)
+    low, high = max(shape.low, -sys.float_info.max), min(shape.high, sys.float_info.max)
+    ends = high, math.nextafter(high, low), low, math.nextafter(low, high), min(max(0.1, low), high)
+    smt.ends[value.term] = list(map(term_of, ends))
     fits = (value >= shape.low) & (value <= shape.high)
     if shape.smallest_magnitude > math.ulp(0):
         fits &= (value == 0) | (abs(value) >= shape.smallest_magnitude)

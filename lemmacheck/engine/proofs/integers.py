@@ -73,8 +73,9 @@ class Integers:
             self.path.assume(self.at_most(constant(low), free))
         if high is not None:
             self.path.assume(self.at_most(free, constant(high)))
-        if bounds and width:
-            self.smt.ends[term] = bounds[1], bounds[1] - 1, bounds[1] - 2, bounds[0], bounds[0] + 1
+        if bounds and width and term not in self.smt.ends:
+            ends = bounds[1], bounds[1] - 1, bounds[1] - 2, bounds[0], bounds[0] + 1
+            self.smt.ends[term] = [self.vector(constant(it), width) for it in ends]
         return Whole(term, bounds, width)
 
     def read(self, model: Model, whole: Whole) -> int:

@@ -44,7 +44,7 @@ class Smt:
         self.budget = budget or Budget()
         self._uses = self._charged = 0
         self.price_of_a_step = 1
-        self.ends: dict[Term, tuple[int, ...]] = {}  # of each int with bounds: values at and near them
+        self.ends: dict[Term, list[Term]] = {}  # for each number with bounds: five values at and near them
         settings = z3.Z3_mk_config()
         self.context = z3.Z3_mk_context(settings)
         z3.Z3_del_config(settings)
@@ -202,12 +202,9 @@ class Smt:
         return self.model_of(solver, answer, [*conditions, goal])
 
     def _at_the_bounds(self, conditions: Sequence[Term], goal: Formula) -> Model | None:
-        """Large ints often show a rounding error that z3 takes minutes to find in a circuit for floats."""
+        """Large numbers often show a rounding error that z3 takes minutes to find in a circuit for floats."""
         for ends in zip(*self.ends.values(), strict=True):
-            pins = (
-                self.make("eq", it, self.number(end, self.sort_of(it)))
-                for it, end in zip(self.ends, ends, strict=True)
-            )
+            pins = (self.make("eq", it, end) for it, end in zip(self.ends, ends, strict=True))
             with suppress(SolverGaveUp):
                 if found := self.solve_afresh([*conditions, *pins], goal, _QUICK_STEPS):
                     return found
