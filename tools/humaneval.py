@@ -151,7 +151,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("numbers", nargs="*", help="such as 003; all of them by default")
     parser.add_argument("--twins", type=int, default=1, help="how many wrong twins of each")
-    parser.add_argument("--keep", help="a folder for the claim files")
+    parser.add_argument("--keep", help="a folder, which exists, for the claim files")
     options = parser.parse_args()
     paths = [
         it for it in sorted(options.folder.glob("*.py")) if it.name[:3] in (options.numbers or [it.name[:3]])
