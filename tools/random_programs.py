@@ -33,7 +33,7 @@ ERRORS = (
     ValueError,
     RuntimeError,
 )
-_PROGRAMS_TO_A_LOOP = 25  # one with an invariant takes ten times as long
+_PROGRAMS_TO_A_LOOP = 100  # one with an invariant takes far longer
 KINDS = ["ints", *TOPICS]
 
 

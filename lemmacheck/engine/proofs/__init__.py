@@ -35,6 +35,8 @@ Where to read.
     arithmetic, tables      numbers; dicts and sets with symbolic keys
     interpreter/            Python's statements and expressions, and the border with compiled code
     models/                 the built-in functions and methods
+    text/, floats           str, bytes and `re`; IEEE arithmetic
+    inputs, sizes, budget   proofs from strategies, at the largest size that fits
     unbounded/              sequences of any length, quantifiers, invariants and contracts
 
 Limits. A proof trusts z3, the interpreter and the models; `tools/random_programs.py` compares them with brute

@@ -18,6 +18,7 @@ from lemmacheck.engine.proofs.path import Answer, Merged, Path, Region, Route, c
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Finished, Impossible, Refusal, Stop
 from lemmacheck.engine.proofs.smt import Formula
 
+_HOPELESS = 5  # outcomes of which no two can be merged
 _LOWEST_SCORE = -2  # below it, a site is no longer tried
 
 KeptGroups = dict[int, tuple[Merged, Outcome]]  # by the id of the entry in a script
@@ -264,6 +265,9 @@ def _join(
     if len(outcomes) > 1:
         path.theory.merge_scores[region.site] += 1 if len(groups) < len(outcomes) else -1
         path.theory.has_merged |= len(groups) < len(outcomes)
+    if len(groups) == len(outcomes) >= _HOPELESS:  # each region around it would run them all again, in vain
+        for outer in list(itertools.takewhile(lambda it: it.site is not None, reversed(path.regions))):
+            path.close(outer)
     if len(groups) > 1:
         groups, is_exhaustive = [group for group in groups if _is_feasible(path, group)], False
     if not groups:

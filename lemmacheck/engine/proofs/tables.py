@@ -32,6 +32,7 @@ from lemmacheck.engine.proofs.values import (
     VALUE_VIEWS,
     VIEWS,
     Symbolic,
+    is_flat,
     is_symbolic,
     kind_of,
 )
@@ -97,7 +98,7 @@ def _parts(key: Any) -> Any:
 
 
 def is_symbolic_key(key: Any) -> bool:
-    if type(key) in ATOMS:
+    if is_flat(key):
         return False
     if is_symbolic(key):
         hash(key.sample())  # it raises for a type that cannot be a key
@@ -121,6 +122,8 @@ def _is_hashed_by_equality(key: Any) -> bool:
 
 def prepared(table: Any, key: Any) -> tuple[Any, bool]:
     """The key, concretised if it must be, and whether Python's own lookup will do for it."""
+    if not current.path.symbolic_tables and is_flat(key):
+        return key, True
     if not is_symbolic_key(key):
         if not has_symbolic_keys(table):
             return native.exposed(key), True

@@ -138,6 +138,12 @@ def is_symbolic(value: Any) -> bool:
     return issubclass(type(value), Symbolic)  # `isinstance` would ask the value for its `__class__`
 
 
+def is_flat(value: Any) -> bool:
+    """Whether it is an atom, or tuples and frozensets of atoms. Most keys are, and need no closer look."""
+    kind = type(value)
+    return kind in ATOMS or ((kind is tuple or kind is frozenset) and all(map(is_flat, value)))
+
+
 def concrete(value: Any, operation: str) -> Any:
     """The plain value on this path. It does not look inside containers."""
     return value.concretise(operation) if is_symbolic(value) else value

@@ -6,6 +6,7 @@ import collections
 import dataclasses
 import decimal
 import enum
+import functools
 import heapq
 import inspect
 import itertools
@@ -147,7 +148,11 @@ _READ_THEIR_ARGUMENTS = (
 
 
 def of_module(module: object) -> Treatment:
-    name = str(module)
+    return _of_module(str(module))
+
+
+@functools.cache
+def _of_module(name: str) -> Treatment:
     while name and name not in _NOT_ENTERED:
         name = name.rpartition(".")[0]
     return _NOT_ENTERED.get(name, Treatment.INTERPRET)

@@ -17,7 +17,7 @@ from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import TooMany
 from lemmacheck.engine.proofs.unknowns import Member, Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, State, is_symbolic
+from lemmacheck.engine.proofs.values import ATOMS, State, is_flat, is_symbolic
 
 _LEAVES = (type, ModuleType, types.CodeType, types.FrameType, types.TracebackType, np.generic, np.dtype)
 _METHODS = (FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -36,7 +36,7 @@ class Walk:
 
     def visit(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        if kind in ATOMS or kind is Fraction or kind is Member:
+        if is_flat(value) or kind is Fraction or kind is Member:
             return value
         if is_symbolic(value):
             self.has_symbolic_parts = True

@@ -10,7 +10,7 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.tables import ABSENT
-from lemmacheck.engine.proofs.values import KEY_VIEWS, is_symbolic
+from lemmacheck.engine.proofs.values import KEY_VIEWS, is_flat, is_symbolic
 
 _SETS = (set, frozenset)
 
@@ -82,6 +82,8 @@ def _is_disjoint(this: Any, that: Any) -> Formula:
 
 def _listed(sources: tuple[Any, ...]) -> tuple[list[Any], bool]:
     """Each as a set, a dict or a list, and whether Python's own method will do for them."""
+    if all(type(it) in (set, frozenset, list, tuple) and all(map(is_flat, it)) for it in sources):
+        return list(sources), True
     listed = [
         it if type(it) in (*_SETS, dict) or _is_set(it) else list(operations.iterate(it)) for it in sources
     ]

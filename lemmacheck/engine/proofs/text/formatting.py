@@ -39,7 +39,7 @@ from lemmacheck.engine.proofs.text.numerals import (
 )
 from lemmacheck.engine.proofs.text.rows import Row, Slot
 from lemmacheck.engine.proofs.text.strings import Deferred, joined, row_of, string
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
+from lemmacheck.engine.proofs.values import concrete, is_flat, is_symbolic, kind_of
 
 _SPEC = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<prefix>#)?(?P<zero>0)?(?P<width>[0-9]{0,3})"
@@ -98,6 +98,8 @@ def str_of(*arguments: Any, **keywords: Any) -> Any:
 
 @models(repr, arguments=1)
 def repr_of(value: Any, around: tuple[int, ...] = ()) -> Any:
+    if type(value) in (list, tuple) and all(map(is_flat, value)):
+        return repr(value)
     if type(value) in _BRACKETS:
         return _container_repr(value, around)
     if not _is_formatted_here(value):
