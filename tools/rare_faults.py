@@ -84,7 +84,7 @@ def generated(shape, data, depth=0):
     """A value for Atheris, from its FuzzedDataProvider."""
     match shape:
         case shapes.Integers(low, _):
-            number = data.ConsumeInt(data.PickValueInList([1, 2, 4, 8]))
+            number = int.from_bytes(data.ConsumeBytes(8), "little", signed=True)
             return number if low is None else abs(number)
         case shapes.Floats():
             return data.ConsumeRegularFloat() if data.ConsumeBool() else data.ConsumeFloatInRange(-1e4, 1e4)
