@@ -85,6 +85,8 @@ def test_a_float_can_be_negated(claim):
 
 
 SPOTTERS = {
+    "text": lambda bits: "".join(map(str, bits.tolist())) == TEXT,
+    "bytes": lambda bits: bits.tobytes() == bytes(RARE),
     "set": lambda bits: tuple(bits) in {tuple(RARE)},
     "dict": lambda bits: {tuple(RARE): True}.get(tuple(bits.tolist())),
 }

@@ -8,7 +8,7 @@ import numpy as np
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import converted
 from lemmacheck.engine.proofs.arrays import Array
-from lemmacheck.engine.proofs.interpreter import native
+from lemmacheck.engine.proofs.interpreter import native, operations
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.values import kind_of
 
@@ -64,6 +64,17 @@ def _get_item(array: Any, index: Any) -> Any:
     if type(array) is not np.ndarray:
         return NO_MODEL
     return array[native.concretised(index, "use as an index")]
+
+
+@models(np.ndarray.tobytes, arguments=1)
+def _to_bytes(array: Any) -> Any:
+    if type(array) is not Array:
+        return NO_MODEL
+    return (
+        operations.call(bytes, array.tolist())
+        if array.dtype == np.uint8
+        else array.concretise("tobytes()").tobytes()
+    )
 
 
 @models(np.ndarray.tolist, arguments=1)
