@@ -1,11 +1,11 @@
 """Cor 6.8: Cert_z has few ones."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 
-from lemmacheck import Claim, Unknowns, count, expect
+from lemmacheck import Claim, Unknowns, count, expect, part
 from lemmacheck.impl.bits import Points
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.verifier.colouring import Graph
@@ -27,8 +27,6 @@ from lemmacheck.properties.generators.concepts import (
 from lemmacheck.properties.generators.languages import Data, as_string
 from lemmacheck.spec import cert as spec
 from lemmacheck.spec.language import String, rank
-from lemmacheck import part
-from collections.abc import Callable
 
 _MAX_BITS_COUNTED = 1 << 35
 
@@ -106,7 +104,9 @@ def _sums_of_blocks(unknown: Unknowns, word: String, width: int) -> Callable[[in
     unknown.contract(in_block, requires=lambda bits: bits >= 0, decreases=lambda bits: bits)
     unknown.contract(
         is_a_slice,
-        requires=lambda bits, block, start: bits >= 0 and 0 <= start == block * 2**bits <= len(word) - 2**bits,
+        requires=lambda bits, block, start: (
+            bits >= 0 and 0 <= start == block * 2**bits <= len(word) - 2**bits
+        ),
         ensures=lambda bits, block, start: in_block(bits, block) == sum(word[start : start + 2**bits]),
         decreases=lambda bits: bits,
     )

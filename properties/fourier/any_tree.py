@@ -19,7 +19,8 @@ def _flipped(s: int, place: int) -> int:
 
 class AnyTree:
     def __init__(self, unknown: Unknowns) -> None:
-        self.n = n = unknown.integer("n", 1)
+        n: int = unknown.integer("n", 1)
+        self.n = n
         column, if_zero, if_one = (unknown.mapping(name, int) for name in ("column", "if 0", "if 1"))
         self.tree = spec.Tree(
             lambda node: _below(n, column(node)),

@@ -69,7 +69,7 @@ def few_survive_one_more_bucket(unknown: Unknowns, of: str) -> Any:
 
 
 @few_buckets.proof(roles=[most_weighed], scope="from 4/θ² survivors to 8/θ² weighed at the next level")
-def few_survive_a_whole_level(unknown: Unknowns) -> bool:
+def few_survive_a_whole_level(unknown: Unknowns) -> Any:
     theta, survivors = unknown.real("theta"), unknown.integer("survivors", 0)
     unknown.assume(theta > 0, spec.few_survive(survivors, theta))
     return 2 * survivors <= most_weighed(theta)

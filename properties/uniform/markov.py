@@ -99,7 +99,7 @@ def _any_errors(unknown: Unknowns) -> tuple[list[int], int]:
 
 
 @claim.proof(scope="from Markov's bound to 99%, for every t and N", roles=[required_error])
-def the_required_error_loses_one_word_in_100(unknown: Unknowns) -> bool:
+def the_required_error_loses_one_word_in_100(unknown: Unknowns) -> Any:
     """On numbers alone, where z3 can show a fault that would take hundreds of x."""
     radius, length = unknown.integer("t", 0), unknown.integer("N", 1)
     decodable, mean_errors = unknown.real("share of decodable words"), unknown.real("mean number of errors")
@@ -108,7 +108,9 @@ def the_required_error_loses_one_word_in_100(unknown: Unknowns) -> bool:
     return decodable >= spec.MARKOV_SHARE
 
 
-@claim.proof(scope="Markov's bound and the 99%, for every t, N and errors at any number of x", roles=[defined_share])
+@claim.proof(
+    scope="Markov's bound and the 99%, for every t, N and errors at any number of x", roles=[defined_share]
+)
 def each_lost_word_costs_more_than_t_errors(unknown: Unknowns) -> bool:
     (errors_at, radius), length = _any_errors(unknown), unknown.integer("N", 1)
     decodable, mean_errors = defined_share(errors_at, radius), Fraction(sum(errors_at), len(errors_at))

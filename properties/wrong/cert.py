@@ -18,10 +18,10 @@ from lemmacheck.properties.cert import tree as tree_claim
 from lemmacheck.properties.cert.all_sizes import cert_at
 from lemmacheck.properties.cert.circuit import cert_circuit
 from lemmacheck.properties.cert.enumerable import enumerate_concept
+from lemmacheck.properties.cert.sparse import sparsity
 from lemmacheck.properties.generators import concepts as cert_cases
 from lemmacheck.spec import cert as spec
 from lemmacheck.spec.language import String
-from lemmacheck.properties.cert.sparse import sparsity
 
 wrong_concept = partial(mistake, cert_cases.cert_concept)
 wrong_on_wires = partial(mistake, cert_cases.concept_on_wires)

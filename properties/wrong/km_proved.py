@@ -10,13 +10,12 @@ from lemmacheck.impl import km
 from lemmacheck.impl.km import Columns, Weigh
 from lemmacheck.properties.km.any_level import next_level
 from lemmacheck.properties.km.error_on_accurate import defined_hypothesis, error_bound
-from lemmacheck.properties.km.few_buckets import most_weighed
+from lemmacheck.properties.km.few_buckets import few_survive, most_weighed
 from lemmacheck.properties.km.keeps_heavy import keeps_all_heavy
 from lemmacheck.properties.km.search import Estimate, bucket_search
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Coefficients
 from lemmacheck.spec.km import numbered
-from lemmacheck.properties.km.few_buckets import few_survive
 
 Level: TypeAlias = tuple[Columns, list[Columns]]
 
