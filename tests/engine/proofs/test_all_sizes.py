@@ -1,5 +1,6 @@
 """What is proved for all sizes, what the line then says, and what is said where a proof fails."""
 
+import bisect
 import functools
 import itertools
 import math
@@ -211,6 +212,13 @@ def neighbours_in_order_are_all_in_order(unknown):
     items = unknown.integers("items")
     unknown.assume(all(a < b for a, b in itertools.pairwise(items)))
     return all(items[0] < item for item in items[1:])
+
+
+@true
+def bisection_splits_a_sorted_list(unknown):
+    items, target = sorted(unknown.integers("items")), unknown.integer("target")
+    left, right = bisect.bisect_left(items, target), bisect.bisect_right(items, target)
+    return all(x < target for x in items[:left]) and all(x == target for x in items[left:right])
 
 
 @true

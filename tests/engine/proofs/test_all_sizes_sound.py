@@ -3,6 +3,7 @@
 Each is judged without the prover's own runs at small sizes, which could hide a false proof.
 """
 
+import bisect
 import functools
 import itertools
 import math
@@ -395,6 +396,12 @@ def every_other_item_in_order_puts_all_in_order(unknown):
     items = unknown.integers("items")
     unknown.assume(all(items[i] <= items[i + 2] for i in range(len(items) - 2)))
     return all(items[0] <= item for item in items)
+
+
+@false
+def bisection_splits_any_list(unknown):
+    items = unknown.integers("items")
+    return all(x < 0 for x in items[: bisect.bisect_left(items, 0)])
 
 
 @false

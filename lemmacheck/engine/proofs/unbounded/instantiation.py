@@ -152,6 +152,9 @@ class Instantiation:
 
     def _add_lemmas(self) -> bool:
         before = len(self._asserted)
+        self.logic.work_left -= before
+        if self.logic.work_left < 0:
+            raise SolverGaveUp("its steps are used up")
         for application in self._ruled:  # which grows meanwhile
             if isinstance(rule := self.logic.rule_of(application), Rule):
                 rule.add_lemmas(application, self)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import z3
 
+from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs.smt import Smt, Term
 from lemmacheck.engine.proofs.unbounded.terms import Terms
 
@@ -44,6 +45,7 @@ class Logic(Terms):
         # On products, z3 does not always keep to its steps. So it gets seconds too: few, until no small
         # counterexample is found, and then so many that a busy machine makes no difference.
         self.patience, self.has_timed_out = 2, False
+        self.work_left = by_profile(60_000, 60_000, 2_000_000)  # lemmas, counted again in each round
         self._rules: dict[int, Symbol] = {}
         self._names: dict[tuple[str, Term], str] = {}
         self._item_sorts: dict[Term, Term] = {}
