@@ -427,6 +427,15 @@ def sets(a, b):
 
 
 @compared
+def sets_and_iterators(a, b):
+    members, rest = {2}, iter([a, b, 1])
+    with contextlib.suppress(ZeroDivisionError):
+        members.update(2 // x + len(members) for x in (1, a, b))
+    members.difference_update(x for x in [a + 2])
+    return sorted(members), {1}.isdisjoint(rest), {0, 2}.issuperset(rest), list(rest)
+
+
+@compared
 def aliases(a, b):
     first, second = [a], [b]
     chosen = first if a > b else second

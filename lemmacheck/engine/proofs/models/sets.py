@@ -5,7 +5,7 @@ from typing import Any
 
 from lemmacheck.engine.proofs import heap, tables
 from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.interpreter import expressions, native, operations
+from lemmacheck.engine.proofs.interpreter import comprehensions, expressions, native, operations
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
@@ -203,6 +203,36 @@ def _pop(table: Any) -> Any:
         return set.pop(table)
     _discard(table, member := next(tables.iterate(table, set.__iter__)))
     return member
+
+
+def _is_lazy(iterable: Any) -> bool:
+    """Such an iterable may raise halfway, look at the set, or be left with items."""
+    return not _is_set(iterable) and not comprehensions.is_container(iterable)
+
+
+def _item_by_item(method: Any, change: Callable[[Any, Any], None]) -> None:
+    @models(method)
+    def model(table: Any, *sources: Any) -> Any:
+        if not any(map(_is_lazy, sources)):
+            return NO_MODEL
+        for source in sources:
+            for item in operations.iterate(source):
+                change(table, item)
+        return None
+
+
+_item_by_item(set.update, tables.add)
+_item_by_item(set.difference_update, _discard)
+
+
+@models(set.isdisjoint, frozenset.isdisjoint, arguments=2)
+def _has_none_of(table: Any, items: Any) -> Any:
+    return not any(_is_in(table, it) for it in operations.iterate(items)) if _is_lazy(items) else NO_MODEL
+
+
+@models(set.issuperset, frozenset.issuperset, arguments=2)
+def _has_all_of(table: Any, items: Any) -> Any:
+    return all(_is_in(table, it) for it in operations.iterate(items)) if _is_lazy(items) else NO_MODEL
 
 
 def _of_key_views(name: str) -> None:
