@@ -79,7 +79,7 @@ class _TestRun:
             self.interruption = error
             pytest.skip("lemmacheck ended the test")
         if result.get("skipped"):
-            pytest.skip(result["reason"].partition(": ")[2])
+            pytest.skip(result["reason"])
         if found := result["counterexample"]:
             # As Hypothesis would, since a test may expect that of the function that it calls.
             raise call.errors.get(str(found["got"]), AssertionError(found["message"]))
@@ -94,6 +94,8 @@ class _TestRun:
             return refuted[-1] | {"seconds": round(seconds, 3), "evidence": evidence}
         if results and self._only_check:
             return results[0]
+        if results and results[-1].get("skipped"):  # by one of its cases
+            outcome.skipped = results[-1]["reason"]
         if outcome.error or outcome.skipped:
             return UnrunnableClaim(claim.id, claim.statement, outcome, claim.written_at).result()
         if self._only_check:
