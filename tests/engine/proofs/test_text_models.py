@@ -79,6 +79,11 @@ def merged(s, ss):
     return text, text[1:], len(text), text == s
 
 
+class WithDefaults(dict):
+    def __missing__(self, key):
+        return f"<{key}>"
+
+
 def described(match):
     return match and (match.span(), match.groups(), match.lastindex, match.groupdict(), match[0])
 
@@ -171,6 +176,11 @@ EXPRESSIONS = [
     lambda s: (re.sub("a.", lambda it: it[0].upper(), s), [it.span() for it in re.finditer("a*?", s)]),
     lambda b: (re.sub(rb"(\w)\W", rb"\1\1", b), re.split(rb"\s", b, maxsplit=1)),
     removed,
+    lambda s, i: "{s!r:>9}|{i:0{w}d}|{{{p[1]}}}".format_map({"s": s, "i": i, "w": 3, "p": (0, s)}),
+    lambda s: "{s}{other}".format_map(WithDefaults(s=s)),
+    lambda s: "{s}{other}".format_map({"s": s}),
+    lambda s: "{s}{}".format_map({"s": s, 0: s}),
+    lambda s: "{s}".format_map(s),
 ]
 
 
@@ -230,6 +240,19 @@ def test_two_surrogates_stay_two_in_a_stored_model():
 )
 def test_statements_about_any_three_characters(statement, verdict):
     assert result_of(lambda unknown: statement(unknown.text("s", 3)))[1]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        (lambda c: unicodedata.category(c) != "Lu", "refuted"),
+        (lambda c: unicodedata.combining(c) != 230, "refuted"),
+        (lambda c: unicodedata.east_asian_width(c) not in ("W", "F"), "refuted"),
+        (lambda c: not "A" <= c <= "Z" or unicodedata.category(c) == "Lu", "holds"),
+    ],
+)
+def test_statements_about_the_properties_of_a_character(statement, verdict):
+    assert result_of(lambda unknown: statement(unknown.text("c", 1)))[1]["verdict"] == verdict
 
 
 def test_a_message_about_an_int_of_any_size_is_no_obstacle():

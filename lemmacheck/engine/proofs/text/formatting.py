@@ -242,6 +242,27 @@ def _are_atoms(values: Any) -> bool:
 def format_fields(template: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if type(template) is not str or _are_atoms([*arguments, *keywords.values()]):
         return NO_MODEL
+
+    def value_of(name: int | str) -> Any:
+        is_given = name < len(arguments) if isinstance(name, int) else name in keywords
+        if not is_given:
+            current.path.refuse("`str.format` is given a faulty template")
+        return arguments[name] if isinstance(name, int) else keywords[name]
+
+    return _with_fields(template, value_of)
+
+
+@models(str.format_map, arguments=2)
+def format_map(template: Any, mapping: Any) -> Any:
+    def value_of(name: int | str) -> Any:
+        if isinstance(name, int):
+            raise ValueError("Format string contains positional fields")
+        return operations.get_item(mapping, name)
+
+    return _with_fields(template, value_of) if type(template) is str else NO_MODEL
+
+
+def _with_fields(template: str, value_of: Callable[[int | str], Any]) -> Any:
     numbers, numberings = count(), set()
 
     def filled(template: str, depth: int) -> Any:
@@ -253,10 +274,9 @@ def format_fields(template: Any, /, *arguments: Any, **keywords: Any) -> Any:
             name, steps = _string.formatter_field_name_split(field)
             numberings.add(type(name) if name == "" or type(name) is int else None)
             name = next(numbers) if name == "" else name
-            is_missing = name >= len(arguments) if type(name) is int else name not in keywords
-            if is_missing or {str, int} <= numberings or depth > 1 or conversion not in (None, *_CONVERSIONS):
+            if {str, int} <= numberings or depth > 1 or conversion not in (None, *_CONVERSIONS):
                 current.path.refuse("`str.format` is given a faulty template")
-            value = arguments[name] if isinstance(name, int) else keywords[name]
+            value = value_of(name)
             for is_attribute, key in steps:
                 value = (operations.get_attribute if is_attribute else operations.get_item)(value, key)
             value = operations.call(_CONVERSIONS[conversion], value) if conversion else value

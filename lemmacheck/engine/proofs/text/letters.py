@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from lemmacheck.engine.proofs import outcomes
 from lemmacheck.engine.proofs.arithmetic import boolean, chosen, truth
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.smt import Formula
@@ -248,7 +249,9 @@ def _property_of_a_character(function: Callable[[str], Any]) -> None:
             return function("a" * len(codes))
         (value, _), *others = tables.by_value(function).items()
         for other, ranges in others:
-            value = choice(is_in(codes[0], ranges), other, value)
+            value = outcomes.choice(is_in(codes[0], ranges), other, value)  # of values, not of codes
+            if value is NO_MODEL:
+                break
         return value
 
 
