@@ -170,6 +170,23 @@ def test_a_known_fault_hides_no_other(run, sort, length):
     assert len(xs) == length and xs != [0]
 
 
+def also_refuses_large_items(xs):
+    if xs and xs[0] >= 77:
+        raise ValueError("plain" if also_refuses_large_items.__code__ == PLAIN_CODE else "probed")
+    return loses_a_zero(xs)
+
+
+PLAIN_CODE = also_refuses_large_items.__code__
+
+
+def test_another_fault_is_shrunk_and_told_without_the_searchs_probes(run):
+    run(sorting(loses_a_zero))
+    assert run(sorting(also_refuses_large_items)) == (["refuted"], 1)
+    found = run.report["claims"][0]["counterexample"]
+    assert found["input"] == {"xs": [77]}
+    assert "ValueError: plain" in found["message"]
+
+
 def test_two_known_faults_stay_known_and_either_may_be_mended(run):
     run(sorting(also_skips_a_rare_list))
     assert run(sorting(also_skips_a_rare_list), seed=3) == (["known"], 0)

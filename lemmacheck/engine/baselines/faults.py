@@ -103,10 +103,24 @@ class Faults:
             for fault in faults if self._coverage.is_measured else ():
                 if "choices" in fault and (run := find(fault)):
                     self._blocks_known |= self._blocks_if_it_fails(run)
-            regressed = self._regressed and self._shrunk(self._regressed)
+            regressed = None
+            if failure := self._regressed:
+                regressed = self._shrunk(failure, by_path=_has_origin(faults, failure.origin))
             other = self._add_other_faults(faults)
         record["faults"] = list(map(abbreviated, faults or [_stored(first)]))
-        return first if self.known == [] else regressed or other
+        if self.known == []:
+            return first
+        found = regressed or other
+        return self._without_probes(found, find) if found and self._coverage.is_measured else found
+
+    def _without_probes(
+        self, found: Counterexample, find: Callable[[StoredCase], CaseRun | None]
+    ) -> Counterexample:
+        """Probes show in a failure's text, such as pytest's account of an assert."""
+        if not (run := find(found)):
+            return found
+        judgement = self._coverage.judged_apart(run := run.again(tells_story=True))
+        return found | run.counterexample(judgement) if judgement.status == "refuted" else found
 
     def _blocks_if_it_fails(self, run: CaseRun) -> frozenset[int]:
         has_failed = self._coverage.judged_apart(run).status == "refuted"
@@ -118,7 +132,7 @@ class Faults:
         for failure in sorted(self._failures.values(), key=_size):
             if not failure.blocks and self._coverage.is_measured:
                 failure.blocks = self._blocks_if_it_fails(failure.run.again())
-            is_known_origin = any(fault["origin"] == failure.origin for fault in faults)
+            is_known_origin = _has_origin(faults, failure.origin)
             if not is_known_origin or (len(faults) < _MOST_FAULTS and self._has_its_own_cause(failure)):
                 fault = cast(KnownFault, {**failure.run.note().stored(), "origin": failure.origin})
                 if not self.known:
@@ -188,6 +202,10 @@ def _origin(judgement: Judgement) -> str:
         return judgement.crash.get("origin", "")
     assert judgement.error
     return origin_of(judgement.error)
+
+
+def _has_origin(faults: list[KnownFault], origin: str) -> bool:
+    return any(fault["origin"] == origin for fault in faults)
 
 
 def _stored(found: Counterexample | KnownFault) -> KnownFault:
