@@ -162,13 +162,17 @@ class CheckRun:
                 self._listed_seeds.add(seed)
                 self._run(self.case_run(case, seed), "listed")
 
+    def take_scope_from(self, strategies: "Strategies") -> None:
+        """Unless the check states its own."""
+        if self.check.scope is UNSTATED_SCOPE:
+            self.ledger.evidence["scope"] = _in_words(strategies) or f"runs of {self.check.name}"
+
     def _draw(self, strategies: "Strategies") -> "Fuzzer":
         from lemmacheck.engine.search.fuzzer import Fuzzer
 
         draws = self.ledger.evidence["draws"] = self._draws
         fuzzer = Fuzzer(strategies, self.seed, draws, self.coverage, self._run_drawn, self._run_uncounted)
-        if self.check.scope is UNSTATED_SCOPE:
-            self.ledger.evidence["scope"] = _in_words(strategies) or f"runs of {self.check.name}"
+        self.take_scope_from(strategies)
         before = self.ledger.evidence["cases"]
         thrown_away = fuzzer.draw_at_random(replaces_unmet=self.check.is_a_test)
         kept = self.ledger.evidence["cases"] - before

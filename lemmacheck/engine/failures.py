@@ -25,6 +25,7 @@ from lemmacheck.engine.tracebacks import is_engines, is_installed, is_ours, rais
 Status: TypeAlias = Literal["passed", "unmet", "declined", "undecided", "refuted"]
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_NOT_JSON = re.compile(r'\{"\$(?!array|numpy|int|text)')  # a tag of `encoded`; those four read well as data
 
 
 def status_after(error: BaseException) -> tuple[Status, str]:
@@ -104,8 +105,8 @@ def users_line(error: BaseException) -> tuple[str, int] | None:
 
 
 def _operand(value: object) -> object:
-    """JSON would show a tuple as a list, though the two are never equal."""
-    return {"$repr": shown(value)} if '{"$tuple"' in encoded(value) else described(value)
+    """JSON would show a tuple or a set as a list, and a NaN or a date as text."""
+    return {"$repr": shown(value)} if _NOT_JSON.search(encoded(value)) else described(value)
 
 
 def failure_of(error: BaseException) -> Failure:

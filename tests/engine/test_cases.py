@@ -283,3 +283,9 @@ def test_a_bad_strategy_inside_the_check_is_no_refutation(claim):
     claim.search({"data": st.data()})(lambda data: data.draw(st.integers(5, 1)) > 0)
     with pytest.raises(MisusedClaim, match="max_value"):
         checked(claim)
+
+
+def test_a_strategy_without_its_brackets_is_told_so(claim):
+    claim.search({"x": st.integers})(lambda x: None)
+    with pytest.raises(MisusedClaim, match="may lack its brackets"):
+        checked(claim)

@@ -94,6 +94,11 @@ def test_a_failed_assert_shows_its_values_and_evaluates_nothing_twice(found):
     }
 
 
+def test_a_value_that_json_lacks_is_shown_as_python_writes_it(found):
+    values = found("x, y = float('nan'), {1}; assert x == y")["values"]
+    assert values == {"x": {"$repr": "nan"}, "y": {"$repr": "{1}"}}
+
+
 def test_replay_stops_in_the_users_frame(lemmacheck, write):
     write("library.outer(items)")
     assert "library.py" in lemmacheck("check", status=1).stdout

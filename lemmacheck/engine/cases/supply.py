@@ -103,7 +103,8 @@ def _checked(strategies: Any, check: Check) -> "Strategies":
         )
     for name, strategy in strategies.items() if isinstance(strategies, Mapping) else [("", strategies)]:
         if not _is_strategy(strategy):
-            raise MisusedClaim(f"{name} is no strategy; put a single case in a list")
+            advice = "it may lack its brackets" if callable(strategy) else "put a single case in a list"
+            raise MisusedClaim(f"{name} is no strategy, such as st.integers(); {advice}")
         strategy.validate()
     checked: Strategies = strategies
     return checked

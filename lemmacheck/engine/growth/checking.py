@@ -50,6 +50,7 @@ def _check_resource(check_run: "CheckRun", resource: Resource, seed: int, draws:
     if supply.strategies is not None and not outcome.is_refuted:
         from lemmacheck.engine.growth.inputs import Inputs
 
+        check_run.take_scope_from(supply.strategies)
         search = DrawnSearch(trials, Inputs(supply.strategies, trials.size_of), seed, draws)
         outcome = search.run()
         sample = search.small_case(outcome) if outcome.is_refuted else None

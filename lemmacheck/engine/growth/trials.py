@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from types import CodeType, CoroutineType, FrameType, FunctionType
+from types import BuiltinFunctionType, CodeType, CoroutineType, FrameType, FunctionType, MethodDescriptorType
 from typing import TYPE_CHECKING, Any
 
 from lemmacheck.engine.case_run import CaseRun, Judgement
@@ -100,10 +100,11 @@ class Trials:
         self._limit, self._size = math.inf, 0.0
         self._usages: list[Usage] = []
         self._missed: dict[int, CodeType] | None = None
+        self._size_function = _taking_keywords(self._check.settings["size"])
         calls.caches.clear()
 
     def size_of(self, arguments: Case) -> float:
-        size: float = _checked("size", self._check.settings["size"], (), arguments)
+        size: float = _checked("size", self._size_function, (), arguments)
         return size
 
     def bound_at(self, size: float) -> float:
@@ -216,6 +217,12 @@ class Trials:
             is_numpys = str(frame.f_globals.get("__name__")).startswith("numpy")
             if self._missed is not None and is_under_test(code.co_filename) and not is_numpys:
                 self._missed[id(code)] = code
+
+
+def _taking_keywords(size: Callable[..., float]) -> Callable[..., float]:
+    """A built-in, such as `len` or `int.bit_length`, takes its arguments only by position."""
+    is_built_in = isinstance(size, BuiltinFunctionType | MethodDescriptorType)
+    return (lambda **case: size(*case.values())) if is_built_in else size
 
 
 def _checked(name: str, function: Callable[..., Any], given: tuple[Any, ...], named: Case) -> Any:

@@ -47,6 +47,12 @@ def test_a_pass_gives_the_sizes_the_constant_and_what_it_would_catch():
     assert ElementTree.fromstring(GROWTH.pictures_of_a_pass(result["evidence"][0])[0]).tag.endswith("svg")
 
 
+def test_a_built_in_can_be_the_size_and_the_evidence_names_the_strategies():
+    result = checked(bounded(unique_by_set, size=len, steps=lambda n: n))
+    assert result["verdict"] == "holds"
+    assert result["evidence"][0]["scope"] == "items from lists(integers())"
+
+
 def test_a_refutation_shows_inputs_costs_and_the_line_and_replays_until_it_is_mended():
     code = [unique_by_list]
 
