@@ -23,6 +23,7 @@ Drawn: TypeAlias = "SearchStrategy[Any] | Mapping[str, SearchStrategy[Any]]"
 Cases: TypeAlias = "Listed | Drawn | Callable[..., Listed | Drawn]"
 
 UNSTATED_SCOPE = "the listed cases"  # strategies describe themselves instead
+_NO_SHAPES: Listed = ({},)
 
 
 class Options(TypedDict, total=False):
@@ -112,11 +113,13 @@ class Claim:
         self.rests_on = list(dict.fromkeys([*self.rests_on, *self.tested_by]))
         _keep_in_its_module(self)
 
-    def proof(self, shapes: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+    def proof(self, shapes: Cases = _NO_SHAPES, **options: Unpack[Options]) -> Callable[[F], F]:
         """Given a dict of strategies, `check(**case)` is proved for all that they can draw.
 
         Or else `check(unknown, **shape)` returns what z3 must prove for all values of its unknowns.
         """
+        if shapes is _NO_SHAPES:
+            options.setdefault("scope", "all values of its unknowns")
         return self.check("proof", shapes, **options)
 
     def exhaustive(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:

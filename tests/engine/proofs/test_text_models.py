@@ -215,6 +215,7 @@ def test_a_dollar_allows_a_last_newline():
 
     claim, result = result_of(has_three_digits)
     assert result["counterexample"]["model"] == {"text": "000\n"}
+    assert result["evidence"][0]["scope"] == "all values of its unknowns"
     assert replayed(claim, result)["verdict"] == "refuted"
 
 
