@@ -1,6 +1,7 @@
 """The proofs about KM fail when the real code is broken, and the learners' checks have their power."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -98,11 +99,13 @@ def test_an_outside_search_is_proved():
     assert [entry["paths"] for entry in result["evidence"]] == [2 + 5 + 26, 26]
 
 
-def by_differences(columns, estimate, threshold):
-    return km.bucket_search(columns, lambda level, bucket: estimate(level, bucket) - threshold, 0.0)
+def by_decimals(columns, estimate, threshold):
+    return km.bucket_search(
+        columns, lambda level, bucket: Decimal(estimate(level, bucket)), Decimal(threshold)
+    )
 
 
-@pytest.mark.parametrize("search", [by_arrays, by_differences])
+@pytest.mark.parametrize("search", [by_arrays, by_decimals])
 def test_a_search_that_takes_no_unknowns_loses_only_the_proofs(search):
     result = result_of("km.search", lambda check: check.kind.name != "search", bucket_search=search)
     assert result["verdict"] == "holds"
