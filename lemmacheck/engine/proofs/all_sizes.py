@@ -19,7 +19,7 @@ from lemmacheck.engine.proofs.unbounded.obligations import doubt
 Z3_STEPS_AT_A_SMALL_SIZE = 10**6
 _SECONDS_TO_REFUTE = 3  # for one question; it matters only on products
 _SECONDS_WITH_PATIENCE = 30
-_PAST_ANY_CAP = 2**128
+_PAST_ANY_CAP = 2**8192
 _TO_REFUTE = [
     Small(0, 0, 10),
     Small(1, 1, 30),
@@ -64,9 +64,18 @@ class Sizes:
             return
         self._sequences |= symbols.sequences.keys()
         sizes = {name: it.length() for name, it in symbols.sequences.items()}
-        for name, size in (sizes or {name: abs(it) for name, it in symbols.ints.items()}).items():
+        if not sizes and not self._without_a_cap and _goes_any_distance(symbols):
+            sizes = {name: abs(it) for name, it in symbols.ints.items()}
+        for name, size in sizes.items():
             if name not in self._without_a_cap and _can_be_large(symbols, int_term(size)):
                 self._without_a_cap.add(name)
+
+
+def _goes_any_distance(symbols: Symbols) -> bool:
+    """An int with no cap is no size, unless some range, loop or recursion has none either."""
+    logic = the_logic()
+    extents = (it for it in dict.fromkeys(mode().extents) if logic.sort_of(it) is logic.int)
+    return any(_can_be_large(symbols, it) for it in extents)
 
 
 def _can_be_large(symbols: Symbols, size: Term) -> bool:

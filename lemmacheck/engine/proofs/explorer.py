@@ -288,7 +288,8 @@ class _Explorer:
             self._refuse(refusal)
         elif is_sound:
             self.found.add(run)
-            self._sizes.add(symbols)
+            if run.ending == "concluded":  # and not one that a premise has left out
+                self._sizes.add(symbols)
             self.found.likely_sizes = self.found.likely_sizes or all_sizes.likely_size(symbols)
 
     def _check_on_plain_values(self, run: Run, symbols: Symbols) -> None:

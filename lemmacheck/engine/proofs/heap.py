@@ -58,6 +58,31 @@ def changing(value: object, *, even_if_frozen: bool = False) -> None:
             region.saved[key] = value, state_of(value)
 
 
+class _Field(Symbolic):
+    """Stands for an attribute that is in no `__dict__`, such as a function's name or an error's cause."""
+
+    def __init__(self, owner: Any, descriptor: Any) -> None:
+        self._owner, self._descriptor = owner, descriptor
+
+    def state(self) -> State:
+        value = _in_slot(self._descriptor, self._owner)
+        return State(id(value), (value,))  # with that shape, two values are never merged
+
+    def restore(self, state: State) -> None:
+        if (value := state.items[0]) is not _in_slot(self._descriptor, self._owner):
+            _set_slot(self._descriptor, self._owner, value)
+
+
+def changing_field(owner: object, descriptor: object) -> None:
+    """Call it before a change to an attribute that a compiled class keeps."""
+    path, birth = current.path, birth_of(owner)
+    if birth < path.regions[-1].counters[0]:
+        fields = path.notes.setdefault(_Field, {})
+        stand_in = fields.setdefault((id(owner), descriptor), _Field(owner, descriptor))
+        path.births[id(stand_in)] = birth, stand_in
+        changing(stand_in)
+
+
 def advancing(value: object) -> None:
     """Call it before a change that cannot be undone."""
     path, birth = current.path, birth_of(value)
@@ -160,10 +185,14 @@ def restore(value: Any, state: State) -> None:
         contents = len(items) - len(slots)
         _restore_contents(value, kind, shape, items[:contents])
         for slot, item in zip(slots, items[contents:], strict=True):
-            if item is not _EMPTY:
-                slot.__set__(value, item)
-            elif _in_slot(slot, value) is not _EMPTY:
-                slot.__delete__(value)
+            _set_slot(slot, value, item)
+
+
+def _set_slot(slot: Any, value: Any, item: Any) -> None:
+    if item is not _EMPTY:
+        slot.__set__(value, item)
+    elif _in_slot(slot, value) is not _EMPTY:
+        slot.__delete__(value)
 
 
 def _restore_contents(value: Any, kind: type, shape: Any, items: tuple[Any, ...]) -> None:

@@ -4,6 +4,8 @@ from functools import cached_property
 from types import (
     ClassMethodDescriptorType,
     FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
     MethodType,
     ModuleType,
     SimpleNamespace,
@@ -91,4 +93,12 @@ def set_attribute(target: Any, name: str, value: Any, setter: Any = setattr) -> 
         callbacks.hooks.member(value)
     elif type(found).__name__ == "getset_descriptor":
         value = concrete(value, f".{name}")
+    is_a_field = type(found) in (GetSetDescriptorType, MemberDescriptorType)
+    if is_a_field and found not in heap.slots_of(type(target)) and _keeps_fields(target):
+        heap.changing_field(target, found)
     setter(target, name, value)
+
+
+def _keeps_fields(value: Any) -> bool:
+    """Of the others, `changing_attributes` has said that they cannot be undone."""
+    return isinstance(value, type) or attributes_of(value) is not None

@@ -300,6 +300,9 @@ def _raise(node: ast.Raise, scope: Scope) -> Execute:
         if not evaluate:
             raise
         error, reason = evaluate(frame), cause(frame) if cause else None
+        if issubclass(type(error), BaseException):
+            for name in "__suppress_context__", "__cause__", "__context__":
+                heap.changing_field(error, vars(BaseException)[name])
         if cause:
             raise _exception(error) from (None if reason is None else _exception(reason))
         raise _exception(error)

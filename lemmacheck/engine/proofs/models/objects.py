@@ -8,9 +8,12 @@ import threading
 import traceback
 import typing
 import weakref
+from collections import deque
 from collections.abc import Iterator
 from types import FunctionType, GenericAlias, UnionType
 from typing import Any
+
+import numpy as np
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import boolean
@@ -21,6 +24,7 @@ from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.values import ATOMS, concrete, is_symbolic, kind_of
 
 models(type, arguments=1)(kind_of)
+models(type, arguments=3)(lambda *parts: heap.made(operations.instantiate(type, *parts)))
 models(type.__call__)(lambda kind, /, *given, **named: _construct(kind, given, named))
 models(operator.is_, arguments=2)(operations.is_identical)
 models(operator.is_not, arguments=2)(
@@ -117,6 +121,21 @@ for _owner in (object, type):
     _deleter(_owner.__delattr__)
 _setter(setattr)
 _deleter(delattr)
+
+
+@models(BaseException.add_note, arguments=2)
+def _add_note(error: Any, note: Any) -> Any:
+    operations.changing_attributes(error)
+    if type(notes := getattr(error, "__notes__", None)) is list:
+        heap.changing(notes)
+    return NO_MODEL
+
+
+@models(np.ndarray.setflags, np.ndarray.resize, deque.__init__, first=True)
+def _reshaping(container: Any, /, *_: Any, **__: Any) -> Any:
+    """These change more than the items, which are all that the heap saves."""
+    current.path.cannot_undo(max(heap.birth_of(container), 0))
+    return NO_MODEL
 
 
 @models(vars, arguments=1)

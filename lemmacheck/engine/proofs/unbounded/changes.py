@@ -6,10 +6,9 @@ cover, more is made unknown and the round is run again.
 """
 
 import ast
-import gc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap
@@ -22,14 +21,13 @@ from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.smt import Model, Term
 from lemmacheck.engine.proofs.unbounded.items import Items, flattened, freeze, items_of, layout_of, lists_in
 from lemmacheck.engine.proofs.unbounded.layouts import Layout, NoLayout, join
+from lemmacheck.engine.proofs.unbounded.references import held_by
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, sequence
 from lemmacheck.engine.proofs.unbounded.showing import in_model
-from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, State, kind_of
+from lemmacheck.engine.proofs.values import State, kind_of
 
 _UNBOUND = object()
 _MOST_OBJECTS_WALKED = 3000
-_HOLD_NO_LISTS: tuple[Any, ...] = (*ATOMS, ModuleType, CodeType, Number, Items, Unknowns)
 
 
 def parts_of_a_round(loop: ast.While | ast.For) -> list[ast.AST]:
@@ -51,12 +49,6 @@ def _of_any_length(values: list[Any]) -> Any:
         return sequence(list, items_of(values))
     except NoLayout:
         return None
-
-
-def _may_hold_a_new_list(value: Any) -> bool:
-    if issubclass(type(value), type):
-        return heap.birth_of(value) != heap.OLDER_THAN_THE_RUN
-    return not issubclass(type(value), _HOLD_NO_LISTS)
 
 
 @dataclass
@@ -249,9 +241,24 @@ class Changes:
             may_be_iterated = any(it is not self._loop for it in outer) and (
                 type(values) is not list or values
             )
-            if site is None or site[0] is not frame.routine or may_be_iterated:
+            if (
+                site is None
+                or site[0] is not frame.routine
+                or may_be_iterated
+                or self._has_something_waiting()
+            ):
                 return False
         return self._references_to(values) == 1
+
+    def _has_something_waiting(self) -> bool:
+        """Whether a result, an error or a context manager is held, in no variable, until the loop ends."""
+        parts: list[ast.AST] = []
+        for node in ast.walk(self._frame.routine.node):
+            if isinstance(node, ast.Try):
+                parts += [*node.handlers, *node.finalbody]
+            elif isinstance(node, ast.With | ast.AsyncWith):
+                parts += node.body
+        return any(self._loop in ast.walk(part) for part in parts)
 
     def _roots(self) -> Iterator[Any]:
         yield self._iterable
@@ -270,14 +277,9 @@ class Changes:
         while pending:
             if (value := pending.pop()) is target:
                 count += 1
-            elif id(value) not in seen and _may_hold_a_new_list(value):
+            elif id(value) not in seen and type(value) not in (Number, Items) and (held := held_by(value)):
                 seen.add(id(value))
                 if len(seen) > _MOST_OBJECTS_WALKED:
                     return 2
-                if type(value) is FunctionType:
-                    pending += [value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)]
-                elif isinstance(value, type):
-                    pending += vars(value).values()
-                else:
-                    pending += gc.get_referents(value)
+                pending += held
         return count

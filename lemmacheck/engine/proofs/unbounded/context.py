@@ -1,6 +1,7 @@
 """What the paths of a proof for all sizes share, and how one of them is being read."""
 
 import itertools
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,11 +13,12 @@ from lemmacheck.engine.proofs.integers import WIDEST, Integers
 from lemmacheck.engine.proofs.path import Path, current
 from lemmacheck.engine.proofs.refusals import Refusal, Restart, SolverGaveUp
 from lemmacheck.engine.proofs.registry import modelled
-from lemmacheck.engine.proofs.smt import Formula, Model
+from lemmacheck.engine.proofs.smt import Formula, Model, Term
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.logic import Logic
 from lemmacheck.engine.proofs.values import is_symbolic
 
+_MOST_ITEMS_IN_MEMORY = 2**40
 A_LOOP_WITHOUT_INVARIANT = object()  # its model is the hook for such a loop
 
 
@@ -47,6 +49,8 @@ class Mode:
     is_in_contract: bool = False
     has_invariants: bool = False
     has_unrolled: bool = False  # a loop whose number of rounds is unknown, but small
+    extents: list[Term] = field(default_factory=list)  # what bounds each range, loop and recursion
+    lengths: list[Term] = field(default_factory=list)  # of the unknown sequences
     last_cut: tuple[str, dict[str, Any]] = "", {}  # for a message: the loop, and its variables after it
     last_error: str = ""  # of a specification that raised on every path
     outer_paths: list[Path] = field(default_factory=list)  # which wait for the contract that this one proves
@@ -96,6 +100,16 @@ def has_few_values(value: Any) -> bool:
         return True
     integers = Integers(current.path)
     return current.path.implies(integers.between(whole_of(integers, value), -WIDEST, WIDEST))
+
+
+def require_a_machine_word(term: Term, *, only_below: bool = False) -> None:
+    """Python's sizes and places fit in one. It is not asked of inputs that no memory holds."""
+    logic, smt = the_logic(), current.path.smt
+    is_above = not only_below and logic.less(logic.number(sys.maxsize), term)
+    is_outside = smt.any([logic.less(term, logic.number(-sys.maxsize - 1)), is_above])
+    fit_in_memory = [logic.less(it, logic.number(_MOST_ITEMS_IN_MEMORY)) for it in mode().lengths]
+    if not mode().is_specification and current.path.decide(smt.all([is_outside, *fit_in_memory])):
+        raise OverflowError("Python int too large to convert to C ssize_t")
 
 
 @contextmanager

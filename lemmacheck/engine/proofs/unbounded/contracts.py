@@ -27,7 +27,7 @@ from lemmacheck.engine.proofs.unbounded import specifications, summaries
 from lemmacheck.engine.proofs.unbounded.context import Mode, Unproved, error_text, mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.functions import Call, Function
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation
-from lemmacheck.engine.proofs.unbounded.items import flattened, freeze, layout_of, lists_in
+from lemmacheck.engine.proofs.unbounded.items import flattened, flattened_result, freeze, layout_of, lists_in
 from lemmacheck.engine.proofs.unbounded.layouts import Constant, Layout, NoLayout, holds, join, split
 from lemmacheck.engine.proofs.unbounded.obligations import require
 from lemmacheck.engine.proofs.unbounded.showing import in_model
@@ -123,6 +123,7 @@ class _Proof:
         if self.is_open:
             self.stack[-1].reached = min(self.stack[-1].reached, self.depth, self.reached)
         if not mode().is_specification:
+            mode().extents += [self.at(self.measure, terms)] if self.measure is not None else terms
             call = f"the call of {self.name} ({path.here()})"
             require(self.at(self.requires, terms), f"{call} breaks `requires`", lambda _: arguments)
             if self.is_open and (self.measure is None or self.stack[-1].measure is None):
@@ -287,7 +288,9 @@ class _Proof:
         current.path.fresh_names = max(
             [current.path.fresh_names, *(it.counters.fresh_names for it in outcomes)]
         )
-        cases = [(logic.smt.all(it.conditions), flattened(function.result, it.result)) for it in outcomes]
+        cases = [
+            (logic.smt.all(it.conditions), flattened_result(function.result, it.result)) for it in outcomes
+        ]
         for outcome, (_, terms) in zip(outcomes, cases, strict=True):
             if isinstance(goal := function.ensures, Term):
                 goal = logic.filled(goal, function.results, terms)

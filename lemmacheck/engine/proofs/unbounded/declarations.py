@@ -37,6 +37,7 @@ def unknown_sequence(name: str, what: Sequences, length: Any) -> AnyLength:
         bounds.append(logic.at_most(logic.number(what.low), value))
     if what.high is not None:
         bounds.append(logic.at_most(value, logic.number(what.high)))
+    mode().lengths.append(count)
     path.assume(logic.at_most(logic.zero, count))
     if length is not None:
         path.assume(logic.equal(count, logic.larger(int_term(length), logic.zero)))

@@ -15,6 +15,8 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, merges
 from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.text.codes import as_number
+from lemmacheck.engine.proofs.text.strings import Text, row_of
 from lemmacheck.engine.proofs.unbounded import sequences, summaries
 from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import (
@@ -24,6 +26,7 @@ from lemmacheck.engine.proofs.unbounded.layouts import (
     Record,
     Scalar,
     chosen,
+    int_term,
     join,
     scalar,
 )
@@ -202,8 +205,17 @@ def items_of(value: Any) -> Items:
         return value
     if isinstance(value, sequences.AnyLength):
         return value.items
+    if isinstance(value, Text) and value.guarded_items() is not None:
+        return _without_forking(value)
     values = list(operations.iterate(value))
     return Items.of([operations.call(ord, it) for it in values] if kind_of(value) is str else values)
+
+
+def _without_forking(text: Text) -> Items:
+    """Of text that has one of a few lengths."""
+    row = row_of(text)
+    codes = Items.of([as_number(row.at(index).code) for index in range(len(row.slots))])
+    return Items(codes.layout, int_term(row.length), codes.arrays)
 
 
 def layout_of(value: Any, depth: int = 0) -> Layout:
@@ -229,6 +241,15 @@ def layout_of(value: Any, depth: int = 0) -> Layout:
 
 def flattened(layout: Layout, value: Any) -> list[Term]:
     return layout.flatten(value, layout_of(value))
+
+
+def flattened_result(layout: Layout, value: Any) -> list[Term]:
+    """Of a run that has ended. A fork would now be taken as true of every item, or of every argument."""
+    path, forks = current.path, current.path.forks
+    terms = flattened(layout, value)
+    if path.forks != forks:
+        path.refuse("text whose length is not yet worked out cannot be an item, or the result of a contract")
+    return terms
 
 
 def lists_in(value: Any) -> Iterator[Any]:

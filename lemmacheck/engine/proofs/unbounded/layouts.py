@@ -106,6 +106,8 @@ class Constant(Layout):
         return []
 
     def rebuild(self, terms: Sequence[Term]) -> Any:
+        if type(self.value) is float:  # a quantifier or a contract makes one, where Python makes many
+            current.path.merged_objects[id(self.value)] = self.value
         return self.value
 
 

@@ -211,6 +211,7 @@ class _Cut:
             complaints = ("it changes what it goes through, so it needs `decreases`",) * 2
         else:
             self.path.end(Unproved(f"{self.name} may never end: give its invariant `decreases`"))
+        mode().extents.append(self._at(measure, [*self.changes.at_entry(), logic.zero]))
         same = [*self.changes.unknowns(), self.rounds]
         for step in steps:
             self._require(logic.at_most(logic.zero, measure), complaints[0], same, step.conditions)

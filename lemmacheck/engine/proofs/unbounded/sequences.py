@@ -12,7 +12,7 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.smt import Formula, Term
 from lemmacheck.engine.proofs.unbounded import items as contents
 from lemmacheck.engine.proofs.unbounded import summaries
-from lemmacheck.engine.proofs.unbounded.context import the_logic
+from lemmacheck.engine.proofs.unbounded.context import require_a_machine_word, the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import NoLayout, int_term, int_value
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.sums import total
@@ -185,6 +185,7 @@ class AnyLength(Symbolic):
         if not is_int(times):
             self.refuse(f"* by a {kind_of(times).__name__}")
         copies = int_term(times)
+        require_a_machine_word(copies, only_below=True)  # too many copies are a matter of memory
         if not current.path.implies(logic.at_most(logic.zero, copies)):
             copies = logic.larger(copies, logic.zero)
         if items.count is logic.one:
@@ -353,10 +354,15 @@ class AnyList(AnyLength):
         if index is None:
             raise TypeError("the index of insert is an int")
         place = self._edge(index, self.items.count)
+        require_a_machine_word(int_term(index))
         self._replace(place, place, [value])
 
     def pop(self, index: Any = -1, /) -> Any:
-        value = self.at(place := self._place(index))
+        try:
+            value = self.at(place := self._place(index))
+        except IndexError:
+            require_a_machine_word(int_term(index))
+            raise
         self._replace(place, the_logic().add(place, 1), [])
         return value
 

@@ -1,8 +1,8 @@
 """All the paths through a piece of code that changes nothing, as one value that is made of terms."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from types import NoneType
 from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs import heap
@@ -105,7 +105,9 @@ def _merged(outcomes: list[Outcome], layout: Layout | None) -> Summary | None:
         layout = layout or reduce(join, (items.layout_of(it.result) for it in results))
         if not outlives_the_run(layout):
             raise NoLayout
-        cases = [(path.smt.all(it.conditions[1:]), items.flattened(layout, it.result)) for it in results]
+        cases = [
+            (path.smt.all(it.conditions[1:]), items.flattened_result(layout, it.result)) for it in results
+        ]
     except NoLayout:
         path.refuse("an item of a list of any length is a number, text, None, or a tuple or list of such")
     fails = path.smt.any(path.smt.all(it.conditions[1:]) for it in outcomes if it.error)
@@ -123,7 +125,8 @@ def by_cases(cases: Sequence[tuple[Formula, list[Term]]]) -> list[Term]:
 def outlives_the_run(layout: Layout | None) -> bool:
     """Whether it holds no object, which the next run would make anew."""
     if isinstance(layout, Constant):
-        return type(layout.value) in (NoneType, float)
+        # A list tells one NaN from another by identity.
+        return layout.value is None or (type(layout.value) is float and not math.isnan(layout.value))
     if isinstance(layout, Record | Either):
         return all(
             map(outlives_the_run, layout.fields if isinstance(layout, Record) else layout.alternatives)

@@ -1,8 +1,9 @@
 """What a function can read besides its arguments. Its contract is proved anew whenever that is different."""
 
+import sys
 from collections.abc import Iterable
 from fractions import Fraction
-from types import CellType, FunctionType, MethodType
+from types import CellType, FrameType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from lemmacheck.engine.proofs import heap
@@ -14,6 +15,7 @@ from lemmacheck.engine.proofs.smt import Term
 from lemmacheck.engine.proofs.unbounded.context import mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.items import SequenceOf, flattened, layout_of
 from lemmacheck.engine.proofs.unbounded.layouts import Constant, Either, Layout, NoLayout, Record
+from lemmacheck.engine.proofs.unbounded.references import held_by
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.proofs.values import ATOMS, is_symbolic
 
@@ -23,10 +25,11 @@ _HOLD_ONLY_THEIR_STATE = (object, list, dict, set, CellType)
 class Surroundings:
     def __init__(self, values: list[Any], layouts: Iterable[Layout]) -> None:
         self._seen: dict[int, int] = {}
+        self._walked: dict[int, Any] = {}
         self._variables: dict[Term, None] = {}
         objects = [it for layout in layouts for it in _objects_in(layout)]
         self.key = (
-            self._of((*values[:-1], *values[-1].items(), *objects)),
+            self._of((*values[:-1], *values[-1].items(), *objects, sys.exception())),
             tuple(self._changes_to_old_objects()),
         )
         # A loop or a quantifier puts other terms in their place, so they are arguments of the symbol.
@@ -73,14 +76,25 @@ class Surroundings:
             return self._of_unknown(value)
         if heap.birth_of(value) == heap.OLDER_THAN_THE_RUN and kind is not CellType:
             return self._of_old(value)
+        if issubclass(kind, type):
+            return self._identity(value), self._of(tuple(held_by(value)))
         if heap.built_in_base(kind) not in _HOLD_ONLY_THEIR_STATE:
             current.path.refuse(
                 f"a function with a contract can reach a {kind.__name__} that may change unseen"
             )
-        return self._identity(kind), self._of((*heap.state_of(value), attributes_of(value)))
+        return self._of(kind), self._of((*heap.state_of(value), attributes_of(value)))
 
     def _of_old(self, value: Any) -> Any:
-        return self._identity(value)
+        """What compiled code made, such as a `partial`, counts as old, but may hold what the run made."""
+        newer, pending = [], [value]
+        while pending:
+            if type(part := pending.pop()) not in ATOMS and id(part) not in self._walked:
+                self._walked[id(part)] = part
+                if is_symbolic(part) or heap.birth_of(part) != heap.OLDER_THAN_THE_RUN:
+                    newer.append(part)
+                elif not _is_the_engines(part):
+                    pending += held_by(part)
+        return self._identity(value), *map(self._of, newer)
 
     def _of_unknown(self, value: Any) -> Any:
         logic = the_logic()
@@ -93,6 +107,11 @@ class Surroundings:
                 sorted(filter(logic.fresh_number, logic.variables(term)), key=logic.fresh_number)
             )
         return layout, *terms
+
+
+def _is_the_engines(value: Any) -> bool:
+    kind = type(value)
+    return kind in (FrameType, GeneratorType) or str(kind.__module__).startswith("lemmacheck.engine.")
 
 
 def _objects_in(layout: Layout | None) -> list[Any]:

@@ -17,6 +17,7 @@ from lemmacheck.engine.proofs.unbounded.context import (
     has_few_values,
     is_for_all_sizes,
     mode,
+    require_a_machine_word,
     the_logic,
 )
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
@@ -47,6 +48,7 @@ class Range(Symbolic):
             span = logic.larger(span, logic.zero)
         rounded_up = logic.add(span, abs(step) - 1)
         self.count = span if abs(step) == 1 else logic.smt.make("div", rounded_up, logic.number(abs(step)))
+        mode().extents.append(self.count)
 
     def sample(self) -> range:
         return range(0)
@@ -55,6 +57,7 @@ class Range(Symbolic):
         return int_value(the_logic().add(self.first, the_logic().times(self.step, index)))
 
     def length(self) -> Any:
+        require_a_machine_word(self.count)
         return int_value(self.count)
 
     def truth(self) -> Formula:
@@ -212,7 +215,8 @@ def _reversed(values: Any) -> Any:
         return NO_MODEL
     logic, view = the_logic(), _view(values)
     count = _fixed_count(view, "reversed")
-    return _stream(reversed, View(count, lambda index: view.at(logic.sub(logic.sub(count(), 1), index))))
+    kind = type(reversed(values.sample()))
+    return _stream(kind, View(count, lambda index: view.at(logic.sub(logic.sub(count(), 1), index))))
 
 
 @models(itertools.pairwise, arguments=1, first=True)
@@ -243,4 +247,5 @@ def _count(*given: Any, **named: Any) -> Any:
         or kind_of(step) is not int
     ):
         return NO_MODEL
+    mode().extents.append(int_term(start))
     return _stream(itertools.count, View(lambda: None, lambda index: start + step * int_value(index)))
