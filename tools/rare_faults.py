@@ -42,12 +42,19 @@ def ours(fault, seed):
     return result, (timer.found_at or time.process_time()) - started
 
 
+def stop_if_it_fails(fault, case):
+    try:
+        if not fault.check(**case):
+            os._exit(FOUND)
+    except ArithmeticError:
+        os._exit(FOUND)
+
+
 def as_a_test(fault, **options):
     @settings(database=None, deadline=None, suppress_health_check=list(HealthCheck), **options)
     @given(hypothesis.strategies.fixed_dictionaries(fault.strategies))
     def test(case):
-        if not fault.check(**case):
-            os._exit(FOUND)
+        stop_if_it_fails(fault, case)
 
     return test
 
@@ -121,8 +128,7 @@ def atheris(fault, seed, start):
 
     def test(content):
         data = atheris.FuzzedDataProvider(content)
-        if not fault.check(**{name: generated(shape, data) for name, shape in described.items()}):
-            os._exit(FOUND)
+        stop_if_it_fails(fault, {name: generated(shape, data) for name, shape in described.items()})
 
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     atheris.Setup([sys.argv[0], f"-seed={seed + 1}", "-use_value_profile=1"], test)

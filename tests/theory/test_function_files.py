@@ -60,7 +60,7 @@ def test_a_tree_round_trips(read, target):
         ("f.truth", "\ufeff# or\r\n\r\n 1110 \r\n\x1a"),
         ("F.TRUTH", "11 10"),
         ("f.truth", '"1","1","1","0"\n,,,\n'),
-        ("f.truth.gz", gzip.compress(b"1110\n")),
+        ("f.truth.gz", gzip.compress(b"1110\n", mtime=0)),
         ("f.pla", "# or\r\n.I 2\r\n.O 1\r\n.TYPE FR\r\n1-|1\r\n0 1\t1 # last\r\n00 0\r\n.END\r\nnotes"),
         ("f.pla", ".o 1\n.i 2\n.ilb a b\n1\n2 4\nx1,1\n00 -"),
         ("f.pla", PLA.encode("utf-16")),

@@ -234,7 +234,7 @@ class RandomChooser(Chooser):
     def text(self, domain: Texts, depth: int) -> str:
         length, is_asked = self._length(domain, depth)
         if not is_asked and (known := self._known(str, "string")) is not None and domain.permits(known):
-            return self._kept(known)
+            return self._kept(str(known))
         if not length:
             return ""
         way, pools = self._uniform(), _pools(domain.alphabet)
@@ -256,7 +256,7 @@ class RandomChooser(Chooser):
     def binary(self, domain: Bytes, depth: int) -> bytes:
         length, is_asked = self._length(domain, depth)
         if not is_asked and (known := self._known(bytes, "bytes")) is not None and domain.permits(known):
-            return self._kept(known)
+            return self._kept(bytes(known))
         if self._uniform() < 0.3:
             value = bytes(self._random.choices(b"\x00\x00\x01\x7f\x80\xff\xff\n a0", k=length))
         else:
