@@ -3,8 +3,8 @@
 import json
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
-from lemmacheck.engine.replay import replay_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.replay import replay_claim
 
 
 def checked(claim, seed=0, **implementations):

@@ -21,7 +21,7 @@ from rare_fault_programs import FAULTS
 
 from lemmacheck import Claim
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.engine.strategies import shapes
 
 FOUND = 7  # the exit status of a peer that has found the fault

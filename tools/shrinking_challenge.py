@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from lemmacheck import Claim
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.cases.encoding import decoded, stored_text
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.engine.search.generation import Style
 
 PROBLEMS = {}

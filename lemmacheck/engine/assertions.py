@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from lemmacheck.engine.data import numpy_types
 from lemmacheck.engine.signals import MisusedClaim, PremiseUnmet, Refutation
-from lemmacheck.engine.state import running
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.state import active
+from lemmacheck.engine.strays.errors import strays
 from lemmacheck.engine.terms import TOLERANCE
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ _SEQUENCES = (list, tuple, range, deque)
 
 def by_profile(quick: T, ci: T, deep: T) -> T:
     """The value for the profile of this run. Call it inside a function, not at import."""
-    running.record.asked_for_the_profile = True
-    return {"quick": quick, "ci": ci, "deep": deep}[running.profile]
+    active.record.asked_for_the_profile = True
+    return {"quick": quick, "ci": ci, "deep": deep}[active.profile]
 
 
 def case_rng() -> "np.random.Generator":
@@ -80,7 +80,7 @@ def expect(what: str, *, got: Any, expected: Any, tolerance: Real = 0) -> None:
         if not 0 <= _real(tolerance, "tolerance") < math.inf:
             misused(f"tolerance is a finite number, at least 0, not {tolerance}")
         if tolerance:
-            running.record.promise(TOLERANCE + what, tolerance, "larger")
+            active.record.promise(TOLERANCE + what, tolerance, "larger")
     if not _are_equal(got, expected, tolerance):
         within = f", by more than {tolerance}" if tolerance else ""
         raise strays.noted(Refutation(f"wrong {what}{within}", expected, got, fault="wrong_value"))
@@ -158,34 +158,34 @@ def count(resource: str, used: Real, *, at_most: Real = None, exactly: Real = No
         misused("count takes one of at_most and exactly")
     used = _real(used, "what count is given")
     limit = _real(exactly if at_most is None else at_most, "the limit of count")
-    running.record.promise(f"the limit on {resource}", limit, "larger")
+    active.record.promise(f"the limit on {resource}", limit, "larger")
     if exactly is not None:
-        running.record.promise(f"the least number of {resource}", limit, "smaller")
+        active.record.promise(f"the least number of {resource}", limit, "smaller")
     if used > limit or (exactly is not None and used < limit):
         expected = f"at most {limit}" if exactly is None else limit
         raise strays.noted(Refutation(f"wrong number of {resource}", expected, used, fault="count"))
-    running.record.count(resource, {"used": used, "limit": limit})
+    active.record.count(resource, {"used": used, "limit": limit})
     if (
         exactly is None
         and isinstance(used, int | float | Fraction)
         and 1e-300 < limit < 1e300
         and used > -1e300
     ):
-        running.record.note_strain(float(used) / float(limit))
+        active.record.note_strain(float(used) / float(limit))
 
 
 def observe(**facts: float | str) -> None:
     """Put figures in the evidence. Over the cases, each keeps its largest value."""
     for name, value in facts.items():
-        running.record.observe(name, value)
+        active.record.observe(name, value)
 
 
 def state_scope(scope: str) -> None:
     """Replace the check's scope in the evidence, where only the case can tell what it covers."""
-    running.record.scope = str(scope)
+    active.record.scope = str(scope)
 
 
 def tally(**amounts: float) -> None:
     """Put totals in the evidence, summed over the cases."""
     for name, amount in amounts.items():
-        running.record.tally(name, _real(amount, f"the tally {name}") + 0)
+        active.record.tally(name, _real(amount, f"the tally {name}") + 0)

@@ -16,8 +16,8 @@ from lemmacheck.engine.failures import Status, failure_of, status_after
 from lemmacheck.engine.kinds import Call, Spread, Work
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.signals import MisusedClaim, Refutation
-from lemmacheck.engine.state import Record, running
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.strays.errors import strays
 
 _WORDS_OF_A_MERSENNE_TWISTER = 624
 
@@ -40,7 +40,7 @@ def seed_global_generators(seed: int) -> None:
     random.seed(seed)
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(seed % 2**32)
-    running.global_seed, running.seedings = seed, running.seedings + 1
+    active.global_seed, active.seedings = seed, active.seedings + 1
 
 
 def has_used_global_rng(seed: int) -> bool:
@@ -77,17 +77,16 @@ class CaseRun:
     def judge(self, spread: Spread | None = None) -> Judgement:
         call, context, had_numpy = self.call(spread), self.case.context, "numpy" in sys.modules
         judgement = Judgement(findings=call.findings, details=call.details)
-        outer, running.record = running.record, judgement.record
         error = None
         strays.watch()
         if context:
             context.__enter__()
         try:
-            self.check.kind.judge(call)
+            with active.recording(judgement.record):
+                self.check.kind.judge(call)
         except BaseException as raised:
             error = raised
         finally:
-            running.record = outer
             stray = strays.first(getattr(self.check.function, "__globals__", None), error)
             if context:
                 context.__exit__()

@@ -19,7 +19,7 @@ from lemmacheck.engine.signals import (
     Undecided,
     WantsDebugger,
 )
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import is_engines, is_installed, is_ours, raised_where, users_traceback
 
 Status: TypeAlias = Literal["passed", "unmet", "declined", "undecided", "refuted"]
@@ -36,10 +36,10 @@ def status_after(error: BaseException) -> tuple[Status, str]:
         error, "hypothesis.errors", "InvalidArgument", "InvalidDefinition"
     ):
         raise MisusedClaim(raised_where(error)).with_traceback(error.__traceback__)
-    if isinstance(error, KeyboardInterrupt) and running.has_terminal:
+    if isinstance(error, KeyboardInterrupt) and active.has_terminal:
         raise error
     if _is_a(error, "bdb", "BdbQuit"):
-        raise KeyboardInterrupt if running.has_terminal else WantsDebugger
+        raise KeyboardInterrupt if active.has_terminal else WantsDebugger
     if _is_a(error, "_pytest.outcomes", "XFailed"):
         raise Skipped(f"it is expected to fail: {error}")
     if _is_a(error, "_pytest.outcomes", "Skipped") or _is_a(error, "unittest.case", "SkipTest"):

@@ -9,8 +9,8 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar
 
 from lemmacheck.engine.assertions import misused
 from lemmacheck.engine.data import numpy_types
-from lemmacheck.engine.state import running
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.state import active
+from lemmacheck.engine.strays.errors import strays
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -47,19 +47,19 @@ class Role(Generic[P, R]):
         return self.adapter is not None
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        if running.implementations is None:
+        if active.implementations is None:
             implementation = self.builtin
-        elif self.name in running.implementations:
-            implementation = running.implementations[self.name]
+        elif self.name in active.implementations:
+            implementation = active.implementations[self.name]
         else:
             misused(f"it calls {self.name}, which is not among its roles")
         if self.adapter is None:
-            running.record.roles_called.add(self.name)
+            active.record.roles_called.add(self.name)
             result: R = implementation(*arguments, **keywords)
             return result
 
         def on_copies(*given: Any, **named: Any) -> Any:
-            running.record.roles_called.add(self.name)
+            active.record.roles_called.add(self.name)
             strays.note_a_call_of_a_role()
             try:
                 return implementation(*copied(given), **copied(named))

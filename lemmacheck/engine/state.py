@@ -66,7 +66,9 @@ class Record:
 
 
 @dataclass
-class Running:
+class Active:
+    """All that a check reads or writes without being handed it. There is one for the process."""
+
     profile: Profile = "ci"
     implementations: Mapping[str, Callable[..., Any]] | None = None  # None outside a check
     check: Callable[..., Any] | None = None  # the one that runs, or ran last
@@ -75,5 +77,23 @@ class Running:
     global_seed: int = 0  # of `random` and `numpy.random`, for code in another interpreter
     seedings: int = 0  # how often it has been set
 
+    def recording(self, record: Record) -> "_Recording":
+        """Inside `with`, `count`, `tally` and the like write to this record."""
+        return _Recording(record)
 
-running = Running()
+
+class _Recording:
+    """A class, since it runs for every case and `contextmanager` is slow."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def __enter__(self) -> Record:
+        self._outer, active.record = active.record, self._record
+        return self._record
+
+    def __exit__(self, *_: object) -> None:
+        active.record = self._outer
+
+
+active = Active()

@@ -9,14 +9,14 @@ from functools import partial
 from typing import Any
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Survey, check_claim
+from lemmacheck.engine.checking.claim_run import Survey, check_claim
+from lemmacheck.engine.checking.replay import replay_claim
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.failures import users_line
-from lemmacheck.engine.replay import replay_claim
 from lemmacheck.engine.results import ClaimError, Result, concluded
 from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.engine.signals import CannotStart, MisusedClaim
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import is_installed, is_ours, raised_where
 from lemmacheck.errors import StartError
 from lemmacheck.running.digests import CodeDigests
@@ -56,7 +56,7 @@ class Answers:
             proves=plan.proves and "turn" not in request,
             turn=Turn(**request["turn"]) if "turn" in request else None,
         )
-        running.check = None
+        active.check = None
         try:
             if stored := request.get("stored"):
                 replay = partial(replay_claim, claim, stored, run, watcher, once=request.get("once", False))
@@ -85,11 +85,11 @@ class InProcess(Answers):
     def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
         numpy = sys.modules.get("numpy")
         callers_states = random.getstate(), numpy and numpy.random.get_state()
-        running.has_terminal = True
+        active.has_terminal = True
         try:
             return self.answer(plan, request, self._watcher)
         finally:
-            running.has_terminal = False
+            active.has_terminal = False
             random.setstate(callers_states[0])
             if numpy:
                 numpy.random.set_state(callers_states[1])
@@ -98,7 +98,7 @@ class InProcess(Answers):
 def _written_wrongly(claim: Claim, error: BaseException) -> Result:
     """At the user's line that raised it, or else at the check, or at the claim."""
     cause = str(error) if isinstance(error, MisusedClaim) else raised_where(error)
-    code = getattr(running.check and inspect.unwrap(running.check), "__code__", None)
+    code = getattr(active.check and inspect.unwrap(active.check), "__code__", None)
     places = [users_line(error), code and (code.co_filename, code.co_firstlineno), claim.written_at]
     mistake = ClaimError(message=cause)
     if place := next((it for it in places if it and not is_ours(it[0]) and not is_installed(it[0])), None):

@@ -9,7 +9,7 @@ from typing import Any
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Evidence, Result, repeats_alone
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 from lemmacheck.running.answers import InProcess
 from lemmacheck.running.loading import Given
@@ -28,7 +28,7 @@ class FailureKeeper(Watcher):
         judgement = case.judge()
         if judgement.error:
             self.case, self.error = case, judgement.error
-            self.implementations = dict(running.implementations or {})
+            self.implementations = dict(active.implementations or {})
         return judgement
 
 
@@ -99,11 +99,11 @@ def _stop_in_last_call(
             return call
 
         watched = {name: counted(it) for name, it in implementations.items() if name in filled or not filled}
-        running.implementations = implementations | watched
+        active.implementations = implementations | watched
         try:
             case.again().judge()
         finally:
-            running.implementations = None
+            active.implementations = None
 
     judge_stopping_at(None)
     judge_stopping_at(calls)

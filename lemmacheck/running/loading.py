@@ -11,7 +11,7 @@ from typing import Any
 
 from lemmacheck import catalogue
 from lemmacheck.catalogue.unrunnable import UnrunnableClaim
-from lemmacheck.engine.claim_run import Run
+from lemmacheck.engine.checking.claim_run import Run
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.instrument.asserts import keep_operands
 from lemmacheck.engine.results import FALSE_ALARM_BOUND

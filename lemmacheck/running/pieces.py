@@ -17,13 +17,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from lemmacheck.engine.case_run import CaseRun, run_piece
-from lemmacheck.engine.claim_run import Run
+from lemmacheck.engine.checking.claim_run import Run
+from lemmacheck.engine.checking.replay import restored_case
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.kinds import Work
-from lemmacheck.engine.replay import restored_case
 from lemmacheck.engine.signals import Undecided, Unshareable
-from lemmacheck.engine.state import Record, running
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.strays.errors import strays
 from lemmacheck.engine.tracebacks import raised_where
 from lemmacheck.running.black_box import BlackBox
 
@@ -97,7 +97,7 @@ class Spreader:
 
 def _take_in_order(outcome: PieceResult | None, work: Work, request: Any, seed: int) -> Any:
     if outcome and not outcome.failure:
-        running.record.add(outcome.record)
+        active.record.add(outcome.record)
         os.write(1, outcome.output.encode())
         return outcome.result
     result = run_piece(work, request, seed)  # a failure comes again here, with its traceback
@@ -107,17 +107,15 @@ def _take_in_order(outcome: PieceResult | None, work: Work, request: Any, seed: 
 
 
 def _run_ahead(work: Work, request: Any, seed: int, box: BlackBox) -> PieceResult:
-    outer, noted, printed = running.record, len(strays.errors), box.output_size()
+    noted, printed = len(strays.errors), box.output_size()
     outcome = PieceResult(None, Record(), "", "")
-    running.record = outcome.record
     try:
-        outcome.result = run_piece(work, request, seed)
+        with active.recording(outcome.record):
+            outcome.result = run_piece(work, request, seed)
     except Unshareable:
         raise
     except BaseException as error:
         strays.errors.append(error)
-    finally:
-        running.record = outer
     if failures := strays.errors[noted:]:
         outcome.failure = raised_where(failures[0])
     del strays.errors[noted:]
@@ -166,7 +164,7 @@ class Helper:
             return None
         finally:
             strays.first()
-            running.implementations = None
+            active.implementations = None
 
 
 def _unpacked(packed: str) -> PieceResult:

@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.signals import WantsDebugger
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.strays.errors import strays
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.answers import Answers
 from lemmacheck.running.black_box import BlackBox

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase, concluded
 from lemmacheck.engine.signals import MisusedClaim

@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from lemmacheck.child_process import Closed, Flooded
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import ending
 from lemmacheck.wire import failures, guest, packing
 from lemmacheck.wire.commands import Command, executable, exit_status
@@ -62,12 +62,12 @@ class PythonConnection(Connection):
 
     def call(self, handle: int, member: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._turn:
-            seed = running.global_seed if running.seedings != self._seedings else None
+            seed = active.global_seed if active.seedings != self._seedings else None
             try:
                 params = self._packer.packed((handle, member, arguments, keywords, seed))
             except CannotCarry as error:
                 raise failures.undecided(str(error)) from None
-            self._seedings = running.seedings
+            self._seedings = active.seedings
             answer = self._exchange(self._role if handle == packing.TARGET else member, f"[{params}]")
             if "result" in answer:
                 return self._packer.unpacked(answer["result"])

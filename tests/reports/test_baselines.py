@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, Survey, check_claim
+from lemmacheck.engine.checking.claim_run import Run, Survey, check_claim
 from lemmacheck.reports.publishing import save
 from lemmacheck.reports.regressions import evidence_lost
 from lemmacheck.reports.report import exit_status

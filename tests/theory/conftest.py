@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 
 
 class Traced(NamedTuple):

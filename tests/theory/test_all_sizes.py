@@ -7,7 +7,7 @@ import pytest
 
 from lemmacheck import catalogue
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.impl import lex, protocol
 from lemmacheck.spec import cert, fourier_numbered, language, uniform
 from lemmacheck.spec import protocol as protocol_spec

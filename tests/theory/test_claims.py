@@ -11,7 +11,7 @@ import pytest
 from lemmacheck import catalogue
 from lemmacheck import check as run_claims
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.reports.wording import in_brief
 
 CLAIMS = catalogue.load_claims()

@@ -3,7 +3,6 @@ from itertools import combinations, cycle, islice
 import numpy as np
 import pytest
 
-from lemmacheck.engine.state import running
 from lemmacheck.errors import InputError
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, code_for
 from lemmacheck.impl.code.field import PRIMITIVE_TAILS, field

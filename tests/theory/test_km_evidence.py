@@ -8,7 +8,7 @@ import pytest
 
 from lemmacheck import catalogue
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.impl import km
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.right.km import by_arrays, depth_first

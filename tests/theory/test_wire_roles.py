@@ -9,7 +9,7 @@ import pytest
 
 from lemmacheck import catalogue, program
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.running.loading import load_catalogue
 from lemmacheck.running.plan import Plan
 from lemmacheck.wire.programs import Program, started

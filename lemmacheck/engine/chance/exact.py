@@ -29,7 +29,7 @@ from lemmacheck.engine.chance.wording import (
     two_rates,
 )
 from lemmacheck.engine.signals import Refutation, Undecided
-from lemmacheck.engine.state import Record, running
+from lemmacheck.engine.state import Record, active
 
 Shares = dict[Any, Fraction]
 _ZERO = Fraction(0)
@@ -68,11 +68,8 @@ def judge_exactly(promise: Promise) -> dict[str, Any]:
 
 def require_fixed_set_up(check: Callable[[], object]) -> None:
     """The walk covers only `rng`, so it has seen just one outcome of any chance that came before it."""
-    record, running.record = running.record, Record()  # what the check tallies counts once
-    try:
+    with active.recording(Record()):  # what the check tallies counts once
         source = unseeded_chance_in(check)
-    finally:
-        running.record = record
     if source:
         raise Undecided(
             f"before it returns its promise, the check takes chance from {source}, so it cannot be walked "

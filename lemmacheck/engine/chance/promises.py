@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from lemmacheck.engine.assertions import Real, misused
 from lemmacheck.engine.chance.scipy_laws import as_frozen
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 Draw: TypeAlias = Callable[..., Any]  # `draw(rng)`, or `draw(rng, size)` in a batch
 
@@ -34,7 +34,7 @@ class Promise(metaclass=_RefusingArguments):
     batch: bool = False
 
     def __post_init__(self) -> None:
-        running.record.promise_made = type(self).__name__
+        active.record.promise_made = type(self).__name__
         is_int = isinstance(self.runs, numbers.Integral) and not isinstance(self.runs, bool)
         if self.runs is not None and not (is_int and 1 <= self.runs <= MOST_RUNS):
             misused(f"runs is a positive int, up to 10**12, not {self.runs!r:.60}")
@@ -67,9 +67,9 @@ class Trials(Promise):
         return self.at_least, self.at_most
 
     def record_terms(self) -> None:
-        running.record.promise("the promised rate", self.at_most, "larger")
+        active.record.promise("the promised rate", self.at_most, "larger")
         if self.at_least:
-            running.record.promise("the least promised rate", self.at_least, "smaller")
+            active.record.promise("the least promised rate", self.at_least, "smaller")
 
 
 @dataclass(frozen=True)
@@ -125,14 +125,14 @@ class Mean(Promise):
 
     def record_terms(self) -> None:
         if self.at_most is not None:
-            running.record.promise("the promised mean", self.at_most, "larger")
+            active.record.promise("the promised mean", self.at_most, "larger")
         if self.at_least is not None:
-            running.record.promise("the least promised mean", self.at_least, "smaller")
+            active.record.promise("the least promised mean", self.at_least, "smaller")
         if self.within is not None:
-            running.record.promise("the low end of `within`", self.within[0], "smaller")
-            running.record.promise("the high end of `within`", self.within[1], "larger")
+            active.record.promise("the low end of `within`", self.within[0], "smaller")
+            active.record.promise("the high end of `within`", self.within[1], "larger")
         if self.deviation is not None:
-            running.record.promise("`deviation`", self.deviation, "larger")
+            active.record.promise("`deviation`", self.deviation, "larger")
 
 
 @dataclass(frozen=True)
@@ -174,8 +174,8 @@ class Indistinguishable(Promise):
         _require_number("delta", self.delta, 0, 1)
 
     def record_terms(self) -> None:
-        running.record.promise("`epsilon`", self.epsilon, "larger")
-        running.record.promise("`delta`", self.delta, "larger")
+        active.record.promise("`epsilon`", self.epsilon, "larger")
+        active.record.promise("`delta`", self.delta, "larger")
 
 
 def values_to_catch(promise: Trials | Mean) -> list[Real]:

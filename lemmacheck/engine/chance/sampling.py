@@ -10,7 +10,7 @@ from lemmacheck.engine.assertions import misused
 from lemmacheck.engine.chance.other_chance import OtherChance, is_global
 from lemmacheck.engine.chance.promises import MOST_RUNS, Promise
 from lemmacheck.engine.signals import Refutation, Unshareable
-from lemmacheck.engine.state import Record, running
+from lemmacheck.engine.state import Record, active
 
 P = TypeVar("P", bound=Promise)
 Power: TypeAlias = dict[str, Any]  # an item of `power` in report.schema.json
@@ -84,12 +84,12 @@ class Test(Generic[P]):
 
     def _piece(self, rng: np.random.Generator, size: int) -> list[Any]:
         # A record of its own, so that tallies of floats add up alike wherever the pieces run.
-        outer, running.record = running.record, Record()
+        record = Record()
         try:
-            return [self.sample(rng, min(left, _LARGEST_CALL)) for left in range(size, 0, -_LARGEST_CALL)]
+            with active.recording(record):
+                return [self.sample(rng, min(left, _LARGEST_CALL)) for left in range(size, 0, -_LARGEST_CALL)]
         finally:
-            outer.add(running.record)
-            running.record = outer
+            active.record.add(record)
 
     def work(self, seed: int) -> Work:
         return lambda request: self._piece(np.random.default_rng([seed, request[0]]), request[1])

@@ -25,7 +25,7 @@ from lemmacheck.engine.chance.floats import FloatReader
 from lemmacheck.engine.chance.other_chance import OtherChance
 from lemmacheck.engine.chance.walked_rng import REAL_RNG, Choice, Comparison, Uniform, WalkedGenerator
 from lemmacheck.engine.signals import Refutation, Undecided
-from lemmacheck.engine.state import Record, running
+from lemmacheck.engine.state import Record, active
 
 _STEPS_OF_A_RUN = 100_000
 _BITS_OF_A_RUN = 256  # a run that has got this much less likely is postponed, since it may never end
@@ -142,11 +142,11 @@ class Walk:
         self._path = [step for step in path if not isinstance(step[0], Comparison)]
         self._plain = iter([it.plain_value(position) for it in self._uniforms])
         self._is_repeat = True
-        record, running.record = running.record, Record()  # what the code tallies counts once
         try:
-            return self._run()
+            with active.recording(Record()):  # what the code tallies counts once
+                return self._run()
         finally:
-            self._path, self.steps, running.record = path, steps, record
+            self._path, self.steps = path, steps
 
     def _branch_after(self, depth: int, surprisal: float) -> None:
         choice, option = self._path[depth]

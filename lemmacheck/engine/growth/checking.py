@@ -12,10 +12,10 @@ from lemmacheck.engine.growth.meter import Resource
 from lemmacheck.engine.growth.search import DrawnSearch
 from lemmacheck.engine.growth.trials import CheckEnded, Outcome, Trials
 from lemmacheck.engine.results import CostAt, Counterexample, Growth
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
-    from lemmacheck.engine.check_run import CheckRun
+    from lemmacheck.engine.checking.check_run import CheckRun
 
 RESOURCES: tuple[Resource, ...] = ("steps", "memory")
 _POINTS_KEPT = 48
@@ -24,7 +24,7 @@ _CHARACTERS_SHOWN = 70
 
 def run_check(check_run: "CheckRun") -> None:
     """A remembered refutation is a whole search, so that search runs again, by its seed and effort."""
-    running.record = check_run.ledger.record
+    active.record = check_run.ledger.record
     remembered, only_remembered = check_run.remembered, check_run.only_remembered
     if errors := [it for it in remembered if "growth" not in it]:
         check_run.remembered, check_run.only_remembered = errors, True

@@ -18,7 +18,7 @@ from lemmacheck.engine.growth.operators import met
 from lemmacheck.engine.growth.rewriting import count_steps, count_steps_in_blocks, is_measure, measured_blocks
 from lemmacheck.engine.instrument import Patch, definition_of
 from lemmacheck.engine.instrument.definitions import code_within
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 
 class Usage:
@@ -102,7 +102,7 @@ blocks = _Blocks()
 
 def measure() -> Usage:
     """Count the steps of a `with` block, and the peak of the memory that it takes: `.steps` and `.memory`."""
-    caller, running.record.has_measured = sys._getframe(1), True
+    caller, active.record.has_measured = sys._getframe(1), True
     reads_memory = _may_read_memory(caller.f_code.co_filename, caller.f_lineno, caller.f_code)
     usage = blocks.make(reads_memory) if blocks.make else Usage(traces_memory=reads_memory)
     if id(caller.f_code) not in functions.prepared and id(caller.f_code) not in functions.counting:

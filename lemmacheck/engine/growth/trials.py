@@ -28,7 +28,7 @@ from lemmacheck.engine.signals import MisusedClaim
 from lemmacheck.engine.tracebacks import raised_where
 
 if TYPE_CHECKING:
-    from lemmacheck.engine.check_run import CheckRun
+    from lemmacheck.engine.checking.check_run import CheckRun
 
 # Work is counted in statements: see `Meter.work`.
 LIMIT = 1_500_000  # of one run

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from lemmacheck.engine.data import numpy_types
 from lemmacheck.engine.results import Counterexample, Evidence, Summary
 from lemmacheck.engine.signals import MisusedClaim, Refutation
-from lemmacheck.engine.state import Record, running
+from lemmacheck.engine.state import Record, active
 
 Work: TypeAlias = Callable[[Any], Any]  # from the request for a piece of a case, to what the piece finds
 Spread: TypeAlias = Callable[[Work, Sequence[Any]], Iterator[Any]]
@@ -64,7 +64,7 @@ class Kind:
 
     def judge_returned(self, returned: Any) -> None:
         if returned is None or returned is True:
-            if made := running.record.promise_made:
+            if made := active.record.promise_made:
                 raise MisusedClaim(f"{made} is tested only if a statistical or exhaustive check returns it")
             return
         # A generator or a list would be true whatever the code does.

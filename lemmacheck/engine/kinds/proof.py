@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lemmacheck.engine.kinds import Call, Kind, plural
 from lemmacheck.engine.results import Counterexample, Evidence, Summary
 from lemmacheck.engine.signals import PremiseUnmet, Refutation, Undecided
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
     from lemmacheck.engine.proofs.explorer import Exploration
@@ -103,7 +103,7 @@ def findings_of(outcome: "Exploration") -> dict[str, Any]:
 def conclude(call: Call, outcome: "Exploration") -> None:
     """Of an exploration that found no counterexample. It returns only if that is a proof."""
     call.findings |= findings_of(outcome)
-    running.record.add(outcome.record)
+    active.record.add(outcome.record)
     if outcome.refusal:
         raise Undecided(f"no proof: {outcome.refusal}")
     if "declined" in outcome.endings:

@@ -30,7 +30,7 @@ from lemmacheck.engine.proofs.smallest import Size, smallest
 from lemmacheck.engine.proofs.smt import Formula, Model, Smt
 from lemmacheck.engine.proofs.symbols import Symbols
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.state import Record, running
+from lemmacheck.engine.state import Record, active
 
 _PATHS_AFTER_A_REFUSAL = 24  # one of them may still fail
 _PATHS_AFTER_A_FAILURE = 200  # one of them may fail on smaller values
@@ -66,7 +66,7 @@ def explore(check: Callable[[Unknowns], Any], budget: Budget | None = None) -> E
     """Tries with merging, then without it, and then each input in turn, for as long as there is no answer."""
     runner = Runner(check)
     theory = Theory(
-        Smt(budget), trusts_circuits=all(map(is_built_in, (running.implementations or {}).values()))
+        Smt(budget), trusts_circuits=all(map(is_built_in, (active.implementations or {}).values()))
     )
     try:
         explorer = _explored(runner, theory)

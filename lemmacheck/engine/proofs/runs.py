@@ -20,8 +20,8 @@ from lemmacheck.engine.proofs.refusals import Refusal, Stop
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 from lemmacheck.engine.signals import PremiseUnmet
-from lemmacheck.engine.state import Record, running
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.strays.errors import strays
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Runner:
         run, current.path = Run(), path
         with self._noting(run), _interpreter_ready(path, run.record):
             try:
-                native.exposed(list((running.implementations or {}).values()))
+                native.exposed(list((active.implementations or {}).values()))
                 conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
                 run.conclusion = unknowns.condition(conclusion)
             except BaseException as error:
@@ -96,17 +96,15 @@ class Runner:
     def _noting(self, run: Run) -> Iterator[None]:
         """Puts the run's ending in `run`, and leaves no trace of it in the case's record or stray errors."""
         self.restore_random_states()
-        outer, running.record, noted = running.record, run.record, len(strays.errors)
+        noted = len(strays.errors)
         errors = []
         try:
-            with warnings.catch_warnings():
+            with active.recording(run.record), warnings.catch_warnings():
                 yield
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             errors.append(error)
-        finally:
-            running.record = outer
         errors[:0] = strays.errors[noted:]
         del strays.errors[noted:]
         if errors:

@@ -13,7 +13,7 @@ import numpy as np
 from lemmacheck.engine.assertions import misused
 from lemmacheck.engine.proofs.refusals import Unclear
 from lemmacheck.engine.signals import PremiseUnmet
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.strays.errors import strays
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.shapes import Floats

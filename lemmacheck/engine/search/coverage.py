@@ -23,7 +23,7 @@ from lemmacheck.engine.results import FunctionCoverage
 from lemmacheck.engine.roles import is_built_in
 from lemmacheck.engine.search.comparisons import Comparison, Operands, improved, turned
 from lemmacheck.engine.search.probes import AddProbes, Probes, hits
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 _COUNTED_EXACTLY = 8  # larger counts of a block are told apart by powers of two
 _RECORDS_UP_TO = 32  # and up to this, so is each count that is higher than any before
@@ -65,7 +65,7 @@ class Coverage:
         self.literals: list[Any] = []
         self.trace = Trace()
         self.confirms_failures = True  # which is too dear for all the further failures of a survey
-        filled = [it for it in (running.implementations or {}).values() if not is_built_in(it)]
+        filled = [it for it in (active.implementations or {}).values() if not is_built_in(it)]
         self._entry_points = [check.function, *filled]
         self.is_built_in = check.is_built_in
         self.is_measured = check.kind.is_guided and (bool(filled) or not self.is_built_in)

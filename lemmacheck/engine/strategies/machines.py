@@ -12,7 +12,7 @@ from hypothesis.errors import InvalidDefinition
 from hypothesis.lowlevel import many
 from hypothesis.stateful import MultipleResults, RuleBasedStateMachine, VarReference, multiple
 
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 from lemmacheck.engine.strategies.context import Context
 from lemmacheck.engine.strategies.internals import ConjectureData, current_context
 
@@ -73,9 +73,9 @@ class _Run:
     def all_steps(self) -> None:
         machine, most = self._machine, self._settings.stateful_step_count
         # A baseline objects if one of these falls.
-        running.record.promise("the number of rules", len(self._rules), "smaller")
-        running.record.promise("the number of invariants", len(machine.invariants), "smaller")
-        running.record.promise("the step count", most, "smaller")
+        active.record.promise("the number of rules", len(self._rules), "smaller")
+        active.record.promise("the number of invariants", len(machine.invariants), "smaller")
+        active.record.promise("the step count", most, "smaller")
         self.tell(f"state = {type(machine).__name__}()")
         self._check_invariants()
         while waiting := machine._initialize_rules_to_run:

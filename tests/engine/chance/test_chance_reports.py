@@ -11,7 +11,7 @@ from scipy import stats
 
 from lemmacheck import Claim, Distribution, Trials
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.reports.reading import SCHEMA
 from lemmacheck.reports.regressions import evidence_lost, is_same_fault

@@ -23,7 +23,7 @@ from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, 
 from lemmacheck.engine.proofs.unknowns import Sequences
 from lemmacheck.engine.proofs.values import kind_of
 from lemmacheck.engine.roles import Role
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 
 def unknown_sequence(name: str, what: Sequences, length: Any) -> AnyLength:
@@ -57,7 +57,7 @@ def small_length(name: str, small: Small) -> int:
 def _routine(function: Any, what: str) -> Routine:
     """Of the function, of the implementation of a role, or of what a decorator wraps."""
     if isinstance(function, Role):
-        function = (running.implementations or {}).get(function.name, function.builtin)
+        function = (active.implementations or {}).get(function.name, function.builtin)
     if not callable(function):
         misused(f"{what} is for a function, not for {function!r:.60}")
     while not inspect.isfunction(function := inspect.unwrap(function)):

@@ -8,15 +8,15 @@ from statistics import fmean
 
 from lemmacheck.engine.baselines.pairing import CheckKey, of_checks, partners
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.check_run import CheckRun
+from lemmacheck.engine.checking.check_run import CheckRun
+from lemmacheck.engine.checking.proving import proof_beside, settle_form
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.data import derived_seed
-from lemmacheck.engine.proving import proof_beside, settle_form
 from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, concluded
 from lemmacheck.engine.roles import Implementation
 from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.engine.signals import MisusedClaim, Skipped, WantsDebugger
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 _LEAST_SHARE_ANSWERED = 0.25
 BREAKPOINT = "it calls breakpoint(), which needs `lemmacheck replay FILE --pdb` or pytest"
@@ -57,11 +57,11 @@ class Run:
         return [name for name in self.implementations if any(check.lists_any([name]) for check in checks)]
 
     def enter(self, check: Check) -> None:
-        running.profile, running.check = self.profile, check.function
+        active.profile, active.check = self.profile, check.function
         builtins = {role.name: role.builtin for role in check.roles}
         if clashing := [role.name for role in check.roles if role.builtin != builtins[role.name]]:
             raise MisusedClaim(f"two of its roles are named {clashing[0]}; give each `part` its own name=")
-        running.implementations = {
+        active.implementations = {
             role.name: self.implementations.get(role.name, role.builtin) for role in check.roles
         }
         settle_form(check)
@@ -92,7 +92,7 @@ def check_claim(claim: Claim, run: Run, watcher: Watcher, survey: Survey | None 
     except WantsDebugger:
         return claim_run.cut_short(BREAKPOINT) | {"wants_debugger": True}
     finally:
-        running.implementations = None
+        active.implementations = None
     return claim_run.result()
 
 

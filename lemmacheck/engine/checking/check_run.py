@@ -11,13 +11,13 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, is_exact
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.cases.supply import Supply
+from lemmacheck.engine.checking.ledger import LEAST_SHARE_KEPT, Ledger
 from lemmacheck.engine.claims import UNSTATED_SCOPE, Check
 from lemmacheck.engine.data import derived_seed, shown
-from lemmacheck.engine.ledger import LEAST_SHARE_KEPT, Ledger
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Phase, Profile, StoredCase
 from lemmacheck.engine.search.coverage import Coverage
 from lemmacheck.engine.search.saved_corpus import SavedCorpus, Turn
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
     from lemmacheck.engine.cases.drawn import Strategies
@@ -80,7 +80,7 @@ class CheckRun:
 
     def run_cases(self) -> None:
         """Up to the first case that fails, which it shrinks if it was drawn."""
-        running.record = self.ledger.record
+        active.record = self.ledger.record
         supply = self._supply = Supply(self.check, *self.instance)
         if self.ledger.record.asked_for_the_profile:
             self.ledger.recorder.record["by_profile"] = True
@@ -142,16 +142,16 @@ class CheckRun:
                     self._take(run, judgement, "remembered")
 
     def _listed_under_another_profile(self, stored: StoredCase) -> AnyCase | None:
-        profile = running.profile
+        profile = active.profile
         others: list[Profile] = ["quick", "ci", "deep"]
         if "choices" in stored or not self.ledger.record.asked_for_the_profile:
             return None
         try:
-            for running.profile in others:
-                if running.profile != profile and (case := Supply(self.check, *self.instance).find(stored)):
+            for active.profile in others:
+                if active.profile != profile and (case := Supply(self.check, *self.instance).find(stored)):
                     return case
         finally:
-            running.profile = profile
+            active.profile = profile
         return None
 
     def _run_listed(self, cases: Iterable[ListedCase]) -> None:

@@ -183,7 +183,7 @@ def test_an_error_that_the_code_deals_with_does_not_refute(claim, check):
 def test_a_module_that_the_case_itself_imports_is_watched():
     script = """
 import sys
-from lemmacheck.engine.stray_errors import strays
+from lemmacheck.engine.strays.errors import strays
 strays.watch()
 assert "concurrent.futures.thread" not in sys.modules
 from concurrent.futures import ThreadPoolExecutor

@@ -11,8 +11,8 @@ import traceback
 from collections.abc import Callable, Collection
 from typing import TypeAlias, TypeVar
 
-from lemmacheck.engine.background import ChildFailed, Job, background, install_hooks
 from lemmacheck.engine.signals import Refutation, Undecided
+from lemmacheck.engine.strays.background import ChildFailed, Job, background, install_hooks
 
 E = TypeVar("E", bound=BaseException)
 Excuse: TypeAlias = Callable[[], BaseException | None]

@@ -12,7 +12,7 @@ from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.case_run import Judgement
 from lemmacheck.engine.cases.listed import ListedCase
 from lemmacheck.engine.cases.supply import Supply, case_from_unknowns
-from lemmacheck.engine.check_run import CheckRun
+from lemmacheck.engine.checking.check_run import CheckRun
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.kinds import Call, Kind, kind_named
 from lemmacheck.engine.kinds.proof import UNSTEADY, Proof, conclude, findings_of, own_failures_undecided

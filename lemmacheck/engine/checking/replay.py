@@ -8,12 +8,12 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.encoding import decoded, encoded, stored_choices, stored_text
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.cases.supply import Supply, reads_as
-from lemmacheck.engine.claim_run import BREAKPOINT, Run, check_claim, never_called
+from lemmacheck.engine.checking.claim_run import BREAKPOINT, Run, check_claim, never_called
+from lemmacheck.engine.checking.flattened import with_types_restored
 from lemmacheck.engine.claims import Check, Claim
-from lemmacheck.engine.flattened import with_types_restored
 from lemmacheck.engine.results import Counterexample, Evidence, Result, StoredCase, concluded
 from lemmacheck.engine.signals import Skipped, WantsDebugger
-from lemmacheck.engine.state import running
+from lemmacheck.engine.state import active
 
 _SECONDS_OF_REPLAYS = 2
 _ANOTHER_INPUT = "the claim no longer draws or lists the stored input"
@@ -45,7 +45,7 @@ def replay_claim(
     for check in claim.checks:
         if check.name == stored["check"]:
             run.enter(check)
-    running.implementations = None
+    active.implementations = None
     checks = [check for check in claim.checks if check.name == stored["check"] and check.takes(arguments)]
     if not checks:
         reason = f"the claim has no check {stored['check']} that takes the stored input"
@@ -64,7 +64,7 @@ def replay_claim(
                 ):
                     return result
     finally:
-        running.implementations = None
+        active.implementations = None
     if once:
         return concluded(claim.heading(), 0, [], None, _ANOTHER_INPUT)
     return {**check_claim(claim, run, watcher), "not_replayed": _ANOTHER_INPUT}
