@@ -227,16 +227,16 @@ def a_branch_widens_a_deque(unknown, n=-1):
 
 
 @covered
-def a_set_grows_while_a_generator_reads_it(unknown, n=2):
+def a_set_grows_while_a_generator_reads_it(unknown, n=77):
     seen = set()
-    seen.update(item for item in (1, n) if item - 1 not in seen)
+    seen.update(item for item in (1, n) if item - 76 not in seen)
     return len(seen)
 
 
 def ending(function, unknown, arguments):
     try:
         return True, function(unknown, **arguments)
-    except (IndexError, OverflowError) as error:
+    except Exception as error:
         return False, type(error).__name__
 
 

@@ -50,7 +50,10 @@ def one_by_one(count: Callable[[], Term | None], item: Callable[[Term], Any]) ->
         small = current.path.theory.small
         is_due = taken == (4 + 2 * small.length if small else _ROUNDS_TRIED)
         if is_due and end is not None and logic.constant(end) is None and not is_small(end):
-            current.path.refuse("this goes through any number of items, and is not modelled on them")
+            current.path.refuse(
+                "this takes the items of a sequence of any length one by one;"
+                " use the sequence itself, and not an iterator, in a `for` loop or in all, any or sum"
+            )
         yield item(logic.number(taken))
         taken += 1
 
