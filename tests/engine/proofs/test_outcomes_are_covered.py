@@ -227,10 +227,9 @@ def a_branch_widens_a_deque(unknown, n=-1):
 
 
 @covered
-def a_set_grows_while_a_generator_reads_it(unknown, n=77):
-    seen = set()
-    seen.update(item for item in (1, n) if item - 76 not in seen)
-    return len(seen)
+def an_intersection_stops_once_it_is_full(unknown, n=1):
+    rest = iter([1, 3])
+    return len({n}.intersection(rest)), list(rest)
 
 
 def ending(function, unknown, arguments):

@@ -1,6 +1,6 @@
 """The methods of `set` and `frozenset`. Where no member is symbolic, Python's own are used."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from lemmacheck.engine.proofs import heap, tables
@@ -13,7 +13,6 @@ from lemmacheck.engine.proofs.tables import ABSENT
 from lemmacheck.engine.proofs.values import KEY_VIEWS, is_flat, is_symbolic
 
 _SETS = (set, frozenset)
-_TAKE_ONE_AT_A_TIME = ("update", "difference_update")
 
 
 def _is_set(value: Any) -> bool:
@@ -104,15 +103,6 @@ def _modelled(name: str, rule: Callable[..., Any], *, changes: bool = False) -> 
         def model(*sources: Any) -> Any:
             if name.startswith("__") and not all(map(_is_set, sources)):
                 return NO_MODEL if not any(map(is_symbolic, sources)) else NotImplemented
-            if name in _TAKE_ONE_AT_A_TIME and any(isinstance(it, Iterator) for it in sources[1:]):
-                for source in sources[1:]:  # a generator may read the set as it changes, or raise half way
-                    is_lazy = isinstance(source, Iterator)
-                    for part in ([it] for it in operations.iterate(source)) if is_lazy else [source]:
-                        applied(sources[0], part)
-                return None
-            return applied(*sources)
-
-        def applied(*sources: Any) -> Any:
             listed, is_plain = _listed(sources)
             if changes:
                 tables.changing_set(sources[0], stays_plain=is_plain)
@@ -238,6 +228,19 @@ _item_by_item(set.difference_update, _discard)
 @models(set.isdisjoint, frozenset.isdisjoint, arguments=2)
 def _has_none_of(table: Any, items: Any) -> Any:
     return not any(_is_in(table, it) for it in operations.iterate(items)) if _is_lazy(items) else NO_MODEL
+
+
+@models(set.intersection, frozenset.intersection, arguments=2)
+def _until_all_are_found(table: Any, items: Any) -> Any:
+    if not _is_lazy(items):
+        return NO_MODEL
+    common = _holding([])
+    for item in operations.iterate(items):
+        if _is_in(table, item):
+            tables.add(common, item)
+            if len(common) == len(table):
+                break
+    return _as_kind(type(table), common)
 
 
 @models(set.issuperset, frozenset.issuperset, arguments=2)
