@@ -98,7 +98,7 @@ def _refutation(found: Counterexample) -> list[tuple[str, str]]:
     lines += [(label, _data(text)) for kind in all_kinds().values() for label, text in kind.story(found)]
     if values := found.get("values"):
         lines.append(("values", "\n".join(_operand(text.strip(), value) for text, value in values.items())))
-    elif (found["expected"], found["got"]) != (None, None):
+    elif found["fault"] != "assertion" and (found["expected"], found["got"]) != (None, None):
         lines += [("expected", _data(found["expected"])), ("got", _data(found["got"]))]
     lines += _captured(found)
     if not repeats_alone(found):

@@ -103,7 +103,7 @@ class LongSearch:
         if now > self._last_line + min(_SECONDS_BETWEEN_LINES, max(self._seconds / 4, 2)):
             self._last_line = now
             logging.getLogger("lemmacheck").info(
-                f"After {now - self._started:.0f} of {self._seconds:.0f} s: {line}."
+                f"{max(self._started + self._seconds - now, 0):.0f} s left: {line}."
             )
 
 

@@ -30,7 +30,8 @@ def test_a_long_search_adds_cases_keeps_its_corpus_and_refutes(lemmacheck, tmp_p
     corpus, attempts = tmp_path / ".lemmacheck" / "corpus", 0
     # A busy machine may spend a whole short run on starting up.
     while not any("/admin" in file.read_text() for file in corpus.rglob("*.json")):
-        assert (attempts := attempts + 1) < 5
+        attempts += 1
+        assert attempts < 5
         report = lemmacheck("check", "--claims", "long.py", "--for", f"{2 * attempts}s", "--json")
     long = report["claims"][0]["evidence"][0]
     assert long["cases"] > short["cases"] and not long["coverage"][0]["lines_missed"]

@@ -3,6 +3,7 @@ from itertools import combinations, cycle, islice
 import numpy as np
 import pytest
 
+from lemmacheck.engine.state import active
 from lemmacheck.errors import InputError
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, code_for
 from lemmacheck.impl.code.field import PRIMITIVE_TAILS, field
@@ -106,7 +107,7 @@ def test_the_adversary_beats_a_decoder_that_random_errors_flatter(rng):
 @pytest.mark.parametrize(("seconds_a_word", "words"), [(0.001, 5000), (0.01, 600), (2, 12)])
 def test_a_slow_decoder_gets_the_words_that_fit_in_its_time(monkeypatch, seconds_a_word, words):
     given = []
-    monkeypatch.setattr(running, "profile", "ci")
+    monkeypatch.setattr(active, "profile", "ci")
     monkeypatch.setattr(rare_faults, "monotonic", lambda: seconds_a_word * sum(given))
     for turn in rare_faults.turns_at_each_scale():
         given.append(turn["words"])

@@ -1,1 +1,1 @@
-"""From a claim to its verdict: `claim_run` runs its checks, `check_run` their cases, `replay` a stored one."""
+"""From a claim to its verdict: the runs of a claim, of each of its checks, and of a stored case."""

@@ -118,15 +118,16 @@ def test_the_power_of_a_released_report_is_described():
     ],
 )
 def test_a_known_failure_is_told_from_a_worse_one(promise, bad, worse):
-    known, *again = (run_of(promise(bad), seed=seed)["counterexample"] for seed in range(6))
-    later = run_of(promise(worse))["counterexample"]
-    assert all(is_same_fault(known, found) for found in again)
-    assert not is_same_fault(known, later) and is_same_fault(later, known)
+    known, *again = (run_of(promise(bad), seed=seed) for seed in range(6))
+    later = run_of(promise(worse))
+    assert all(is_same_fault(known, result["counterexample"]) for result in again)
+    assert not is_same_fault(known, later["counterexample"])
+    assert is_same_fault(later, known["counterexample"])
 
 
 def test_a_rate_that_was_too_high_and_is_too_low_is_another_fault():
     high, low = (run_of(it.trials(it.coin(rate), at_least=0.4, at_most=0.6, runs=300)) for rate in (0.9, 0.1))
-    assert not is_same_fault(high["counterexample"], low["counterexample"])
+    assert not is_same_fault(high, low["counterexample"])
 
 
 MARKUP = "</text><script>&\x00"
@@ -185,7 +186,7 @@ def use(sound, damaged):
         assert kind.describe(old["evidence"][0])
         kind.weakness(old["evidence"])
         if found := old["counterexample"]:
-            STATISTICAL.story(found), STATISTICAL.picture(found), is_same_fault(found, new["counterexample"])
+            STATISTICAL.story(found), STATISTICAL.picture(found), is_same_fault(old, new["counterexample"])
 
 
 @pytest.mark.parametrize(
