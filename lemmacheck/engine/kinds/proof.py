@@ -48,7 +48,10 @@ class Proof(Kind):
         return summary
 
     def figures(self, entry: Evidence) -> list[str]:
-        cases, *others = super().figures(entry)
+        # A case that is refused may well meet the premise, so this counts what was proved instead.
+        cases, *others = super().figures({**entry, "premise_met": entry["cases"]})
+        if (decided := entry.get("premise_met", entry["cases"])) + entry.get("declined", 0) < entry["cases"]:
+            others.insert(0, f"{decided - entry.get('failed', 0):,} proved")
         paths = [plural(entry["paths"], "path")] if "paths" in entry else []
         return [cases, *paths, *others]
 

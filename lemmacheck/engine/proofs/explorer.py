@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs import all_sizes
+from lemmacheck.engine.proofs import all_sizes, outside_state
 from lemmacheck.engine.proofs.arithmetic import is_unknown
 from lemmacheck.engine.proofs.budget import PER_CALL, PER_PATH, Budget
 from lemmacheck.engine.proofs.frontier import Frontier
@@ -97,6 +97,7 @@ def explore(check: Callable[[Unknowns], Any], budget: Budget | None = None) -> E
     finally:
         runner.restore_random_states()
         theory.smt.close()
+        outside_state.census.clear()
 
 
 def _explored(runner: Runner, theory: Theory) -> "_Explorer":

@@ -41,6 +41,16 @@ def made(value: T) -> T:
     return value
 
 
+def standing_in(iterator: T) -> T:
+    """Notes that it gives the items of Python's own iterator, but has another type."""
+    current.path.stand_in_iterators[id(iterator)] = iterator
+    return iterator
+
+
+def is_a_stand_in(value: object) -> bool:
+    return id(value) in current.path.stand_in_iterators
+
+
 def birth_of(value: object) -> int:
     entry = current.path.births.get(id(value))
     return entry[0] if entry else OLDER_THAN_THE_RUN
@@ -90,6 +100,18 @@ def advancing(value: object) -> None:
         path.refuse(f"{KEEPS_STATE}: this {type(value).__name__} is older than the run, and cannot be reset")
     if birth < path.regions[-1].counters[0]:
         path.cannot_undo(max(birth, 0))
+
+
+def changed_old_objects() -> list[Any]:
+    """Those that are older than the run, and now hold something else than when it began."""
+    saved = {key: entry for region in reversed(current.path.regions) for key, entry in region.saved.items()}
+    changed = []
+    for value, old in saved.values():
+        if birth_of(value) == OLDER_THAN_THE_RUN:
+            new = state_of(value)
+            if not are_identical(new.items, old.items) or new.shape != old.shape:
+                changed.append(value)
+    return changed
 
 
 def undo(region: Region) -> None:

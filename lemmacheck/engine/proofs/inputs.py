@@ -126,7 +126,7 @@ class Inputs:
     def _applied(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         """An error in a strategy's own function is no fault of the code."""
         try:
-            return self._call(function, *arguments, **keywords)
+            return self._unknown.drawn_by(function, *arguments, **keywords)
         except UnsatisfiedAssumption:
             raise PremiseUnmet from None
         except (Stop, PremiseUnmet):

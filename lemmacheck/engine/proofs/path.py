@@ -33,7 +33,7 @@ _MOST_PATHS_IN_A_REGION = 80
 _SHARED_WITH_A_SIDE_PATH = (
     *("births", "call_hooks", "frozen", "has_unknowns", "is_abstract", "list_sites", "loop_hooks"),
     *("merged_objects", "position", "recursion_limit", "regions_entered", "suspended_frames"),
-    *("symbolic_tables", "terminal"),
+    *("stand_in_iterators", "symbolic_tables", "terminal"),
 )
 
 
@@ -162,6 +162,7 @@ class Path:
         self.last_position: Position | None = None  # where the check returned
         self.raised: tuple[BaseException, str] | None = None  # the latest error, and where it began
         self.suspended_frames: list[Any] = []
+        self.stand_in_iterators: dict[int, Any] = {}  # by id: those of another type than Python's own
         self.symbolic_tables: dict[int, Any] = {}  # by id: the dicts and sets that have had a symbolic key
         self.merged_objects: dict[
             int, Any

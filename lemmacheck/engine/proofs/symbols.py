@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.proofs import floats
+from lemmacheck.engine.proofs import floats, outside_state
 from lemmacheck.engine.proofs.arithmetic import (
     WHOLES,
     Bit,
@@ -153,6 +153,9 @@ class Symbols(Unknowns):
 
     def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         return operations.apply(function, arguments, keywords)
+
+    def drawn_by(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        return outside_state.call(function, arguments, keywords)
 
     def drawn_integer(self, name: str, low: int | None, high: int | None) -> Any:
         value = self.integer(name, low, high)

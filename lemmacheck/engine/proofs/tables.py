@@ -256,8 +256,8 @@ def iterate(value: Any, method: Any) -> Iterator[Any]:
     if not has_symbolic_keys(value) or isinstance(value, VALUE_VIEWS):
         return items
     if isinstance(value, set | frozenset):
-        return map(unwrapped, _in_any_order(value, list(items)))
-    return map(_unwrapped_entry if isinstance(value, ITEM_VIEWS) else unwrapped, items)
+        return heap.standing_in(map(unwrapped, _in_any_order(value, list(items))))
+    return heap.standing_in(map(_unwrapped_entry if isinstance(value, ITEM_VIEWS) else unwrapped, items))
 
 
 def _unwrapped_entry(entry: tuple[Any, Any]) -> tuple[Any, Any]:

@@ -224,6 +224,10 @@ class Unknowns:
         """In the interpreter, if that is running."""
         return function(*arguments, **keywords)
 
+    def drawn_by(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        """Calls a strategy's own function. This one call stands for its call in every draw."""
+        return function(*arguments, **keywords)
+
     def drawn_integer(self, name: str, low: int | None, high: int | None) -> Any:
         return self.integer(name, low, high)
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from in_process import checked, replayed
 
 from lemmacheck import Claim
-from lemmacheck.engine import proving
 from lemmacheck.engine.case_run import Watcher
+from lemmacheck.engine.checking import proving
 from lemmacheck.engine.checking.claim_run import Run, check_claim
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.engine.proofs.equivalence import equivalence

@@ -4,17 +4,26 @@ A function's defaults are the input. Each is judged without the prover's own run
 """
 
 import copy
+import dataclasses
+import decimal
 import functools
 import inspect
+import itertools
 import math
 import operator
+import random
 import sys
-from collections import defaultdict, deque
+import types
+from collections import Counter, defaultdict, deque
+from collections.abc import Generator, Iterator
 
 import numpy as np
 import pytest
+from hypothesis import strategies as st
+from in_process import checked
 
-from lemmacheck import premise
+from lemmacheck import Claim, premise
+from lemmacheck.engine.kinds import kind_named
 from lemmacheck.engine.proofs import explorer
 from lemmacheck.engine.proofs.unknowns import Unknowns
 
@@ -232,6 +241,73 @@ def an_intersection_stops_once_it_is_full(unknown, n=1):
     return len({n}.intersection(rest)), list(rest)
 
 
+@covered
+def an_empty_list_is_repeated_too_often(unknown, n=2**63):
+    return [] * n
+
+
+@covered
+def empty_text_is_repeated_too_often(unknown, n=2**63):
+    return "" * n
+
+
+@covered
+def a_list_that_may_be_empty_is_repeated_too_often(unknown, items=(), n=2**63):
+    items *= n
+
+
+@covered
+def a_list_has_an_iterator_of_its_own(unknown, items=(1,)):
+    return type(iter(items)).__name__
+
+
+@covered
+def a_set_has_an_iterator_of_its_own(unknown, n=1):
+    return iter({n, 0}).__class__.__name__
+
+
+@covered
+def a_dict_has_an_iterator_of_its_own(unknown, n=1):
+    return type(iter({n: 0}.items())).__name__
+
+
+@covered
+def an_iterator_is_no_generator(unknown, items=(1,)):
+    return isinstance(iter(items), types.GeneratorType | Generator)
+
+
+@covered
+def an_iterator_cannot_be_closed(unknown, items=(1,)):
+    return hasattr(iter(items), "close")
+
+
+@covered
+def an_enumeration_knows_its_class(unknown, items=(1,)):
+    return isinstance(enumerate(items), enumerate)
+
+
+@covered
+def a_contract_reads_the_decimal_context(unknown, n=1):
+    def digits(n):
+        return decimal.getcontext().prec
+
+    unknown.contract(digits)
+    before = digits(n)
+    with decimal.localcontext(prec=3):
+        return before, digits(n)
+
+
+@covered
+def a_contract_reads_numpys_settings(unknown, n=1):
+    def is_strict(n):
+        return np.geterr()["under"] == "raise"
+
+    unknown.contract(is_strict)
+    before = is_strict(n)
+    with np.errstate(under="raise"):
+        return before, is_strict(n)
+
+
 def ending(function, unknown, arguments):
     try:
         return True, function(unknown, **arguments)
@@ -302,3 +378,103 @@ def has_no_loop(unknown):
 def test_all_sizes_needs_a_size_with_no_cap(check, is_for_all_sizes):
     found = explorer.explore(check)
     assert (found.refusal, found.counterexample, found.is_for_all_sizes) == (None, None, is_for_all_sizes)
+
+
+def test_iterators_and_copies_are_still_proved():
+    def check(unknown):
+        rest, n = iter(unknown.integers("items")), unknown.integer("n", 0)
+        return isinstance(rest, Iterator) and not hasattr(rest, "__len__") and len([0] * n) == n
+
+    found = explorer.explore(check)
+    assert (found.refusal, found.counterexample) == (None, None)
+
+
+def orders():
+    return list({8, 0, 16}), [-it for it in {8, 0, 16}], list({8, 0, 2 * 8})
+
+
+@pytest.mark.parametrize("members", list(itertools.permutations([0, 8, 16])))
+def test_a_constant_set_has_the_order_of_the_code_that_runs(members):
+    """Reading a .pyc adds the members in another order than compiling does."""
+
+    def reordered(code):
+        constants = (reordered(it) if inspect.iscode(it) else it for it in code.co_consts)
+        return code.replace(
+            co_consts=tuple(frozenset(members) if type(it) is frozenset else it for it in constants)
+        )
+
+    loaded = types.FunctionType(reordered(orders.__code__), globals())
+    expected = loaded()
+    found = explorer.explore(lambda unknown: unknown.integer("n") * 0 == 0 and loaded() == expected)
+    assert (found.refusal, found.counterexample) == (None, None)
+
+
+def proof_from(strategy):
+    claim = Claim("drawn", "")
+    claim.proof({"value": strategy})(lambda value: None)
+    return checked(claim)
+
+
+TICKETS, SEEN, CHANCE = itertools.count(), [], random.Random(0)
+
+
+class Numbered:
+    made = 0
+
+    def __init__(self):
+        self.number = Numbered.made = Numbered.made + 1
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [
+        st.builds(lambda: next(TICKETS)),
+        st.builds(Numbered),
+        st.just([]).map(lambda it: it.append(0) or len(it)),
+        st.builds(lambda array=np.zeros(1): array.fill(array[0] + 1)),  # noqa: B008
+        st.builds(lambda: CHANCE.random()),
+        st.just(0).map(lambda it: it + next(TICKETS)),
+        st.integers().map(lambda it: SEEN.append(it) or len(SEEN)),
+        st.integers().filter(lambda it: it > 0 or SEEN.append(it)),
+    ],
+)
+def test_a_strategy_with_outside_state_is_refused(strategy):
+    result = proof_from(strategy)
+    assert result["verdict"] == "inconclusive"
+    assert "0 proved" in kind_named("proof").figures(result["evidence"][0])
+
+
+@dataclasses.dataclass
+class Basket:
+    first: int
+    items: list = dataclasses.field(default_factory=list)
+
+    def __post_init__(self):
+        self.items.append(self.first)
+
+
+def grown(container, method, *arguments):
+    getattr(container, method)(*arguments)
+    return container
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        Basket,
+        lambda n: grown(sorted([n, 0]), "append", n),
+        lambda n: grown(["a", "b"], "append", n),
+        lambda n: grown([1, 2][:1], "append", n),
+        lambda n: grown(deque(), "append", n),
+        lambda n: grown(Counter("ab"), "update", "a"),
+        lambda n: grown(defaultdict(list), "__getitem__", 0),
+        lambda n: grown({"a": 1}.copy(), "update", {"b": n}),
+        lambda n: grown(bytearray(2), "append", 1),
+        lambda n: grown(np.zeros(2), "fill", 1),
+        lambda n: grown(copy.deepcopy(SEEN), "append", n),
+        lambda n: setattr(types.SimpleNamespace(), "n", n),
+        lambda n: random.Random(1).random(),
+    ],
+)
+def test_a_strategy_may_change_what_it_makes(function):
+    assert proof_from(st.builds(function, st.integers()))["verdict"] == "holds"

@@ -41,11 +41,19 @@ def get_attribute(value: Any, name: str) -> Any:
     if kind is ModuleType:  # it may import something
         return callbacks.hooks.paused(getattr, value, name)
     if is_symbolic(value):
-        if name == "__class__" or not hasattr(value.kind, name):
+        if name == "__class__":
+            return value.kind
+        if not hasattr(value.kind, name):
             return getattr(value.sample(), name)
         if name not in value.modelled and id(method := operations.special(value.kind, name)) in MODELS:
             return MethodType(method, value.kind if type(method) is ClassMethodDescriptorType else value)
         return getattr(value if name in value.modelled else value.concretise(f".{name}"), name)
+    if (
+        heap.is_a_stand_in(value)
+        and name not in ("__iter__", "__next__")
+        and (hasattr(value, name) or hasattr(iter(()), name))
+    ):
+        current.path.refuse(f".{name} of an iterator over unknowns is not modelled")
     if id(kind) not in callbacks.hooks.classes:
         callbacks.hooks.members_of(kind)
     if issubclass(kind, type) or kind is super:

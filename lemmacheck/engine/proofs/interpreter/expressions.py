@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import singledispatch
 from typing import Any
 
+from lemmacheck.engine.instrument.definitions import code_within
 from lemmacheck.engine.proofs import heap, merging, tables
 from lemmacheck.engine.proofs.arithmetic import boolean
 from lemmacheck.engine.proofs.interpreter import comprehensions, functions, operations
@@ -17,6 +18,16 @@ from lemmacheck.engine.proofs.registry import A_STARRED_ITEM, NO_MODEL, modelled
 from lemmacheck.engine.proofs.smt import Formula
 from lemmacheck.engine.proofs.values import ATOMS, concrete, kind_of
 
+_FOLDED = (
+    ast.Constant,
+    ast.Tuple,
+    ast.Subscript,
+    ast.UnaryOp,
+    ast.BinOp,
+    ast.unaryop,
+    ast.operator,
+    ast.Load,
+)
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
     ast.Sub: "sub",
@@ -270,13 +281,28 @@ def _list(node: ast.List, scope: Scope) -> Evaluate:
 
 @compiled.register
 def _set(node: ast.Set, scope: Scope) -> Evaluate:
-    try:  # Python builds a set of constants in its own way, which sets the order of its members
-        ast.literal_eval(node)
-    except (ValueError, TypeError):
-        values = items(node.elts, scope)
-        return lambda frame: operations.call(set, values(frame))
-    code = compile(ast.fix_missing_locations(ast.Expression(node)), "<generated>", "eval")
-    return lambda frame: heap.made(eval(code, {}))
+    if (constant := _constant_set(node, scope.outermost)) is not None:
+        loops = (it for it in ast.walk(scope.outermost.node) if isinstance(it, ast.For | ast.comprehension))
+        if any(it.iter is node for it in loops):
+            return lambda frame: constant
+        if len(node.elts) > 2:  # Python adds fewer one by one
+            return lambda frame: heap.made(set(constant))
+    values = items(node.elts, scope)
+    return lambda frame: operations.call(set, values(frame))
+
+
+def _constant_set(node: ast.Set, function: Scope) -> frozenset[Any] | None:
+    """The frozenset that the function's code keeps for a set of constants.
+
+    Its order depends on whether the code came from a .pyc, so an equal one will not do.
+    """
+    if not function.code or not all(isinstance(it, _FOLDED) for part in node.elts for it in ast.walk(part)):
+        return None
+    test = ast.Expression(ast.Compare(ast.Name("_", ast.Load()), [ast.In()], [node]))
+    folded = compile(ast.fix_missing_locations(test), "<generated>", "eval").co_consts
+    wanted = [set(map(repr, it)) for it in folded if type(it) is frozenset]
+    kept = (it for code in (function.code, *code_within(function.code)) for it in code.co_consts)
+    return next((it for it in kept if type(it) is frozenset and set(map(repr, it)) in wanted), None)
 
 
 @compiled.register

@@ -108,7 +108,7 @@ def _looked_up(function: FunctionType, code: CodeType) -> Routine | Treatment:
     treatment = libraries.of_python(function, code)
     if treatment is Treatment.INTERPRET and (node := source.node_of(function, code)):
         module = str(function.__globals__.get("__name__"))
-        return Routine(Scope(node, None, code.co_freevars), code.co_filename, module)
+        return Routine(Scope(node, None, code), code.co_filename, module)
     return treatment
 
 

@@ -249,8 +249,10 @@ def delete_item(container: Any, key: Any) -> None:
 def iterator_of(value: Any) -> Any:
     """What `iter` gives."""
     kind = type(value)
-    if kind in (list, tuple, range, str) or is_symbolic(value):
+    if kind in (list, tuple, range, str):
         return heap.made(iter(value))
+    if is_symbolic(value):
+        return heap.made(heap.standing_in(iter(value)))
     method = special(kind, "__iter__")
     if method is MISSING or method is None:
         callbacks.hooks.members_of(kind)

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from types import CodeType
 from typing import Any
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -11,9 +12,9 @@ _SCOPES = (*COMPREHENSIONS, *FUNCTIONS, ast.ClassDef)
 
 
 class Scope:
-    def __init__(self, node: Any, parent: "Scope | None" = None, free: tuple[str, ...] = ()) -> None:
+    def __init__(self, node: Any, parent: "Scope | None" = None, code: CodeType | None = None) -> None:
         """A function that exists already has no parent, and its code object says which names are free."""
-        self.node, self.parent, self._free = node, parent, free
+        self.node, self.parent, self.code = node, parent, code
         self.is_class = isinstance(node, ast.ClassDef)
         self.nodes = list(walk(_inner_parts(node)))
         self.children = {it: Scope(it, self) for it in self.nodes if isinstance(it, _SCOPES)}
@@ -39,12 +40,16 @@ class Scope:
     def free(self) -> tuple[str, ...]:
         """The names whose cells come from outside."""
         if self.parent is None:
-            return self._free
+            return self.code.co_freevars if self.code else ()
         return tuple(sorted(filter(self.parent.provides, self.needed)))
 
     @cached_property
     def own_cells(self) -> tuple[str, ...]:
         return tuple(sorted(self._captured & ({"__class__"} if self.is_class else self.locals)))
+
+    @property
+    def outermost(self) -> "Scope":
+        return self.parent.outermost if self.parent else self
 
     def provides(self, name: str) -> bool:
         """Whether the name is in a cell of this scope's frame."""

@@ -23,7 +23,6 @@ from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.values import ATOMS, concrete, is_symbolic, kind_of
 
-models(type, arguments=1)(kind_of)
 models(type, arguments=3)(lambda *parts: heap.made(operations.instantiate(type, *parts)))
 models(type.__call__)(lambda kind, /, *given, **named: _construct(kind, given, named))
 models(operator.is_, arguments=2)(operations.is_identical)
@@ -41,6 +40,13 @@ models(sys.setrecursionlimit, arguments=1)(lambda limit: None)  # a proof says n
 models(sys.intern, arguments=1)(
     lambda text: text[:] if is_symbolic(text) and text.kind is str else sys.intern(concrete(text, "intern()"))
 )
+
+
+@models(type, arguments=1)
+def _type(value: Any) -> Any:
+    if heap.is_a_stand_in(value):
+        current.path.refuse("the type of an iterator over unknowns is not modelled")
+    return kind_of(value)
 
 
 def _construct(kind: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -65,10 +71,18 @@ def _classes(classes: Any) -> Iterator[Any]:
 @models(isinstance, arguments=2)
 def _isinstance(value: Any, classes: Any) -> Any:
     for kind in _classes(classes):
+        if (
+            heap.is_a_stand_in(value)
+            and hasattr(kind, "__next__")
+            and kind not in (Iterator, typing.Iterator)
+        ):
+            _type(value)
         check = operations.special(type(kind), "__instancecheck__")
         if check is type.__dict__["__instancecheck__"] or check is abc.ABCMeta.__instancecheck__:
             callbacks.hooks.members_of(type(value))
-            matches = isinstance(value.sample() if is_symbolic(value) else value, kind)
+            matches = kind is kind_of(value) or isinstance(
+                value.sample() if is_symbolic(value) else value, kind
+            )
         elif kind is kind_of(value):
             matches = True
         elif check is MISSING:

@@ -11,7 +11,7 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.registry import NO_MODEL, modelled, models
-from lemmacheck.engine.proofs.text.codes import Code, as_number, choice, narrowed
+from lemmacheck.engine.proofs.text.codes import Code, as_number, chosen_code, narrowed
 from lemmacheck.engine.proofs.text.methods import checked
 from lemmacheck.engine.proofs.text.numerals import digits_of
 from lemmacheck.engine.proofs.text.rows import Row, dense
@@ -155,7 +155,7 @@ def set_item(target: ByteArray, index: Any, value: Any) -> Any:
     if (index < -len(codes)) | (index >= len(codes)):
         bytearray()[0] = 0
     hits = (truth((index == place) | (index == place - len(codes))) for place in range(len(codes)))
-    return target.become(dense(choice(hit, byte, code) for hit, code in zip(hits, codes, strict=True)))
+    return target.become(dense(chosen_code(hit, byte, code) for hit, code in zip(hits, codes, strict=True)))
 
 
 @_changes("__delitem__")

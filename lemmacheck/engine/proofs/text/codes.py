@@ -114,7 +114,7 @@ def narrowed(value: Any, low: int, high: int) -> Any:
     return number(int, Whole(whole.term, (max(least, low), min(most, high)), whole.width))
 
 
-def choice(condition: Formula, then: Code, otherwise: Code) -> Code:
+def chosen_code(condition: Formula, then: Code, otherwise: Code) -> Code:
     if not isinstance(condition, Term):
         return then if condition else otherwise
     return then if _key(then) == _key(otherwise) else Choice(lambda: condition, then, otherwise)

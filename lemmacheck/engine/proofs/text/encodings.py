@@ -14,7 +14,7 @@ from lemmacheck.engine.proofs.text.codes import (
     all_of,
     any_of,
     as_number,
-    choice,
+    chosen_code,
     decide,
     if_else,
     is_in,
@@ -85,7 +85,8 @@ def encode(text: Any, encoding: Any = "utf-8", errors: Any = "strict") -> Any:
             row = row.where(is_fit)
         elif errors == "replace":
             row = Row(
-                Slot(it.guard, choice(fits, it.code, ord("?"))) for it, fits in zip(row, is_fit, strict=True)
+                Slot(it.guard, chosen_code(fits, it.code, ord("?")))
+                for it, fits in zip(row, is_fit, strict=True)
             )
         elif errors == "strict":
             codes = row.codes()
@@ -110,7 +111,7 @@ def _in_utf8(slot: Slot) -> list[Slot]:
     first, others = code, []
     for size, ((low, _), (least, most)) in _WIDE.items():
         is_longer = is_in(code, ((low, 0x10FFFF),))
-        first = choice(is_longer, narrowed(digits[-size] + _MARKS[size], least, most), first)
+        first = chosen_code(is_longer, narrowed(digits[-size] + _MARKS[size], least, most), first)
         others.append(Slot(all_of(guard, is_longer), digits[1 - size] + 0x80))
     return [Slot(guard, first), *reversed(others)]
 

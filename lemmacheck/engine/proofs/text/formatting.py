@@ -23,7 +23,7 @@ from lemmacheck.engine.proofs.text.codes import (
     all_of,
     any_of,
     as_number,
-    choice,
+    chosen_code,
     is_in,
     is_one_of,
     mapped,
@@ -151,14 +151,17 @@ def _quoted(text: Any) -> Any:
     )
     is_double = all_of(has_single, not_(has_double))
     printable = tables.where(str.isprintable) if text.kind is str else ((0x20, 0x7E),)
-    slots = [Slot(text.kind is bytes, ord("b")), quote := Slot(True, choice(is_double, ord('"'), ord("'")))]
+    slots = [
+        Slot(text.kind is bytes, ord("b")),
+        quote := Slot(True, chosen_code(is_double, ord('"'), ord("'"))),
+    ]
     for guard, code in row:
         is_short = any_of(is_one_of(code, "\\\t\n\r"), all_of(is_one_of(code, "'"), not_(is_double)))
         is_hex = all_of(not_(is_short), not_(is_in(code, printable)))
         is_wide, is_wider = (is_in(code, ((least, sys.maxunicode),)) for least in (0x100, 0x10000))
-        letter = choice(is_wider, ord("U"), choice(is_wide, ord("u"), ord("x")))
+        letter = chosen_code(is_wider, ord("U"), chosen_code(is_wide, ord("u"), ord("x")))
         slots.append(Slot(all_of(guard, any_of(is_short, is_hex)), ord("\\")))
-        slots.append(Slot(guard, choice(is_hex, letter, mapped(code, _ESCAPES))))
+        slots.append(Slot(guard, chosen_code(is_hex, letter, mapped(code, _ESCAPES))))
         digits = zip(
             [is_wider] * 4 + [is_wide] * 2 + [True] * 2, digits_of(as_number(code), 16, 8), strict=True
         )
@@ -206,7 +209,7 @@ def _int_formatted(value: Any, spec: str) -> Any:
     letter, width = parts["type"], int(parts["width"] or 0)
     digits = numeral_of(abs(value), _BASES[letter], CAPITAL_HEX_DIGITS if letter == "X" else HEX_DIGITS)
     is_negative, plus = truth(value < 0), parts["sign"] or "-"
-    front = [Slot(any_of(is_negative, plus != "-"), choice(is_negative, ord("-"), ord(plus)))]
+    front = [Slot(any_of(is_negative, plus != "-"), chosen_code(is_negative, ord("-"), ord(plus)))]
     front += row_of(f"0{letter}" if parts["prefix"] and _BASES[letter] != 10 else "")
     fill, align = (
         ord(parts["fill"] or parts["zero"] or " "),

@@ -16,7 +16,7 @@ from lemmacheck.engine.proofs.text.codes import (
     Table,
     all_of,
     any_of,
-    choice,
+    chosen_code,
     decide,
     if_else,
     is_in,
@@ -181,7 +181,7 @@ def _lower_or_title(text: Any, row: Row, is_lower: list[Formula]) -> Any:
     for lowers, lower, title in zip(
         is_lower, _recased(text, row, "lower"), _recased(text, row, "title"), strict=False
     ):
-        slots.append(Slot(lower[0].guard, choice(lowers, lower[0].code, title[0].code)))
+        slots.append(Slot(lower[0].guard, chosen_code(lowers, lower[0].code, title[0].code)))
         slots += [Slot(all_of(lowers, guard), code) for guard, code in lower[1:]]
         slots += [Slot(all_of(not_(lowers), guard), code) for guard, code in title[1:]]
     return string(kind_of(text), Row(slots))
@@ -235,7 +235,7 @@ def expandtabs(text: Any, tabsize: Any = 8) -> Any:
     column: Any = 0  # since the last tab stop
     for guard, code in row:
         is_tab = is_one_of(code, "\t")
-        slots.append(Slot(guard, choice(is_tab, ord(" "), code)))
+        slots.append(Slot(guard, chosen_code(is_tab, ord(" "), code)))
         slots += [Slot(all_of(guard, is_tab, truth(column < at)), ord(" ")) for at in range(1, tabsize)]
         is_at_a_stop = any_of(is_one_of(code, "\t\n\r"), truth(column == tabsize - 1))
         column = chosen(guard, chosen(is_at_a_stop, 0, column + 1), column)
@@ -249,7 +249,7 @@ def _property_of_a_character(function: Callable[[str], Any]) -> None:
             return function("a" * len(codes))
         (value, _), *others = tables.by_value(function).items()
         for other, ranges in others:
-            value = outcomes.choice(is_in(codes[0], ranges), other, value)  # of values, not of codes
+            value = outcomes.choice(is_in(codes[0], ranges), other, value)
             if value is NO_MODEL:
                 break
         return value

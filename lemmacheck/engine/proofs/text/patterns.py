@@ -224,7 +224,7 @@ def search(pattern: Any, string: Any, pos: Any = 0, endpos: Any = None) -> Any:
 
 @_model
 def finditer(pattern: Any, string: Any, pos: Any = 0, endpos: Any = None) -> Iterator[Match]:
-    return heap.made(iter(Subject(pattern, string, pos, endpos).matches()))
+    return heap.made(heap.standing_in(iter(Subject(pattern, string, pos, endpos).matches())))
 
 
 @_model

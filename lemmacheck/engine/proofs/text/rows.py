@@ -17,7 +17,7 @@ from lemmacheck.engine.proofs.text.codes import (
     all_of,
     any_of,
     are_equal,
-    choice,
+    chosen_code,
     decide,
     if_else,
     is_less,
@@ -116,7 +116,7 @@ class Row:
                 return options[start][1]
             middle = (start + end) // 2
             is_early = any_of(*(condition for condition, _ in options[start:middle]))
-            return choice(is_early, among(start, middle), among(middle, end))
+            return chosen_code(is_early, among(start, middle), among(middle, end))
 
         return among(0, len(options)) if options else 0
 

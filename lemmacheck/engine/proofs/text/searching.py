@@ -12,7 +12,7 @@ from lemmacheck.engine.proofs.text.codes import (
     all_of,
     any_of,
     are_equal,
-    choice,
+    chosen_code,
     if_else,
     is_in,
     narrowed,
@@ -232,7 +232,7 @@ def replace(text: Any, old: Any, new: Any, count: Any = -1) -> Any:
         starts, covered = occurrences(row, needle, count)
     if len(needle) == 1 and [it.guard for it in inserted] == [True]:
         swapped = (
-            Slot(it.guard, choice(hit, inserted.at(0).code, it.code))
+            Slot(it.guard, chosen_code(hit, inserted.at(0).code, it.code))
             for it, hit in zip(row, starts, strict=True)
         )
         return string(kind_of(text), Row(swapped, is_packed=row.is_packed))

@@ -17,7 +17,7 @@ from lemmacheck.engine.proofs.text.codes import (
     all_of,
     any_of,
     as_number,
-    choice,
+    chosen_code,
     code_under,
     decide,
     if_else,
@@ -342,7 +342,7 @@ def either_string(condition: Term, then: Any, otherwise: Any) -> Any:
 
 
 def _either_slot(condition: Formula, this: Slot, that: Slot) -> Slot:
-    code = choice(
+    code = chosen_code(
         if_else(this.guard is not False, that.guard is False or condition, False), this.code, that.code
     )
     return Slot(if_else(condition, this.guard, that.guard), code)

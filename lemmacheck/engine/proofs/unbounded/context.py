@@ -102,10 +102,10 @@ def has_few_values(value: Any) -> bool:
     return current.path.implies(integers.between(whole_of(integers, value), -WIDEST, WIDEST))
 
 
-def require_a_machine_word(term: Term, *, only_below: bool = False) -> None:
+def require_a_machine_word(term: Term, *, may_be_above: Formula = False) -> None:
     """Python's sizes and places fit in one. It is not asked of inputs that no memory holds."""
     logic, smt = the_logic(), current.path.smt
-    is_above = not only_below and logic.less(logic.number(sys.maxsize), term)
+    is_above = smt.all([smt.not_(may_be_above), logic.less(logic.number(sys.maxsize), term)])
     is_outside = smt.any([logic.less(term, logic.number(-sys.maxsize - 1)), is_above])
     fit_in_memory = [logic.less(it, logic.number(_MOST_ITEMS_IN_MEMORY)) for it in mode().lengths]
     if not mode().is_specification and current.path.decide(smt.all([is_outside, *fit_in_memory])):

@@ -188,7 +188,8 @@ class AnyLength(Symbolic):
         if not is_int(times):
             self.refuse(f"* by a {kind_of(times).__name__}")
         copies = int_term(times)
-        require_a_machine_word(copies, only_below=True)  # too many copies are a matter of memory
+        # Too many copies are a matter of memory, unless they are empty.
+        require_a_machine_word(copies, may_be_above=self.truth())
         if not current.path.implies(logic.at_most(logic.zero, copies)):
             copies = logic.larger(copies, logic.zero)
         if items.count is logic.one:

@@ -1,10 +1,13 @@
 """What a function can read besides its arguments. Its contract is proved anew whenever that is different."""
 
+import decimal
 import sys
 from collections.abc import Iterable
 from fractions import Fraction
 from types import CellType, FrameType, FunctionType, GeneratorType, MethodType
 from typing import Any
+
+import numpy as np
 
 from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.arithmetic import Number
@@ -28,8 +31,9 @@ class Surroundings:
         self._walked: dict[int, Any] = {}
         self._variables: dict[Term, None] = {}
         objects = [it for layout in layouts for it in _objects_in(layout)]
+        settings = decimal.getcontext(), *np.geterr().values()
         self.key = (
-            self._of((*values[:-1], *values[-1].items(), *objects, sys.exception())),
+            self._of((*values[:-1], *values[-1].items(), *objects, sys.exception(), settings)),
             tuple(self._changes_to_old_objects()),
         )
         # A loop or a quantifier puts other terms in their place, so they are arguments of the symbol.
@@ -56,7 +60,7 @@ class Surroundings:
     def _of(self, value: Any) -> Any:
         """Equal for values that cannot be told apart, even if two runs of the check made them."""
         kind = type(value)
-        if kind in ATOMS or kind is Fraction:
+        if kind in ATOMS or kind in (Fraction, decimal.Context):
             return kind, value if kind is int else repr(value)
         if issubclass(kind, Unknowns):
             return Unknowns
