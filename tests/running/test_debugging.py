@@ -128,7 +128,7 @@ def test_pytests_options_work_on_a_claim(write, under_pytest):
         "1",
     ]
     write("breakpoint() if items == [0] else None")
-    assert "1 passed" in under_pytest(typed="c\n")
+    assert "1 passed" in under_pytest(typed="c\n" * 3)  # a search may run a case again
 
 
 def test_a_skipped_claim_is_no_pass(lemmacheck, write, under_pytest):

@@ -131,9 +131,10 @@ def test_a_hang_is_inconclusive_and_names_its_input(lemmacheck, subjects, tmp_pa
 
 
 def test_jobs_and_shards_change_no_verdict(lemmacheck, subjects):
-    whole = lemmacheck(*subjects("odd"), "--jobs", 1, "--json", status=1)
+    check = [*subjects("odd"), "--no-remember"]  # or the later runs would have one case more
+    whole = lemmacheck(*check, "--jobs", 1, "--json", status=1)
     for shard in (1, 2):
-        lemmacheck(*subjects("odd"), "--shard", f"{shard}/2", "--report", f"{shard}.json", status=2 - shard)
+        lemmacheck(*check, "--shard", f"{shard}/2", "--report", f"{shard}.json", status=2 - shard)
     assert timeless(lemmacheck("merge", "2.json", "1.json", "--json", status=1)) == timeless(whole)
     assert lemmacheck("merge", "2.json", "--json", status=3)["partial"]
 
