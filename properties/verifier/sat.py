@@ -255,7 +255,7 @@ def assignments_near_the_first(instance: Data) -> None:
 )
 def all_long_assignments(unknown: Unknowns, variables: int, clauses: Clauses) -> Wire:
     """Code that branches on every bit has 2^n paths, so the attempt is given up early."""
-    unknown.limit(paths=150)
+    unknown.limit(paths=150, steps=2_000_000)
     assignment = unknown.bit_array("assignment", variables)
     satisfied = unknown.all(
         unknown.any(assignment[abs(literal) - 1] == (literal > 0) for literal in clause) for clause in clauses

@@ -77,6 +77,10 @@ class Symbols(Unknowns):
         self._readers: dict[str, Callable[[Model], Any]] = {}
         self._calls: dict[str, list[tuple[Any, Any]]] = {}
 
+    def limit(self, *, paths: int, steps: float = math.inf) -> None:
+        super().limit(paths=paths)
+        self._smt.budget.steps = min(self._smt.budget.steps, steps)
+
     def values_in(self, model: Model) -> dict[str, Any]:
         return {name: read(model) for name, read in self._readers.items()}
 

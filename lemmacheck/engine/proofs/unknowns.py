@@ -215,8 +215,8 @@ class Unknowns:
         """For the engine: what a conclusion comes to."""
         return bool(as_bit(value))
 
-    def limit(self, *, paths: int) -> None:
-        """Give up after this many paths, in place of the profile's number."""
+    def limit(self, *, paths: int, steps: float = math.inf) -> None:
+        """Give up after this many paths, in place of the profile's number, or this many steps of z3's."""
         self.most_paths = paths
 
     # For proofs from strategies: see `inputs`.
