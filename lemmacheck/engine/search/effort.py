@@ -22,6 +22,7 @@ _MOST_COST = 3_500_000
 # Only where the time goes into code that is not counted, such as numpy's.
 _SECONDS = 5
 _SECONDS_FOR_A_UNIT = 6e-6  # several times what a slow machine takes
+_QUESTIONS_FOR_A_LOOK = 8  # at the clock, which is a system call
 _REPEATS = 300  # in a row, which show that the strategy has no more values
 
 
@@ -63,7 +64,9 @@ class Effort:
             self.is_exhausted = True
             return True
         allowed = self.seconds or max(_SECONDS * self._scale, _SECONDS_FOR_A_UNIT * self.spent)
-        if self._clock() - self._started > allowed:
+        self._questions += 1
+        is_time_to_look = self.seconds or not self._questions % _QUESTIONS_FOR_A_LOOK
+        if is_time_to_look and self._clock() - self._started > allowed:
             self.ran_out_of_time = self.seconds is None
             return True
         if self.seconds:

@@ -65,6 +65,7 @@ class Style:
     trend: int = 0  # numbers rise or fall: strictly if it is 1 or -1
     is_lopsided: bool = False  # some alternatives are rare or absent, and which ones changes now and then
     is_scaled: bool = False  # each range of integers keeps to a part of its own size
+    is_wide: bool = False  # no edges, constants or tiny values, which have all been tried
     word: Any = None  # the first string that can be this is
 
     @classmethod
@@ -125,7 +126,9 @@ class RandomChooser(Chooser):
             if style.is_lopsided:
                 return low + self._pick(self._favoured.get(domain) or self._favour(domain))
             return low + int(self._uniform() * domain.size)
-        if style.trend:
+        if style.is_wide:
+            value = self._near_the_origin(domain, 12 + int(self._uniform() * 60))
+        elif style.trend:
             value = self._trending(domain, self._integer(domain))
         elif style.small:
             value = domain.simplest + int(self._uniform() * style.small)
@@ -267,7 +270,11 @@ class RandomChooser(Chooser):
         """And whether the style asked for it."""
         if self._style.length and depth == self._style.depth:
             return min(max(self._style.length, domain.shortest), domain.longest), True
-        length = domain.shortest + int(min(-math.log(1 - self._uniform()), _TAIL) * (_USUAL_LENGTH + 0.5))
+        length = (
+            domain.shortest
+            + 2 * self._style.is_wide
+            + int(min(-math.log(1 - self._uniform()), _TAIL) * (_USUAL_LENGTH + 0.5))
+        )
         return (
             length if length <= domain.longest else self._random.randint(domain.shortest, domain.longest)
         ), False
@@ -284,6 +291,8 @@ class RandomChooser(Chooser):
         if type(word := self._style.word) is kind:
             self._style.word = None
             return word
+        if self._style.is_wide:
+            return None
         if (way := self._uniform()) < 0.05:
             return self._pick(_constants(name) or [None])
         if way < 0.3 and self._dictionary:

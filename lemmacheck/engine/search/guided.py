@@ -32,7 +32,7 @@ from lemmacheck.engine.search.trees import Tree, items_of, replaced, with_items
 from lemmacheck.engine.strategies.choices import Span
 
 _BATCH = 300  # units of effort in one go
-_PENALTY_FOR_REPEATS = 6
+_PENALTY_FOR_REPEATS = 20
 _COPIES_FOR_A_CASE = 150
 _PAIRS_REMEMBERED = 100_000
 _EQUALITIES_MENDED = 8
@@ -96,7 +96,7 @@ class GuidedStage:
                 continue
             activity, before = activities[0], self._charged()
             activity.run()
-            activity.spent += max(self._charged() - before, _BATCH) / activity.share
+            activity.spent += (self._charged() - before or 10 * _BATCH) / activity.share
             heapq.heapreplace(activities, activity)
 
     def _charged(self) -> float:
@@ -126,8 +126,11 @@ class GuidedStage:
     # Fresh cases.
 
     def _draw(self) -> None:
+        """A small input soon runs out of likely values, and then the unlikely ones get most draws."""
+        repeats_itself = self._effort.wasted > self._effort.spent / 10
         for _ in range(4):
-            self._try(None, Style.at_random(self._random))
+            is_wide = repeats_itself and self._random.random() < 0.85
+            self._try(None, Style(is_wide=True) if is_wide else Style.at_random(self._random))
 
     def _draw_long(self) -> None:
         if self._fuzzer.longest > 8:
