@@ -119,8 +119,8 @@ def evidence_under_ci(claim_id, session):
     """From the claim's own test where pytest has collected that, so that the claim runs only once."""
     for item in session.items:
         if item.name == claim_id and item.get_closest_marker("lemmacheck"):
-            item.parent.wait_for(claim_id)
-            return item.parent.run.finished[claim_id]["evidence"]
+            item._runner.wait_for(claim_id, session.items)
+            return item._runner.run.finished[claim_id]["evidence"]
     return run_claims(claim_id, profile="ci", isolate=False).data["claims"][0]["evidence"]
 
 

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from hypothesis import strategies as st
 
 from lemmacheck.engine.cases.drawn import DrawnCase
+from lemmacheck.engine.search.clock import clock
 from lemmacheck.engine.search.comparisons import Comparison
 from lemmacheck.engine.search.coverage import Coverage, Trace
 from lemmacheck.engine.search.dictionary import Dictionary
@@ -121,7 +122,8 @@ class Corpus:
             for regex in [word for _, word in log if type(word) is re.Pattern]:
                 if regex not in self._regexes:
                     self._regexes.add(regex)
-                    log += [(None, match) for match in self._matches(regex)]
+                    with clock.paused():  # Hypothesis loads its tables of Unicode for the first
+                        log += [(None, match) for match in self._matches(regex)]
             self.dictionary.add((word for other, word in log if other is None), are_constants=True)
             if comparison.is_open or comparison.relation == "member":
                 self.dictionary.add((it for pair in log[:8] for it in pair), are_constants=False)

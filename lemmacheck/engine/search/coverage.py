@@ -7,7 +7,6 @@ operands of comparisons.
 
 import inspect
 import math
-import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +20,7 @@ from lemmacheck.engine.instrument import Definition, Patch, definitions_of, func
 from lemmacheck.engine.instrument.definitions import Replacements
 from lemmacheck.engine.results import FunctionCoverage
 from lemmacheck.engine.roles import is_built_in
+from lemmacheck.engine.search.clock import clock
 from lemmacheck.engine.search.comparisons import Comparison, Operands, improved, turned
 from lemmacheck.engine.search.probes import AddProbes, Probes, hits
 from lemmacheck.engine.state import active
@@ -113,9 +113,9 @@ class Coverage:
     def judge(self, run: CaseRun) -> tuple[CaseRun, Judgement]:
         """Sets `trace`. A failure comes back with the run that confirmed it."""
         hits.clear()
-        started = 0 if run.is_hurried else time.process_time()
+        started = 0 if run.is_hurried else clock.seconds()
         judgement = self._judge(run)
-        seconds = 0 if run.is_hurried else time.process_time() - started
+        seconds = 0 if run.is_hurried else clock.seconds() - started
         if not self.is_measured or self._steps_left < 0:
             self.trace = Trace(seconds=seconds)
             return run, judgement
@@ -188,6 +188,7 @@ class Coverage:
                 break
         return None
 
+    @clock.paused()
     def _instrument(self, called: list[CodeType]) -> bool:
         """Whether any of these functions is new."""
         codes = [code for code in called if is_under_test(code.co_filename) and code not in self._known_code]

@@ -6,6 +6,7 @@ step. All limits are for `draws=200`, and grow in proportion to it.
 
 import time
 
+from lemmacheck.engine.search.clock import clock
 from lemmacheck.engine.search.coverage import Coverage
 from lemmacheck.engine.strategies.drawing import Drawing
 
@@ -63,7 +64,7 @@ class Effort:
         if self._repeats > _REPEATS * (100 if self.seconds else 1) and not has_work:
             self.is_exhausted = True
             return True
-        allowed = self.seconds or max(_SECONDS * self._scale, _SECONDS_FOR_A_UNIT * self.spent)
+        allowed = self.seconds or max(1, _SECONDS * self._scale, _SECONDS_FOR_A_UNIT * self.spent)
         self._questions += 1
         is_time_to_look = self.seconds or not self._questions % _QUESTIONS_FOR_A_LOOK
         if is_time_to_look and self._clock() - self._started > allowed:
@@ -93,4 +94,4 @@ class Effort:
 
     def _clock(self) -> float:
         """A busy machine must not shorten a search, so only `--for` goes by the time on the wall."""
-        return time.monotonic() if self.seconds else time.process_time()
+        return time.monotonic() if self.seconds else clock.seconds()

@@ -1,7 +1,9 @@
 """The search follows the code, says what it did not reach, and gives one verdict for one seed."""
 
+import gc
 import runpy
 import sys
+import time
 
 import pytest
 from hypothesis import strategies as st
@@ -125,3 +127,22 @@ def test_the_report_says_if_shrinking_gave_up(claim, monkeypatch):
     monkeypatch.setattr(kind_named("search"), "shrink_steps", 3)
     claim.search({"items": st.lists(st.integers())})(lambda items: len(set(items)) < 50)
     assert checked(claim)["counterexample"]["shrunk"] is False
+
+
+def test_a_slow_garbage_collection_does_not_shorten_a_search(claim, monkeypatch):
+    late, real = [0], time.process_time
+    monkeypatch.setattr(time, "process_time", lambda: real() + late[0])
+
+    def takes_long(phase, details):
+        late[0] += phase == "start" and details["generation"] == 2
+
+    @claim.search({"items": st.lists(st.booleans())}, draws=20)
+    def collects_once(items):
+        if len(items) == 40 and not late[0]:
+            gc.collect()
+
+    gc.callbacks.append(takes_long)
+    try:
+        assert checked(claim)["evidence"][0]["longest"] >= 600 and late[0]
+    finally:
+        gc.callbacks.remove(takes_long)
