@@ -126,6 +126,7 @@ class RandomChooser(Chooser):
             if style.is_lopsided:
                 return low + self._pick(self._favoured.get(domain) or self._favour(domain))
             return low + int(self._uniform() * domain.size)
+        value: int | None
         if style.is_wide:
             value = self._near_the_origin(domain, 12 + int(self._uniform() * 60))
         elif style.trend:
