@@ -4,17 +4,17 @@ import random
 import sys
 from contextlib import contextmanager
 
-from lemmacheck.engine.proofs import floats
-from lemmacheck.engine.proofs.arithmetic import truth
+from lemmacheck.engine.proofs.exploration.runner import Runner
+from lemmacheck.engine.proofs.exploration.symbolic_unknowns import SymbolicUnknowns
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import Path, Route, Theory
-from lemmacheck.engine.proofs.refusals import Restart, Stop
-from lemmacheck.engine.proofs.runs import Runner
-from lemmacheck.engine.proofs.smt import Smt
-from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.numeric import floats
+from lemmacheck.engine.proofs.numeric.arithmetic import truth
+from lemmacheck.engine.proofs.refusals import PathStop, Restart
+from lemmacheck.engine.proofs.smt.solver import Solver
+from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath, ProofState
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.text.rows import Row, Slot
 from lemmacheck.engine.proofs.text.strings import string
-from lemmacheck.engine.proofs.values import is_symbolic
 
 REFUSED = "refused"
 
@@ -84,16 +84,16 @@ def evaluated(value, model):
         return type(value)(evaluated(it, model) for it in value)
     if type(value) is dict:
         return {key: evaluated(it, model) for key, it in value.items()}
-    if type(value) is floats.Float:  # by its term, and not by Python's arithmetic
-        return floats.Float(lambda: value.term).under(model)
-    return value.under(model) if is_symbolic(value) else value
+    if type(value) is floats.SymbolicFloat:  # by its term, and not by Python's arithmetic
+        return floats.SymbolicFloat(lambda: value.term).value_in(model)
+    return value.value_in(model) if is_symbolic(value) else value
 
 
 def forced(value):
     """Deferred text is worked out, and each float's term is built."""
     if type(value) in (list, tuple):
         return type(value)(map(forced, value))
-    if type(value) is floats.Float:
+    if type(value) is floats.SymbolicFloat:
         assert value.term
     return string(value.kind, value.row) if is_symbolic(value) and hasattr(value, "row") else value
 
@@ -101,10 +101,10 @@ def forced(value):
 @contextmanager
 def prover():
     """Gives `run(function, arguments)`, whose answer is like that of `in_python`, or else is REFUSED."""
-    smt = Smt()
+    smt = Solver()
 
     def run(function, arguments):
-        theory, answers = Theory(smt, trusts_circuits=False), []
+        proof, answers = ProofState(smt, trusts_circuits=False), []
 
         def check(unknown):
             rng = random.Random(repr(arguments))
@@ -112,7 +112,7 @@ def prover():
             given = [pinned(unknown, f"x{place}", it, rng) for place, it in enumerate(arguments)]
             try:
                 result = forced(operations.call(function, *given))
-            except Stop:
+            except PathStop:
                 raise
             except Exception as error:
                 answers.append(outcome_of_error(error))
@@ -123,8 +123,8 @@ def prover():
         check.__globals__["__name__"] = "lemmacheck.engine.proofs.differential"  # so it is not interpreted
         while True:
             smt.reset_limits()
-            path = Path(theory, Route([]))
-            ended = Runner(check).interpreted(path, Symbols(path))
+            path = Path(proof, PendingPath([]))
+            ended = Runner(check).interpreted(path, SymbolicUnknowns(path))
             if not isinstance(path.ended_by, Restart):
                 break
         if ended.refusal:

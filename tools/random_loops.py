@@ -17,7 +17,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 from unittest import mock
 
-from lemmacheck.engine.proofs import explorer
+from lemmacheck.engine.proofs.exploration import explorer
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.signals import PremiseUnmet
 

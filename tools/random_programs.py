@@ -20,7 +20,7 @@ from typing import Any
 import random_loops
 from program_writer import HELPERS, NAMES, TOPICS, Writer
 
-from lemmacheck.engine.proofs.explorer import explore
+from lemmacheck.engine.proofs.exploration.explorer import explore
 from lemmacheck.engine.proofs.refusals import Unconfirmed
 
 ERRORS = (

@@ -11,7 +11,7 @@ from typing import cast
 
 from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.claims import Check
-from lemmacheck.engine.proofs.equivalence import Equivalence, equivalence
+from lemmacheck.engine.proofs.from_strategies.equivalence import Equivalence, equivalence
 from lemmacheck.strength.claims import Claims
 from lemmacheck.strength.forks import Send, in_forks
 from lemmacheck.strength.launching import Job

@@ -77,13 +77,13 @@ class Supply:
 
 def case_from_unknowns(strategies: Any, values: Mapping[str, Any]) -> ListedCase | None:
     """The input that a proof found, if today's strategies can still draw it."""
-    from lemmacheck.engine.proofs.inputs import Inputs
+    from lemmacheck.engine.proofs.from_strategies.inputs import StrategyInputs
     from lemmacheck.engine.proofs.unknowns import Unknowns
     from lemmacheck.engine.strategies.shapes import shape_of
 
     described = {name: shape_of(strategy) for name, strategy in strategies.items()}
     try:
-        return ListedCase(Inputs(Unknowns(values)).arguments(described))
+        return ListedCase(StrategyInputs(Unknowns(values)).arguments(described))
     except (PremiseUnmet, Undecided, TypeError, ValueError):  # the last two if a name now has another type
         return None
 

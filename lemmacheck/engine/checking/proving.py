@@ -74,8 +74,8 @@ class _Exploring(Proof):
 
     def judge(self, call: Call) -> None:
         with own_failures_undecided():
-            from lemmacheck.engine.proofs.budget import Budget
-            from lemmacheck.engine.proofs.sizes import prove, statement_of
+            from lemmacheck.engine.proofs.from_strategies.deepening import prove, statement_of
+            from lemmacheck.engine.proofs.smt.budget import Budget
             from lemmacheck.engine.strategies.shapes import shape_of
 
             steps = by_profile(*STEPS) // (_SHARE_BESIDE_A_SEARCH if self._is_beside_a_search else 1)

@@ -12,7 +12,7 @@ from lemmacheck.engine.signals import PremiseUnmet, Refutation, Undecided
 from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
-    from lemmacheck.engine.proofs.explorer import Exploration
+    from lemmacheck.engine.proofs.exploration.explorer import Exploration
 
 UNSTEADY = "no proof: the same plain values fail on one run and pass on the next"
 
@@ -27,7 +27,7 @@ class Proof(Kind):
             _run_on(call, call.stored["model"])
             return
         with own_failures_undecided():
-            from lemmacheck.engine.proofs.explorer import explore
+            from lemmacheck.engine.proofs.exploration.explorer import explore
 
             outcome = explore(call.check)
         if outcome.counterexample is not None:

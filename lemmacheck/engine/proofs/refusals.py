@@ -5,27 +5,27 @@ from lemmacheck.engine.signals import Undecided
 KEEPS_STATE = "the code keeps state from one run to the next"
 
 
-class Stop(BaseException):
+class PathStop(BaseException):
     """The engine ends this path. No `except` or `finally` of the interpreted code runs."""
 
 
-class Impossible(Stop):
+class Infeasible(PathStop):
     """No values take this path and meet what it assumes."""
 
 
-class Finished(Stop):
+class Finished(PathStop):
     """The path has shown all that it had to, as the step of an induction has."""
 
 
-class Restart(Stop):
+class Restart(PathStop):
     """The proof must start again, because a setting of its `Theory` has changed."""
 
 
-class Refusal(Stop, Undecided):
+class Refusal(PathStop, Undecided):
     """A symbolic value might not behave here as the Python value does."""
 
 
-class TooMany(Refusal):
+class TooMuchWork(Refusal):
     """Each step is understood, but there is more work than a proof may do."""
 
 
@@ -37,5 +37,5 @@ class Unclear(Refusal):
     """What the proof states is unclear, so a failure on plain values would refute nothing."""
 
 
-class SolverGaveUp(Stop):
+class SolverGaveUp(PathStop):
     """z3 ran out of steps, or has no method for the question."""

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import pytest
 
-from lemmacheck.engine.proofs import explorer
+from lemmacheck.engine.proofs.exploration import explorer
 
 FALSE = []
 calls = {"count": 0}

@@ -28,7 +28,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lemmacheck.engine.proofs.explorer import explore
+from lemmacheck.engine.proofs.exploration.explorer import explore
 
 FUNCTIONS = []
 INPUTS = list(itertools.product(range(-1, 3), repeat=2))

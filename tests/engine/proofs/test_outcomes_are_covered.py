@@ -24,7 +24,7 @@ from in_process import checked
 
 from lemmacheck import Claim, premise
 from lemmacheck.engine.kinds import kind_named
-from lemmacheck.engine.proofs import explorer
+from lemmacheck.engine.proofs.exploration import explorer
 from lemmacheck.engine.proofs.unknowns import Unknowns
 
 FUNCTIONS = []

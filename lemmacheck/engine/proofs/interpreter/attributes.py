@@ -12,14 +12,14 @@ from types import (
 )
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import callbacks, native, operations
 from lemmacheck.engine.proofs.interpreter.operators import binary as binary
 from lemmacheck.engine.proofs.interpreter.operators import in_place as in_place
 from lemmacheck.engine.proofs.interpreter.operators import unary as unary
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import MODELS
-from lemmacheck.engine.proofs.values import ATOMS, concrete, is_symbolic
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import MODELS
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, concretise, is_symbolic
 
 _HAVE_PLAIN_ATTRIBUTES = (object, type, ModuleType, SimpleNamespace, FunctionType)
 _SHOW_THE_INTERPRETER = frozenset(
@@ -100,7 +100,7 @@ def set_attribute(target: Any, name: str, value: Any, setter: Any = setattr) -> 
     if isinstance(target, type):
         callbacks.hooks.member(value)
     elif type(found).__name__ == "getset_descriptor":
-        value = concrete(value, f".{name}")
+        value = concretise(value, f".{name}")
     is_a_field = type(found) in (GetSetDescriptorType, MemberDescriptorType)
     if is_a_field and found not in heap.slots_of(type(target)) and _keeps_fields(target):
         heap.changing_field(target, found)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs.interpreter import functions, libraries
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.symbolic.path import current
 
 FILE = "<generated trampoline>"
 FLAGS = (

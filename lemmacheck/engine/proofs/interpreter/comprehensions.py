@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from types import BuiltinFunctionType, MethodType
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, merging
 from lemmacheck.engine.proofs.interpreter import expressions, generators, operations, rounds
 from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap, merging
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL
+from lemmacheck.engine.proofs.symbolic.values import VIEWS, is_symbolic
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import VIEWS, is_symbolic
 
 _COLLECTORS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
 _CONTAINERS = (list, tuple, range, str, bytes, dict, set, frozenset, *VIEWS)

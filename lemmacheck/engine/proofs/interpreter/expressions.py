@@ -8,15 +8,15 @@ from functools import singledispatch
 from typing import Any
 
 from lemmacheck.engine.instrument.definitions import code_within
-from lemmacheck.engine.proofs import heap, merging, tables
-from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.interpreter import comprehensions, functions, operations
+from lemmacheck.engine.proofs.interpreter import comprehensions, functions, operations, tables
 from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.scopes import COMPREHENSIONS, Scope, holds
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import A_STARRED_ITEM, NO_MODEL, modelled
-from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.values import ATOMS, concrete, kind_of
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap, merging
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import A_STARRED_ITEM, NO_MODEL, modelled
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, concretise, kind_of
 
 _FOLDED = (
     ast.Constant,
@@ -362,7 +362,7 @@ def keywords(nodes: list[ast.keyword], scope: Scope) -> Callable[[Frame], dict[s
         named: dict[str, Any] = {}
         for name, evaluate in parts:
             for key, value in [(name, evaluate(frame))] if name else _entries(evaluate(frame)):
-                if (key := concrete(key, "a keyword")) in named:
+                if (key := concretise(key, "a keyword")) in named:
                     raise TypeError(f"got multiple values for keyword argument {key!r}")
                 named[key] = value
         return named

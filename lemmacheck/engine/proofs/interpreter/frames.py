@@ -5,10 +5,10 @@ from collections.abc import Callable
 from types import CellType
 from typing import Any, NoReturn, TypeAlias
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
-from lemmacheck.engine.proofs.path import Path
 from lemmacheck.engine.proofs.refusals import Restart
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import Path
 
 BREAK, CONTINUE = object(), object()
 # None, BREAK, CONTINUE, or a tuple of the one value that is returned.
@@ -78,11 +78,8 @@ class Frame:
         raise NameError(f"name {name!r} is not defined", name=name)
 
     def unbound(self, name: str) -> NoReturn:
-        if (
-            name in self.dropped
-            and (key := (self.dropped[name], name)) not in self.path.theory.live_variables
-        ):
-            self.path.theory.live_variables.add(key)
+        if name in self.dropped and (key := (self.dropped[name], name)) not in self.path.proof.live_variables:
+            self.path.proof.live_variables.add(key)
             self.path.end(Restart())
         raise UnboundLocalError(
             f"cannot access local variable {name!r} where it is not associated with a value"

@@ -9,7 +9,6 @@ from functools import cached_property
 from types import CodeType, FunctionType
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, merging
 from lemmacheck.engine.proofs.interpreter import (
     callbacks,
     expressions,
@@ -22,8 +21,9 @@ from lemmacheck.engine.proofs.interpreter import (
 from lemmacheck.engine.proofs.interpreter.frames import Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, parameters_of
-from lemmacheck.engine.proofs.path import Path, current
-from lemmacheck.engine.proofs.refusals import TooMany
+from lemmacheck.engine.proofs.refusals import TooMuchWork
+from lemmacheck.engine.proofs.symbolic import heap, merging
+from lemmacheck.engine.proofs.symbolic.path import Path, current
 
 _DEEPEST = 1000  # calls inside calls
 _CALLS_AT_A_TIME = 8
@@ -177,7 +177,7 @@ def _run(function: FunctionType, routine: Routine, arguments: dict[str, Any]) ->
 def _make_room(path: Path, depth: int) -> None:
     """The limit on Python's stack grows only as it is needed, so that it still stops a runaway of our own."""
     if depth > _DEEPEST:
-        path.refuse(f"calls are nested over {_DEEPEST:,} deep", TooMany)
+        path.refuse(f"calls are nested over {_DEEPEST:,} deep", TooMuchWork)
     needed = path.recursion_limit + (depth + _CALLS_AT_A_TIME) * _FRAMES_FOR_A_CALL
     sys.setrecursionlimit(max(needed, sys.getrecursionlimit()))
 

@@ -12,7 +12,6 @@ import types
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import (
     expressions,
     handlers,
@@ -23,7 +22,8 @@ from lemmacheck.engine.proofs.interpreter import (
 )
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Execute, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
-from lemmacheck.engine.proofs.values import kind_of
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 
 Steps = Generator[Any, Any, Signal]
 Resumable = Callable[[Frame], Steps]

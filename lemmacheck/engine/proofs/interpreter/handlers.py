@@ -15,10 +15,10 @@ import z3
 from lemmacheck.engine.proofs.interpreter import expressions, functions, generators, operations
 from lemmacheck.engine.proofs.interpreter.frames import Frame, Signal
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
-from lemmacheck.engine.proofs.path import Path
-from lemmacheck.engine.proofs.refusals import Stop
-from lemmacheck.engine.proofs.registry import MODELS
-from lemmacheck.engine.proofs.values import Symbolic, kind_of
+from lemmacheck.engine.proofs.refusals import PathStop
+from lemmacheck.engine.proofs.symbolic.path import Path
+from lemmacheck.engine.proofs.symbolic.registry import MODELS
+from lemmacheck.engine.proofs.symbolic.values import Symbolic, kind_of
 
 Steps = Generator[Any, Any, Signal]
 
@@ -35,7 +35,7 @@ def catchable(path: Path, error: BaseException) -> BaseException:
     """The error as the code sees it. It is raised again if the code may not see it."""
     if path.ended_by and path.is_running:
         raise path.ended_by
-    if not path.is_running or isinstance(error, Stop | KeyboardInterrupt):
+    if not path.is_running or isinstance(error, PathStop | KeyboardInterrupt):
         raise error
     if isinstance(error, MemoryError | RecursionError | z3.Z3Exception):
         path.refuse(f"the prover or z3 ran out of memory or of stack ({type(error).__name__})")
@@ -172,7 +172,7 @@ def _with(node: ast.With | ast.AsyncWith, items: list[ast.withitem], scope: Scop
             frame.cleanups += 1
             try:
                 signal, error = yield from _caught(frame, body(frame, value))
-            except Stop:
+            except PathStop:
                 if not is_async and id(leave) not in MODELS and not functions.routine_of(leave):
                     leave(manager, None, None, None)  # as `np.errstate` does, it may hold a setting
                 raise

@@ -25,15 +25,15 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine.instrument.definitions import code_within
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.interpreter import callbacks, libraries, operations
+from lemmacheck.engine.proofs.interpreter import callbacks, libraries, operations, tables
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.interpreter.reach import Walk
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.places import place
 from lemmacheck.engine.proofs.refusals import Unclear
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.locations import place
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, VIEWS, is_symbolic
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, VIEWS, is_symbolic
 
 COPYABLE = (list, dict, set, collections.deque, bytearray, array.array, np.ndarray, random.Random)
 COMPILED_FUNCTIONS = (

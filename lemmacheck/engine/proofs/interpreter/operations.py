@@ -19,9 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.arithmetic import BOOLS, boolean
-from lemmacheck.engine.proofs.interpreter import callbacks, functions, libraries, native
+from lemmacheck.engine.proofs.interpreter import callbacks, functions, libraries, native, tables
 from lemmacheck.engine.proofs.interpreter.attributes import attributes_of as attributes_of
 from lemmacheck.engine.proofs.interpreter.attributes import changing_attributes as changing_attributes
 from lemmacheck.engine.proofs.interpreter.attributes import get_attribute as get_attribute
@@ -30,14 +28,22 @@ from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.interpreter.operators import binary as binary
 from lemmacheck.engine.proofs.interpreter.operators import in_place as in_place
 from lemmacheck.engine.proofs.interpreter.operators import unary as unary
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import MODELS, NO_MODEL, modelled
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.numeric.arithmetic import BOOLS, boolean
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import MODELS, NO_MODEL, modelled
+from lemmacheck.engine.proofs.symbolic.values import (
+    ATOMS,
+    BINARY_OPERATORS,
+    COMPARISONS,
+    is_symbolic,
+    kind_of,
+)
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, COMPARISONS, SIGNS, is_symbolic, kind_of
 
 MISSING: Any = object()
-_OPERATORS = {id(getattr(operator, name)): name for name in (*SIGNS, *COMPARISONS)}
+_OPERATORS = {id(getattr(operator, name)): name for name in (*BINARY_OPERATORS, *COMPARISONS)}
 _UNBOUND = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
 
 
@@ -85,7 +91,7 @@ def _unbound(method: Any, arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, .
 def _call_python(function: FunctionType, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     path = current.path
     if not path.has_unknowns and libraries.is_ours(function):
-        if path.theory.trusts_circuits and libraries.is_built_in(function) and not _has_users_frames():
+        if path.proof.trusts_circuits and libraries.is_built_in(function) and not _has_users_frames():
             path.is_circuit = any(isinstance(it, Unknowns) for it in arguments)
         if path.is_circuit or (not function.__closure__ and native.is_plain_data((*arguments, keywords))):
             return function(*arguments, **keywords)

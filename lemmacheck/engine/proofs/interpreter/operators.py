@@ -11,16 +11,24 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import arithmetic, heap
-from lemmacheck.engine.proofs.arithmetic import Number, boolean
 from lemmacheck.engine.proofs.interpreter import libraries, native, operations
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, modelled
-from lemmacheck.engine.proofs.values import ATOMS, COMPARISONS, SIGNS, concrete, is_symbolic, kind_of
+from lemmacheck.engine.proofs.numeric import arithmetic
+from lemmacheck.engine.proofs.numeric.arithmetic import Number, boolean
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, modelled
+from lemmacheck.engine.proofs.symbolic.values import (
+    ATOMS,
+    BINARY_OPERATORS,
+    COMPARISONS,
+    concretise,
+    is_symbolic,
+    kind_of,
+)
 
 _REFLECTED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-_METHODS = {name: f"__{name.rstrip('_')}__" for name in (*SIGNS, *COMPARISONS)}
+_METHODS = {name: f"__{name.rstrip('_')}__" for name in (*BINARY_OPERATORS, *COMPARISONS)}
 _REFLECTED_METHODS = {name: f"__{_REFLECTED.get(name) or 'r' + name.rstrip('_')}__" for name in _METHODS}
 _USE_ONLY_OPERATORS: tuple[type, ...] = (
     object,
@@ -134,12 +142,15 @@ def _on_plain_values(name: str, a: Any, b: Any) -> Any:
     )
     if is_built_in and name not in ("mul", "mod"):
         getattr(operator, name)(*(it.sample() if is_symbolic(it) else it for it in (a, b)))
-    sign = (SIGNS | COMPARISONS)[name]
-    return binary(name, concrete(a, sign), concrete(b, sign))
+    sign = (BINARY_OPERATORS | COMPARISONS)[name]
+    return binary(name, concretise(a, sign), concretise(b, sign))
 
 
 def _unsupported(name: str, a: Any, b: Any) -> Any:
-    sign, kinds = (SIGNS | COMPARISONS)[name], f"{kind_of(a).__name__!r} and {kind_of(b).__name__!r}"
+    sign, kinds = (
+        (BINARY_OPERATORS | COMPARISONS)[name],
+        f"{kind_of(a).__name__!r} and {kind_of(b).__name__!r}",
+    )
     if name in COMPARISONS:
         raise TypeError(f"{sign!r} not supported between instances of {kinds}")
     raise TypeError(f"unsupported operand type(s) for {sign}: {kinds}")
@@ -191,7 +202,7 @@ def in_place(name: str, a: Any, b: Any) -> Any:
         result = method(a, b)
     elif type(a) in (list, deque) and type(b) not in (list, tuple, int) and _has_reflected(b, name):
         current.path.refuse(
-            f"{SIGNS[name]}= is not modelled on a {type(a).__name__} and a {kind_of(b).__name__}"
+            f"{BINARY_OPERATORS[name]}= is not modelled on a {type(a).__name__} and a {kind_of(b).__name__}"
         )
     else:
         result = operations.call_special(method, a, b)

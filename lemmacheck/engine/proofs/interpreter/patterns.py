@@ -4,11 +4,11 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.interpreter import expressions, operations
+from lemmacheck.engine.proofs.interpreter import expressions, operations, tables
 from lemmacheck.engine.proofs.interpreter.frames import Frame
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
-from lemmacheck.engine.proofs.values import kind_of
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 
 # It says whether the subject matches, and adds to the names that are bound if the whole pattern does.
 Matcher = Callable[[Frame, Any, dict[str, Any]], bool]

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.interpreter import callbacks, libraries, native, operations
+from lemmacheck.engine.proofs.interpreter import callbacks, libraries, native, operations, tables
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import TooMany
+from lemmacheck.engine.proofs.refusals import TooMuchWork
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, ObjectState, is_flat, is_symbolic
 from lemmacheck.engine.proofs.unknowns import Member, Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, State, is_flat, is_symbolic
 
 _LEAVES = (type, ModuleType, types.CodeType, types.FrameType, types.TracebackType, np.generic, np.dtype)
 _METHODS = (FunctionType, types.MethodDescriptorType, types.WrapperDescriptorType)
@@ -119,7 +119,7 @@ class Walk:
         elif issubclass(kind, Unknowns):
             self.has_symbolic_parts = True
             if self._concretises and value.is_symbolic:
-                current.path.refuse(f"{self._operation} cannot take unknowns; put it in a file", TooMany)
+                current.path.refuse(f"{self._operation} cannot take unknowns; put it in a file", TooMuchWork)
         elif tables.has_symbolic_keys(value):
             current.path.refuse(f"{self._operation} is not modelled on a {kind.__name__} with unknown keys")
         elif not issubclass(kind, _LEAVES) and (not isinstance(value, np.ndarray) or value.dtype == object):
@@ -133,7 +133,7 @@ class Walk:
         shape, items = heap.state_of(value)
         if not heap.are_identical(visited := tuple([self.visit(it, depth + 1) for it in items]), items):
             heap.changing(value)
-            heap.restore(value, State(shape, visited))
+            heap.restore(value, ObjectState(shape, visited))
         if type(attributes := operations.attributes_of(value)) is dict:
             self.visit(attributes, depth)
         if isinstance(value, dict | set | frozenset):

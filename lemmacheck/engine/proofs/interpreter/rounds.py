@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lemmacheck.engine.proofs import merging
 from lemmacheck.engine.proofs.interpreter.frames import Frame, Signal
-from lemmacheck.engine.proofs.values import is_symbolic
+from lemmacheck.engine.proofs.symbolic import merging
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 
 _MOST_MERGED_ROUNDS = 64
 _INDEXED = (list, tuple, range, str)
@@ -39,7 +39,7 @@ def column_of(iterable: Any) -> Any:
 def rows_of(frame: Frame, iterable: Any, made_of: Rows | None) -> Rows | None:
     """`made_of` is what a private `zip` or `enumerate` goes through. None if it is not worth it."""
     path = frame.path
-    if not (path.theory.merges and path.has_unknowns) or path.is_abstract:
+    if not (path.proof.merges and path.has_unknowns) or path.is_abstract:
         return None
     if made_of is None and (column := column_of(iterable)) is not None:
         made_of = Rows((column,), is_tuple=False)

@@ -12,7 +12,7 @@ from types import CodeType, FunctionType
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.instrument.definitions import definitions_in, tree_of
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.tracebacks import is_ours
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, merging
 from lemmacheck.engine.proofs.interpreter import (
     callbacks,
     comprehensions,
@@ -30,9 +29,10 @@ from lemmacheck.engine.proofs.interpreter.frames import (
 )
 from lemmacheck.engine.proofs.interpreter.rounds import Rows, each_row, rows_of
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
-from lemmacheck.engine.proofs.registry import NO_MODEL
-from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap, merging
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 
 _JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import native
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
 
 _COMPILED_RANDOM: Any = random.Random.__base__
 _SEEDED = "the generators that are seeded"

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from lemmacheck.engine.proofs import tables
 from lemmacheck.engine.proofs.interpreter import (
     callbacks,
     functions,
@@ -15,16 +14,17 @@ from lemmacheck.engine.proofs.interpreter import (
     libraries,
     native,
     operations,
+    tables,
 )
 from lemmacheck.engine.proofs.interpreter.operations import MISSING, apply, call, iterate
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import models
-from lemmacheck.engine.proofs.values import SIGNS, concrete, kind_of
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import models
+from lemmacheck.engine.proofs.symbolic.values import BINARY_OPERATORS, concretise, kind_of
 
 _PLACEHOLDER = getattr(functools, "Placeholder", MISSING)  # from Python 3.14
 _CACHED: Any = type(functools.cache(min))
 
-for _name in SIGNS:
+for _name in BINARY_OPERATORS:
     models(getattr(operator, f"i{_name.rstrip('_')}"), arguments=2)(
         functools.partial(operations.in_place, _name)
     )
@@ -138,7 +138,7 @@ _getter(
 def _call_method(caller: Any, value: Any) -> Any:
     make, given = caller.__reduce__()
     name, *arguments = make.args + given if type(make) is functools.partial else given
-    method = operations.get_attribute(value, concrete(name, "methodcaller()"))
+    method = operations.get_attribute(value, concretise(name, "methodcaller()"))
     return apply(method, tuple(arguments), getattr(make, "keywords", {}))
 
 
@@ -153,7 +153,7 @@ def _call_cached(cached: Any, /, *arguments: Any, **keywords: Any) -> Any:
     function, path, settings = cached.__wrapped__, current.path, cached.cache_parameters()
     if not path.has_unknowns and type(function) is FunctionType and _is_set_up(function, arguments, keywords):
         return cached(*arguments, **keywords)
-    _, earlier_entries = path.theory.caches.setdefault(id(cached), (cached, cached.cache_info().currsize))
+    _, earlier_entries = path.proof.caches.setdefault(id(cached), (cached, cached.cache_info().currsize))
     if earlier_entries:  # only a plain key can be looked up among them
         operation = f"{native.name_of(function)}(), whose cache is not empty,"
         arguments, keywords = native.concretised((arguments, keywords), operation)

@@ -5,15 +5,15 @@ from collections import OrderedDict, defaultdict
 from types import MappingProxyType
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.interpreter import expressions, operations
+from lemmacheck.engine.proofs.interpreter import expressions, operations, tables
 from lemmacheck.engine.proofs.interpreter.operations import MISSING
+from lemmacheck.engine.proofs.interpreter.tables import ABSENT
 from lemmacheck.engine.proofs.models.sequences import all_equal
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.tables import ABSENT
-from lemmacheck.engine.proofs.values import KEY_VIEWS, VIEWS, is_symbolic, kind_of
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import KEY_VIEWS, VIEWS, is_symbolic, kind_of
 
 
 def _methods(name: str, *kinds: type) -> list[Any]:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import converted
-from lemmacheck.engine.proofs.arrays import Array
 from lemmacheck.engine.proofs.interpreter import native, operations
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.values import kind_of
+from lemmacheck.engine.proofs.numeric.arithmetic import convert_int
+from lemmacheck.engine.proofs.numeric.arrays import SymbolicArray
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 
 
 def _making_an_array(function: Any) -> None:
@@ -19,7 +19,7 @@ def _making_an_array(function: Any) -> None:
         if len(arguments) not in (1, 2) or keywords.keys() - {"dtype"}:
             return NO_MODEL
         value, dtype = arguments[0], arguments[1] if arguments[1:] else keywords.get("dtype")
-        if type(value) is Array:
+        if type(value) is SymbolicArray:
             if dtype is None or np.dtype(dtype) == value.dtype:
                 return value if function is np.asarray else value.copy()
             return value.astype(dtype)
@@ -40,22 +40,22 @@ _making_an_array(np.asarray)
 
 
 def _as_a_method(function: Any, method: Callable[[Any], Any]) -> None:
-    models(function, arguments=1)(lambda array: method(array) if type(array) is Array else NO_MODEL)
+    models(function, arguments=1)(lambda array: method(array) if type(array) is SymbolicArray else NO_MODEL)
 
 
-_as_a_method(np.all, Array.all)
-_as_a_method(np.any, Array.any)
-_as_a_method(np.sum, Array.sum)
+_as_a_method(np.all, SymbolicArray.all)
+_as_a_method(np.any, SymbolicArray.any)
+_as_a_method(np.sum, SymbolicArray.sum)
 
 
 @models(np.array_equal, arguments=2)
 def _array_equal(this: Any, that: Any) -> Any:
-    if type(this) is not Array:
+    if type(this) is not SymbolicArray:
         this, that = that, this
-    if type(this) is not Array or kind_of(that) not in (list, tuple, np.ndarray):
+    if type(this) is not SymbolicArray or kind_of(that) not in (list, tuple, np.ndarray):
         return NO_MODEL
     that = np.array(native.concretised(that, "array_equal()")) if type(that) in (list, tuple) else that
-    return this.shape == that.shape and converted((this == that).all(), bool)
+    return this.shape == that.shape and convert_int((this == that).all(), bool)
 
 
 @models(np.ndarray.__getitem__, arguments=2)
@@ -68,7 +68,7 @@ def _get_item(array: Any, index: Any) -> Any:
 
 @models(np.ndarray.tobytes, arguments=1)
 def _to_bytes(array: Any) -> Any:
-    if type(array) is not Array:
+    if type(array) is not SymbolicArray:
         return NO_MODEL
     return (
         operations.call(bytes, array.tolist())

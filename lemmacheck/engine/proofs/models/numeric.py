@@ -6,9 +6,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import BOOLS, WHOLES, converted, is_unknown
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
+from lemmacheck.engine.proofs.numeric.arithmetic import BOOLS, INT_TYPES, convert_int, is_symbolic_number
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 
 _EXACT = {int, bool, Fraction}
 
@@ -26,14 +26,14 @@ for _function in (abs, divmod, round, math.ceil, math.floor, math.trunc):
 
 @models(int, arguments=1)
 def _int(value: Any) -> Any:
-    if is_unknown(value) and value.kind is Fraction:
+    if is_symbolic_number(value) and value.kind is Fraction:
         return math.trunc(value)
-    return converted(value, int) if kind_of(value) in WHOLES else NO_MODEL
+    return convert_int(value, int) if kind_of(value) in INT_TYPES else NO_MODEL
 
 
 @models(operator.index, arguments=1)
 def _index(value: Any) -> Any:
-    return converted(value, int) if kind_of(value) in WHOLES - BOOLS | {bool} else NO_MODEL
+    return convert_int(value, int) if kind_of(value) in INT_TYPES - BOOLS | {bool} else NO_MODEL
 
 
 @models(Fraction)
@@ -41,7 +41,7 @@ def _fraction(*parts: Any, **keywords: Any) -> Any:
     if (
         keywords
         or len(parts) > 2
-        or not any(map(is_unknown, parts))
+        or not any(map(is_symbolic_number, parts))
         or not set(map(kind_of, parts)) <= _EXACT
     ):
         return NO_MODEL
@@ -50,7 +50,7 @@ def _fraction(*parts: Any, **keywords: Any) -> Any:
 
 @models(range.__contains__, arguments=2)
 def _in_range(span: range, value: Any) -> Any:
-    if not is_unknown(value) or value.kind not in (int, bool):
+    if not is_symbolic_number(value) or value.kind not in (int, bool):
         return NO_MODEL
     if not span:
         return False

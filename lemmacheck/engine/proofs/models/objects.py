@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import boolean
 from lemmacheck.engine.proofs.interpreter import callbacks, native, operations
 from lemmacheck.engine.proofs.interpreter.operations import MISSING
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.values import ATOMS, concrete, is_symbolic, kind_of
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, concretise, is_symbolic, kind_of
 
 models(type, arguments=3)(lambda *parts: heap.made(operations.instantiate(type, *parts)))
 models(type.__call__)(lambda kind, /, *given, **named: _construct(kind, given, named))
@@ -38,7 +38,9 @@ models(sys.exception, arguments=0)(sys.exception)
 models(sys.getrecursionlimit, arguments=0)(lambda: current.path.recursion_limit)
 models(sys.setrecursionlimit, arguments=1)(lambda limit: None)  # a proof says nothing of it
 models(sys.intern, arguments=1)(
-    lambda text: text[:] if is_symbolic(text) and text.kind is str else sys.intern(concrete(text, "intern()"))
+    lambda text: (
+        text[:] if is_symbolic(text) and text.kind is str else sys.intern(concretise(text, "intern()"))
+    )
 )
 
 
@@ -97,7 +99,7 @@ def _isinstance(value: Any, classes: Any) -> Any:
 @models(getattr)
 def _getattr(value: Any, name: Any, *default: Any) -> Any:
     try:
-        return operations.get_attribute(value, concrete(name, "getattr()"))
+        return operations.get_attribute(value, concretise(name, "getattr()"))
     except AttributeError:
         if default:
             return default[0]
@@ -114,20 +116,20 @@ def _get_stored_attribute(value: Any, name: Any) -> Any:
     if is_symbolic(value):
         return _getattr(value, name)
     callbacks.hooks.members_of(type(value))
-    return object.__getattribute__(value, concrete(name, "getattr()"))
+    return object.__getattribute__(value, concretise(name, "getattr()"))
 
 
 def _setter(function: Any) -> None:
     @models(function, arguments=3)
     def model(target: Any, name: Any, value: Any) -> None:
-        operations.set_attribute(target, concrete(name, "setattr()"), value, function)
+        operations.set_attribute(target, concretise(name, "setattr()"), value, function)
 
 
 def _deleter(function: Any) -> None:
     @models(function, arguments=2)
     def model(target: Any, name: Any) -> None:
         operations.changing_attributes(target)
-        function(target, concrete(name, "delattr()"))
+        function(target, concretise(name, "delattr()"))
 
 
 for _owner in (object, type):

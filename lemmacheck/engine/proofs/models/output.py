@@ -5,11 +5,10 @@ import logging
 import sys
 from typing import Any
 
-from lemmacheck.engine.proofs import tables
-from lemmacheck.engine.proofs.interpreter import libraries, operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.values import is_symbolic
+from lemmacheck.engine.proofs.interpreter import libraries, operations, tables
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 
 _LEVELS = {name: getattr(logging, name.upper()) for name in ("debug", "info", "warning", "error", "critical")}
 

@@ -7,24 +7,24 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import truth
-from lemmacheck.engine.proofs.floats import (
+from lemmacheck.engine.proofs.numeric.arithmetic import truth
+from lemmacheck.engine.proofs.numeric.floats import (
     OPERANDS,
-    Float,
+    SymbolicFloat,
     fp,
     is_finite,
     is_infinite,
     is_nan,
     may_be_a_nan,
+    merge_floats,
     nearest,
     operand_of,
-    picked,
     term_of,
 )
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.strings import unread
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 
 
 def _on_floats(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
@@ -56,7 +56,9 @@ _on_floats(math.fabs)(abs)
 def square_root(value: Any) -> Any:
     if value < 0:
         raise ValueError("math domain error" if sys.version_info < (3, 14) else unread("math.sqrt"))
-    return Float(lambda: fp("sqrt", nearest(), value.term), math.sqrt, value, may_be_nan=value.may_be_nan)
+    return SymbolicFloat(
+        lambda: fp("sqrt", nearest(), value.term), math.sqrt, value, may_be_nan=value.may_be_nan
+    )
 
 
 @_on_floats(math.copysign)
@@ -64,8 +66,8 @@ def with_sign(size: Any, sign: Any) -> Any:
     if is_symbolic(sign) and is_nan(sign):
         sign.refuse("the sign of a NaN")  # z3 has only one
     is_negative = fp("is_negative", sign.term) if is_symbolic(sign) else math.copysign(1, sign) < 0
-    term = current.path.smt.choose(is_negative, term_of(-abs(size)), term_of(abs(size)))
-    return Float(lambda: term, math.copysign, size, sign, may_be_nan=may_be_a_nan(size))
+    term = current.path.smt.ite(is_negative, term_of(-abs(size)), term_of(abs(size)))
+    return SymbolicFloat(lambda: term, math.copysign, size, sign, may_be_nan=may_be_a_nan(size))
 
 
 @_on_floats(math.isclose)
@@ -91,6 +93,8 @@ def sum_of_floats(total: Any, items: list[Any]) -> Any:
     error: Any = 0.0
     for item in items:
         rounded = total + item
-        error += picked(truth(abs(total) >= abs(item)), (total - rounded) + item, (item - rounded) + total)
+        error += merge_floats(
+            truth(abs(total) >= abs(item)), (total - rounded) + item, (item - rounded) + total
+        )
         total = rounded
-    return picked(truth((error != 0) & is_finite(error)), total + error, total)
+    return merge_floats(truth((error != 0) & is_finite(error)), total + error, total)

@@ -8,25 +8,31 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.arithmetic import WHOLES, boolean, chosen, is_unknown, truth
-from lemmacheck.engine.proofs.interpreter import comprehensions, native, operations
+from lemmacheck.engine.proofs.interpreter import comprehensions, native, operations, tables
 from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
 from lemmacheck.engine.proofs.interpreter.rounds import Rows
-from lemmacheck.engine.proofs.lookups import LONGEST_TABLE, item_at, place_in
 from lemmacheck.engine.proofs.models.rounded import sum_of_floats
-from lemmacheck.engine.proofs.outcomes import choice
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.values import ATOMS, is_symbolic, kind_of
+from lemmacheck.engine.proofs.numeric.arithmetic import (
+    INT_TYPES,
+    boolean,
+    is_symbolic_number,
+    merge_numbers,
+    truth,
+)
+from lemmacheck.engine.proofs.numeric.lookups import LONGEST_TABLE, item_at, place_in
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import merge_values
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, is_symbolic, kind_of
 
-_TOTALLY_ORDERED = {*WHOLES, Fraction}
+_TOTALLY_ORDERED = {*INT_TYPES, Fraction}
 _LONGEST_SORTING_NETWORK = 8
 
 
 def _is_unknown_index(index: Any) -> bool:
-    return is_unknown(index) and index.kind in WHOLES and hasattr(index.kind, "__index__")
+    return is_symbolic_number(index) and index.kind in INT_TYPES and hasattr(index.kind, "__index__")
 
 
 def _within(cut: Any, length: int) -> Any:
@@ -66,7 +72,7 @@ def _set_item(items: Any, index: Any, value: Any) -> Any:
     elif _is_unknown_index(index) and length <= LONGEST_TABLE:
         if (place := place_in(length, index)) is None:
             raise IndexError("list assignment index out of range")
-        merged = [choice(truth(place == at), value, old) for at, old in enumerate(list.__iter__(items))]
+        merged = [merge_values(truth(place == at), value, old) for at, old in enumerate(list.__iter__(items))]
         index, value = (place, value) if any(it is NO_MODEL for it in merged) else (slice(None), merged)
     index = native.concretised(index, "use as an index")
     heap.changing(items)
@@ -278,7 +284,7 @@ def _extreme(function: Callable[..., Any], beats: str) -> None:
                 best = new
                 continue
             wins = operations.truth_of(operations.compare(beats, new[1], best[1]))
-            merged = choice(wins, new, best) if key else choice(wins, item, best[0])
+            merged = merge_values(wins, new, best) if key else merge_values(wins, item, best[0])
             if merged is NO_MODEL:
                 best = new if current.path.decide(wins) else best
             else:
@@ -293,15 +299,20 @@ _extreme(max, "gt")
 def _in_order(items: list[Any]) -> list[Any] | None:
     """A few numbers of one type are sorted with no fork, by compare-and-swap."""
     kinds = set(map(kind_of, items))
-    is_short = len(items) <= _LONGEST_SORTING_NETWORK and current.path.theory.merges
-    if not is_short or len(kinds) != 1 or not kinds <= _TOTALLY_ORDERED or not any(map(is_unknown, items)):
+    is_short = len(items) <= _LONGEST_SORTING_NETWORK and current.path.proof.merges
+    if (
+        not is_short
+        or len(kinds) != 1
+        or not kinds <= _TOTALLY_ORDERED
+        or not any(map(is_symbolic_number, items))
+    ):
         return None
-    current.path.theory.has_merged = True
+    current.path.proof.has_merged = True
     for end in range(1, len(items)):
         for place in range(end, 0, -1):
             low, high = items[place - 1 : place + 1]
             swaps = truth(high < low)
-            items[place - 1 : place + 1] = chosen(swaps, high, low), chosen(swaps, low, high)
+            items[place - 1 : place + 1] = merge_numbers(swaps, high, low), merge_numbers(swaps, low, high)
     return items
 
 

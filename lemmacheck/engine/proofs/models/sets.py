@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.proofs import heap, tables
-from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.interpreter import comprehensions, expressions, native, operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.tables import ABSENT
-from lemmacheck.engine.proofs.values import KEY_VIEWS, is_flat, is_symbolic
+from lemmacheck.engine.proofs.interpreter import comprehensions, expressions, native, operations, tables
+from lemmacheck.engine.proofs.interpreter.tables import ABSENT
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import KEY_VIEWS, is_flat, is_symbolic
 
 _SETS = (set, frozenset)
 

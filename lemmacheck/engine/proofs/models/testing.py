@@ -6,7 +6,7 @@ import hypothesis
 from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.registry import models
+from lemmacheck.engine.proofs.symbolic.registry import models
 
 
 @models(hypothesis.assume, hypothesis.reject)

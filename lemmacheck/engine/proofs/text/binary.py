@@ -5,19 +5,19 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import chosen, converted, truth
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.numeric.arithmetic import convert_int, merge_numbers, truth
 from lemmacheck.engine.proofs.refusals import Restart
-from lemmacheck.engine.proofs.registry import NO_MODEL, modelled, models
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, modelled, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import Code, as_number, chosen_code, narrowed
 from lemmacheck.engine.proofs.text.methods import checked
 from lemmacheck.engine.proofs.text.numerals import digits_of
 from lemmacheck.engine.proofs.text.rows import Row, dense
 from lemmacheck.engine.proofs.text.searching import byte_of
 from lemmacheck.engine.proofs.text.strings import STRINGS, ByteArray, is_int, row_of, string, unread
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _MOST_BYTES = 120
 _LAYOUT_OF_INTS = re.compile(r"[<>!](\d*[bBhHiIlLqQ])*")
@@ -31,7 +31,7 @@ def byte_row(source: Any, complaint: str = "bytes must be in range(0, 256)") -> 
         return None
     items = operations.iterate(source)
     return dense(
-        [byte_of(it, complaint) if is_int(it) else bytes([concrete(it, "bytes()")])[0] for it in items]
+        [byte_of(it, complaint) if is_int(it) else bytes([concretise(it, "bytes()")])[0] for it in items]
     )
 
 
@@ -43,7 +43,7 @@ def _constructor(kind: type, complaint: str) -> None:
         elif others or keywords:
             return NO_MODEL
         if is_int(source):
-            source = kind(concrete(source, "a length"))
+            source = kind(concretise(source, "a length"))
         if not is_symbolic(source) and kind_of(source) in STRINGS and not _wants_unknown(kind):
             return heap.made(kind(source))
         if (row := byte_row(source, complaint)) is None:
@@ -55,7 +55,7 @@ def _constructor(kind: type, complaint: str) -> None:
 
 
 def _wants_unknown(kind: type) -> bool:
-    return kind is bytearray and current.path.theory.has_unknown_bytearrays
+    return kind is bytearray and current.path.proof.has_unknown_bytearrays
 
 
 _constructor(bytes, "bytes must be in range(0, 256)")
@@ -74,9 +74,9 @@ def _changes(name: str) -> Callable[[Callable[..., Any]], None]:
             if type(target) is ByteArray:
                 heap.changing(target)
                 return model(target, *arguments)
-            theory = current.path.theory
-            if not theory.has_unknown_bytearrays and any(map(_may_hold_unknowns, arguments)):
-                theory.has_unknown_bytearrays = True
+            proof = current.path.proof
+            if not proof.has_unknown_bytearrays and any(map(_may_hold_unknowns, arguments)):
+                proof.has_unknown_bytearrays = True
                 current.path.end(Restart())
             return NO_MODEL
 
@@ -134,9 +134,9 @@ def _as_on_a_list(target: ByteArray, name: str, index: Any, *given: Any) -> Any:
     """Python tries it first on zeros, so that its errors are those of a `bytearray`."""
     codes = row_of(target).codes()
     if type(index) is slice:
-        index = slice(*(concrete(it, "a slice") for it in (index.start, index.stop, index.step)))
+        index = slice(*(concretise(it, "a slice") for it in (index.start, index.stop, index.step)))
     zeros = (bytes(len(it)) if type(it) is list else 0 for it in given)
-    getattr(bytearray(len(codes)), name)(index := concrete(index, "an index"), *zeros)
+    getattr(bytearray(len(codes)), name)(index := concretise(index, "an index"), *zeros)
     if type(index) is slice and given == ([],):
         name, given = "__delitem__", ()  # a `bytearray` allows this with any step
     result = getattr(codes, name)(index, *given)
@@ -191,7 +191,7 @@ def copy(source: ByteArray) -> Any:
 
 def bytes_of_int(value: Any, length: int, order: str) -> list[Code]:
     """In two's complement. The value fits."""
-    size = narrowed(chosen(truth(value < 0), value + 256**length, value), 0, 256**length - 1)
+    size = narrowed(merge_numbers(truth(value < 0), value + 256**length, value), 0, 256**length - 1)
     return digits_of(size, 256, length)[:: 1 if order == "big" else -1]
 
 
@@ -201,14 +201,16 @@ def int_of_bytes(codes: Sequence[Code], order: str, signed: bool) -> Any:
         value = value * 256 + narrowed(as_number(code), 0, 255)
     span = 256 ** len(codes)
     if signed and codes:
-        return narrowed(chosen(truth(value >= span // 2), value - span, value), -span // 2, span // 2 - 1)
+        return narrowed(
+            merge_numbers(truth(value >= span // 2), value - span, value), -span // 2, span // 2 - 1
+        )
     return value
 
 
 @checked(int.to_bytes)
 def to_bytes(value: Any, length: Any = 1, byteorder: Any = "big", *, signed: Any = False) -> Any:
-    value, length, signed = converted(value, int), concrete(length, "a length"), bool(signed)
-    (0).to_bytes(length, order := concrete(byteorder, "a byte order"))
+    value, length, signed = convert_int(value, int), concretise(length, "a length"), bool(signed)
+    (0).to_bytes(length, order := concretise(byteorder, "a byte order"))
     if length > _MOST_BYTES or (signed and not length):
         return NO_MODEL
     low, high = (-(256**length) // 2, 256**length // 2) if signed else (0, 256**length)
@@ -223,7 +225,7 @@ def to_bytes(value: Any, length: Any = 1, byteorder: Any = "big", *, signed: Any
 def from_bytes(kind: Any, bytes: Any = None, byteorder: Any = "big", *, signed: Any = False) -> Any:
     if kind is not int or is_int(bytes) or (row := byte_row(bytes)) is None:
         return NO_MODEL
-    int.from_bytes(b"", order := concrete(byteorder, "a byte order"))
+    int.from_bytes(b"", order := concretise(byteorder, "a byte order"))
     return int_of_bytes(row.codes(), order, bool(signed))
 
 
@@ -246,7 +248,7 @@ def pack(layout: Any, *values: Any) -> Any:
     codes: list[Code] = []
     for (letter, size), value in zip(fields, values, strict=True):
         low = -(256**size) // 2 if letter.islower() else 0
-        if ((value := converted(value, int)) < low) | (value >= low + 256**size):
+        if ((value := convert_int(value, int)) < low) | (value >= low + 256**size):
             raise struct.error(unread("struct.pack"))
         codes += bytes_of_int(value, size, "little" if layout[0] == "<" else "big")
     return string(bytes, dense(codes))

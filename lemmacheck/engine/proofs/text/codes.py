@@ -11,10 +11,19 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
-from lemmacheck.engine.proofs.arithmetic import Number, chosen, converted, number, truth, whole_of
-from lemmacheck.engine.proofs.integers import Integers, Whole
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.arithmetic import (
+    Number,
+    convert_int,
+    int_form,
+    merge_numbers,
+    number,
+    truth,
+)
+from lemmacheck.engine.proofs.numeric.integers import IntForm
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.text.tables import Ranges, ranges_of
 
 
@@ -33,7 +42,7 @@ def not_(formula: Formula) -> Formula:
 def if_else(condition: Formula, then: Formula, otherwise: Formula) -> Formula:
     if not isinstance(condition, Term):
         return then if condition else otherwise
-    return then if then is otherwise else current.path.smt.choose_formula(condition, then, otherwise)
+    return then if then is otherwise else current.path.smt.ite_formula(condition, then, otherwise)
 
 
 def decide(formula: Formula) -> bool:
@@ -65,7 +74,7 @@ class Mapped:
     def number(self) -> Any:
         shift: Any = 0
         for amount, ranges in self.table.by_shift.items():
-            shift = chosen(is_in(self.source, ranges), amount, shift)
+            shift = merge_numbers(is_in(self.source, ranges), amount, shift)
         return self.source + shift
 
 
@@ -79,7 +88,7 @@ class Choice:
 
     @cached_property
     def number(self) -> Any:
-        return chosen(self.condition(), as_number(self.then), as_number(self.otherwise))
+        return merge_numbers(self.condition(), as_number(self.then), as_number(self.otherwise))
 
     def test(self, question: object, ask: "Callable[[Code], Formula]") -> Formula:
         if question not in self.answers:
@@ -99,19 +108,19 @@ def code_under(code: Code, model: Model) -> int:
     while isinstance(code, Choice):
         code = code.then if current.path.smt.is_true(model, code.condition()) else code.otherwise
     if isinstance(code, Mapped):
-        return code.table(code.source.under(model))
-    return code if isinstance(code, int) else code.under(model)
+        return code.table(code.source.value_in(model))
+    return code if isinstance(code, int) else code.value_in(model)
 
 
 def narrowed(value: Any, low: int, high: int) -> Any:
     """The int with these bounds, for use only where it lies between them."""
-    if type(value := converted(value, int)) is not Number:
+    if type(value := convert_int(value, int)) is not Number:
         return min(max(value, low), high)
-    whole = whole_of(Integers(current.path), value)
+    whole = int_form(value)
     least, most = whole.bounds or (low, high)
     if least > high or most < low:
         return low
-    return number(int, Whole(whole.term, (max(least, low), min(most, high)), whole.width))
+    return number(int, IntForm(whole.term, (max(least, low), min(most, high)), whole.width))
 
 
 def chosen_code(condition: Formula, then: Code, otherwise: Code) -> Code:
@@ -143,11 +152,10 @@ def is_in(code: Code, ranges: Ranges) -> Formula:
     if isinstance(code, Choice):
         return code.test(ranges, lambda part: is_in(part, ranges))
     path = current.path
-    if (question := (is_in, _key(code), ranges)) not in path.theory.formulas:
-        integers = Integers(path)
-        whole = whole_of(integers, code)
-        path.theory.formulas[question] = path.smt.any([integers.between(whole, *it) for it in ranges])
-    return path.theory.formulas[question]
+    if (question := (is_in, _key(code), ranges)) not in path.proof.formulas:
+        whole = int_form(code)
+        path.proof.formulas[question] = path.smt.any([integers.between(whole, *it) for it in ranges])
+    return path.proof.formulas[question]
 
 
 def is_one_of(code: Code, characters: str) -> Formula:

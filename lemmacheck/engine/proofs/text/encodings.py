@@ -5,9 +5,10 @@ import codecs
 import string as characters
 from typing import Any
 
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import (
     Code,
     Table,
@@ -28,7 +29,6 @@ from lemmacheck.engine.proofs.text.numerals import HEX_DIGITS, digit_values, dig
 from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
 from lemmacheck.engine.proofs.text.strings import Text, row_of, string, unread
 from lemmacheck.engine.proofs.text.tables import Ranges
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _ASCII: Ranges = ((0, 0x7F),)
 _ENCODABLE: dict[str, Ranges] = {
@@ -60,7 +60,7 @@ class _Utf8(Text):
 
 def _codec(encoding: Any) -> str | None:
     try:
-        name = codecs.lookup(concrete(encoding, "an encoding")).name
+        name = codecs.lookup(concretise(encoding, "an encoding")).name
     except LookupError:
         return None
     return name if name in _ENCODABLE else None

@@ -13,10 +13,11 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import converted, truth
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.numeric.arithmetic import convert_int, truth
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_flat, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text import tables
 from lemmacheck.engine.proofs.text.codes import (
     Table,
@@ -39,7 +40,6 @@ from lemmacheck.engine.proofs.text.numerals import (
 )
 from lemmacheck.engine.proofs.text.rows import Row, Slot
 from lemmacheck.engine.proofs.text.strings import Deferred, joined, row_of, string
-from lemmacheck.engine.proofs.values import concrete, is_flat, is_symbolic, kind_of
 
 _SPEC = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<prefix>#)?(?P<zero>0)?(?P<width>[0-9]{0,3})"
@@ -61,9 +61,11 @@ def _later(
 
     def made() -> Any:
         result = make() if make else NO_MODEL
-        return function(concrete(value, f"{function.__name__}()"), *others) if result is NO_MODEL else result
+        return (
+            function(concretise(value, f"{function.__name__}()"), *others) if result is NO_MODEL else result
+        )
 
-    return Deferred(str, made, lambda model: function(value.under(model), *others))
+    return Deferred(str, made, lambda model: function(value.value_in(model), *others))
 
 
 def _is_formatted_here(value: Any) -> bool:
@@ -173,7 +175,7 @@ def _quoted(text: Any) -> Any:
 def formatted(value: Any, spec: Any = "", /) -> Any:
     if kind_of(spec) is not str or not (_is_formatted_here(value) or _shows_as_str(value)):
         return NO_MODEL
-    if not (spec := concrete(spec, "a format")):
+    if not (spec := concretise(spec, "a format")):
         return operations.call(str, value)
     if not is_symbolic(value):
         return NO_MODEL
@@ -186,7 +188,7 @@ def formatted(value: Any, spec: Any = "", /) -> Any:
         return _through_another_type(value, spec)
     if spec[-1] not in "boxX":
         _check_digits(value)
-    return _later(format, value, spec, make=lambda: _int_formatted(converted(value, int), spec))
+    return _later(format, value, spec, make=lambda: _int_formatted(convert_int(value, int), spec))
 
 
 def _through_another_type(value: Any, spec: str) -> Any:
@@ -344,4 +346,4 @@ def _percent_field(kind: type, value: Any, flags: str, width: str, precision: st
         and (value >= 0) & (value <= (sys.maxunicode if kind is str else 255))
     ):
         return operations.call(chr, value)
-    return by_python(concrete(value, field))
+    return by_python(concretise(value, field))

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from lemmacheck.engine.proofs import outcomes
-from lemmacheck.engine.proofs.arithmetic import boolean, chosen, truth
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean, merge_numbers, truth
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import exits
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text import tables
 from lemmacheck.engine.proofs.text.codes import (
     Choice,
@@ -28,7 +29,6 @@ from lemmacheck.engine.proofs.text.methods import checked, method
 from lemmacheck.engine.proofs.text.rows import Row, Slot
 from lemmacheck.engine.proofs.text.searching import of_previous
 from lemmacheck.engine.proofs.text.strings import as_size, clamped, row_of, string
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _WIDEST_PADDING = 1000
 
@@ -238,7 +238,7 @@ def expandtabs(text: Any, tabsize: Any = 8) -> Any:
         slots.append(Slot(guard, chosen_code(is_tab, ord(" "), code)))
         slots += [Slot(all_of(guard, is_tab, truth(column < at)), ord(" ")) for at in range(1, tabsize)]
         is_at_a_stop = any_of(is_one_of(code, "\t\n\r"), truth(column == tabsize - 1))
-        column = chosen(guard, chosen(is_at_a_stop, 0, column + 1), column)
+        column = merge_numbers(guard, merge_numbers(is_at_a_stop, 0, column + 1), column)
     return string(kind_of(text), Row(slots))
 
 
@@ -249,7 +249,7 @@ def _property_of_a_character(function: Callable[[str], Any]) -> None:
             return function("a" * len(codes))
         (value, _), *others = tables.by_value(function).items()
         for other, ranges in others:
-            value = outcomes.choice(is_in(codes[0], ranges), other, value)
+            value = exits.merge_values(is_in(codes[0], ranges), other, value)
             if value is NO_MODEL:
                 break
         return value
@@ -260,7 +260,7 @@ for _function in (unicodedata.category, unicodedata.combining, unicodedata.east_
 
 
 def _plain_width(width: Any) -> int:
-    width = concrete(clamped(as_size(width), 0, _WIDEST_PADDING + 1), "a width")
+    width = concretise(clamped(as_size(width), 0, _WIDEST_PADDING + 1), "a width")
     return width if width <= _WIDEST_PADDING else -1
 
 

@@ -14,14 +14,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from lemmacheck.engine.proofs.arithmetic import WHOLES
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.numeric.arithmetic import INT_TYPES
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.strings import STRINGS, are_alike
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_UNDERSTOOD = {*STRINGS, *WHOLES, float, type(None)}
+_UNDERSTOOD = {*STRINGS, *INT_TYPES, float, type(None)}
 
 
 def method(model: F, name: str = "") -> F:

@@ -5,11 +5,12 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import chosen, converted, number, truth, whole_of
-from lemmacheck.engine.proofs.integers import Integers
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.arithmetic import convert_int, int_form, merge_numbers, number, truth
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text import tables
 from lemmacheck.engine.proofs.text.codes import (
     Table,
@@ -26,7 +27,6 @@ from lemmacheck.engine.proofs.text.codes import (
 from lemmacheck.engine.proofs.text.methods import checked
 from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
 from lemmacheck.engine.proofs.text.strings import STRINGS, clamped, row_of, string, unread
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _PREFIXES = {2: "bB", 8: "oO", 16: "xX"}
@@ -46,7 +46,7 @@ def code_of(text: Any) -> Any:
 
 @checked(chr)
 def character_of(code: Any) -> Any:
-    code = converted(code, int)
+    code = convert_int(code, int)
     if (code < 0) | (code > sys.maxunicode):
         return chr(-1 if (code >= -(2**31)) & (code < 2**31) else 2**31)  # some versions raise two errors
     return string(str, dense([narrowed(code, 0, sys.maxunicode)]))
@@ -56,7 +56,7 @@ def digits_of(value: Any, base: int, count: int) -> list[Any]:
     """The lowest digits of an int that is at least 0, the highest first."""
     digits = []
     for _ in range(count):
-        if current.path.theory.uses_vectors and base.bit_count() == 1:
+        if current.path.proof.uses_bit_vectors and base.bit_count() == 1:
             value, digit = value >> base.bit_length() - 1, value & base - 1
         else:  # written so, the digits add up to the value with no reasoning about remainders
             value, digit = (rest := value // base), value - rest * base
@@ -66,8 +66,7 @@ def digits_of(value: Any, base: int, count: int) -> list[Any]:
 
 def numeral_of(size: Any, base: int, alphabet: Table = HEX_DIGITS) -> Row:
     """The digits of an int that is at least 0, with no zero in front."""
-    integers = Integers(current.path)
-    whole = integers.bounded(whole_of(integers, size), "text made of an int")
+    whole = integers.bounded(int_form(size), "text made of an int")
     assert whole.bounds
     size, count = narrowed(number(int, whole), 0, whole.bounds[1]), 1
     while base**count <= whole.bounds[1]:
@@ -111,7 +110,7 @@ def int_of(*arguments: Any, **keywords: Any) -> Any:
     if not arguments or not is_symbolic(text := arguments[0]) or text.kind not in STRINGS:
         return NO_MODEL
     int(b"0", *arguments[1:], **keywords)
-    base = concrete([*arguments[1:], *keywords.values(), 10][0], "a base")
+    base = concretise([*arguments[1:], *keywords.values(), 10][0], "a base")
     if type(base) is not int or base == 0 or len((row := row_of(text)).slots) > _MOST_DIGITS:
         return NO_MODEL
     is_valid, value = _parsed(row, base, text.kind is str)
@@ -146,6 +145,6 @@ def _parsed(row: Row, base: int, is_text: bool) -> tuple[Formula, Any]:
         states = {name: if_else(guard, moved[name], states[name]) for name in states}
         # Clamped, so that z3 knows the bounds of a digit without going through every script's.
         digit = clamped(as_number(worth), 0, base - 1)
-        value = chosen(all_of(guard, is_digit), value * base + digit, value)
+        value = merge_numbers(all_of(guard, is_digit), value * base + digit, value)
     is_negative = any_of(*(all_of(guard, is_one_of(code, "-")) for guard, code in row))
-    return any_of(states["digits"], states["done"]), chosen(is_negative, -value, value)
+    return any_of(states["digits"], states["done"]), merge_numbers(is_negative, -value, value)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.searching import startswith
 from lemmacheck.engine.proofs.text.splitting import split
 from lemmacheck.engine.proofs.text.strings import joined
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 
 
 @models(os.fspath, arguments=1)

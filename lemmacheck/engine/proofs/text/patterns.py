@@ -10,17 +10,18 @@ from itertools import islice
 from types import FunctionType, MethodType
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula, Model
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import Symbolic, concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import are_equal, decide, is_in
 from lemmacheck.engine.proofs.text.matching import UNSET, Matcher, Progress, UnsupportedPattern, tree_of
 from lemmacheck.engine.proofs.text.rows import dense
 from lemmacheck.engine.proofs.text.strings import joined, row_of, string
 from lemmacheck.engine.proofs.text.tables import Ranges
-from lemmacheck.engine.proofs.values import Symbolic, concrete, is_symbolic, kind_of
 
 _PLACEHOLDER = 0x10F000  # characters from here on stand for the groups in a template
 
@@ -34,7 +35,7 @@ class Subject:
         except UnsupportedPattern as feature:
             current.path.refuse(f"`re` with {feature} is not modelled on unknown text")
         self.pattern, self.text, self.codes = pattern, text, row_of(text).codes()
-        bounds = (concrete(it, "a position") for it in (pos, len(self.codes) if endpos is None else endpos))
+        bounds = (concretise(it, "a position") for it in (pos, len(self.codes) if endpos is None else endpos))
         self.pos, self.endpos = (min(max(it, 0), len(self.codes)) for it in bounds)
         if self.pos > self.endpos:
             current.path.refuse("`re` with `pos` after `endpos` is not modelled on unknown text")
@@ -78,8 +79,8 @@ class Match(Symbolic):
     def sample(self) -> Any:
         return re.match("", "")
 
-    def under(self, model: Model) -> Any:
-        return self.re.match(self.string.under(model), self.start(), self.endpos)
+    def value_in(self, model: Model) -> Any:
+        return self.re.match(self.string.value_in(model), self.start(), self.endpos)
 
     def truth(self) -> Formula:
         return True
@@ -91,7 +92,7 @@ class Match(Symbolic):
         return False if self is other else NotImplemented
 
     def span(self, group: Any = 0, /) -> tuple[int, int]:
-        number = self.re.groupindex.get(group := concrete(group, "the name of a group"), group)
+        number = self.re.groupindex.get(group := concretise(group, "the name of a group"), group)
         if not hasattr(number, "__index__") or not 0 <= number < len(self.regs):
             raise IndexError("no such group")
         return self.regs[number]
@@ -118,7 +119,7 @@ class Match(Symbolic):
         kind = self.string.kind
         if is_symbolic(template) and template.kind is kind and not _has_a_backslash(template):
             return template
-        if type(template := concrete(template, "a template")) is not kind:
+        if type(template := concretise(template, "a template")) is not kind:
             self.refuse("a template of another type")
         parts = _template_parts(self.re, template)
         return joined(kind, [self.__getitem__(it, kind()) if type(it) is int else it for it in parts])
@@ -186,7 +187,7 @@ def _model(model: Callable[..., Any]) -> Callable[..., Any]:
         given = dict(zip(parameters, arguments, strict=False), **keywords)
         if len(given) < len(arguments) + len(keywords) or not {*parameters[: place + 2]} <= given.keys():
             return NO_MODEL
-        pattern, flags = (concrete(given.pop(it, 0), "a pattern") for it in ("pattern", "flags"))
+        pattern, flags = (concretise(given.pop(it, 0), "a pattern") for it in ("pattern", "flags"))
         return on_a_pattern(re.compile(pattern, flags), **given)
 
     # Since Python 3.13, a count or flags in these three cause a warning unless they are named.

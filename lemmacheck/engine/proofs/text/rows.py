@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs.arithmetic import boolean, chosen, truth
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean, merge_numbers, truth
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.text.codes import (
     Code,
     all_of,
@@ -23,7 +24,6 @@ from lemmacheck.engine.proofs.text.codes import (
     is_less,
     not_,
 )
-from lemmacheck.engine.proofs.values import is_symbolic
 
 MOST_SLOTS = 20_000
 _MOST_SLOTS_TO_COUNT = 12  # past this, z3 is slower at finding the characters' places than forks are
@@ -87,7 +87,7 @@ class Row:
         times: dict[Formula, int] = {}
         for guard, _ in self.slots:
             times[guard] = times.get(guard, 0) + 1
-        return sum(chosen(guard, count, 0) for guard, count in times.items())
+        return sum(merge_numbers(guard, count, 0) for guard, count in times.items())
 
     def is_longer_than(self, count: int) -> Formula:
         if not 0 <= count < len(self.slots):
@@ -139,7 +139,7 @@ class Row:
     def from_index(self, index: Any) -> list[Formula]:
         """For each slot that is part of the string: whether it is in `string[index:]`."""
         if is_symbolic(index):
-            start = chosen(truth(index < 0), index + self.length, index)
+            start = merge_numbers(truth(index < 0), index + self.length, index)
             return [truth(offset >= start) for offset in self.offsets]
         if index < 0:
             if self.is_packed:

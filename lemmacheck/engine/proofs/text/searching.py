@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import boolean, chosen, converted, truth
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean, convert_int, merge_numbers, truth
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text import tables
 from lemmacheck.engine.proofs.text.codes import (
     Code,
@@ -28,11 +29,10 @@ from lemmacheck.engine.proofs.text.strings import (
     row_of,
     string,
 )
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 
 def byte_of(value: Any, complaint: str = "byte must be in range(0, 256)") -> Code:
-    value = converted(value, int)
+    value = convert_int(value, int)
     if (value < 0) | (value > 255):
         raise ValueError(complaint)
     return narrowed(value, 0, 255)  # type: ignore[no-any-return]
@@ -85,7 +85,7 @@ def occurrences(row: Row, needle: Sequence[Code], most: Any = -1) -> tuple[list[
 
 def limit_of(most: Any, row: Row) -> int:
     """A `count` or a `maxsplit`. It is -1 if there is none."""
-    return concrete(clamped(as_size(most), -1, len(row.slots) + 1), "a limit")  # type: ignore[no-any-return]
+    return concretise(clamped(as_size(most), -1, len(row.slots) + 1), "a limit")  # type: ignore[no-any-return]
 
 
 def _apart(row: Row, starts: list[Formula], length: int) -> tuple[list[Formula], list[Formula]]:
@@ -105,9 +105,9 @@ def _window(text: Any, start: Any, end: Any) -> tuple[Row, Any, Formula]:
     row = row_of(text)
     if start is None and end is None:
         return row, 0, True
-    start, end = (None if it is None else converted(it, int) for it in (start, end))
+    start, end = (None if it is None else convert_int(it, int) for it in (start, end))
     first, last = (
-        chosen(truth(it < 0), clamped(it + row.length, 0, len(row.slots)), it)
+        merge_numbers(truth(it < 0), clamped(it + row.length, 0, len(row.slots)), it)
         for it in (0 if start is None else start, row.length if end is None else end)
     )
     is_open = all_of(truth(first <= last), truth(first <= row.length))
@@ -130,11 +130,11 @@ def _found(text: Any, part: Any, start: Any, end: Any, *, is_last: bool) -> Any:
     needle = needle_of(part)
     row, first, is_open = _window(text, start, end)
     if not needle:
-        return chosen(is_open, first + row.length if is_last else first, -1)
+        return merge_numbers(is_open, first + row.length if is_last else first, -1)
     places = list(zip(_starts(row, needle), row.offsets, strict=False))
     index: Any = -1
     for is_there, offset in places if is_last else reversed(places):
-        index = chosen(is_there, first + offset, index)
+        index = merge_numbers(is_there, first + offset, index)
     return index
 
 
@@ -169,7 +169,7 @@ def count(text: Any, part: Any, start: Any = None, end: Any = None) -> Any:
     needle = needle_of(part)
     row, _, is_open = _window(text, start, end)
     if not needle:
-        return chosen(is_open, row.length + 1, 0)
+        return merge_numbers(is_open, row.length + 1, 0)
     return sum(map(boolean, occurrences(row, needle)[0]))
 
 

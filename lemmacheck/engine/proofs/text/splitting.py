@@ -3,14 +3,15 @@
 from functools import cache, partial
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import truth
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.comprehensions import comprehension_of
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.numeric.arithmetic import truth
 from lemmacheck.engine.proofs.refusals import Restart
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text import tables
 from lemmacheck.engine.proofs.text.codes import (
     Code,
@@ -31,7 +32,6 @@ from lemmacheck.engine.proofs.text.strings import (
     row_of,
     string,
 )
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 
 def _is_space(text: Any, code: Code) -> Formula:
@@ -158,7 +158,7 @@ def _with_part(separator: Any, before: tuple[Any, Any], part: Any) -> tuple[bool
     """One step of a `join` over a comprehension, whose paths are merged after each."""
     has_begun, text = before
     if not issubclass(kind_of(part), kind := type(separator)):
-        current.path.theory.merges = False  # Python first draws all the parts, and then looks at them
+        current.path.proof.merges = False  # Python first draws all the parts, and then looks at them
         current.path.end(Restart())
     if not any(map(is_symbolic, (has_begun, text, part))):
         return True, separator.join([text, part] if has_begun else [part])
@@ -171,13 +171,13 @@ def join(separator: Any, parts: Any) -> Any:
     kind = next(it for it in (str, bytes, bytearray) if issubclass(kind_of(separator), it))
     if not hasattr(kind_of(parts), "__iter__"):
         return NO_MODEL
-    theory = current.path.theory
-    if type(separator) in (str, bytes) and theory.merges and (comprehension := comprehension_of(parts)):
+    proof = current.path.proof
+    if type(separator) in (str, bytes) and proof.merges and (comprehension := comprehension_of(parts)):
         return comprehension.fold((False, kind()), partial(_with_part, separator), lambda _: True)[1]
     parts = list(operations.iterate(parts))
     if not any(map(is_symbolic, (separator, *parts))):
         return kind.join(separator, parts)
     kind().join([it.sample() if is_symbolic(it) else it for it in parts])  # raises if a type is wrong
     if not all(issubclass(kind_of(it), STRINGS) for it in parts):
-        return kind.join(concrete(separator, "join()"), [concrete(it, "join()") for it in parts])
+        return kind.join(concretise(separator, "join()"), [concretise(it, "join()") for it in parts])
     return joined(kind, [it for part in parts for it in (separator, part)][1:])

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import WHOLES, boolean, chosen, converted, truth
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, merges, modelled, models
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import INT_TYPES, boolean, convert_int, merge_numbers, truth
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges, modelled, models
+from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic, concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import (
     Code,
     all_of,
@@ -25,7 +27,6 @@ from lemmacheck.engine.proofs.text.codes import (
     not_,
 )
 from lemmacheck.engine.proofs.text.rows import MOST_SLOTS, Row, Slot, dense
-from lemmacheck.engine.proofs.values import State, Symbolic, concrete, is_symbolic, kind_of
 
 STRINGS = (str, bytes, bytearray)
 _MOST_GUARDED_COPIES = 64
@@ -44,9 +45,9 @@ class Text(Symbolic):
         return self._row
 
     def concretise(self, operation: str) -> Any:
-        return _plain(self.kind, [concrete(as_number(code), operation) for code in row_of(self).codes()])
+        return _plain(self.kind, [concretise(as_number(code), operation) for code in row_of(self).codes()])
 
-    def under(self, model: Model) -> Any:
+    def value_in(self, model: Model) -> Any:
         is_true = current.path.smt.is_true
         return _plain(self.kind, [code_under(it, model) for guard, it in self.row if is_true(model, guard)])
 
@@ -83,8 +84,8 @@ class Text(Symbolic):
             return string(self.kind, _sliced(row, index))
         if not is_int(index):
             return super().__getitem__(index)
-        if is_symbolic(index := converted(index, int)):
-            place = chosen(truth(index < 0), index + row.length, index)
+        if is_symbolic(index := convert_int(index, int)):
+            place = merge_numbers(truth(index < 0), index + row.length, index)
             hits = [all_of(it.guard, truth(at == place)) for it, at in zip(row, row.offsets, strict=False)]
             guard, code = any_of(*hits), row.first(hits)
         else:
@@ -111,7 +112,7 @@ class Text(Symbolic):
         row, most = row_of(self), 0
         while not current.path.implies(truth(times <= most)):
             if (most := max(2 * most, 1)) > _MOST_GUARDED_COPIES:
-                return self * concrete(times, "`*` on a string")
+                return self * concretise(times, "`*` on a string")
         copies = (row.where([truth(times > done)] * len(row.slots)) for done in range(most))
         return string(self.kind, Row(slot for copy in copies for slot in copy))
 
@@ -123,7 +124,7 @@ class Text(Symbolic):
             return operation(self.sample(), other.sample() if is_symbolic(other) else other)
         if heap.built_in_base(kind_of(other)) is object:
             return NotImplemented
-        return operation(self.concretise(operation.__name__), concrete(other, operation.__name__))
+        return operation(self.concretise(operation.__name__), concretise(other, operation.__name__))
 
     def __eq__(self, other: Any) -> Any:
         return self._equality(operator.eq, other)
@@ -174,7 +175,7 @@ class Deferred(Text):
     def row(self) -> Row:
         return row_of(self._make())  # it may fork, so it cannot be kept for another path
 
-    def under(self, model: Model) -> Any:
+    def value_in(self, model: Model) -> Any:
         return self._plain(model)
 
 
@@ -197,10 +198,10 @@ class ByteArray(Text):
     def become(self, row: Row) -> None:
         self._row = row
 
-    def state(self) -> State:
-        return State(None, (Text(bytes, self._row),))
+    def state(self) -> ObjectState:
+        return ObjectState(None, (Text(bytes, self._row),))
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: ObjectState) -> None:
         self._row = row_of(state.items[0])
 
     def __iter__(self) -> Iterator[Any]:
@@ -211,12 +212,12 @@ class ByteArray(Text):
 
 
 def is_int(value: Any) -> bool:
-    return kind_of(value) in WHOLES and kind_of(value) is not np.bool_
+    return kind_of(value) in INT_TYPES and kind_of(value) is not np.bool_
 
 
 def as_size(value: Any) -> Any:
     """A count or a width, which C must be able to hold."""
-    if ((value := converted(value, int)) > sys.maxsize) | (value < ~sys.maxsize):
+    if ((value := convert_int(value, int)) > sys.maxsize) | (value < ~sys.maxsize):
         raise OverflowError(unread("a method of strings"))
     return value
 
@@ -266,7 +267,7 @@ def _plain(kind: type, codes: list[Any]) -> Any:
 
 
 def plain_under(value: Any, model: Model) -> Any:
-    return value.under(model) if is_symbolic(value) else value
+    return value.value_in(model) if is_symbolic(value) else value
 
 
 def joined(kind: type, parts: Sequence[Any]) -> Any:
@@ -281,8 +282,10 @@ def joined(kind: type, parts: Sequence[Any]) -> Any:
 
 
 def _sliced(row: Row, cut: slice) -> Row:
-    start, stop, step = (None if it is None else converted(it, int) for it in (cut.start, cut.stop, cut.step))
-    if (step := concrete(step, "the step of a slice")) in (None, 1):
+    start, stop, step = (
+        None if it is None else convert_int(it, int) for it in (cut.start, cut.stop, cut.step)
+    )
+    if (step := concretise(step, "the step of a slice")) in (None, 1):
         return row.between(start, stop)
     if step == -1 and start is None and stop is None:
         return row.reverse
@@ -292,7 +295,7 @@ def _sliced(row: Row, cut: slice) -> Row:
 
 
 def clamped(value: Any, low: Any, high: Any) -> Any:
-    value = chosen(truth(value > high), high, chosen(truth(value < low), low, value))
+    value = merge_numbers(truth(value > high), high, merge_numbers(truth(value < low), low, value))
     return narrowed(value, low, high) if type(low) is int and type(high) is int else value
 
 

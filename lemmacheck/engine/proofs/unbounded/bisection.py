@@ -5,13 +5,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import truth
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.numeric.arithmetic import truth
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 from lemmacheck.engine.proofs.unbounded.context import mode, the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import int_value, scalar
 from lemmacheck.engine.proofs.unbounded.sequences import CODES, AnyLength
-from lemmacheck.engine.proofs.values import kind_of
 
 
 def _model_of(function: Callable[..., Any], is_before: Callable[[Any, Any], Any]) -> None:

@@ -6,10 +6,19 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import Bit, Number, boolean, is_unknown, number, real_of, truth
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import A_STARRED_ITEM, NO_MODEL, ON_INTS_OF_ANY_SIZE, models
+from lemmacheck.engine.proofs.numeric.arithmetic import (
+    Bit,
+    Number,
+    boolean,
+    is_symbolic_number,
+    number,
+    real_term,
+    truth,
+)
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import A_STARRED_ITEM, NO_MODEL, ON_INTS_OF_ANY_SIZE, models
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 from lemmacheck.engine.proofs.unbounded.changes import let_grow
 from lemmacheck.engine.proofs.unbounded.context import (
     begin,
@@ -27,12 +36,11 @@ from lemmacheck.engine.proofs.unbounded.reductions import items_from, source_of
 from lemmacheck.engine.proofs.unbounded.selections import place_of_largest
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, each, is_int, sequence
 from lemmacheck.engine.proofs.unbounded.views import is_unbounded
-from lemmacheck.engine.proofs.values import kind_of
 
 
 def stands_for_any(value: Any) -> bool:
     """Whether an int is to be kept unknown, where the interpreter would try each of its values."""
-    if not (is_unknown(value) and is_int(value)) or current.path.theory.small is not None:
+    if not (is_symbolic_number(value) and is_int(value)) or current.path.proof.small_size is not None:
         return False
     if not is_for_all_sizes() and has_few_values(value):
         return False
@@ -43,7 +51,11 @@ def stands_for_any(value: Any) -> bool:
 @models(*(kind.__getitem__ for kind in SEQUENCES), arguments=2, first=True)
 def _sliced(values: Any, part: Any) -> Any:
     is_mine = type(values) in SEQUENCES and type(part) is slice and is_for_all_sizes()
-    return any_length(values)[part] if is_mine and any(map(is_unknown, (part.start, part.stop))) else NO_MODEL
+    return (
+        any_length(values)[part]
+        if is_mine and any(map(is_symbolic_number, (part.start, part.stop)))
+        else NO_MODEL
+    )
 
 
 @models(operator.mul, arguments=2, first=True)
@@ -210,7 +222,7 @@ def _on_ints_of_any_size(name: str, a: Any, b: Any) -> Any:
         path.refuse("** may have a negative exponent, and that of any size is not modelled")
     path.is_abstract = True
     if kind_of(a) is Fraction:
-        return Number(Fraction, power(logic, real_of(path, a), int_term(b)))
+        return Number(Fraction, power(logic, real_term(a), int_term(b)))
     factor = int_value(power(logic, int_term(a if name == "pow" else 2), int_term(b)))
     if name == "pow" or (name == "lshift" and type(a) is int and a == 1):
         return factor
@@ -226,7 +238,7 @@ def _gcd(a: Any, b: Any) -> Any:
 
 def _as_bit(value: Any) -> Any:
     """The value as a gate takes it, if it is 0 or 1, or the complement of such."""
-    if not is_unknown(value):
+    if not is_symbolic_number(value):
         return value if -2 <= value <= 1 else None
     if isinstance(value.form, Bit):
         return value
@@ -239,13 +251,15 @@ def _as_bit(value: Any) -> Any:
 
 
 def _gate(name: str, a: Any, b: Any) -> Any:
-    if not any(is_unknown(it) and not isinstance(it.form, Bit) and not it.form.bounds for it in (a, b)):
+    if not any(
+        is_symbolic_number(it) and not isinstance(it.form, Bit) and not it.form.bounds for it in (a, b)
+    ):
         return NO_MODEL
     this, that = _as_bit(a), _as_bit(b)
     if this is not None and that is not None:
         return getattr(operator, name)(this, that)
     whole, bit = (a, that) if this is None else (b, this)
-    if bit is None or (bit.form.high if is_unknown(bit) else bit >> 1):
+    if bit is None or (bit.form.high if is_symbolic_number(bit) else bit >> 1):
         return NO_MODEL
     low: Any = number(int, Bit(truth(whole % 2 == 1)))  # only the lowest bit of the other can change
     gated = getattr(operator, name)(low, bit)

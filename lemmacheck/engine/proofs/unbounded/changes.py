@@ -11,20 +11,21 @@ from dataclasses import dataclass, field
 from types import CellType
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import Number
 from lemmacheck.engine.proofs.interpreter.frames import Frame
 from lemmacheck.engine.proofs.interpreter.scopes import names_bound_by, walk
-from lemmacheck.engine.proofs.outcomes import is_same_shape
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.numeric.arithmetic import Number
 from lemmacheck.engine.proofs.refusals import Restart
-from lemmacheck.engine.proofs.smt import Model, Term
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import is_same_shape
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ObjectState, kind_of
 from lemmacheck.engine.proofs.unbounded.items import Items, flattened, freeze, items_of, layout_of, lists_in
 from lemmacheck.engine.proofs.unbounded.layouts import Layout, NoLayout, join
 from lemmacheck.engine.proofs.unbounded.references import held_by
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, sequence
 from lemmacheck.engine.proofs.unbounded.showing import in_model
-from lemmacheck.engine.proofs.values import State, kind_of
 
 _UNBOUND = object()
 _MOST_OBJECTS_WALKED = 3000
@@ -38,9 +39,9 @@ def let_grow(values: list[Any]) -> None:
     """Starts again, with the list of any length from its birth, so that all its names see it change."""
     path = current.path
     site = path.list_sites.get(id(values))
-    if site is None or site in path.theory.list_makers:
+    if site is None or site in path.proof.list_makers:
         path.refuse("a list that grows to any length is made in the check, and holds no objects")
-    path.theory.list_makers[site] = _of_any_length
+    path.proof.list_makers[site] = _of_any_length
     path.end(Restart())
 
 
@@ -86,7 +87,7 @@ class Changes:
                 self._add_variable(name)
 
     def _is_live(self, name: str) -> bool:
-        return (self._loop, name) in self._path.theory.live_variables
+        return (self._loop, name) in self._path.proof.live_variables
 
     def _add_variable(self, name: str) -> None:
         try:
@@ -174,7 +175,7 @@ class Changes:
             shape, items = heap.state_of(owner)
             heap.changing(owner)
             new = [slots[place].value() if place in slots else item for place, item in enumerate(items)]
-            heap.restore(owner, State(shape, tuple(new)))
+            heap.restore(owner, ObjectState(shape, tuple(new)))
 
     def after_a_round(self) -> list[Term] | None:
         """What stands for each of the unknowns now, or None if they do not cover this state."""
@@ -196,7 +197,7 @@ class Changes:
         places = [heap.state_of(owner).items[at] for owner, slots in self._objects.values() for at in slots]
         return self._terms([*map(self._read, self.variables), *places])
 
-    def _cover_object(self, owner: Any, old: State, new: State) -> None:
+    def _cover_object(self, owner: Any, old: ObjectState, new: ObjectState) -> None:
         if type(owner) is list and len(old.items) != len(new.items):
             let_grow(owner)
         if len(old.items) != len(new.items) or not is_same_shape(old.shape, new.shape):

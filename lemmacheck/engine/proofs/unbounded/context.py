@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import whole_of
-from lemmacheck.engine.proofs.integers import WIDEST, Integers
-from lemmacheck.engine.proofs.path import Path, current
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.arithmetic import int_form
+from lemmacheck.engine.proofs.numeric.integers import WIDEST
 from lemmacheck.engine.proofs.refusals import Refusal, Restart, SolverGaveUp
-from lemmacheck.engine.proofs.registry import modelled
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import Path, current
+from lemmacheck.engine.proofs.symbolic.registry import modelled
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.logic import Logic
-from lemmacheck.engine.proofs.values import is_symbolic
 
 _MOST_ITEMS_IN_MEMORY = 2**40
 A_LOOP_WITHOUT_INVARIANT = object()  # its model is the hook for such a loop
@@ -57,10 +59,10 @@ class Mode:
 
 
 def shared() -> Shared:
-    theory = current.path.theory
-    if Shared not in theory.notes:
-        theory.notes[Shared] = Shared(Logic(theory.smt))
-    return theory.notes[Shared]  # type: ignore[no-any-return]
+    proof = current.path.proof
+    if Shared not in proof.notes:
+        proof.notes[Shared] = Shared(Logic(proof.smt))
+    return proof.notes[Shared]  # type: ignore[no-any-return]
 
 
 def the_logic() -> Logic:
@@ -76,20 +78,20 @@ def mode() -> Mode:
 
 def is_for_all_sizes() -> bool:
     """If so, an unknown size is not given a path for each of its values."""
-    return current.path.theory.is_for_all_sizes and current.path.has_unknowns
+    return current.path.proof.is_for_all_sizes and current.path.has_unknowns
 
 
 def begin() -> None:
     """Call it on meeting something of any size. Every path must then be read in the same way."""
     path = current.path
-    if not (path.theory.small or path.theory.is_for_all_sizes):
-        path.theory.is_for_all_sizes = True
-        path.smt.weakened = the_logic().linearised  # products can wait until something must be proved
+    if not (path.proof.small_size or path.proof.is_for_all_sizes):
+        path.proof.is_for_all_sizes = True
+        path.smt.abstraction = the_logic().linearised  # products can wait until something must be proved
         path.end(Restart())
 
 
 def prepare(path: Path) -> None:
-    if path.theory.is_for_all_sizes:
+    if path.proof.is_for_all_sizes:
         path.loop_hooks[None] = partial(modelled, A_LOOP_WITHOUT_INVARIANT)
         path.is_ruled_out, path.is_abstract = lambda: obstacle() is None, True
 
@@ -98,8 +100,7 @@ def has_few_values(value: Any) -> bool:
     """Whether an int can be given a path for each of its values."""
     if not is_symbolic(value):
         return True
-    integers = Integers(current.path)
-    return current.path.implies(integers.between(whole_of(integers, value), -WIDEST, WIDEST))
+    return current.path.implies(integers.between(int_form(value), -WIDEST, WIDEST))
 
 
 def require_a_machine_word(term: Term, *, may_be_above: Formula = False) -> None:
@@ -136,7 +137,7 @@ def obstacle(*formulas: Formula) -> Model | SolverGaveUp | None:
 
 
 def is_impossible(*formulas: Formula) -> bool:
-    return current.path.remembered(lambda: obstacle(*formulas) is None)
+    return current.path.ask_once(lambda: obstacle(*formulas) is None)
 
 
 def error_text(error: BaseException) -> str:

@@ -16,13 +16,14 @@ from functools import partial, reduce
 from types import FunctionType
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter.functions import Routine
-from lemmacheck.engine.proofs.merging import outcomes_of
-from lemmacheck.engine.proofs.outcomes import Outcome
-from lemmacheck.engine.proofs.path import Path, current
-from lemmacheck.engine.proofs.refusals import Impossible, Stop
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.refusals import Infeasible, PathStop
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import RegionExit
+from lemmacheck.engine.proofs.symbolic.merging import exits_of
+from lemmacheck.engine.proofs.symbolic.path import Path, current
 from lemmacheck.engine.proofs.unbounded import specifications, summaries
 from lemmacheck.engine.proofs.unbounded.context import Mode, Unproved, error_text, mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.functions import Call, Function
@@ -68,7 +69,7 @@ class Contract:
             return proof
 
         # The key can differ from one run to the next, since it has the identity of some objects.
-        if (proof := path.remembered(find_or_prove)) not in proofs and not proof.is_open:
+        if (proof := path.ask_once(find_or_prove)) not in proofs and not proof.is_open:
             proofs.insert(0, proof)
         return proof.call(arguments)
 
@@ -136,7 +137,7 @@ class _Proof:
                 )
         if self.function is None:
             path.end(
-                Impossible()
+                Infeasible()
             )  # the other paths show what the result can be, and the proof is tried again
         if not mode().is_summarising:
             path.assume(self.function.marker(terms))
@@ -167,7 +168,7 @@ class _Proof:
             self._prove(objects, run)
         except BaseException as error:
             self._forget([self, *self.waiting])
-            if isinstance(error, Stop):
+            if isinstance(error, PathStop):
                 outer.end(error)
             raise
         finally:
@@ -192,7 +193,7 @@ class _Proof:
         path.notes[Mode].outer_paths = [*mode().outer_paths, outer]
         path.is_ruled_out = outer.is_ruled_out
         for premise in self.premises:
-            path.hold(premise)
+            path.add_condition(premise)
         return path
 
     def _prove(self, objects: dict[str, Any], run: Callable[..., Any]) -> None:
@@ -230,7 +231,7 @@ class _Proof:
             path.fresh_names = names
             self.function = self._function(result, specified) if result else None
             names_before, assumed = path.fresh_names, (result, self.may_return_an_argument)
-            outcomes = outcomes_of(lambda: run(arguments()))
+            outcomes = exits_of(lambda: run(arguments()))
             outcomes = self._returns(outcomes)
             result = self._layout(result, outcomes)
             if self.reached > self.depth and self.function is None:  # no call has relied on it
@@ -242,7 +243,7 @@ class _Proof:
             return
         path.refuse(f"the type of the result of {self.name} does not settle")
 
-    def _function(self, result: Layout, specified: Any, after: Sequence[Outcome] = ()) -> "_Contracted":
+    def _function(self, result: Layout, specified: Any, after: Sequence[RegionExit] = ()) -> "_Contracted":
         path = current.path
         path.fresh_names = max([path.fresh_names, *(it.counters.fresh_names for it in after)])
         function = self.function = _Contracted(self, result)
@@ -251,7 +252,7 @@ class _Proof:
             function.ensures = specifications.formula(run, f"`ensures` of {self.name}")
         return function
 
-    def _returns(self, outcomes: list[Outcome]) -> list[Outcome]:
+    def _returns(self, outcomes: list[RegionExit]) -> list[RegionExit]:
         path = current.path
         for outcome in outcomes:
             if outcome.error:
@@ -271,7 +272,7 @@ class _Proof:
             self.may_return_an_argument |= len({id(it) for it in lists} - path.frozen.keys()) < len(lists)
         return [it for it in outcomes if not it.error]
 
-    def _layout(self, assumed: Layout | None, outcomes: list[Outcome]) -> Layout:
+    def _layout(self, assumed: Layout | None, outcomes: list[RegionExit]) -> Layout:
         try:
             found = [*filter(None, [assumed]), *(layout_of(it.result) for it in outcomes)]
             if summaries.outlives_the_run(layout := reduce(join, found) if found else Constant(None)):
@@ -282,7 +283,7 @@ class _Proof:
             f"{self.name} has a contract, so it returns numbers, text, None, or tuples or lists of such"
         )
 
-    def _conclude(self, outcomes: list[Outcome], names: int) -> None:
+    def _conclude(self, outcomes: list[RegionExit], names: int) -> None:
         logic, function = self.logic, self.function
         assert function
         current.path.fresh_names = max(

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.functions import Routine, routine_of
-from lemmacheck.engine.proofs.path import Small, current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.smt.terms import Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import SmallSize, current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 from lemmacheck.engine.proofs.unbounded.context import Unproved, begin, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.contracts import Contract
 from lemmacheck.engine.proofs.unbounded.functions import Function
@@ -21,7 +22,6 @@ from lemmacheck.engine.proofs.unbounded.loops import Invariant
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, sequence
 from lemmacheck.engine.proofs.unknowns import Sequences
-from lemmacheck.engine.proofs.values import kind_of
 from lemmacheck.engine.roles import Role
 from lemmacheck.engine.state import active
 
@@ -45,7 +45,7 @@ def unknown_sequence(name: str, what: Sequences, length: Any) -> AnyLength:
     return sequence(what.kind, Items(item, count, [array]))
 
 
-def small_length(name: str, small: Small) -> int:
+def small_length(name: str, small: SmallSize) -> int:
     """Each length has a path of its own, the longest first."""
     smt, most = current.path.smt, small.length
     if small.lengths:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation, Rule
 from lemmacheck.engine.proofs.unbounded.layouts import Layout, split
 from lemmacheck.engine.proofs.unbounded.logic import Logic

@@ -21,7 +21,8 @@ from typing import Any
 import z3
 
 from lemmacheck.engine.proofs.refusals import SolverGaveUp
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.unbounded.logic import Array, Item, Logic, Symbol
 from lemmacheck.engine.proofs.unbounded.remainders import remainder_lemmas
 
@@ -58,7 +59,7 @@ class Instantiation:
         self.has_begun = False  # whether z3 has been asked yet
         self.int_variables: list[Term] = []
         self.indices_taken: dict[Term, list[Term]] = {}
-        self._solver = self._smt.limited(z3.Z3_mk_simple_solver(self._smt.context), _STEPS_WITHOUT_PRODUCTS)
+        self._solver = self._smt.configure(z3.Z3_mk_simple_solver(self._smt.context), _STEPS_WITHOUT_PRODUCTS)
         self._asserted: list[Term] = []
         self._products: list[Term] = []
         self._exact: dict[Term, None] = {}
@@ -119,7 +120,7 @@ class Instantiation:
 
     def _is_true(self, formula: Term) -> bool:
         assert self._model
-        return self.logic.formula(self._smt.interned(self._smt.evaluated(self._model, formula))) is not False
+        return self.logic.formula(self._smt.interned(self._smt.value_node(self._model, formula))) is not False
 
     def _model_with(self, products: list[Term]) -> Model | None:
         """In which these products, and those of earlier such questions, are exact."""
@@ -142,7 +143,7 @@ class Instantiation:
 
     def _exact_model(self, seconds: int) -> Model | None:
         smt = self._smt
-        solver = smt.limited(z3.Z3_mk_simple_solver(smt.context), _STEPS_WITH_PRODUCTS, seconds)
+        solver = smt.configure(z3.Z3_mk_simple_solver(smt.context), _STEPS_WITH_PRODUCTS, seconds)
         try:
             for formula in (*self._asserted, *self._exact):
                 z3.Z3_solver_assert(smt.context, solver, formula)
@@ -249,7 +250,7 @@ class Instantiation:
             return term
         if term not in self._values:
             asked = self.logic.linearised(term)
-            self._values[term] = self._smt.interned(self._smt.evaluated(self._model, asked))
+            self._values[term] = self._smt.interned(self._smt.value_node(self._model, asked))
         return self._values[term]
 
     def value(self, term: Term) -> int | Fraction | None:

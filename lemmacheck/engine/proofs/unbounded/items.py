@@ -10,11 +10,12 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import Number
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, merges
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import Number
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges
+from lemmacheck.engine.proofs.symbolic.values import Symbolic, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import as_number
 from lemmacheck.engine.proofs.text.strings import Text, row_of
 from lemmacheck.engine.proofs.unbounded import sequences, summaries
@@ -32,7 +33,6 @@ from lemmacheck.engine.proofs.unbounded.layouts import (
 )
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unknowns import Member
-from lemmacheck.engine.proofs.values import Symbolic, is_symbolic, kind_of
 
 SEQUENCES = (list, tuple, str, bytes)
 _MOST_PLAIN_ITEMS = 300

@@ -9,10 +9,11 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import Bit, Number, number, real_of, truth, whole_of
-from lemmacheck.engine.proofs.integers import Integers, Whole
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.arithmetic import Bit, Number, int_form, number, real_term, truth
+from lemmacheck.engine.proofs.numeric.integers import IntForm
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unknowns import Member
 
@@ -52,13 +53,12 @@ class Layout:
 
 
 def int_term(value: Any) -> Term:
-    integers = Integers(current.path)
-    return integers.integer(whole_of(integers, value))
+    return integers.as_integer(int_form(value))
 
 
 def int_value(term: Term, bounds: tuple[int, int] | None = None) -> Any:
     constant = the_logic().constant(term)
-    return Number(int, Whole(term, bounds)) if constant is None else constant
+    return Number(int, IntForm(term, bounds)) if constant is None else constant
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Scalar(Layout):
             return [current.path.smt.term(truth(value))]
         if self.kind is Member:
             return [value.form]
-        return [int_term(value) if self.kind is int else real_of(current.path, value)]
+        return [int_term(value) if self.kind is int else real_term(value)]
 
     def rebuild(self, terms: Sequence[Term]) -> Any:
         if self.kind is bool:
@@ -176,7 +176,7 @@ class Either(Layout):
         parts = zip(layouts, split(layouts, these[1:]), split(layouts, those[1:]), strict=True)
         *others, formula = [layout.same(this, that) for layout, this, that in parts]
         for tag, own in reversed(list(enumerate(others))):
-            formula = logic.smt.choose_formula(logic.equal(these[0], logic.number(tag)), own, formula)
+            formula = logic.smt.ite_formula(logic.equal(these[0], logic.number(tag)), own, formula)
         return logic.smt.all([logic.equal(these[0], those[0]), formula])
 
 
@@ -211,4 +211,4 @@ def chosen(condition: Formula, then: Term, otherwise: Term) -> Term:
     logic = the_logic()
     if logic.sort_of(then) is not logic.bool:
         return logic.choose(condition, then, otherwise)
-    return logic.smt.term(logic.smt.choose_formula(condition, logic.formula(then), logic.formula(otherwise)))
+    return logic.smt.term(logic.smt.ite_formula(condition, logic.formula(then), logic.formula(otherwise)))

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import z3
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs.smt import Smt, Term
+from lemmacheck.engine.proofs.smt.solver import Solver
+from lemmacheck.engine.proofs.smt.terms import Term
 from lemmacheck.engine.proofs.unbounded.terms import Terms
 
 
@@ -39,7 +40,7 @@ class Array(Symbol):
 
 
 class Logic(Terms):
-    def __init__(self, smt: Smt) -> None:
+    def __init__(self, smt: Solver) -> None:
         super().__init__(smt)
         self.index = smt.variable("the index", self.int)  # the bound variable of every template and list
         # On products, z3 does not always keep to its steps. So it gets seconds too: few, until no small

@@ -15,17 +15,18 @@ from typing import Any, NamedTuple
 
 import z3
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import boolean
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.statements import Loop
-from lemmacheck.engine.proofs.merging import merged, outcomes_of
-from lemmacheck.engine.proofs.outcomes import Outcome
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.places import place
-from lemmacheck.engine.proofs.refusals import Impossible
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.refusals import Infeasible
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import RegionExit
+from lemmacheck.engine.proofs.symbolic.locations import place
+from lemmacheck.engine.proofs.symbolic.merging import exits_of, merged
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.unbounded import specifications, summaries
 from lemmacheck.engine.proofs.unbounded.changes import Changes, parts_of_a_round
 from lemmacheck.engine.proofs.unbounded.context import (
@@ -132,7 +133,7 @@ class _Cut:
             self._require(
                 holds, "its invariant is false before the first round", [*changes.at_entry(), self.logic.zero]
             )
-            outcomes = outcomes_of(lambda: self._round(bounds, holds), frame)  # noqa: B023
+            outcomes = exits_of(lambda: self._round(bounds, holds), frame)  # noqa: B023
             frame.line, frame.dropped = self.loop.node.lineno, dropped
             steps = [it for it in outcomes if type(it.result) is _Again]
             if not changes.has_grown and self._keep(guesses, steps):
@@ -196,7 +197,7 @@ class _Cut:
         state = self.changes.state(model, lambda term: self._at(term, terms))
         return state | {"rounds": int_value(terms[-1])} if self.view else state
 
-    def _prove_steps(self, steps: list[Outcome], bounds: Formula, holds: Formula) -> None:
+    def _prove_steps(self, steps: list[RegionExit], bounds: Formula, holds: Formula) -> None:
         logic = self.logic
         for step in steps:
             self._require(holds, "a round breaks its invariant", step.result.terms, step.conditions)
@@ -218,12 +219,12 @@ class _Cut:
             falls = logic.less(self._at(measure, step.result.terms), measure)
             self._require(falls, complaints[1], same, step.conditions)
 
-    def _leave(self, exits: list[Outcome]) -> Signal:
+    def _leave(self, exits: list[RegionExit]) -> Signal:
         """Goes on from each way out of the loop, on a path of its own."""
         path, frame = self.path, self.frame
         exits = [it for it in exits if not (it.error and is_impossible(*it.conditions))]
         if not exits:
-            path.end(Impossible())
+            path.end(Infeasible())
         path.regions_entered = max(it.counters.regions for it in exits)
         path.fresh_names = max(it.counters.fresh_names for it in exits)
         taken = next(
@@ -246,15 +247,15 @@ class _Cut:
             return self.loop.orelse(frame)
         return None if signal is BREAK else signal
 
-    def _keep(self, guesses: dict[object, Formula], steps: list[Outcome]) -> bool:
+    def _keep(self, guesses: dict[object, Formula], steps: list[RegionExit]) -> bool:
         """Whether each round keeps every guess. Those that it does not are not made again."""
         path = self.path
 
-        def is_kept(guess: Formula, step: Outcome) -> bool:
+        def is_kept(guess: Formula, step: RegionExit) -> bool:
             breaks = path.smt.not_(self._at(guess, step.result.terms))
             return path.solve(path.smt.all([*step.conditions, breaks])) is None
 
-        wrong = path.remembered(
+        wrong = path.ask_once(
             lambda: [key for key, guess in guesses.items() if not all(is_kept(guess, it) for it in steps)]
         )
         self.wrong_guesses.update(wrong)

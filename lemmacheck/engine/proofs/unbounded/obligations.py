@@ -5,9 +5,10 @@ from typing import Any
 
 import z3
 
-from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import SolverGaveUp
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.unbounded.context import Unproved, obstacle, the_logic
 from lemmacheck.engine.proofs.unbounded.showing import shown
 
@@ -28,7 +29,7 @@ def require(
             if ending := doubt([*given, path.smt.not_(part)], state):
                 path.end(Unproved(complaint + ending))
 
-    path.remembered(prove)
+    path.ask_once(prove)
 
 
 def conjuncts(formula: Formula) -> list[Formula]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import z3
 
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation, Rule
 from lemmacheck.engine.proofs.unbounded.logic import Item, Logic, Template
 from lemmacheck.engine.proofs.unbounded.terms import Linear

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs.arithmetic import Number, boolean, real_of
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.comprehensions import Comprehension, comprehension_of
 from lemmacheck.engine.proofs.interpreter.frames import Frame
 from lemmacheck.engine.proofs.interpreter.scopes import names_bound_by, walk
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import Number, boolean, real_term
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import kind_of
 from lemmacheck.engine.proofs.unbounded import summaries
 from lemmacheck.engine.proofs.unbounded.context import is_for_all_sizes, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.items import Items
@@ -21,7 +22,6 @@ from lemmacheck.engine.proofs.unbounded.selections import kept, position
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, each, sequence
 from lemmacheck.engine.proofs.unbounded.sums import total
 from lemmacheck.engine.proofs.unbounded.views import is_unbounded, view_of
-from lemmacheck.engine.proofs.values import kind_of
 
 SKIPPED: Any = object()  # in place of an item that an `if` leaves out
 
@@ -140,7 +140,7 @@ def _total(source: Source, *, is_fraction: bool) -> Any:
 
     def parts(value: Any) -> tuple[bool, Any, Any]:
         is_real = kind_of(value) is Fraction
-        return is_real, 0 if is_real else int_value(int_term(value)), Number(Fraction, real_of(path, value))
+        return is_real, 0 if is_real else int_value(int_term(value)), Number(Fraction, real_term(value))
 
     if not is_unbounded(source.iterable):
         return sum(term(source.result(item)) for item in operations.iterate(source.iterable))

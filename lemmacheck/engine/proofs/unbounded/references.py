@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.values import ATOMS
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS
 
 _LEAVES: tuple[Any, ...] = (*ATOMS, ModuleType, CodeType, Unknowns)
 

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import z3
 
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.unbounded.terms import Terms
 
 _MOST_REMAINDERS = 10  # that are taken two and three at a time

@@ -1,6 +1,6 @@
 """Symbols for a place among any number of items: of the largest, and of the nth that a filter keeps."""
 
-from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.smt.terms import Term
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation, Rule
 from lemmacheck.engine.proofs.unbounded.logic import Logic, Template
 from lemmacheck.engine.proofs.unbounded.quantifiers import Triggers, for_all

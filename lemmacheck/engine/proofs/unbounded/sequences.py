@@ -4,19 +4,19 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.integers import Bounds
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.numeric.integers import Bounds
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic, kind_of
 from lemmacheck.engine.proofs.unbounded import items as contents
 from lemmacheck.engine.proofs.unbounded import summaries
 from lemmacheck.engine.proofs.unbounded.context import require_a_machine_word, the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import NoLayout, int_term, int_value
 from lemmacheck.engine.proofs.unbounded.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.sums import total
-from lemmacheck.engine.proofs.values import State, Symbolic, kind_of
 
 CODES: dict[type, Bounds] = {str: (0, 0x10FFFF), bytes: (0, 255)}
 MOST_ROUNDS_UNROLLED = 64
@@ -47,7 +47,7 @@ def one_by_one(count: Callable[[], Term | None], item: Callable[[Term], Any]) ->
     """Forks the path at each item, which suits code that takes only the first few."""
     logic, taken = the_logic(), 0
     while (end := count()) is None or current.path.decide(logic.less(logic.number(taken), end)):
-        small = current.path.theory.small
+        small = current.path.proof.small_size
         is_due = taken == (4 + 2 * small.length if small else _ROUNDS_TRIED)
         if is_due and end is not None and logic.constant(end) is None and not is_small(end):
             current.path.refuse(
@@ -303,10 +303,10 @@ class AnyList(AnyLength):
     is_mutable = True
     modelled = frozenset({"append", "clear", "copy", "count", "extend", "index", "insert", "pop", "reverse"})
 
-    def state(self) -> State:
-        return State(None, (self.items,))
+    def state(self) -> ObjectState:
+        return ObjectState(None, (self.items,))
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: ObjectState) -> None:
         (self.items,) = state.items
 
     def _become(self, items: "contents.Items") -> None:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Model, Term
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Term
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.unbounded.context import the_logic
 from lemmacheck.engine.proofs.unbounded.items import Items, SequenceOf
 from lemmacheck.engine.proofs.unbounded.layouts import Either, Layout, Record, split
 from lemmacheck.engine.proofs.unbounded.sequences import CODES, AnyLength
-from lemmacheck.engine.proofs.values import is_symbolic
 
 _MOST_ITEMS = 8
 _LONGEST_TEXT = 80
@@ -35,7 +36,7 @@ def in_model(layout: Layout, terms: Sequence[Term], model: Model, most: int = _M
         return tuple(in_model(field, own, model) for field, own in fields)
     if not isinstance(layout, SequenceOf):
         value = layout.rebuild(terms)
-        return value.under(model) if is_symbolic(value) else value
+        return value.value_in(model) if is_symbolic(value) else value
     count, values = int(smt.numeral(model, terms[0])) if layout.item else 0, []
     for place in range(min(count, most)):
         assert layout.item
@@ -59,7 +60,7 @@ def shown(value: Any, model: Model) -> str:
         value = in_model(SequenceOf(value.kind, items.layout), [items.count, *items.arrays], model)
     elif is_symbolic(value):
         try:
-            value = value.under(model)
+            value = value.value_in(model)
         except NotImplementedError:
             return ""
     if isinstance(value, list | tuple):

@@ -8,11 +8,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.proofs.arithmetic import boolean
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.merging import Variables
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.merging import Variables
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.unbounded.context import Unproved, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.layouts import scalar
 from lemmacheck.engine.proofs.unbounded.summaries import Summary, summary

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import boolean
-from lemmacheck.engine.proofs.merging import Variables, outcomes_of
-from lemmacheck.engine.proofs.outcomes import Outcome
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import RegionExit
+from lemmacheck.engine.proofs.symbolic.merging import Variables, exits_of
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.unbounded import items
 from lemmacheck.engine.proofs.unbounded.context import (
     Unproved,
@@ -54,13 +54,13 @@ def summary(
     path.is_abstract = True
 
     def run_where_given() -> Any:
-        path.hold(given)
+        path.add_condition(given)
         return run()
 
     def summarise() -> Summary | None:
-        logged, names, regions = len(path.log), path.fresh_names, path.regions_entered
+        logged, names, regions = len(path.trace), path.fresh_names, path.regions_entered
         with reading(is_specification=is_specification):
-            outcomes = outcomes_of(run_where_given, frame)
+            outcomes = exits_of(run_where_given, frame)
             if not mode().is_specification:
                 _require_safe(outcomes, regions)
             found = _merged(outcomes, layout)
@@ -68,14 +68,14 @@ def summary(
             path.refuse(
                 "a function with a loop needs a contract, to be called for each item or in an invariant"
             )
-        del path.log[logged:]
+        del path.trace[logged:]
         path.fresh_names, path.regions_entered = names, regions
         return found
 
-    return None if given is False else path.remembered(summarise)
+    return None if given is False else path.ask_once(summarise)
 
 
-def _require_safe(outcomes: list[Outcome], regions: int) -> None:
+def _require_safe(outcomes: list[RegionExit], regions: int) -> None:
     path = current.path
     for outcome in outcomes:
         if outcome.error and obstacle(*outcome.conditions) is not None:
@@ -87,14 +87,14 @@ def _require_safe(outcomes: list[Outcome], regions: int) -> None:
             path.refuse("a list of any length is made of lists that have other names")
 
 
-def has_changes(outcome: Outcome) -> bool:
+def has_changes(outcome: RegionExit) -> bool:
     changes = outcome.changes.values()
     return any(
         old.shape != new.shape or not heap.are_identical(old.items, new.items) for _, old, new in changes
     )
 
 
-def _merged(outcomes: list[Outcome], layout: Layout | None) -> Summary | None:
+def _merged(outcomes: list[RegionExit], layout: Layout | None) -> Summary | None:
     path = current.path
     results = [it for it in outcomes if not it.error]
     if not results:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import z3
 
-from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.smt.terms import Term
 from lemmacheck.engine.proofs.unbounded.instantiation import Instantiation, Rule
 from lemmacheck.engine.proofs.unbounded.logic import Item, Logic, Template
 from lemmacheck.engine.proofs.unbounded.quantifiers import Triggers, compared_with

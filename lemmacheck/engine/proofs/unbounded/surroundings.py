@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import Number
 from lemmacheck.engine.proofs.interpreter.functions import routine_of
 from lemmacheck.engine.proofs.interpreter.operations import attributes_of
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.numeric.arithmetic import Number
+from lemmacheck.engine.proofs.smt.terms import Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, is_symbolic
 from lemmacheck.engine.proofs.unbounded.context import mode, shared, the_logic
 from lemmacheck.engine.proofs.unbounded.items import SequenceOf, flattened, layout_of
 from lemmacheck.engine.proofs.unbounded.layouts import Constant, Either, Layout, NoLayout, Record
 from lemmacheck.engine.proofs.unbounded.references import held_by
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, is_symbolic
 
 _HOLD_ONLY_THEIR_STATE = (object, list, dict, set, CellType)
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import z3
 
-from lemmacheck.engine.proofs.smt import Formula, Smt, Term
+from lemmacheck.engine.proofs.smt.solver import Solver
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
 
 _DIVISIONS = (z3.Z3_OP_DIV, z3.Z3_OP_IDIV, z3.Z3_OP_MOD)
 
@@ -24,7 +25,7 @@ class Linear(NamedTuple):
 
 
 class Terms:
-    def __init__(self, smt: Smt) -> None:
+    def __init__(self, smt: Solver) -> None:
         self.smt = smt
         self.int, self.bool, self.real = smt.sort("int"), smt.sort("bool"), smt.sort("real")
         self.zero, self.one = self.number(0), self.number(1)
@@ -224,7 +225,7 @@ class Terms:
         return self.smt.any([self.smt.not_(premise), conclusion])
 
     def choose(self, condition: Formula, then: Term, otherwise: Term) -> Term:
-        return then if then is otherwise else self.smt.choose(condition, then, otherwise)
+        return then if then is otherwise else self.smt.ite(condition, then, otherwise)
 
     def larger(self, this: Term, that: Term) -> Term:
         return self.choose(self.at_most(that, this), this, that)

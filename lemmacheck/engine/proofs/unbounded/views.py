@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.arithmetic import boolean, is_unknown
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL, models
-from lemmacheck.engine.proofs.smt import Formula, Term
+from lemmacheck.engine.proofs.numeric.arithmetic import boolean, is_symbolic_number
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic, kind_of
 from lemmacheck.engine.proofs.unbounded.context import (
     begin,
     has_few_values,
@@ -23,7 +24,6 @@ from lemmacheck.engine.proofs.unbounded.context import (
 from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
 from lemmacheck.engine.proofs.unbounded.layouts import int_term, int_value
 from lemmacheck.engine.proofs.unbounded.sequences import AnyLength, any_length, is_int, one_by_one
-from lemmacheck.engine.proofs.values import State, Symbolic, kind_of
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,10 @@ class Stream(Symbolic):
     def __init__(self, kind: type, view: View) -> None:
         self.kind, self.view, self.is_used = kind, view, False
 
-    def state(self) -> State:
-        return State(self.is_used, ())
+    def state(self) -> ObjectState:
+        return ObjectState(self.is_used, ())
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: ObjectState) -> None:
         self.is_used = state.shape
 
     def sample(self) -> Any:
@@ -136,10 +136,15 @@ def _stream(kind: type, view: View) -> Stream:
 
 @models(range, first=True)
 def _range(*given: Any, **named: Any) -> Any:
-    if named or not 1 <= len(given) <= 3 or not all(map(is_int, given)) or not any(map(is_unknown, given)):
+    if (
+        named
+        or not 1 <= len(given) <= 3
+        or not all(map(is_int, given))
+        or not any(map(is_symbolic_number, given))
+    ):
         return NO_MODEL
     start, stop, step = (0, *given, 1) if len(given) == 1 else (*given, 1)[:3]
-    if is_unknown(step) or not step:
+    if is_symbolic_number(step) or not step:
         return NO_MODEL
     if not is_for_all_sizes() and all(map(has_few_values, (start, stop))):
         return NO_MODEL

@@ -12,16 +12,16 @@ import itertools
 from collections.abc import Callable
 from typing import Any, NoReturn, Protocol
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.outcomes import DROPPED, Outcome, with_outcome
-from lemmacheck.engine.proofs.path import Answer, Merged, Path, Region, Route, current
-from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Finished, Impossible, Refusal, Stop
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Finished, Infeasible, PathStop, Refusal
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import DROPPED, RegionExit, merge_exits
+from lemmacheck.engine.proofs.symbolic.path import Answer, Merged, Path, PendingPath, Region, current
 
 _HOPELESS = 5  # outcomes of which no two can be merged
 _LOWEST_SCORE = -2  # below it, a site is no longer tried
 
-KeptGroups = dict[int, tuple[Merged, Outcome]]  # by the id of the entry in a script
+KeptGroups = dict[int, tuple[Merged, RegionExit]]  # by the id of the entry in a script
 
 
 class Variables(Protocol):
@@ -51,8 +51,8 @@ def either(
 
 
 def _is_tried(path: Path, site: object) -> bool:
-    theory = path.theory
-    return theory.merges and path.has_unknowns and theory.merge_scores.get(site, 0) >= _LOWEST_SCORE
+    proof = path.proof
+    return proof.merges and path.has_unknowns and proof.merge_scores.get(site, 0) >= _LOWEST_SCORE
 
 
 def merged_rounds(site: object, count: int, run_round: Callable[[int], Any], frame: Variables) -> Any:
@@ -127,7 +127,7 @@ def merged(
             heap.keep_changes(region, path.regions[-1])
 
 
-def outcomes_of(run: Callable[[], Any], frame: Variables | None = None) -> list[Outcome]:
+def exits_of(run: Callable[[], Any], frame: Variables | None = None) -> list[RegionExit]:
     """Where each path through `run` ends. All that it did is undone, and this path goes on as it was."""
     path = current.path
     path.regions_entered += 1
@@ -138,7 +138,7 @@ def outcomes_of(run: Callable[[], Any], frame: Variables | None = None) -> list[
     rest, path.to_replay = path.to_replay, []
     path.regions.append(region)
     try:
-        region.pending += map(Route, reversed(replayed.value))
+        region.pending += map(PendingPath, reversed(replayed.value))
         while region.pending:
             path.step()
             _follow(path, region.pending.pop())
@@ -147,7 +147,7 @@ def outcomes_of(run: Callable[[], Any], frame: Variables | None = None) -> list[
         heap.undo(region)
         path.regions.pop()
         path.to_replay = rest
-    path.log.append(Answer([outcome.script for outcome in region.done]))
+    path.trace.append(Answer([outcome.trace for outcome in region.done]))
     return region.done
 
 
@@ -172,8 +172,8 @@ def raise_again(error: BaseException) -> NoReturn:
         error.__context__ = context
 
 
-def _follow(path: Path, route: Route) -> None:
-    path.to_replay, path.witness = route.script[::-1], route.model or path.witness
+def _follow(path: Path, route: PendingPath) -> None:
+    path.to_replay, path.witness = route.trace[::-1], route.model or path.witness
 
 
 def _note_outcome(
@@ -185,11 +185,11 @@ def _note_outcome(
     error: BaseException | None,
 ) -> None:
     """Adds the outcome to the region, unless no values lead to it, and goes back to the region's start."""
-    if isinstance(error, Stop) and not isinstance(error, Impossible | Refusal | Finished):
+    if isinstance(error, PathStop) and not isinstance(error, Infeasible | Refusal | Finished):
         raise error
     path.ended_by = None
-    if error is None or (not isinstance(error, Impossible) and path.is_feasible()):
-        if isinstance(error, Stop) and (region.site is not None or isinstance(error, Refusal)):
+    if error is None or (not isinstance(error, Infeasible) and path.is_feasible()):
+        if isinstance(error, PathStop) and (region.site is not None or isinstance(error, Refusal)):
             if region.site is not None:
                 path.close(region)
             path.end(error)
@@ -201,9 +201,9 @@ def _note_outcome(
 
 def _outcome(
     path: Path, region: Region, frame: Variables | None, result: Any, error: BaseException | None
-) -> Outcome:
-    return Outcome(
-        path.log[region.log :],
+) -> RegionExit:
+    return RegionExit(
+        path.trace[region.trace :],
         path.conditions[region.conditions :],
         path.counters(),
         path.witness,
@@ -230,19 +230,17 @@ def _replayed(
     frame: Variables | None,
     before: dict[str, Any],
     entry: Merged,
-) -> Outcome:
+) -> RegionExit:
     rest, group = path.to_replay[:-1], None
-    for script in entry.scripts:
+    for script in entry.traces:
         path.to_replay = script[::-1]
         result, error = _attempt(path, run)
-        if isinstance(error, Stop):
+        if isinstance(error, PathStop):
             raise error
         outcome = _outcome(path, region, frame, result, error)
         is_as_before = not (path.to_replay or region.pending) and region.is_open
         _go_back(path, region, frame, before)
-        if not is_as_before or not (
-            group := with_outcome(path, region, group, outcome) if group else outcome
-        ):
+        if not is_as_before or not (group := merge_exits(path, region, group, outcome) if group else outcome):
             path.refuse(f"{KEEPS_STATE}: it now takes other branches")
     assert group
     path.to_replay = rest
@@ -254,51 +252,51 @@ def _join(
 ) -> Any:
     outcomes, region.done, region.is_open = region.done, [], False
     path.to_replay = []
-    groups: list[Outcome] = []
+    groups: list[RegionExit] = []
     for outcome in outcomes:
         for place, group in enumerate(groups):
-            if larger := with_outcome(path, region, group, outcome):
+            if larger := merge_exits(path, region, group, outcome):
                 groups[place] = larger
                 break
         else:
             groups.append(outcome)
     if len(outcomes) > 1:
-        path.theory.merge_scores[region.site] += 1 if len(groups) < len(outcomes) else -1
-        path.theory.has_merged |= len(groups) < len(outcomes)
+        path.proof.merge_scores[region.site] += 1 if len(groups) < len(outcomes) else -1
+        path.proof.has_merged |= len(groups) < len(outcomes)
     if len(groups) == len(outcomes) >= _HOPELESS:  # each region around it would run them all again, in vain
         for outer in list(itertools.takewhile(lambda it: it.site is not None, reversed(path.regions))):
             path.close(outer)
     if len(groups) > 1:
         groups, is_exhaustive = [group for group in groups if _is_feasible(path, group)], False
     if not groups:
-        path.end(Impossible())
+        path.end(Infeasible())
     entries = [
-        Merged(region.serial, [part.script for part in it.parts or [it]], is_exhaustive) for it in groups
+        Merged(region.serial, [part.trace for part in it.parts or [it]], is_exhaustive) for it in groups
     ]
     for entry, group in zip(entries, groups, strict=True):
         if kept is not None:
             kept[id(entry)] = entry, group
         if group is not groups[0]:
-            path.branch_off([entry], region.log, group.model)
+            path.fork([entry], region.trace, group.model)
     path.witness = groups[0].model
     return _go_on(path, region, frame, groups[0], entries[0])
 
 
-def _is_feasible(path: Path, group: Outcome) -> bool:
+def _is_feasible(path: Path, group: RegionExit) -> bool:
     condition = path.smt.any(path.smt.all(part.conditions) for part in group.parts or [group])
     if not group.model or not all(path.smt.evaluate(group.model, it) for it in (condition, *path.conditions)):
         group.model = path.solve(condition)
     return group.model is not None
 
 
-def _go_on(path: Path, region: Region, frame: Variables | None, group: Outcome, entry: Merged) -> Any:
+def _go_on(path: Path, region: Region, frame: Variables | None, group: RegionExit, entry: Merged) -> Any:
     """Takes up the path in the state where the group of outcomes left it."""
     parts, smt, is_exhaustive = group.parts or [group], path.smt, entry.is_exhaustive
-    path.log.append(entry)
+    path.trace.append(entry)
     for condition in group.conditions:
-        path.hold(condition)
+        path.add_condition(condition)
     if len(parts) > 1 and not is_exhaustive:
-        path.hold(smt.any(smt.all(part.conditions[len(group.conditions) :]) for part in parts))
+        path.add_condition(smt.any(smt.all(part.conditions[len(group.conditions) :]) for part in parts))
     path.assumptions += not is_exhaustive
     regions, names = (max(part.counters[at] for part in parts) for at in (0, 1))
     forks = region.counters[2] + (not is_exhaustive), region.counters[3]

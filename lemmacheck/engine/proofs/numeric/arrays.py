@@ -6,28 +6,35 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs.arithmetic import (
+from lemmacheck.engine.proofs.numeric.arithmetic import (
     BOOLS,
+    INT_TYPES,
     NUMPY_INTS,
-    WHOLES,
     Bit,
-    converted,
-    is_unknown,
+    convert_int,
+    int_form,
+    is_symbolic_number,
     number,
     truth,
-    whole_of,
 )
-from lemmacheck.engine.proofs.integers import Integers, is_within
-from lemmacheck.engine.proofs.lookups import item_at
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import TooMany
-from lemmacheck.engine.proofs.smt import Formula, Model
-from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, kind_of
+from lemmacheck.engine.proofs.numeric.integers import is_within
+from lemmacheck.engine.proofs.numeric.lookups import item_at
+from lemmacheck.engine.proofs.refusals import TooMuchWork
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import (
+    BINARY_OPERATORS,
+    COMPARISONS,
+    Symbolic,
+    concretise,
+    kind_of,
+)
 
 _LONGEST_CONCRETISED = 10
 
 
-class Array(Symbolic):
+class SymbolicArray(Symbolic):
     __slots__ = ("dtype", "items")
     modelled = frozenset({"all", "any", "astype", "copy", "dtype", "ndim", "shape", "size", "sum", "tolist"})
     kind = np.ndarray
@@ -41,14 +48,18 @@ class Array(Symbolic):
         return np.zeros(len(self), self.dtype)
 
     def concretise(self, operation: str) -> Any:
-        if sum(map(is_unknown, self.items)) > _LONGEST_CONCRETISED:
-            current.path.refuse(f"{operation} needs a plain array, and there are too many to try", TooMany)
-        array = np.array([concrete(item, operation) for item in self.items], self.dtype)
+        if sum(map(is_symbolic_number, self.items)) > _LONGEST_CONCRETISED:
+            current.path.refuse(
+                f"{operation} needs a plain array, and there are too many to try", TooMuchWork
+            )
+        array = np.array([concretise(item, operation) for item in self.items], self.dtype)
         array.flags.writeable = False  # a change to this copy would be lost
         return array
 
-    def under(self, model: Model) -> Any:
-        return np.array([it.under(model) if is_unknown(it) else it for it in self.items], self.dtype)
+    def value_in(self, model: Model) -> Any:
+        return np.array(
+            [it.value_in(model) if is_symbolic_number(it) else it for it in self.items], self.dtype
+        )
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
         return np.array(self.concretise("numpy"), dtype, copy=copy)
@@ -69,35 +80,34 @@ class Array(Symbolic):
 
     def __getitem__(self, index: Any) -> Any:
         if type(index) is slice:
-            return Array(self.dtype, self.items[index])
-        if kind_of(index) in WHOLES - BOOLS:
+            return SymbolicArray(self.dtype, self.items[index])
+        if kind_of(index) in INT_TYPES - BOOLS:
             return item_at(self.items, index)
         if type(index) in (list, np.ndarray) and (at := np.array(index)).ndim == 1 and at.dtype.kind in "iu":
-            return Array(self.dtype, [self.items[place] for place in at])
-        return self.concretise("this index")[concrete(index, "this index")]
+            return SymbolicArray(self.dtype, [self.items[place] for place in at])
+        return self.concretise("this index")[concretise(index, "this index")]
 
     def __setitem__(self, index: Any, value: Any) -> None:
         current.path.refuse("an unknown array cannot be changed")
 
-    def copy(self) -> "Array":
-        return Array(self.dtype, self.items)
+    def copy(self) -> "SymbolicArray":
+        return SymbolicArray(self.dtype, self.items)
 
-    def __copy__(self) -> "Array":
+    def __copy__(self) -> "SymbolicArray":
         return self.copy()
 
-    def __deepcopy__(self, memo: object) -> "Array":
+    def __deepcopy__(self, memo: object) -> "SymbolicArray":
         return self.copy()
 
     def tolist(self) -> list[Any]:
-        return [converted(item, bool if self.dtype == bool else int) for item in self.items]
+        return [convert_int(item, bool if self.dtype == bool else int) for item in self.items]
 
     def astype(self, dtype: Any) -> Any:
-        kind, integers = np.dtype(dtype).type, Integers(current.path)
+        kind = np.dtype(dtype).type
         if kind is np.bool_ or (
-            kind in NUMPY_INTS
-            and all(is_within(whole_of(integers, it), 0, np.iinfo(kind).max) for it in self.items)
+            kind in NUMPY_INTS and all(is_within(int_form(it), 0, np.iinfo(kind).max) for it in self.items)
         ):
-            return Array(kind, [converted(item, kind) for item in self.items])
+            return SymbolicArray(kind, [convert_int(item, kind) for item in self.items])
         return self.concretise("astype()").astype(dtype)
 
     def all(self) -> Any:
@@ -108,16 +118,16 @@ class Array(Symbolic):
 
     def sum(self) -> Any:
         kind = type(self.sample().sum())
-        return sum((converted(item, kind) for item in self.items), kind(0))
+        return sum((convert_int(item, kind) for item in self.items), kind(0))
 
-    def __invert__(self) -> "Array":
-        return Array(self.dtype, [~item for item in self.items])
+    def __invert__(self) -> "SymbolicArray":
+        return SymbolicArray(self.dtype, [~item for item in self.items])
 
     def truth(self) -> Formula:
         return truth(self.items[0]) if len(self) == 1 else bool(self.sample())
 
     def contains(self, item: Any) -> Any:
-        return converted((self == item).any(), bool)
+        return convert_int((self == item).any(), bool)
 
     def operated(self, name: str, other: Any, is_reflected: bool) -> Any:
         def operate(mine: Any, theirs: Any) -> Any:
@@ -125,31 +135,31 @@ class Array(Symbolic):
 
         if type(other) in (list, tuple):
             other = np.array(other)
-        if kind_of(other) in WHOLES:
+        if kind_of(other) in INT_TYPES:
             others, sample = [other] * len(self), kind_of(other)(1)
-        elif kind_of(other) is np.ndarray and other.shape == self.shape and other.dtype.type in WHOLES:
+        elif kind_of(other) is np.ndarray and other.shape == self.shape and other.dtype.type in INT_TYPES:
             others, sample = list(other), np.ones(1, other.dtype)
         else:
-            return operate(self.concretise("numpy"), concrete(other, "numpy"))
+            return operate(self.concretise("numpy"), concretise(other, "numpy"))
         dtype = operate(np.ones(1, self.dtype), sample).dtype
         with np.errstate(over="ignore"):  # an array wraps without a warning
             items = list(map(operate, self.items, others))
-        if dtype.type not in WHOLES or {*map(kind_of, items)} != {dtype.type}:
-            return operate(self.concretise("numpy"), concrete(other, "numpy"))
-        return Array(dtype, items)
+        if dtype.type not in INT_TYPES or {*map(kind_of, items)} != {dtype.type}:
+            return operate(self.concretise("numpy"), concretise(other, "numpy"))
+        return SymbolicArray(dtype, items)
 
 
 def _define(name: str) -> None:
-    def in_place(self: Array, other: Any) -> None:
+    def in_place(self: SymbolicArray, other: Any) -> None:
         self[:] = other
 
     stem = name.rstrip("_")
-    setattr(Array, f"__{stem}__", lambda self, other: self.operated(name, other, False))
-    if name in SIGNS:
-        setattr(Array, f"__r{stem}__", lambda self, other: self.operated(name, other, True))
-        setattr(Array, f"__i{stem}__", in_place)
+    setattr(SymbolicArray, f"__{stem}__", lambda self, other: self.operated(name, other, False))
+    if name in BINARY_OPERATORS:
+        setattr(SymbolicArray, f"__r{stem}__", lambda self, other: self.operated(name, other, True))
+        setattr(SymbolicArray, f"__i{stem}__", in_place)
 
 
-for _name in (*SIGNS, *COMPARISONS):
+for _name in (*BINARY_OPERATORS, *COMPARISONS):
     if _name != "matmul":
         _define(_name)

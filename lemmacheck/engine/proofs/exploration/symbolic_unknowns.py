@@ -8,24 +8,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.proofs import floats, outside_state
-from lemmacheck.engine.proofs.arithmetic import (
-    WHOLES,
+from lemmacheck.engine.proofs.exploration import outside_state
+from lemmacheck.engine.proofs.interpreter import operations
+from lemmacheck.engine.proofs.numeric import floats, integers
+from lemmacheck.engine.proofs.numeric.arithmetic import (
+    INT_TYPES,
     Bit,
     Number,
-    converted,
+    convert_int,
+    int_form,
     number,
-    real_of,
+    real_term,
     truth,
-    whole_of,
 )
-from lemmacheck.engine.proofs.arrays import Array
-from lemmacheck.engine.proofs.heap import made
-from lemmacheck.engine.proofs.integers import Integers, Whole
-from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import Path
+from lemmacheck.engine.proofs.numeric.arrays import SymbolicArray
+from lemmacheck.engine.proofs.numeric.integers import IntForm
 from lemmacheck.engine.proofs.refusals import Restart, Unclear
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.heap import made
+from lemmacheck.engine.proofs.symbolic.path import Path
+from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import is_in
 from lemmacheck.engine.proofs.text.numerals import DRAWN_INTS
 from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
@@ -47,7 +50,6 @@ from lemmacheck.engine.proofs.unknowns import (
     as_bit,
     stored,
 )
-from lemmacheck.engine.proofs.values import concrete, is_symbolic, kind_of
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.shapes import Floats
@@ -58,7 +60,7 @@ def _stored_text(codes: list[int]) -> str | list[int]:
     return codes if any(0xD800 <= code < 0xE000 for code in codes) else "".join(map(chr, codes))
 
 
-class Symbols(Unknowns):
+class SymbolicUnknowns(Unknowns):
     is_symbolic = True
 
     def __init__(self, path: Path) -> None:
@@ -103,7 +105,7 @@ class Symbols(Unknowns):
     ) -> None:
         super().invariant(function, holds, decreases, loop)
         self._begin()
-        if not self.path.theory.small:
+        if not self.path.proof.small_size:
             declarations.invariant(function, holds, decreases, loop)
 
     def contract(
@@ -115,7 +117,7 @@ class Symbols(Unknowns):
     ) -> None:
         super().contract(function, requires, ensures, decreases)
         self._begin()
-        if not self.path.theory.small:
+        if not self.path.proof.small_size:
             declarations.contract(function, requires, ensures, decreases)
 
     def all(self, conditions: Iterable[Any]) -> Any:
@@ -132,7 +134,7 @@ class Symbols(Unknowns):
         if is_unbounded(these) or is_unbounded(those):
             if operations.call(len, these) != operations.call(len, those):
                 raise ValueError("the two sequences differ in length")
-            return converted(operations.call(list, these) == operations.call(list, those), int)
+            return convert_int(operations.call(list, these) == operations.call(list, those), int)
         pairs = zip(self._items(these), self._items(those), strict=True)
         return self.all([operations.compare("eq", this, that) for this, that in pairs])
 
@@ -147,10 +149,10 @@ class Symbols(Unknowns):
         if type(value) is Number and type(value.form) is Bit and value.form.high == 0:
             return value.form.low
         if kind_of(value) is np.ndarray and value.size == 1:
-            return self.condition(value.items[0] if type(value) is Array else value.item())
-        if kind_of(value) not in WHOLES and not isinstance(value, int):
+            return self.condition(value.items[0] if type(value) is SymbolicArray else value.item())
+        if kind_of(value) not in INT_TYPES and not isinstance(value, int):
             as_bit(value.sample() if is_symbolic(value) else value)
-        whole = converted(value, int)
+        whole = convert_int(value, int)
         if (whole < 0) | (whole > 1):
             self.path.refuse(NOT_A_BIT, Unclear)
         return truth(whole)
@@ -169,7 +171,7 @@ class Symbols(Unknowns):
 
     def drawn_string(self, kind: type, name: str, ranges: Ranges, length: Any, most: int) -> Any:
         if not ranges:
-            return super().drawn_string(kind, name, ranges, concrete(length, "a length"), 0)
+            return super().drawn_string(kind, name, ranges, concretise(length, "a length"), 0)
         codes = self._codes(kind, name, most, ranges[0][0], ranges[-1][1])
         for code in codes:
             self.path.assume(is_in(code, ranges))
@@ -190,7 +192,7 @@ class Symbols(Unknowns):
         """Call it before an unknown is made."""
         self.path.has_unknowns = True
         if self.path.is_circuit and not is_bits:
-            self.path.theory.trusts_circuits = False
+            self.path.proof.trusts_circuits = False
             self.path.end(Restart())
 
     def _declare(self, name: str, what: object, read: Callable[[Model], Any]) -> None:
@@ -201,10 +203,10 @@ class Symbols(Unknowns):
         self.choices[name] = None
 
     def _sequence(self, name: str, count: Any, what: Sequences, of_length: Callable[[int], Any]) -> Any:
-        path, small = self.path, self.path.theory.small
+        path, small = self.path, self.path.proof.small_size
         if count is not None and not stands_for_any(count):
             self.has_fixed_sizes = True
-            return of_length(concrete(count, "a count"))
+            return of_length(concretise(count, "a count"))
         self._begin()
         path.cannot_undo()  # its bounds are assumed once, for the whole path
         if small:
@@ -218,7 +220,7 @@ class Symbols(Unknowns):
     def _reals(self, name: str, count: int) -> list[Any]:
         terms = [self._smt.variable(f"{name}, real {at}", self._sort(Fraction)) for at in range(count)]
         values = [Number(Fraction, term) for term in terms]
-        self._declare(name, ("reals", count), lambda model: [stored(it.under(model)) for it in values])
+        self._declare(name, ("reals", count), lambda model: [stored(it.value_in(model)) for it in values])
         self.numbers += values
         return made(values[:])
 
@@ -238,16 +240,15 @@ class Symbols(Unknowns):
     def _array(self, bits: list[Any]) -> Any:
         self._begin()
         self.has_fixed_sizes = True
-        return Array(np.uint8, [converted(bit, np.uint8) for bit in bits])
+        return SymbolicArray(np.uint8, [convert_int(bit, np.uint8) for bit in bits])
 
     def _integers(self, name: str, count: int | None, low: int | None, high: int | None) -> list[Any]:
         self.path.cannot_undo()  # its bounds are assumed once, for the whole path
-        integers = Integers(self.path)
         names = [f"{name}, an int"] if count is None else [f"{name}, int {place}" for place in range(count)]
         wholes = [integers.variable(each, low, high) for each in names]
 
         def read(model: Model) -> Any:
-            values = [integers.read(model, whole) for whole in wholes]
+            values = [integers.value_in(model, whole) for whole in wholes]
             return values[0] if count is None else values
 
         self._declare(name, (count, low, high), read)
@@ -257,7 +258,7 @@ class Symbols(Unknowns):
         self.numbers += numbers
         if count is None:
             self.ints[name] = self.named[name] = numbers[0]
-            if (small := self.path.theory.small) and (most := small.largest_int) is not None:
+            if (small := self.path.proof.small_size) and (most := small.largest_int) is not None:
                 self.path.assume(
                     integers.between(wholes[0], min(-most, (high or 0) - most), max(most, (low or 0) + most))
                 )
@@ -288,7 +289,7 @@ class Symbols(Unknowns):
     def _sort(self, sort: Sort) -> Term:
         if isinstance(sort, str):
             return self._smt.sort("uninterpreted", self._smt.symbol(sort))
-        if sort is float and self.path.theory.floats == "ieee":
+        if sort is float and self.path.proof.floats == "ieee":
             return floats.sort_of_floats()
         return self._smt.sort({int: "int", bool: "bool"}.get(sort, "real"))
 
@@ -296,13 +297,13 @@ class Symbols(Unknowns):
         if sort is float:
             return floats.finite_float(term)
         if sort is int:
-            return Number(int, Whole(term, None))
+            return Number(int, IntForm(term, None))
         return Number(Member if isinstance(sort, str) else sort, Bit(term) if sort is bool else term)
 
     def _read(self, model: Model, value: Any) -> Any:
         if type(value) is tuple:
             return [self._read(model, it) for it in value]
-        return value.under(model) if is_symbolic(value) else value
+        return value.value_in(model) if is_symbolic(value) else value
 
     def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
         smt, calls = self._smt, self._calls.setdefault(name, [])
@@ -318,7 +319,7 @@ class Symbols(Unknowns):
 
     def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
         if any(kind_of(it) in SEQUENCES for it in arguments):
-            if not self.path.theory.small:
+            if not self.path.proof.small_size:
                 self._declare(name, (sort,), lambda _: None)
                 return self._of_sort(sort, declarations.mapping_at(name, self._sort(sort), arguments))
             arguments = [tuple(it) if kind_of(it) is list else it for it in arguments]
@@ -341,8 +342,7 @@ class Symbols(Unknowns):
         if (kind := kind_of(value)) is Member and is_symbolic(value):
             return value.form  # type: ignore[no-any-return]
         if kind is Fraction:
-            return real_of(self.path, value)
+            return real_term(value)
         if kind not in (int, bool):
             misused(f"an unknown mapping takes ints, Fractions and members of sorts, not a {kind.__name__}")
-        integers = Integers(self.path)
-        return integers.integer(whole_of(integers, value))
+        return integers.as_integer(int_form(value))

@@ -19,14 +19,13 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import callbacks, libraries, native, operations
-from lemmacheck.engine.proofs.outcomes import choice
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.registry import NO_MODEL
-from lemmacheck.engine.proofs.smt import Formula
-from lemmacheck.engine.proofs.unknowns import Member
-from lemmacheck.engine.proofs.values import (
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.exits import merge_values
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL
+from lemmacheck.engine.proofs.symbolic.values import (
     ATOMS,
     ITEM_VIEWS,
     VALUE_VIEWS,
@@ -36,6 +35,7 @@ from lemmacheck.engine.proofs.values import (
     is_symbolic,
     kind_of,
 )
+from lemmacheck.engine.proofs.unknowns import Member
 
 ABSENT: Any = object()
 
@@ -187,7 +187,7 @@ def value_at(table: Any, key: Any, default: Any = ABSENT) -> Any:
 
 def _merged(options: list[tuple[Formula, Any]], otherwise: Any) -> Any:
     for is_it, value in options:
-        if (otherwise := choice(is_it, value, otherwise)) is NO_MODEL:
+        if (otherwise := merge_values(is_it, value, otherwise)) is NO_MODEL:
             break
     return otherwise
 
@@ -196,14 +196,14 @@ def new_key(table: Any, key: Any) -> Any:
     if not is_symbolic_key(key):
         return key
     current.path.symbolic_tables[id(table)] = table
-    current.path.theory.has_merged = True
+    current.path.proof.has_merged = True
     return Key(key)
 
 
 def _for_storing(table: Any, key: Any) -> tuple[Any, bool]:
     if type(key) in ATOMS and not current.path.symbolic_tables:
         return key, True
-    if not current.path.theory.merges and is_symbolic_key(key):
+    if not current.path.proof.merges and is_symbolic_key(key):
         key = native.concretised(key, "use as a key")
     return prepared(table, key)
 
@@ -217,7 +217,7 @@ def store(table: Any, key: Any, value: Any) -> None:
         if not path.decide(path.smt.any(is_it for is_it, _ in found)):
             updates = [(new_key(table, key), value)]
         else:
-            updates = [(it, choice(is_it, value, dict.__getitem__(table, it))) for is_it, it in found]
+            updates = [(it, merge_values(is_it, value, dict.__getitem__(table, it))) for is_it, it in found]
             if len(found) == 1 or any(new is NO_MODEL for _, new in updates):
                 updates = [
                     (next((it for is_it, it in found[:-1] if path.decide(is_it)), found[-1][1]), value)

@@ -3,36 +3,39 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.path import Counters, Path, Region, Script, current
-from lemmacheck.engine.proofs.registry import MERGERS, NO_MODEL
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
-from lemmacheck.engine.proofs.values import State, is_symbolic, kind_of
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import Counters, Path, Region, Trace, current
+from lemmacheck.engine.proofs.symbolic.registry import MERGERS, NO_MODEL
+from lemmacheck.engine.proofs.symbolic.values import ObjectState, is_symbolic, kind_of
 
 _EQUAL_BY_VALUE = (int, str, bytes, bool)
 DROPPED = object()
 
 
 @dataclass
-class Outcome:
+class RegionExit:
     """Where one path through a region ended, or several that were merged."""
 
-    script: Script
+    trace: Trace
     conditions: list[Term]  # those that were added in the region
     counters: Counters
     model: Model | None
     result: Any
     error: BaseException | None
     variables: dict[str, Any]
-    changes: dict[int, tuple[Any, State, State]]  # by id: an older object, and its states before and after
-    parts: "list[Outcome]" = field(default_factory=list)
+    changes: dict[
+        int, tuple[Any, ObjectState, ObjectState]
+    ]  # by id: an older object, and its states before and after
+    parts: "list[RegionExit]" = field(default_factory=list)
 
 
 class _Unmergeable(Exception):
     pass
 
 
-def choice(condition: Formula, then: Any, otherwise: Any) -> Any:
+def merge_values(condition: Formula, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise` as one value, or `NO_MODEL` if the two cannot be merged."""
     if not isinstance(condition, Term):
         return then if condition else otherwise
@@ -42,7 +45,7 @@ def choice(condition: Formula, then: Any, otherwise: Any) -> Any:
         return NO_MODEL
 
 
-def with_outcome(path: Path, region: Region, group: Outcome, new: Outcome) -> Outcome | None:
+def merge_exits(path: Path, region: Region, group: RegionExit, new: RegionExit) -> RegionExit | None:
     """The group with one more outcome merged into it, or None if they do not fit."""
     if group.error or new.error:
         return None
@@ -69,7 +72,7 @@ def with_outcome(path: Path, region: Region, group: Outcome, new: Outcome) -> Ou
             try:
                 variables[name] = merger.value(new.variables[name], group.variables[name])
             except (KeyError, _Unmergeable):
-                if (region.site, name) in path.theory.live_variables:
+                if (region.site, name) in path.proof.live_variables:
                     return None
                 variables[name] = DROPPED  # most are never read again; if one is, the proof restarts
     except _Unmergeable:
@@ -77,7 +80,7 @@ def with_outcome(path: Path, region: Region, group: Outcome, new: Outcome) -> Ou
     finally:
         path.is_merging_rounds = False
     conditions = group.conditions[:shared]
-    return Outcome([], conditions, group.counters, group.model, result, None, variables, changes, parts)
+    return RegionExit([], conditions, group.counters, group.model, result, None, variables, changes, parts)
 
 
 class _Merger:
@@ -109,10 +112,10 @@ class _Merger:
             raise _Unmergeable
         return tuple([self.value(this, that) for this, that in zip(these, those, strict=True)])
 
-    def state(self, this: State, that: State) -> State:
+    def state(self, this: ObjectState, that: ObjectState) -> ObjectState:
         if not is_same_shape(this.shape, that.shape):
             raise _Unmergeable
-        return State(this.shape, self._items(this.items, that.items))
+        return ObjectState(this.shape, self._items(this.items, that.items))
 
     def _new_object(self, this: Any, that: Any) -> Any:
         """Two objects that the region made, one on each path, become a third."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from lemmacheck.engine.proofs.smt import Term
+from lemmacheck.engine.proofs.smt.terms import Term
 
 F = TypeVar("F", bound=Callable[..., Any])
 

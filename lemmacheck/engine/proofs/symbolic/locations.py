@@ -6,7 +6,7 @@ from typing import Protocol
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 
 
-class Position(Protocol):
+class FramePosition(Protocol):
     """A frame of the interpreter's."""
 
     line: int
@@ -16,14 +16,14 @@ class Position(Protocol):
     def file(self) -> str: ...
 
     @property
-    def caller(self) -> "Position | None": ...
+    def caller(self) -> "FramePosition | None": ...
 
 
 def place(file: str, line: int | None) -> str:
     return f"{file.rpartition('/')[2]}, line {line}"
 
 
-def here(position: Position | None) -> str:
+def here(position: FramePosition | None) -> str:
     """The innermost line of the user's, and that of a library if the run has gone on into one."""
     lines = []
     while position:

@@ -17,15 +17,15 @@ from fractions import Fraction
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs import heap
-from lemmacheck.engine.proofs.budget import Budget
+from lemmacheck.engine.proofs.from_strategies.deepening import prove, statement_of
 from lemmacheck.engine.proofs.interpreter.functions import enter, routine_of
 from lemmacheck.engine.proofs.interpreter.operations import attributes_of
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import Stop
-from lemmacheck.engine.proofs.sizes import prove, statement_of
+from lemmacheck.engine.proofs.refusals import PathStop
+from lemmacheck.engine.proofs.smt.budget import Budget
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ATOMS, kind_of
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import ATOMS, kind_of
 from lemmacheck.engine.strategies.shapes import shape_of
 
 
@@ -104,7 +104,7 @@ class _Pair:
         self._running = function
         try:
             return None, run(arguments)
-        except Stop:
+        except PathStop:
             raise
         except Exception as error:
             return error, None

@@ -12,7 +12,7 @@ from typing import Any, assert_never
 
 from hypothesis.errors import UnsatisfiedAssumption
 
-from lemmacheck.engine.proofs.refusals import Refusal, Stop
+from lemmacheck.engine.proofs.refusals import PathStop, Refusal
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.strategies import shapes
@@ -22,7 +22,7 @@ _MOST_OPTIONS_TO_FORK = 8
 _MOST_DENOMINATORS_TO_FORK = 64
 
 
-class Inputs:
+class StrategyInputs:
     """`size` caps each collection that has no `max_size`, or with `caps_all` every one."""
 
     def __init__(self, unknown: Unknowns, size: int | None = None, *, caps_all: bool = False) -> None:
@@ -129,7 +129,7 @@ class Inputs:
             return self._unknown.drawn_by(function, *arguments, **keywords)
         except UnsatisfiedAssumption:
             raise PremiseUnmet from None
-        except (Stop, PremiseUnmet):
+        except (PathStop, PremiseUnmet):
             raise
         except Exception as error:
             name = getattr(function, "__name__", "a function")

@@ -10,10 +10,11 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.smt import Formula, Model
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.path import current
 
-SIGNS = {
+BINARY_OPERATORS = {
     "add": "+",
     "sub": "-",
     "mul": "*",
@@ -37,7 +38,7 @@ VALUE_VIEWS: tuple[type, ...] = (type({}.values()), type(OrderedDict().values())
 VIEWS = (*KEY_VIEWS, *ITEM_VIEWS, *VALUE_VIEWS)
 
 
-class State(NamedTuple):
+class ObjectState(NamedTuple):
     """What a mutable object holds. Two states can be merged, item by item, if their shapes are equal."""
 
     shape: Any
@@ -62,7 +63,7 @@ class Symbolic:
         """The plain value on this path. The other values get paths of their own, or it is refused."""
         self.refuse(operation)
 
-    def under(self, model: Model) -> Any:
+    def value_in(self, model: Model) -> Any:
         """The plain value that it has in one of z3's models."""
         raise NotImplementedError
 
@@ -77,16 +78,16 @@ class Symbolic:
         return len(self._for("__len__", "len()"))
 
     def contains(self, item: Any) -> Any:
-        return concrete(item, "in") in self._for("__iter__", "in")
+        return concretise(item, "in") in self._for("__iter__", "in")
 
     def guarded_items(self) -> list[tuple[Formula, Any]] | None:
         """If iterating would fork: all that may be an item, each with the condition under which it is."""
         return None
 
-    def state(self) -> State:
+    def state(self) -> ObjectState:
         raise NotImplementedError
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: ObjectState) -> None:
         raise NotImplementedError
 
     def refuse(self, operation: str) -> NoReturn:
@@ -109,7 +110,7 @@ class Symbolic:
         return iter(self._for("__iter__", "iteration"))  # type: ignore[no-any-return]
 
     def __getitem__(self, index: Any) -> Any:
-        return self._for("__getitem__", "indexing")[concrete(index, "indexing")]
+        return self._for("__getitem__", "indexing")[concretise(index, "indexing")]
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if hasattr(self.kind, "__setitem__"):
@@ -144,14 +145,14 @@ def is_flat(value: Any) -> bool:
     return kind in ATOMS or ((kind is tuple or kind is frozenset) and all(map(is_flat, value)))
 
 
-def concrete(value: Any, operation: str) -> Any:
+def concretise(value: Any, operation: str) -> Any:
     """The plain value on this path. It does not look inside containers."""
     return value.concretise(operation) if is_symbolic(value) else value
 
 
 def _define_on_plain_values(method: str, operation: str, function: Callable[..., Any]) -> None:
     def on_plain_values(*operands: Any) -> Any:
-        return function(*(concrete(it, operation) for it in operands))
+        return function(*(concretise(it, operation) for it in operands))
 
     setattr(Symbolic, f"__{method}__", on_plain_values)
 
@@ -160,9 +161,9 @@ def _reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]
     return lambda right, left: function(left, right)
 
 
-for _name, _sign in (SIGNS | COMPARISONS).items():
+for _name, _sign in (BINARY_OPERATORS | COMPARISONS).items():
     _define_on_plain_values(_name.rstrip("_"), _sign, getattr(operator, _name))
-    if _name in SIGNS:
+    if _name in BINARY_OPERATORS:
         _define_on_plain_values(f"r{_name.rstrip('_')}", _sign, _reflected(getattr(operator, _name)))
 _function: Any
 for _function in (int, float, complex, str, repr, format, dir, abs, round, divmod, math.floor, math.ceil):

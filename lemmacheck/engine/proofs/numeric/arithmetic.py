@@ -11,18 +11,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lemmacheck.engine.proofs.heap import built_in_base
-from lemmacheck.engine.proofs.integers import WIDEST, Integers, Whole, constant, is_within, value_of
-from lemmacheck.engine.proofs.path import Path, current
-from lemmacheck.engine.proofs.refusals import TooMany
-from lemmacheck.engine.proofs.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, merges, modelled
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.integers import (
+    WIDEST,
+    IntForm,
+    constant,
+    is_within,
+    only_value,
+)
+from lemmacheck.engine.proofs.refusals import TooMuchWork
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.heap import built_in_base
+from lemmacheck.engine.proofs.symbolic.path import Path, current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, merges, modelled
+from lemmacheck.engine.proofs.symbolic.values import (
+    BINARY_OPERATORS,
+    COMPARISONS,
+    Symbolic,
+    concretise,
+    is_symbolic,
+    kind_of,
+)
 from lemmacheck.engine.proofs.unknowns import Member
-from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
 
 BOOLS = frozenset({bool, np.bool_})
 NUMPY_INTS = frozenset(np.dtype(f"{sign}{size}").type for sign in "iu" for size in (1, 2, 4, 8))
-WHOLES = frozenset({int, *BOOLS, *NUMPY_INTS})
+INT_TYPES = frozenset({int, *BOOLS, *NUMPY_INTS})
 
 _GATES = ("and_", "or_", "xor")
 _NEED_BOUNDS = frozenset({*_GATES, "pow", "lshift", "rshift"})
@@ -48,7 +63,7 @@ class Number(Symbolic):
     modelled = frozenset({"bit_count", "bit_length", "item"})
     __hash__ = Symbolic.__hash__
 
-    def __init__(self, kind: Any, form: Bit | Whole | Term) -> None:
+    def __init__(self, kind: Any, form: Bit | IntForm | Term) -> None:
         self.kind, self.form = kind, form
 
     def sample(self) -> Any:
@@ -68,15 +83,15 @@ class Number(Symbolic):
         if self.kind not in BOOLS:
             path.forks_over_values += path.forks - forks
         if path.forks_over_values > _MOST_FORKS_OVER_VALUES:
-            path.refuse(f"{operation} needs plain values, and there are too many to try", TooMany)
+            path.refuse(f"{operation} needs plain values, and there are too many to try", TooMuchWork)
         return self.kind(value)
 
-    def under(self, model: Model) -> Any:
+    def value_in(self, model: Model) -> Any:
         smt, form = current.path.smt, self.form
         if isinstance(form, Bit):
             return self.kind(2 * form.high + smt.is_true(model, form.low))
-        if isinstance(form, Whole):
-            return self.kind(Integers(current.path).read(model, form))
+        if isinstance(form, IntForm):
+            return self.kind(integers.value_in(model, form))
         if self.kind is Member:
             return Member(smt.text(model, form).strip("|").replace("!val!", " "))
         return self.kind(Fraction(smt.numeral(model, form)))
@@ -87,7 +102,7 @@ class Number(Symbolic):
         return self.kind is Member or truth(binary("ne", self, 0))
 
     def item(self) -> Any:
-        return converted(self, bool if self.kind is np.bool_ else int)
+        return convert_int(self, bool if self.kind is np.bool_ else int)
 
     def __round__(self, digits: Any = None) -> Any:
         return unary("round", self) if digits is None else round(self.concretise("round()"), digits)
@@ -99,20 +114,20 @@ class Number(Symbolic):
         return _divmod(other, self)
 
 
-def _one_of_a_few(whole: Whole) -> int | None:
+def _one_of_a_few(whole: IntForm) -> int | None:
     """A few values that lie far apart are found sooner by asking z3 for each than by bisection."""
-    integers = Integers(path := current.path)
+    path = current.path
     if whole.bounds and whole.bounds[1] - whole.bounds[0] < 4 * _FEW_VALUES:
         return None
     for _ in range(_FEW_VALUES):
-        value = path.remembered(lambda: integers.read(path.model(), whole))
+        value = path.ask_once(lambda: integers.value_in(path.model(), whole))
         if path.decide(integers.equal(whole, constant(value))):
             return value
     return None
 
 
-def _bisected(whole: Whole, operation: str) -> int:
-    integers = Integers(path := current.path)
+def _bisected(whole: IntForm, operation: str) -> int:
+    path = current.path
     whole = integers.bounded(whole, operation)
     assert whole.bounds
     low, high = whole.bounds
@@ -125,12 +140,12 @@ def _bisected(whole: Whole, operation: str) -> int:
     return low
 
 
-def number(kind: Any, form: Bit | Whole | Term) -> Any:
+def number(kind: Any, form: Bit | IntForm | Term) -> Any:
     """A symbolic number, or the plain one if it can have only one value."""
     if type(form) is Bit:
         if type(form.low) is not Term:
             return kind(2 * form.high + int(form.low))
-    elif type(form) is Whole and (value := value_of(form)) is not None:
+    elif type(form) is IntForm and (value := only_value(form)) is not None:
         return kind(value)
     return Number(kind, form)
 
@@ -145,16 +160,16 @@ def truth(value: Any) -> Formula:
     return value.truth() if is_symbolic(value) else bool(value)
 
 
-def is_unknown(value: Any) -> bool:
+def is_symbolic_number(value: Any) -> bool:
     return type(value) is Number
 
 
-def whole_of(integers: Integers, value: Any) -> Whole:
+def int_form(value: Any) -> IntForm:
     if type(value) is not Number:
         return constant(int(value))
     if isinstance(form := value.form, Bit):
-        return integers.choose(form.low, constant(2 * form.high + 1), constant(2 * form.high))
-    assert isinstance(form, Whole)
+        return integers.ite(form.low, constant(2 * form.high + 1), constant(2 * form.high))
+    assert isinstance(form, IntForm)
     return form
 
 
@@ -175,7 +190,7 @@ def binary(name: str, a: Any, b: Any) -> Any:
     elif kinds <= _EXACT:
         result = _on_reals(path, name, a, b)
     else:
-        result = _on_numpys(path, name, a, b) if kinds <= WHOLES else None
+        result = _on_numpys(path, name, a, b) if kinds <= INT_TYPES else None
     return _foreign(name, a, b) if result is None else result
 
 
@@ -184,14 +199,14 @@ def _foreign(name: str, a: Any, b: Any) -> Any:
     if (result := modelled(getattr(operator, name), a, b)) is not NO_MODEL:
         return result
     for other in (a, b):
-        if type(other) is np.ndarray and other.dtype == object and name in SIGNS:
+        if type(other) is np.ndarray and other.dtype == object and name in BINARY_OPERATORS:
             return getattr(operator, name)(*(it if it is other else _boxed(it) for it in (a, b)))
         if type(other) is not Number and (is_symbolic(other) or _is_no_number(other)):
             return NotImplemented
-    operation = (SIGNS | COMPARISONS)[name]
+    operation = (BINARY_OPERATORS | COMPARISONS)[name]
     if float in (kind_of(a), kind_of(b)) or name == "truediv":
         operation += ", in floats,"
-    return getattr(operator, name)(concrete(a, operation), concrete(b, operation))
+    return getattr(operator, name)(concretise(a, operation), concretise(b, operation))
 
 
 def _is_no_number(value: Any) -> bool:
@@ -199,9 +214,9 @@ def _is_no_number(value: Any) -> bool:
 
 
 def _divmod(a: Any, b: Any) -> Any:
-    if {kind_of(a), kind_of(b)} <= {*WHOLES, Fraction}:
+    if {kind_of(a), kind_of(b)} <= {*INT_TYPES, Fraction}:
         return a // b, a % b
-    return divmod(concrete(a, "divmod()"), concrete(b, "divmod()"))
+    return divmod(concretise(a, "divmod()"), concretise(b, "divmod()"))
 
 
 def _boxed(value: Any) -> Any:
@@ -235,16 +250,17 @@ def _on_ints(path: Path, name: str, a: Any, b: Any, kind: Any) -> Any:
     return None if form is None else number(kind, form)
 
 
-def _exactly(path: Path, name: str, a: Any, b: Any) -> Whole | None:
+def _exactly(path: Path, name: str, a: Any, b: Any) -> IntForm | None:
     """On ints that never wrap. A divisor is not 0 here, and a shift is not negative."""
-    integers = Integers(path)
-    this, that = whole_of(integers, a), whole_of(integers, b)
+    this, that = int_form(a), int_form(b)
     if name == "truediv":
         return None
     if name == "pow":
-        if is_unknown(b) and not path.implies(integers.between(that, -WIDEST, WIDEST)):
+        if is_symbolic_number(b) and not path.implies(integers.between(that, -WIDEST, WIDEST)):
             path.refuse(f"** needs an exponent of at most {WIDEST:,}")
-        if not 0 <= (exponent := concrete(b, "an unknown exponent")) <= _HIGHEST_POWER or not is_unknown(a):
+        if not 0 <= (
+            exponent := concretise(b, "an unknown exponent")
+        ) <= _HIGHEST_POWER or not is_symbolic_number(a):
             return None
         power = constant(1)
         for _ in range(exponent):
@@ -256,8 +272,8 @@ def _exactly(path: Path, name: str, a: Any, b: Any) -> Whole | None:
                 that = that._replace(bounds=(0, most))
                 break
         else:
-            path.refuse(f"{SIGNS[name]} needs a bound on the number of places")
-    result: Whole = getattr(integers, name)(this, that)
+            path.refuse(f"{BINARY_OPERATORS[name]} needs a bound on the number of places")
+    result: IntForm = getattr(integers, name)(this, that)
     return result
 
 
@@ -269,21 +285,21 @@ def _on_numpys(path: Path, name: str, a: Any, b: Any) -> Any:
     kind = type(getattr(operator, name)(kind_of(a)(1), kind_of(b)(1)))
     if kind not in NUMPY_INTS:
         return None
-    integers, limits = Integers(path), np.iinfo(kind)
+    limits = np.iinfo(kind)
     for operand in (a, b):  # numpy raises on a Python int that does not fit
-        if not path.decide(integers.between(whole_of(integers, operand), limits.min, limits.max)):
+        if not path.decide(integers.between(int_form(operand), limits.min, limits.max)):
             return None
     if name in ("floordiv", "mod", "lshift", "rshift"):
         least, most = (0, limits.bits - 1) if "shift" in name else (1, limits.max)
-        if not path.decide(integers.between(whole_of(integers, b), least, most)):
+        if not path.decide(integers.between(int_form(b), least, most)):
             return None
     exact = _exactly(path, name, a, b)
     return exact and wrapped(path, kind, exact, is_quiet=name == "lshift" or np.geterr()["over"] == "ignore")
 
 
-def wrapped(path: Path, kind: Any, exact: Whole, *, is_quiet: bool) -> Any:
+def wrapped(path: Path, kind: Any, exact: IntForm, *, is_quiet: bool) -> Any:
     """As one of numpy's ints holds it, or None if it overflows and numpy may then warn or raise."""
-    integers, limits = Integers(path), np.iinfo(kind)
+    limits = np.iinfo(kind)
     if not is_within(exact, limits.min, limits.max):
         if not is_quiet and not path.decide(integers.between(exact, limits.min, limits.max)):
             return None
@@ -292,27 +308,27 @@ def wrapped(path: Path, kind: Any, exact: Whole, *, is_quiet: bool) -> Any:
     return number(kind, exact)
 
 
-def real_of(path: Path, value: Any) -> Term:
+def real_term(value: Any) -> Term:
+    path = current.path
     if type(value) is not Number:
         return path.smt.number(Fraction(value), path.smt.sort("real"))
     if isinstance(value.form, Term):
         term: Term = value.form
         return term
-    integers = Integers(path)
-    return path.smt.make("int2real", integers.integer(whole_of(integers, value)))
+    return path.smt.make("int2real", integers.as_integer(int_form(value)))
 
 
 def _on_reals(path: Path, name: str, a: Any, b: Any) -> Any:
     if name in ("truediv", "floordiv", "mod") and not path.decide(truth(b)):
         return getattr(operator, name)(Fraction(1), 0)
     if name in ("add", "sub", "mul", "truediv"):
-        term = path.smt.make(name.removeprefix("true"), real_of(path, a), real_of(path, b))
+        term = path.smt.make(name.removeprefix("true"), real_term(a), real_term(b))
         return number(Fraction, term)
     if name == "floordiv":
         return math.floor(a / b)
     if name == "mod":
         return a - b * math.floor(a / b)
-    if name == "pow" and kind_of(b) is int and abs(exponent := concrete(b, "**")) <= _HIGHEST_POWER:
+    if name == "pow" and kind_of(b) is int and abs(exponent := concretise(b, "**")) <= _HIGHEST_POWER:
         power = math.prod([a] * abs(exponent), start=Fraction(1))
         return power if exponent >= 0 else 1 / power
     return None
@@ -325,20 +341,17 @@ def _compared(path: Path, name: str, a: Any, b: Any, kinds: set[Any]) -> Any:
     if name == "lt":  # with no NaN, a < b is the opposite of b <= a
         a, b = b, a
     formula: Formula
-    if kinds <= WHOLES:
-        integers = Integers(path)
+    if kinds <= INT_TYPES:
         if is_equality and (this := _bit(a)) and (that := _bit(b)):
             formula = this.high == that.high and smt.not_(smt.xor(this.low, that.low))
         else:
-            formula = (integers.equal if is_equality else integers.at_most)(
-                *(whole_of(integers, it) for it in (a, b))
-            )
+            formula = (integers.equal if is_equality else integers.at_most)(*(int_form(it) for it in (a, b)))
     elif kinds <= {*_EXACT, float}:  # Python compares these exactly
         if any(type(it) is float and not math.isfinite(it) for it in (a, b)):
-            a, b = (0 if is_unknown(it) else it for it in ((b, a) if name == "lt" else (a, b)))
+            a, b = (0 if is_symbolic_number(it) else it for it in ((b, a) if name == "lt" else (a, b)))
             return getattr(operator, name)(a, b)
-        formula = smt.make("eq" if is_equality else "le", real_of(path, a), real_of(path, b))
-    elif kinds == {Member} and is_equality and is_unknown(a) and is_unknown(b):
+        formula = smt.make("eq" if is_equality else "le", real_term(a), real_term(b))
+    elif kinds == {Member} and is_equality and is_symbolic_number(a) and is_symbolic_number(b):
         formula = smt.sort_of(a.form) is smt.sort_of(b.form) and smt.make("eq", a.form, b.form)
     else:
         return None
@@ -346,49 +359,48 @@ def _compared(path: Path, name: str, a: Any, b: Any, kinds: set[Any]) -> Any:
     return number(kind, Bit(smt.not_(formula) if name in ("ne", "lt") else formula))
 
 
-def converted(value: Any, kind: Any) -> Any:
+def convert_int(value: Any, kind: Any) -> Any:
     """As `kind(value)`, for an int or a bool that `kind` can hold."""
-    if not is_unknown(value):
+    if not is_symbolic_number(value):
         return kind(value)
     return number(kind, Bit(truth(value)) if kind in BOOLS else value.form)
 
 
-@merges(*WHOLES, Fraction)
-def chosen(condition: Formula, then: Any, otherwise: Any) -> Any:
+@merges(*INT_TYPES, Fraction)
+def merge_numbers(condition: Formula, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise`, without branching. Both are numbers of one type."""
     path = current.path
     smt = path.smt
     if not isinstance(condition, Term):
         return then if condition else otherwise
     if (kind := kind_of(then)) is Member:
-        return number(kind, smt.choose(condition, then.form, otherwise.form))
-    if kind not in WHOLES:
-        return number(kind, smt.choose(condition, real_of(path, then), real_of(path, otherwise)))
-    is_bit = kind in BOOLS or is_unknown(then) or is_unknown(otherwise)
+        return number(kind, smt.ite(condition, then.form, otherwise.form))
+    if kind not in INT_TYPES:
+        return number(kind, smt.ite(condition, real_term(then), real_term(otherwise)))
+    is_bit = kind in BOOLS or is_symbolic_number(then) or is_symbolic_number(otherwise)
     if is_bit and (this := _bit(then)) and (that := _bit(otherwise)) and this.high == that.high:
-        low = smt.choose_formula(condition, this.low, that.low)
+        low = smt.ite_formula(condition, this.low, that.low)
         return number(kind, Bit(low, this.high))
-    integers = Integers(path)
-    return number(kind, integers.choose(condition, *(whole_of(integers, it) for it in (then, otherwise))))
+    return number(kind, integers.ite(condition, *(int_form(it) for it in (then, otherwise))))
 
 
 def unary(name: str, a: Any) -> Any:
     """For the method `__name__`, or `bit_count` or `bit_length`."""
     result = None
-    if is_unknown(a):
+    if is_symbolic_number(a):
         if a.kind in _PYTHONS:
-            result = _of_int(name, converted(a, int))
+            result = _of_int(name, convert_int(a, int))
         elif a.kind is Fraction or (a.kind is float and name in ("neg", "abs")):
             result = _of_real(name, a)
         elif a.kind is np.bool_ and name == "invert":
             result = a ^ True
         elif a.kind in NUMPY_INTS and name in ("neg", "abs", "invert"):
-            exact = whole_of(Integers(current.path), _of_int(name, converted(a, int)))
+            exact = int_form(_of_int(name, convert_int(a, int)))
             result = wrapped(current.path, a.kind, exact, is_quiet=name == "invert")
     if result is not None:
         return result
     function = getattr(operator, name, None) or getattr(math, name, None) or _OTHER_UNARY[name]
-    return function(concrete(a, name))
+    return function(concretise(a, name))
 
 
 _OTHER_UNARY: dict[str, Any] = {
@@ -398,13 +410,13 @@ _OTHER_UNARY: dict[str, Any] = {
 
 
 def _of_int(name: str, a: Any) -> Any:
-    path, integers = current.path, Integers(current.path)
+    path = current.path
     if name == "invert":
         return number(int, Bit(path.smt.not_(a.form.low), ~a.form.high)) if _bit(a) else -1 - a
     if name in ("neg", "abs"):
-        return number(int, getattr(integers, name)(whole_of(integers, a)))
+        return number(int, (integers.neg if name == "neg" else integers.absolute)(int_form(a)))
     if name in ("bit_count", "bit_length"):
-        whole = integers.abs(integers.bounded(whole_of(integers, a), name))
+        whole = integers.absolute(integers.bounded(int_form(a), name))
         assert whole.bounds
         size, places = number(int, whole), range(whole.bounds[1].bit_length())
         return sum(size >> place & 1 if name == "bit_count" else size >= 1 << place for place in places)
@@ -414,16 +426,16 @@ def _of_int(name: str, a: Any) -> Any:
 def _of_real(name: str, a: Any) -> Any:
     path = current.path
     if name == "floor":
-        return number(int, Whole(path.smt.make("real2int", a.form), None))
+        return number(int, IntForm(path.smt.make("real2int", a.form), None))
     if name == "ceil":
         return -math.floor(-a)
     if name == "trunc":
-        return chosen(truth(a >= 0), math.floor(a), math.ceil(a))
+        return merge_numbers(truth(a >= 0), math.floor(a), math.ceil(a))
     if name == "round":  # a half goes to the even neighbour
         up = math.floor(a + Fraction(1, 2))
-        return chosen(truth(up - a == Fraction(1, 2)), up - up % 2, up)
+        return merge_numbers(truth(up - a == Fraction(1, 2)), up - up % 2, up)
     if name == "abs":
-        return chosen(truth(a >= 0), a, -a)
+        return merge_numbers(truth(a >= 0), a, -a)
     if name == "neg":
         return number(a.kind, path.smt.make("unary_minus", a.form))
     return a if name == "pos" else None
@@ -431,7 +443,7 @@ def _of_real(name: str, a: Any) -> Any:
 
 def _define_binary(name: str) -> None:
     setattr(Number, f"__{name.rstrip('_')}__", lambda self, other: binary(name, self, other))
-    if name in SIGNS:
+    if name in BINARY_OPERATORS:
         setattr(Number, f"__r{name.rstrip('_')}__", lambda self, other: binary(name, other, self))
 
 
@@ -439,7 +451,7 @@ def _define_unary(method: str) -> None:
     setattr(Number, method, lambda self: unary(method.strip("_"), self))
 
 
-for _name in (*SIGNS, *COMPARISONS):
+for _name in (*BINARY_OPERATORS, *COMPARISONS):
     _define_binary(_name)
 for _name in ("neg", "pos", "abs", "invert", "floor", "ceil", "trunc"):
     _define_unary(f"__{_name}__")

@@ -11,13 +11,13 @@ from typing import Any
 from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs.budget import Budget
-from lemmacheck.engine.proofs.explorer import Exploration, explore
-from lemmacheck.engine.proofs.inputs import Inputs, most_items
+from lemmacheck.engine.proofs.exploration.explorer import Exploration, explore
+from lemmacheck.engine.proofs.from_strategies.inputs import StrategyInputs, most_items
 from lemmacheck.engine.proofs.models import testing  # noqa: F401 (importing the models registers them)
-from lemmacheck.engine.proofs.refusals import Refusal, TooMany
+from lemmacheck.engine.proofs.refusals import Refusal, TooMuchWork
+from lemmacheck.engine.proofs.smt.budget import Budget
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.proofs.values import is_symbolic, kind_of
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.strategies import shapes
 from lemmacheck.engine.strategies.shapes import Shape
@@ -67,7 +67,7 @@ def prove(statement: Statement, described: Mapping[str, Shape], budget: Budget, 
     else:
         outcome = Outcome(_round(statement, described, budget, None, None, caps_all=False))
         outcome.found.is_for_all_sizes = False
-    if not caps_all and any(it.max_size for it in sized) and isinstance(outcome.found.refusal, TooMany):
+    if not caps_all and any(it.max_size for it in sized) and isinstance(outcome.found.refusal, TooMuchWork):
         return _smaller(outcome, statement, described, sized, Budget(budget.steps / 4))
     return outcome
 
@@ -84,7 +84,7 @@ def _smaller(
     if not smaller.found.is_open and (smaller.found.counterexample is not None or smaller.up_to is None):
         return smaller
     if not smaller.found.refusal:
-        failed.found.refusal = TooMany(
+        failed.found.refusal = TooMuchWork(
             f"{failed.found.refusal}; it is proved only for a size of {smaller.up_to}"
         )
     return failed
@@ -113,7 +113,7 @@ def _deepened(
                 break
             before = budget.spent
             found = _round(statement, described, budget, outcome.up_to, size, caps_all=caps_all)
-            if isinstance(found.refusal, TooMany) and found.is_open and "concluded" in total.endings:
+            if isinstance(found.refusal, TooMuchWork) and found.is_open and "concluded" in total.endings:
                 break
             if found.refusal or found.counterexample is not None:
                 return Outcome(found)
@@ -141,7 +141,7 @@ def _round(
 
     def check(unknown: Unknowns) -> Any:
         def draw() -> dict[str, Any]:
-            inputs = Inputs(unknown, size, caps_all=caps_all)
+            inputs = StrategyInputs(unknown, size, caps_all=caps_all)
             arguments = inputs.arguments(described)
             if done is not None:
                 unknown.assume(unknown.any([it > max(done, least) for it, least in inputs.capped_lengths]))

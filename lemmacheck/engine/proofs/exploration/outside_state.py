@@ -8,11 +8,11 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.proofs import heap
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
 from lemmacheck.engine.proofs.refusals import Restart
-from lemmacheck.engine.proofs.values import ATOMS
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.values import ATOMS
 
 _NEEDS_A_CENSUS = object()  # in the theory's notes
 census: dict[int, Any] = {}  # by id; it keeps them alive, so it is cleared when the proof ends
@@ -20,7 +20,7 @@ census: dict[int, Any] = {}  # by id; it keeps them alive, so it is cleared when
 
 def call(function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     path = current.path
-    if _NEEDS_A_CENSUS in path.theory.notes and not census:
+    if _NEEDS_A_CENSUS in path.proof.notes and not census:
         census.update(_all_objects())
     # The call is no part of setting the case up, so it may not use an old iterator or the world outside.
     before, path.has_unknowns = path.has_unknowns, True
@@ -30,7 +30,7 @@ def call(function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dic
         path.has_unknowns = before
         if not path.ended_by and (changed := heap.changed_old_objects()):
             if not census:
-                path.theory.notes[_NEEDS_A_CENSUS] = True
+                path.proof.notes[_NEEDS_A_CENSUS] = True
                 path.end(Restart())
             if any(id(it) in census for it in changed):
                 path.refuse("a strategy's function changes something outside it, so later draws may differ")

@@ -4,12 +4,13 @@ import math
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.proofs.arithmetic import WHOLES, truth, whole_of
-from lemmacheck.engine.proofs.integers import Integers
+from lemmacheck.engine.proofs.exploration.symbolic_unknowns import SymbolicUnknowns
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.arithmetic import INT_TYPES, int_form, truth
 from lemmacheck.engine.proofs.refusals import SolverGaveUp
-from lemmacheck.engine.proofs.smt import Formula, Model
-from lemmacheck.engine.proofs.symbols import Symbols
-from lemmacheck.engine.proofs.values import is_symbolic
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 
 _MOST_NUMBERS = 128
 _MOST_GIVEN_UP = 4  # questions that were too hard for z3; after these the values stay as they are
@@ -24,8 +25,8 @@ class Size(NamedTuple):
     is_beaten: Formula = True  # the condition under which other values are smaller
 
 
-def smallest(symbols: Symbols, breaks: Formula, model: Model) -> tuple[Model, Size]:
-    path, smt, integers = symbols.path, symbols.path.smt, Integers(symbols.path)
+def smallest(symbols: SymbolicUnknowns, breaks: Formula, model: Model) -> tuple[Model, Size]:
+    path, smt = symbols.path, symbols.path.smt
     numbers = list(filter(is_symbolic, symbols.numbers))
     if len(numbers) > _MOST_NUMBERS:
         return model, Size(0, 0, False)
@@ -49,7 +50,7 @@ def smallest(symbols: Symbols, breaks: Formula, model: Model) -> tuple[Model, Si
 
     def least(total: Any) -> int:
         def now() -> int:
-            return integers.read(model, whole_of(integers, total))
+            return integers.value_in(model, int_form(total))
 
         low = 0
         while low < now():
@@ -59,11 +60,11 @@ def smallest(symbols: Symbols, breaks: Formula, model: Model) -> tuple[Model, Si
         can_add(total <= now())
         return now()
 
-    wholes = [it for it in numbers if it.kind in WHOLES]
+    wholes = [it for it in numbers if it.kind in INT_TYPES]
     total, negatives = sum(abs(it) for it in wholes), sum(it < 0 for it in wholes)
     least_total, fewest = least(total), least(negatives)
     is_beaten = (total < least_total) | ((total == least_total) & (negatives < fewest))
     for real in numbers:
-        if real.kind not in WHOLES:
+        if real.kind not in INT_TYPES:
             any(can_add(real == simple, if_rational=True) for simple in _SIMPLE_REALS)
     return model, Size(least_total, fewest, truth(is_beaten))

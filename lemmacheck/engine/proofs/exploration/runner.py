@@ -12,12 +12,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lemmacheck.engine.proofs import heap, models  # noqa: F401 (importing the models registers them)
+from lemmacheck.engine.proofs import models  # noqa: F401 (importing the models registers them)
 from lemmacheck.engine.proofs.interpreter import callbacks, handlers, native, operations
-from lemmacheck.engine.proofs.path import Path, current
-from lemmacheck.engine.proofs.places import place
-from lemmacheck.engine.proofs.refusals import Refusal, Stop
-from lemmacheck.engine.proofs.smt import Formula
+from lemmacheck.engine.proofs.refusals import PathStop, Refusal
+from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic.locations import place
+from lemmacheck.engine.proofs.symbolic.path import Path, current
 from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.state import Record, active
@@ -25,7 +26,7 @@ from lemmacheck.engine.strays.errors import strays
 
 
 @dataclass
-class Run:
+class PathRun:
     ending: Literal["concluded", "unmet", "declined", "failed"] = "concluded"
     conclusion: Formula = True
     error: BaseException | None = None
@@ -44,7 +45,7 @@ class Run:
             self.ending = "unmet"
         elif isinstance(error, NotImplementedError):
             self.ending = "declined"
-        elif not isinstance(error, Stop):
+        elif not isinstance(error, PathStop):
             self.ending = "failed"
 
 
@@ -57,9 +58,9 @@ class Runner:
         random.setstate(self._random_states[0])
         np.random.set_state(self._random_states[1])
 
-    def interpreted(self, path: Path, unknowns: Unknowns) -> Run:
+    def interpreted(self, path: Path, unknowns: Unknowns) -> PathRun:
         """Afterwards every older object is as it was, and `path.ended_by` has any signal of the engine's."""
-        run, current.path = Run(), path
+        run, current.path = PathRun(), path
         with self._noting(run), _interpreter_ready(path, run.record):
             try:
                 native.exposed(list((active.implementations or {}).values()))
@@ -79,21 +80,21 @@ class Runner:
             run.end_by(path.ended_by)
         return run
 
-    def on_values(self, values: Mapping[str, Any], path: Path) -> Run:
+    def on_values(self, values: Mapping[str, Any], path: Path) -> PathRun:
         """`path` is one that these values take, so it has saved each older object that they change."""
-        run = Run()
+        run = PathRun()
         try:
             with self._noting(run), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 run.conclusion = bool(as_bit(conclusion_of(self._check, Unknowns(values))))
         finally:
             heap.undo(path.regions[0])
-            for cached, size in path.theory.caches.values():
+            for cached, size in path.proof.caches.values():
                 if not size:
                     cached.cache_clear()
         return run
 
     @contextmanager
-    def _noting(self, run: Run) -> Iterator[None]:
+    def _noting(self, run: PathRun) -> Iterator[None]:
         """Puts the run's ending in `run`, and leaves no trace of it in the case's record or stray errors."""
         self.restore_random_states()
         noted = len(strays.errors)

@@ -7,10 +7,11 @@ run that meets the premise, since z3 cannot tell whether a premise with quantifi
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lemmacheck.engine.proofs.path import Small, Theory
+from lemmacheck.engine.proofs.exploration.symbolic_unknowns import SymbolicUnknowns
 from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
-from lemmacheck.engine.proofs.smt import Formula, Smt, Term
-from lemmacheck.engine.proofs.symbols import Symbols
+from lemmacheck.engine.proofs.smt.solver import Solver
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.path import ProofState, SmallSize
 from lemmacheck.engine.proofs.unbounded.context import Shared, Unproved, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.layouts import int_term
@@ -21,22 +22,22 @@ _SECONDS_TO_REFUTE = 3  # for one question; it matters only on products
 _SECONDS_WITH_PATIENCE = 30
 _PAST_ANY_CAP = 2**8192
 _TO_REFUTE = [
-    Small(0, 0, 10),
-    Small(1, 1, 30),
-    Small(2, 4, 60),
-    Small(3, 8, 100),
-    Small(4, None, 100),
-    Small(6, None, 40),
+    SmallSize(0, 0, 10),
+    SmallSize(1, 1, 30),
+    SmallSize(2, 4, 60),
+    SmallSize(3, 8, 100),
+    SmallSize(4, None, 100),
+    SmallSize(6, None, 40),
 ]
 _TO_MEET_THE_PREMISE = [
-    Small(2, 1, 20, True),
-    Small(3, 4, 40, True),
-    Small(4, None, 60, True),
-    Small(8, None, 100, True),
+    SmallSize(2, 1, 20, True),
+    SmallSize(3, 4, 40, True),
+    SmallSize(4, None, 60, True),
+    SmallSize(8, None, 100, True),
 ]
 
 
-def unproved(symbols: Symbols, breaks: Formula, failure: str) -> Refusal | None:
+def unproved(symbols: SymbolicUnknowns, breaks: Formula, failure: str) -> Refusal | None:
     """Why the end of an abstract path is not proved. `failure` is the error that it ends with, if any."""
     where, variables = mode().last_cut
     if not (ending := doubt([breaks], lambda _: symbols.named | variables)):
@@ -57,7 +58,7 @@ class Sizes:
     def are_all_covered(self) -> bool:
         return not self._is_limited and bool(self._without_a_cap) and self._sequences <= self._without_a_cap
 
-    def add(self, symbols: Symbols) -> None:
+    def add(self, symbols: SymbolicUnknowns) -> None:
         """Of a path that has reached its end."""
         self._is_limited |= symbols.has_fixed_sizes or (symbols.path.is_abstract and mode().has_unrolled)
         if self._is_limited or not symbols.path.is_abstract:
@@ -71,14 +72,14 @@ class Sizes:
                 self._without_a_cap.add(name)
 
 
-def _goes_any_distance(symbols: Symbols) -> bool:
+def _goes_any_distance(symbols: SymbolicUnknowns) -> bool:
     """An int with no cap is no size, unless some range, loop or recursion has none either."""
     logic = the_logic()
     extents = (it for it in dict.fromkeys(mode().extents) if logic.sort_of(it) is logic.int)
     return any(_can_be_large(symbols, it) for it in extents)
 
 
-def _can_be_large(symbols: Symbols, size: Term) -> bool:
+def _can_be_large(symbols: SymbolicUnknowns, size: Term) -> bool:
     logic, path = the_logic(), symbols.path
     is_large = logic.less(logic.number(_PAST_ANY_CAP), size)
     with suppress(SolverGaveUp):
@@ -89,9 +90,9 @@ def _can_be_large(symbols: Symbols, size: Term) -> bool:
     return True
 
 
-def may_do_better_with_patience(theory: Theory) -> bool:
+def may_do_better_with_patience(proof: ProofState) -> bool:
     """If z3 ran out of time, it now gets more."""
-    shared = theory.notes.get(Shared)
+    shared = proof.notes.get(Shared)
     if not shared or not shared.logic.has_timed_out or shared.logic.patience == _SECONDS_WITH_PATIENCE:
         return False
     shared.logic.patience, shared.logic.has_timed_out = _SECONDS_WITH_PATIENCE, False
@@ -99,16 +100,16 @@ def may_do_better_with_patience(theory: Theory) -> bool:
     return True
 
 
-def small_theories(is_proved: bool, likely_sizes: list[Small]) -> Iterator[Theory]:
+def small_theories(is_proved: bool, likely_sizes: list[SmallSize]) -> Iterator[ProofState]:
     for small in [*_TO_MEET_THE_PREMISE, *likely_sizes] if is_proved else _TO_REFUTE:
         forks = 20 + 10 * small.length
-        (smt := Smt()).limit_time(_SECONDS_WITH_PATIENCE if is_proved else _SECONDS_TO_REFUTE)
-        yield Theory(
-            smt, merges=False, trusts_circuits=False, small=small, most_forks=forks, most_steps=5_000
+        (smt := Solver()).limit_time(_SECONDS_WITH_PATIENCE if is_proved else _SECONDS_TO_REFUTE)
+        yield ProofState(
+            smt, merges=False, trusts_circuits=False, small_size=small, most_forks=forks, most_steps=5_000
         )
 
 
-def likely_size(symbols: Symbols) -> list[Small]:
+def likely_size(symbols: SymbolicUnknowns) -> list[SmallSize]:
     """For a premise that asks for long sequences."""
     logic, counts = the_logic(), {name: it.items.count for name, it in symbols.sequences.items()}
     for most in (16, 64, 256, 2048) if counts else ():
@@ -116,5 +117,5 @@ def likely_size(symbols: Symbols) -> list[Small]:
         with suppress(SolverGaveUp):
             if model := logic.smt.solve(symbols.premises, are_short, "glance"):
                 lengths = {name: int(logic.smt.numeral(model, it)) for name, it in counts.items()}
-                return [Small(0, None, 200, True, lengths)]
+                return [SmallSize(0, None, 200, True, lengths)]
     return []

@@ -15,17 +15,18 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs.places import Position, here
 from lemmacheck.engine.proofs.refusals import (
     KEEPS_STATE,
-    Impossible,
+    Infeasible,
+    PathStop,
     Refusal,
     Restart,
     SolverGaveUp,
-    Stop,
-    TooMany,
+    TooMuchWork,
 )
-from lemmacheck.engine.proofs.smt import Formula, Model, Smt, Term
+from lemmacheck.engine.proofs.smt.solver import Model, Solver
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.locations import FramePosition, here
 
 T = TypeVar("T")
 
@@ -51,22 +52,22 @@ class Merged(NamedTuple):
     """The paths through a region whose results became one."""
 
     region: int  # its serial number
-    scripts: "list[Script]"
+    traces: "list[Trace]"
     is_exhaustive: bool  # whether all values that enter the region take one of them
 
 
-Script: TypeAlias = list[Decision | Answer | Merged]
+Trace: TypeAlias = list[Decision | Answer | Merged]
 
 
-class Route(NamedTuple):
+class PendingPath(NamedTuple):
     """How a path begins, and values that take it so far, if any are known."""
 
-    script: Script
+    trace: Trace
     model: Model | None = None
     branched_at: str = ""
 
 
-class Small(NamedTuple):
+class SmallSize(NamedTuple):
     """Limits under which a proof for all sizes is run without its invariants and contracts."""
 
     length: int  # of a sequence
@@ -77,18 +78,18 @@ class Small(NamedTuple):
 
 
 @dataclass
-class Theory:
+class ProofState:
     """What all paths of a proof share."""
 
-    smt: Smt
-    uses_vectors: bool = False
+    smt: Solver
+    uses_bit_vectors: bool = False
     merges: bool = True  # if not, keys of dicts and sets are concretised too
     trusts_circuits: bool = True  # whether a built-in check may run without the interpreter
-    might_use_vectors: bool = False  # worth a try, should z3 give up on integers
+    might_use_bit_vectors: bool = False  # worth a try, should z3 give up on integers
     has_merged: bool = False
     is_for_all_sizes: bool = False  # whether the check has something of any size
     is_abstract: bool = False  # whether any path was
-    small: Small | None = None
+    small_size: SmallSize | None = None
     # By the line that makes a list: what stands for it from its birth, since a loop lets it grow.
     list_makers: dict[object, Callable[[list[Any]], Any]] = field(default_factory=dict)
     wanted: Formula = True  # once there is a counterexample: that the values are smaller
@@ -124,17 +125,17 @@ class Region:
         "is_open",
         "is_rounds",
         "known",
-        "log",
         "pending",
         "saved",
         "site",
+        "trace",
     )
 
     def __init__(self, path: "Path", site: object, is_rounds: bool = False) -> None:
         self.site, self.is_open, self.is_rounds = site, True, is_rounds
-        self.log, self.conditions, self.known = len(path.log), len(path.conditions), len(path.known)
+        self.trace, self.conditions, self.known = len(path.trace), len(path.conditions), len(path.known)
         self.counters = path.regions_entered, path.fresh_names, path.forks, path.forks_over_values
-        self.pending: list[Route] = []
+        self.pending: list[PendingPath] = []
         self.done: list[Any] = []  # the outcomes so far
         self.saved: dict[int, tuple[Any, Any]] = {}  # by id: each object that it changed, and its old state
 
@@ -144,10 +145,10 @@ class Region:
 
 
 class Path:
-    def __init__(self, theory: Theory, route: Route) -> None:
-        self.theory, self.smt = theory, theory.smt
-        self.log: Script = []
-        self.to_replay: Script = route.script[::-1]
+    def __init__(self, proof: ProofState, route: PendingPath) -> None:
+        self.proof, self.smt = proof, proof.smt
+        self.trace: Trace = []
+        self.to_replay: Trace = route.trace[::-1]
         self.conditions: list[Term] = []
         self.known: dict[Formula, bool] = {True: True, False: False}
         self.witness = route.model  # values that took the path when it was last asked
@@ -158,8 +159,8 @@ class Path:
         self.births: dict[int, tuple[int, Any]] = {}  # by id: after how many regions an object was made
         self.list_sites: dict[int, tuple[Any, int]] = {}  # by id: the routine and the line that made a list
         self.frozen: dict[int, str] = {}  # by id: why an object may not change
-        self.position: Position | None = None  # the interpreter's innermost frame
-        self.last_position: Position | None = None  # where the check returned
+        self.position: FramePosition | None = None  # the interpreter's innermost frame
+        self.last_position: FramePosition | None = None  # where the check returned
         self.raised: tuple[BaseException, str] | None = None  # the latest error, and where it began
         self.suspended_frames: list[Any] = []
         self.stand_in_iterators: dict[int, Any] = {}  # by id: those of another type than Python's own
@@ -175,23 +176,23 @@ class Path:
         self.has_unknowns = False
         self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
         self.is_ruled_out: Callable[[], bool] = lambda: False  # by lemmas that z3 is not told of
-        self.ended_by: Stop | None = None  # it stands even if compiled code catches it
+        self.ended_by: PathStop | None = None  # it stands even if compiled code catches it
         self.is_running = True
         self.loop_hooks: dict[Any, Callable[..., Any]] = {}  # by the loop's node
         self.call_hooks: dict[Any, Callable[..., Any]] = {}  # by the function's definition
         self.notes: dict[Any, Any] = {}  # for what a model keeps during one run, under a key of its own
-        if isinstance(theory.wanted, Term):
-            self.conditions.append(theory.wanted)
+        if isinstance(proof.wanted, Term):
+            self.conditions.append(proof.wanted)
 
     def side_path(self) -> "Path":
         """A path with no conditions and no script, which goes on from here with the same objects."""
-        path = Path(self.theory, Route([]))
+        path = Path(self.proof, PendingPath([]))
         for name in _SHARED_WITH_A_SIDE_PATH:
             setattr(path, name, getattr(self, name))
         path.notes = dict(self.notes)
         return path
 
-    def end(self, signal: Stop) -> NoReturn:
+    def end(self, signal: PathStop) -> NoReturn:
         self.ended_by = self.ended_by or signal
         raise self.ended_by
 
@@ -204,17 +205,17 @@ class Path:
 
     def refuse(self, what: str, kind: type[Refusal] = Refusal) -> NoReturn:
         if self.is_abstract and not self.ended_by and self.is_ruled_out():
-            self.end(Impossible())
+            self.end(Infeasible())
         self.end(kind(f"{what} ({where})" if (where := self.here()) else what))
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps > self.theory.most_steps and self.has_unknowns:
-            self.refuse(f"one path takes over {self.theory.most_steps:,} calls and rounds of loops")
+        if self.steps > self.proof.most_steps and self.has_unknowns:
+            self.refuse(f"one path takes over {self.proof.most_steps:,} calls and rounds of loops")
 
-    def need_vectors(self) -> None:
-        if not self.theory.uses_vectors:
-            self.theory.uses_vectors = True
+    def need_bit_vectors(self) -> None:
+        if not self.proof.uses_bit_vectors:
+            self.proof.uses_bit_vectors = True
             self.end(Restart())
 
     def fresh(self, sort: Term) -> Term:
@@ -224,10 +225,10 @@ class Path:
 
     def assume(self, condition: Formula) -> None:
         if (known := self.known.get(condition)) is False:
-            self.end(Impossible())
+            self.end(Infeasible())
         if known is None:
             self.assumptions += 1
-            self.hold(condition)
+            self.add_condition(condition)
 
     def decide(self, condition: Formula, *, asks_z3: bool = True) -> bool:
         """Whether the condition holds on this path. If it need not, the other outcome becomes a branch."""
@@ -242,19 +243,19 @@ class Path:
                 self.refuse(f"{KEEPS_STATE}: it now branches on something else")
         else:
             decision = self._new_decision(condition, asks_z3)
-        self.log.append(decision)
+        self.trace.append(decision)
         holds = condition if decision.outcome else self.smt.not_(condition)
         if decision.is_fork:
             self.forks += 1
-            self.hold(holds)
+            self.add_condition(holds)
         else:
             self._know(holds)
         return decision.outcome
 
     def _new_decision(self, condition: Term, asks_z3: bool) -> Decision:
-        if self.forks >= (most := self.theory.most_forks):
-            cause = "a recursion with no contract" if self.theory.is_for_all_sizes else "a loop with no bound"
-            self.refuse(f"a path branches over {most:,} times, as in {cause}", TooMany)
+        if self.forks >= (most := self.proof.most_forks):
+            cause = "a recursion with no contract" if self.proof.is_for_all_sizes else "a loop with no bound"
+            self.refuse(f"a path branches over {most:,} times, as in {cause}", TooMuchWork)
         outcome, other = True, None
         if asks_z3:
             if (value := self.smt.evaluate(self.model(), condition)) is None:
@@ -262,17 +263,19 @@ class Path:
             outcome = value
             if (other := self.solve(self.smt.not_(condition) if outcome else condition)) is None:
                 return Decision(condition, outcome, False)
-        self.branch_off([Decision(condition, not outcome, True)], len(self.log), other)
+        self.fork([Decision(condition, not outcome, True)], len(self.trace), other)
         return Decision(condition, outcome, True)
 
-    def branch_off(self, script: Script, start: int, model: Model | None) -> None:
+    def fork(self, script: Trace, start: int, model: Model | None) -> None:
         """Leaves for later the path that is this one up to `start` in the log, then follows the script."""
         owner = next(region for region in reversed(self.regions) if region.is_open)
         is_whole_run = owner is self.regions[0]
-        route = Route(self.log[owner.log : start] + script, model, self.here() if is_whole_run else "")
+        route = PendingPath(
+            self.trace[owner.trace : start] + script, model, self.here() if is_whole_run else ""
+        )
         owner.pending.append(route)
         if owner.site is not None and len(owner.pending) + len(owner.done) > _MOST_PATHS_IN_A_REGION:
-            self.theory.merge_scores[owner.site] -= 100
+            self.proof.merge_scores[owner.site] -= 100
             self.close(owner)
 
     def close(self, region: Region) -> None:
@@ -283,12 +286,12 @@ class Path:
                     "a change to a set, an iterator or the like is not modelled for any number of rounds"
                 )
             region.is_open = False
-            routes = [*(Route(it.script, it.model) for it in region.done), *region.pending]
+            routes = [*(PendingPath(it.trace, it.model) for it in region.done), *region.pending]
             region.done, region.pending = [], []
             if routes:
-                self.theory.merge_scores[region.site] -= 1
+                self.proof.merge_scores[region.site] -= 1
             for route in routes:
-                self.branch_off(route.script, region.log, route.model)
+                self.fork(route.trace, region.trace, route.model)
 
     def cannot_undo(self, birth: int = 0) -> None:
         """Call it before a lasting change to something that was made after `birth` regions were entered."""
@@ -297,24 +300,24 @@ class Path:
                 break
             self.close(region)
 
-    def remembered(self, ask: Callable[[], T]) -> T:
+    def ask_once(self, ask: Callable[[], T]) -> T:
         """An answer that depends on z3, and must be the same when the path is run again. It may not fork."""
         entry = self.to_replay.pop() if self.to_replay else Answer(ask())
         if type(entry) is not Answer:
             self.refuse(f"{KEEPS_STATE}: it now branches on something else")
-        self.log.append(entry)
+        self.trace.append(entry)
         return entry.value  # type: ignore[no-any-return]
 
     def implies(self, condition: Formula) -> bool:
         """Whether all values that take this path meet the condition."""
         if self.known.get(condition):
             return True
-        return self.remembered(lambda: self.solve(self.smt.not_(condition)) is None)
+        return self.ask_once(lambda: self.solve(self.smt.not_(condition)) is None)
 
     def model(self) -> Model:
         """Values that take this path. If there are none, the path ends."""
         if not self.is_feasible():
-            self.end(Impossible())
+            self.end(Infeasible())
         assert self.witness
         return self.witness
 
@@ -333,7 +336,7 @@ class Path:
         except SolverGaveUp as error:
             self.end(SolverGaveUp(f"{error}; {self.here()}"))
 
-    def hold(self, condition: Formula) -> None:
+    def add_condition(self, condition: Formula) -> None:
         self.conditions.append(self.smt.term(condition))
         self._know(condition)
 
@@ -349,7 +352,7 @@ class Path:
 
     def rewind(self, region: Region) -> None:
         """Forgets all that was decided since the region was entered."""
-        del self.log[region.log :], self.conditions[region.conditions :]
+        del self.trace[region.trace :], self.conditions[region.conditions :]
         for _ in range(len(self.known) - region.known):
             self.known.popitem()
         self.set_counters(region.counters)

@@ -15,9 +15,9 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from lemmacheck.engine.proofs.path import Region, current
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE
-from lemmacheck.engine.proofs.values import State, Symbolic
+from lemmacheck.engine.proofs.symbolic.path import Region, current
+from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def made(value: T) -> T:
     path = current.path
     if type(values := cast(Any, value)) is list and (frame := path.position):
         site = path.list_sites[id(value)] = frame.routine, frame.line  # type: ignore[attr-defined]
-        if site in path.theory.list_makers and (other := path.theory.list_makers[site](values)) is not None:
+        if site in path.proof.list_makers and (other := path.proof.list_makers[site](values)) is not None:
             path.list_sites[id(other)], value = path.list_sites.pop(id(value)), other
     path.births.setdefault(id(value), (path.regions_entered, value))
     return value
@@ -74,11 +74,11 @@ class _Field(Symbolic):
     def __init__(self, owner: Any, descriptor: Any) -> None:
         self._owner, self._descriptor = owner, descriptor
 
-    def state(self) -> State:
+    def state(self) -> ObjectState:
         value = _in_slot(self._descriptor, self._owner)
-        return State(id(value), (value,))  # with that shape, two values are never merged
+        return ObjectState(id(value), (value,))  # with that shape, two values are never merged
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: ObjectState) -> None:
         if (value := state.items[0]) is not _in_slot(self._descriptor, self._owner):
             _set_slot(self._descriptor, self._owner, value)
 
@@ -147,16 +147,16 @@ def slots_of(kind: type) -> tuple[Any, ...]:
     return tuple(it for cls in classes for it in vars(cls).values() if type(it) is MemberDescriptorType)
 
 
-def state_of(value: Any) -> State:
+def state_of(value: Any) -> ObjectState:
     kind = type(value)
     if kind is list:
-        return State(None, tuple(value))
+        return ObjectState(None, tuple(value))
     if kind is dict:
-        return State(tuple(value), tuple(value.values()))
+        return ObjectState(tuple(value), tuple(value.values()))
     if issubclass(kind, Symbolic):
         return value.state()  # type: ignore[no-any-return]
     shape, items = _contents(value, kind)
-    return State(shape, (*items, *(_in_slot(slot, value) for slot in slots_of(kind))))
+    return ObjectState(shape, (*items, *(_in_slot(slot, value) for slot in slots_of(kind))))
 
 
 def _in_slot(slot: Any, value: Any) -> Any:
@@ -196,7 +196,7 @@ def _in_cell(cell: CellType) -> Any:
         return _EMPTY
 
 
-def restore(value: Any, state: State) -> None:
+def restore(value: Any, state: ObjectState) -> None:
     kind, (shape, items) = type(value), state
     if kind is list:
         value[:] = items

@@ -17,15 +17,32 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from lemmacheck.engine.proofs.arithmetic import Number, boolean, chosen, converted, number, truth, whole_of
-from lemmacheck.engine.proofs.budget import PER_STEP_ON_FLOATS
-from lemmacheck.engine.proofs.heap import built_in_base
-from lemmacheck.engine.proofs.integers import Integers, Whole
-from lemmacheck.engine.proofs.path import current
+from lemmacheck.engine.proofs.numeric import integers
+from lemmacheck.engine.proofs.numeric.arithmetic import (
+    Number,
+    boolean,
+    convert_int,
+    int_form,
+    merge_numbers,
+    number,
+    truth,
+)
+from lemmacheck.engine.proofs.numeric.integers import IntForm
 from lemmacheck.engine.proofs.refusals import Restart
-from lemmacheck.engine.proofs.registry import NO_MODEL, merges, models
-from lemmacheck.engine.proofs.smt import Formula, Model, Term
-from lemmacheck.engine.proofs.values import COMPARISONS, SIGNS, Symbolic, concrete, is_symbolic, kind_of
+from lemmacheck.engine.proofs.smt.budget import PER_STEP_ON_FLOATS
+from lemmacheck.engine.proofs.smt.solver import Model
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
+from lemmacheck.engine.proofs.symbolic.heap import built_in_base
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges, models
+from lemmacheck.engine.proofs.symbolic.values import (
+    BINARY_OPERATORS,
+    COMPARISONS,
+    Symbolic,
+    concretise,
+    is_symbolic,
+    kind_of,
+)
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.shapes import Floats
@@ -53,16 +70,16 @@ def nearest() -> Term:
 
 def need(theory: Literal["ieee", "reals"]) -> None:
     path = current.path
-    if path.theory.floats is None:
-        path.theory.floats = theory
+    if path.proof.floats is None:
+        path.proof.floats = theory
         path.end(Restart())
-    if path.theory.floats != theory:
+    if path.proof.floats != theory:
         path.refuse(
             "a float is compared with a number that has no bounds, in a proof that computes with floats"
         )
 
 
-class Float(Symbolic):
+class SymbolicFloat(Symbolic):
     """It is `function(*operands)` on plain values. An input has no function.
 
     If it is known to be finite, `bounds` are the least and the most that it can be. Rounding keeps the order
@@ -80,7 +97,7 @@ class Float(Symbolic):
     ) -> None:
         self._make, self._function, self._operands, self.may_be_nan = make, function, operands, may_be_nan
 
-    def within(self, *ends: float) -> "Float":
+    def within(self, *ends: float) -> "SymbolicFloat":
         if ends and all(map(math.isfinite, ends)):
             self.bounds, self.may_be_nan = (min(ends), max(ends)), False
         return self
@@ -93,11 +110,11 @@ class Float(Symbolic):
     def concretise(self, operation: str) -> Any:
         if not self._function:
             self.refuse(operation)
-        return self._function(*(concrete(it, operation) for it in self._operands))
+        return self._function(*(concretise(it, operation) for it in self._operands))
 
-    def under(self, model: Model) -> Any:
+    def value_in(self, model: Model) -> Any:
         if self._function:
-            return self._function(*(it.under(model) if is_symbolic(it) else it for it in self._operands))
+            return self._function(*(it.value_in(model) if is_symbolic(it) else it for it in self._operands))
         smt = current.path.smt
         if smt.is_true(model, fp("is_nan", self.term)):
             return math.nan
@@ -111,21 +128,21 @@ class Float(Symbolic):
         return self.may_be_nan and not self._function
 
     @property
-    def real(self) -> "Float":
+    def real(self) -> "SymbolicFloat":
         return self
 
     def is_integer(self) -> Any:
         is_whole = fp("eq", self.term, fp("round_to_integral", nearest(), self.term))
         return boolean(is_whole) & is_finite(self)
 
-    def __pos__(self) -> "Float":
+    def __pos__(self) -> "SymbolicFloat":
         return self
 
-    def __neg__(self) -> "Float":
-        return Float(lambda: fp("neg", self.term), operator.neg, self, may_be_nan=self.may_be_nan)
+    def __neg__(self) -> "SymbolicFloat":
+        return SymbolicFloat(lambda: fp("neg", self.term), operator.neg, self, may_be_nan=self.may_be_nan)
 
-    def __abs__(self) -> "Float":
-        return Float(lambda: fp("abs", self.term), abs, self, may_be_nan=self.may_be_nan)
+    def __abs__(self) -> "SymbolicFloat":
+        return SymbolicFloat(lambda: fp("abs", self.term), abs, self, may_be_nan=self.may_be_nan)
 
     def __floor__(self) -> Any:
         return _to_int(self, "floor")
@@ -143,19 +160,19 @@ class Float(Symbolic):
         return (self // other, self % other) if kind_of(other) in OPERANDS else super().__divmod__(other)  # type: ignore[misc]
 
 
-def float_variable(name: str, width: int = 64, *, may_be_nan: bool = True) -> Float:
+def float_variable(name: str, width: int = 64, *, may_be_nan: bool = True) -> SymbolicFloat:
     term = current.path.smt.variable(name, sort_of_floats(*FORMATS[width]))
     term = term if width == 64 else fp("to_fp_float", nearest(), term, sort_of_floats())
-    return Float(lambda: term, may_be_nan=may_be_nan)
+    return SymbolicFloat(lambda: term, may_be_nan=may_be_nan)
 
 
 def finite_float(term: Term) -> Any:
     """Any finite float, from a term of the sort that the proof has for floats."""
-    if current.path.theory.floats == "ieee":
-        value: Any = Float(lambda: term, may_be_nan=False)
+    if current.path.proof.floats == "ieee":
+        value: Any = SymbolicFloat(lambda: term, may_be_nan=False)
         current.path.assume(truth(is_finite(value)))
     else:
-        value, current.path.theory.has_floats_as_reals = Number(float, term), True
+        value, current.path.proof.has_floats_as_reals = Number(float, term), True
         current.path.assume(truth((value >= -sys.float_info.max) & (value <= sys.float_info.max)))
     return value
 
@@ -167,19 +184,19 @@ def any_float(name: str, shape: "Floats") -> Any:
     def is_chosen(value: float, option: int = 0) -> bool:
         return shape.has(value) and path.decide(smt.variable(f"{name}, option {option}", smt.sort("bool")))
 
-    if path.theory.floats == "reals":
+    if path.proof.floats == "reals":
         for option, special in enumerate((math.nan, float("nan"), math.inf, -math.inf)):
             if is_chosen(special, option):
                 return special
         real = finite_float(smt.variable(name, smt.sort("real")))
         path.assume(truth((real >= shape.low) & (real <= shape.high)))
         return real
-    if path.theory.shares_nans and is_chosen(math.nan):
+    if path.proof.shares_nans and is_chosen(math.nan):
         return math.nan
     value: Any = float_variable(name, shape.width, may_be_nan=shape.allow_nan)
     low, high = max(shape.low, -sys.float_info.max), min(shape.high, sys.float_info.max)
     ends = high, math.nextafter(high, low), low, math.nextafter(low, high), min(max(0.1, low), high)
-    smt.ends[value.term] = list(map(term_of, ends))
+    smt.extremes[value.term] = list(map(term_of, ends))
     fits = (value >= shape.low) & (value <= shape.high)
     if shape.smallest_magnitude > math.ulp(0):
         fits &= (value == 0) | (abs(value) >= shape.smallest_magnitude)
@@ -192,7 +209,7 @@ def any_float(name: str, shape: "Floats") -> Any:
 
 def term_of(value: Any) -> Term:
     """Of a float, plain or not."""
-    if type(value) is Float:
+    if type(value) is SymbolicFloat:
         return value.term
     if is_symbolic(value):
         need("ieee")
@@ -202,37 +219,37 @@ def term_of(value: Any) -> Term:
 
 
 def _bounds(value: Any) -> tuple[float, ...]:
-    if type(value) is Float:
+    if type(value) is SymbolicFloat:
         return value.bounds or ()
     return (value, value) if type(value) is float and math.isfinite(value) else ()
 
 
 def may_be_a_nan(value: Any) -> bool:
-    if type(value) is not Float:
+    if type(value) is not SymbolicFloat:
         return not is_symbolic(value) and math.isnan(value)
     return value.may_be_nan
 
 
 def _vector(value: Any) -> tuple[Term, int]:
     """An int as signed bits, and their number."""
-    integers = Integers(path := current.path)
-    whole = integers.bounded(whole_of(integers, value), "arithmetic in floats")
+    path = current.path
+    whole = integers.bounded(int_form(value), "arithmetic in floats")
     assert whole.bounds
     if whole.term is not None:
-        path.need_vectors()
+        path.need_bit_vectors()
     width = max(abs(end) for end in whole.bounds).bit_length() + 1
-    return integers.vector(whole, width), width
+    return integers.as_vector(whole, width), width
 
 
 def _int_bounds(value: Any) -> tuple[int, ...]:
-    bounds = whole_of(Integers(current.path), value).bounds or ()
+    bounds = int_form(value).bounds or ()
     return bounds if all(abs(it) < _OVERFLOW for it in bounds) else ()
 
 
 def _has_few_values(*operands: Any) -> bool:
     path, bits = current.path, 0
     for operand in filter(is_symbolic, operands):
-        bounds = None if operand.kind is float else whole_of(Integers(path), operand).bounds
+        bounds = None if operand.kind is float else int_form(operand).bounds
         if not bounds:
             return False
         bits += (bounds[1] - bounds[0]).bit_length()
@@ -242,7 +259,7 @@ def _has_few_values(*operands: Any) -> bool:
 def _rounded_float(value: Any) -> Term | None:
     """If the int was made by rounding a float, that float."""
     form = value.form if type(value) is Number else None
-    return current.path.theory.formulas.get((Float, form.term)) if type(form) is Whole else None  # type: ignore[return-value]
+    return current.path.proof.formulas.get((SymbolicFloat, form.term)) if type(form) is IntForm else None  # type: ignore[return-value]
 
 
 @models(float, arguments=1)
@@ -252,7 +269,7 @@ def as_float(value: Any) -> Any:
     if value.kind is float:
         return value
     if term := _rounded_float(value):
-        return Float(lambda: term, float, value, may_be_nan=False)
+        return SymbolicFloat(lambda: term, float, value, may_be_nan=False)
     if _has_few_values(value):
         return float(value.concretise("float()"))
     if (value >= _OVERFLOW) | (value <= -_OVERFLOW):
@@ -261,7 +278,7 @@ def as_float(value: Any) -> Any:
     def make() -> Term:
         return fp("to_fp_signed", nearest(), _vector(value)[0], sort_of_floats())
 
-    return Float(make, float, value, may_be_nan=False).within(*map(float, _int_bounds(value)))
+    return SymbolicFloat(make, float, value, may_be_nan=False).within(*map(float, _int_bounds(value)))
 
 
 def operand_of(value: Any) -> Any:
@@ -273,8 +290,8 @@ def operand_of(value: Any) -> Any:
 def _quotient_of_ints(a: Any, b: Any) -> Any:
     """The divisor is not 0. Python rounds the exact quotient, and not the operands."""
     if _has_few_values(a, b):
-        return concrete(a, "/") / concrete(b, "/")
-    a, b = converted(a, int), converted(b, int)
+        return concretise(a, "/") / concretise(b, "/")
+    a, b = convert_int(a, int), convert_int(b, int)
     if abs(a) >= _OVERFLOW and abs(a) >= _OVERFLOW * abs(b):
         return _OVERFLOW / 1
 
@@ -293,7 +310,7 @@ def _quotient_of_ints(a: Any, b: Any) -> Any:
 
     divisors = _int_bounds(b) if math.prod(_int_bounds(b)) > 0 else ()
     corners = (this / that for this in _int_bounds(a) for that in divisors)
-    return Float(make, operator.truediv, a, b, may_be_nan=False).within(*corners)
+    return SymbolicFloat(make, operator.truediv, a, b, may_be_nan=False).within(*corners)
 
 
 def computed(name: str, a: Any, b: Any) -> Any:
@@ -311,11 +328,13 @@ def computed(name: str, a: Any, b: Any) -> Any:
     if name in ("add", "sub", "mul", "truediv"):
         has_a_pole = name == "truediv" and not _by_bounds("ne", _bounds(b), (0.0, 0.0))
         corners = [function(this, that) for this in _bounds(a) for that in _bounds(b) if not has_a_pole]
-        return Float(lambda: _arithmetic(name, a, b), function, a, b).within(*corners)
+        return SymbolicFloat(lambda: _arithmetic(name, a, b), function, a, b).within(*corners)
     if name in ("floordiv", "mod") and type(b) is float and math.frexp(b)[0] == 0.5 and 1 <= b <= 2**64:
         ends = [it // b for it in _bounds(a)] if name == "floordiv" else _bounds(a) and (0.0, b)
-        return Float(lambda: _divided_by_a_power_of_two(name, a.term, b), function, a, b).within(*ends)
-    return function(*(concrete(it, f"{SIGNS[name]}, in floats,") for it in (a, b)))
+        return SymbolicFloat(lambda: _divided_by_a_power_of_two(name, a.term, b), function, a, b).within(
+            *ends
+        )
+    return function(*(concretise(it, f"{BINARY_OPERATORS[name]}, in floats,") for it in (a, b)))
 
 
 def _arithmetic(name: str, a: Any, b: Any) -> Term:
@@ -331,8 +350,8 @@ def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Ter
     scaled = dividend if divisor == 1 else fp("mul", nearest(), dividend, term_of(1 / divisor))
     floor = fp("round_to_integral", fp("rtn"), scaled)
     has_underflowed = smt.all([fp("is_zero", scaled), fp("lt", dividend, term_of(0.0))])
-    floor = smt.choose(
-        fp("is_infinite", dividend), term_of(math.nan), smt.choose(has_underflowed, term_of(-1.0), floor)
+    floor = smt.ite(
+        fp("is_infinite", dividend), term_of(math.nan), smt.ite(has_underflowed, term_of(-1.0), floor)
     )
     if name == "floordiv":
         return floor
@@ -343,8 +362,8 @@ def _divided_by_a_power_of_two(name: str, dividend: Term, divisor: float) -> Ter
 
 def _let_inputs_share_a_nan() -> None:
     """Two inputs may be the same NaN object, which a container then finds equal to itself."""
-    if not (theory := current.path.theory).shares_nans:
-        theory.shares_nans = True
+    if not (proof := current.path.proof).shares_nans:
+        proof.shares_nans = True
         current.path.end(Restart())
 
 
@@ -356,7 +375,7 @@ def _by_bounds(name: str, these: tuple[float, ...], those: tuple[float, ...]) ->
     return outcomes.pop() if len(outcomes) == 1 else None
 
 
-def compared(name: str, a: Float, b: Any) -> Any:
+def compared(name: str, a: SymbolicFloat, b: Any) -> Any:
     """Python compares a float with an int or a Fraction exactly, and rounds neither."""
     smt, kind = current.path.smt, kind_of(b)
     if kind in OPERANDS and not is_symbolic(b) and abs(b) <= 2**53:
@@ -384,10 +403,7 @@ def compared(name: str, a: Float, b: Any) -> Any:
     elif rounded := _rounded_float(b):
         terms = a.term, rounded
     else:
-        integers = Integers(current.path)
-        if kind is Fraction or not (
-            whole_of(integers, b).bounds or current.path.implies(truth(abs(b) <= 2**64))
-        ):
+        if kind is Fraction or not (int_form(b).bounds or current.path.implies(truth(abs(b) <= 2**64))):
             need("reals")
             a.refuse("a comparison with a number that has no bounds")
         vector, width = _vector(b)
@@ -408,11 +424,13 @@ def _define_operator(name: str) -> None:
             return NotImplemented
         if any(built_in_base(kind_of(it)) is object and kind_of(it) is not Fraction for it in (a, b)):
             return NotImplemented
-        return function(*(concrete(it, f"{(SIGNS | COMPARISONS)[name]} with another type") for it in (a, b)))
+        return function(
+            *(concretise(it, f"{(BINARY_OPERATORS | COMPARISONS)[name]} with another type") for it in (a, b))
+        )
 
-    setattr(Float, f"__{name}__", applied)
-    if name in SIGNS:
-        setattr(Float, f"__r{name}__", lambda self, other: applied(other, self))
+    setattr(SymbolicFloat, f"__{name}__", applied)
+    if name in BINARY_OPERATORS:
+        setattr(SymbolicFloat, f"__r{name}__", lambda self, other: applied(other, self))
         models(function, arguments=2)(lambda a, b: computed(name, a, b))
 
 
@@ -435,11 +453,11 @@ def _to_int(value: Any, rounding: str = "trunc") -> Any:
     sizes = (it for it in (16, 64) if path.implies(truth((value >= -(2.0**it)) & (value <= 2.0**it))))
     largest = math.ceil(max(map(abs, value.bounds))) if value.bounds else math.inf
     if bits := int(largest + 1).bit_length() if largest < 2**64 else next(sizes, None):
-        path.need_vectors()
-        form = Whole(fp("to_sbv", nearest(), whole, bits + 2), (-(2**bits), 2**bits), bits + 2)
+        path.need_bit_vectors()
+        form = IntForm(fp("to_sbv", nearest(), whole, bits + 2), (-(2**bits), 2**bits), bits + 2)
     else:
-        form = Whole(path.smt.make("bv2int", fp("to_sbv", nearest(), whole, 1025), True), None)
-    path.theory.formulas[Float, form.term] = path.smt.choose(fp("is_zero", whole), term_of(0.0), whole)
+        form = IntForm(path.smt.make("bv2int", fp("to_sbv", nearest(), whole, 1025), True), None)
+    path.proof.formulas[SymbolicFloat, form.term] = path.smt.ite(fp("is_zero", whole), term_of(0.0), whole)
     return number(int, form)
 
 
@@ -447,7 +465,7 @@ def _test(function: Callable[[float], bool], formula: Callable[[Term], Formula])
     def model(value: Any) -> Any:
         if not is_symbolic(value) or value.kind not in OPERANDS:
             return function(value) if type(value) is float else NO_MODEL
-        if type(value) is Float and not value.bounds:
+        if type(value) is SymbolicFloat and not value.bounds:
             return boolean(formula(value.term))
         return function(0.0) if as_float(value) is not None else NO_MODEL  # it is finite
 
@@ -459,11 +477,11 @@ is_infinite = _test(math.isinf, lambda term: fp("is_infinite", term))
 is_finite = _test(math.isfinite, lambda term: fp("lt", fp("abs", term), term_of(math.inf)))
 
 
-def picked(condition: Formula, then: Any, otherwise: Any) -> Any:
+def merge_floats(condition: Formula, then: Any, otherwise: Any) -> Any:
     if not isinstance(condition, Term):
         return then if condition else otherwise
-    return Float(
-        lambda: current.path.smt.choose(condition, term_of(then), term_of(otherwise)),
+    return SymbolicFloat(
+        lambda: current.path.smt.ite(condition, term_of(then), term_of(otherwise)),
         lambda holds, this, that: this if holds else that,
         *(boolean(condition), then, otherwise),
         may_be_nan=may_be_a_nan(then) or may_be_a_nan(otherwise),
@@ -476,8 +494,8 @@ def either_float(condition: Term, then: Any, otherwise: Any) -> Any:
     if may_be_a_nan(then) or may_be_a_nan(otherwise) or not (is_symbolic(then) or is_symbolic(otherwise)):
         return NO_MODEL
     if Number not in (type(then), type(otherwise)):
-        return picked(condition, then, otherwise)
+        return merge_floats(condition, then, otherwise)
     are_reals = all(
         type(it) is Number or (type(it) is float and math.isfinite(it)) for it in (then, otherwise)
     )
-    return chosen(condition, then, otherwise) if are_reals else NO_MODEL
+    return merge_numbers(condition, then, otherwise) if are_reals else NO_MODEL

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.path import current
-from lemmacheck.engine.proofs.refusals import TooMany
+from lemmacheck.engine.proofs.refusals import TooMuchWork
+from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.unknowns import Sort, Unknowns
 from lemmacheck.engine.signals import PremiseUnmet
 
 MOST_INPUTS = 1 << 16
 
 
-class Listed(Unknowns):
+class EnumeratedUnknowns(Unknowns):
     """Plain values, picked like the digits of a counter. So each run may ask for other unknowns."""
 
     def __init__(self, digits: Sequence[int]) -> None:
@@ -61,7 +61,9 @@ class Listed(Unknowns):
         return name not in self.values
 
     def _cannot_list(self, name: str) -> NoReturn:
-        current.path.refuse(f"there are too many paths, and the values of {name} cannot be listed", TooMany)
+        current.path.refuse(
+            f"there are too many paths, and the values of {name} cannot be listed", TooMuchWork
+        )
 
     def _bits(self, name: str, count: int) -> list[Any]:
         if self._is_new(name, count):
