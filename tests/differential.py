@@ -124,7 +124,7 @@ def prover():
         while True:
             smt.reset_limits()
             path = Path(proof, PendingPath([]))
-            ended = Runner(check).interpreted(path, SymbolicUnknowns(path))
+            ended = Runner(check).interpret(path, SymbolicUnknowns(path))
             if not isinstance(path.ended_by, Restart):
                 break
         if ended.refusal:

@@ -28,7 +28,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLES = [file.read_text() for file in ROOT.glob("examples/**/*.py")]
 RUNNERS = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}
-ONLY_FOR_THE_PROVER = "call condition drawn_by drawn_float drawn_integer drawn_string"
+ONLY_FOR_THE_PROVER = "call drawn_by drawn_float drawn_integer drawn_string"
 
 
 def name_of(page):

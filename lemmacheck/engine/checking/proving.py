@@ -1,7 +1,7 @@
 """A proof from strategies: a check that is written as a search, and is proved for all that they can draw.
 
-`proofs.sizes` does the proving. A counterexample is then run as one case of a search, so it is reported,
-stored and replayed as a plain input.
+`proofs.from_strategies` does the proving. A counterexample is then run as one case of a search, so it is
+reported, stored and replayed as a plain input.
 """
 
 import inspect
@@ -81,13 +81,13 @@ class _Exploring(Proof):
             steps = by_profile(*STEPS) // (_SHARE_BESIDE_A_SEARCH if self._is_beside_a_search else 1)
             described = {name: shape_of(strategy) for name, strategy in self._strategies.items()}
             statement = statement_of(self._check.function)
-            outcome = prove(statement, described, Budget(steps), caps_all=self._is_beside_a_search)
-        if outcome.found.counterexample is not None:
-            call.findings |= findings_of(outcome.found)
-            call.details["unknowns"] = outcome.found.counterexample
+            found = prove(statement, described, Budget(steps), caps_all=self._is_beside_a_search)
+        if found.counterexample is not None:
+            call.findings |= findings_of(found)
+            call.details["unknowns"] = found.counterexample
             return
-        conclude(call, outcome.found)
-        call.findings["up_to"] = outcome.up_to
+        conclude(call, found)
+        call.findings["up_to"] = found.up_to
 
 
 _DECLARED, _BESIDE_A_SEARCH = (FromStrategies(is_beside_a_search=it) for it in (False, True))

@@ -12,7 +12,7 @@ from lemmacheck.engine.signals import PremiseUnmet, Refutation, Undecided
 from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
-    from lemmacheck.engine.proofs.exploration.explorer import Exploration
+    from lemmacheck.engine.proofs.exploration.endings import Exploration
 
 UNSTEADY = "no proof: the same plain values fail on one run and pass on the next"
 
@@ -29,12 +29,12 @@ class Proof(Kind):
         with own_failures_undecided():
             from lemmacheck.engine.proofs.exploration.explorer import explore
 
-            outcome = explore(call.check)
-        if outcome.counterexample is not None:
-            call.findings |= findings_of(outcome)
-            _run_on(call, outcome.counterexample)
+            found = explore(call.check)
+        if found.counterexample is not None:
+            call.findings |= findings_of(found)
+            _run_on(call, found.counterexample)
             raise Undecided(UNSTEADY)
-        conclude(call, outcome)
+        conclude(call, found)
 
     def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
         summary: Summary = {"paths": sum(found["paths"] for found in findings)}
@@ -98,22 +98,22 @@ def own_failures_undecided() -> Iterator[None]:
         raise Undecided(f"no proof: {_own_failure(error)}") from error
 
 
-def findings_of(outcome: "Exploration") -> dict[str, Any]:
-    all_sizes = outcome.is_for_all_sizes and not outcome.refusal
-    return {"paths": outcome.paths, "left_to_reader": outcome.left_to_reader, "all_sizes": all_sizes}
+def findings_of(found: "Exploration") -> dict[str, Any]:
+    all_sizes = found.is_for_all_sizes and not found.refusal
+    return {"paths": found.paths, "left_to_reader": found.left_to_reader, "all_sizes": all_sizes}
 
 
-def conclude(call: Call, outcome: "Exploration") -> None:
+def conclude(call: Call, found: "Exploration") -> None:
     """Of an exploration that found no counterexample. It returns only if that is a proof."""
-    call.findings |= findings_of(outcome)
-    active.record.add(outcome.record)
-    if outcome.refusal:
-        raise Undecided(f"no proof: {outcome.refusal}")
-    if "declined" in outcome.endings:
-        if "concluded" in outcome.endings:
+    call.findings |= findings_of(found)
+    active.record.add(found.record)
+    if found.refusal:
+        raise Undecided(f"no proof: {found.refusal}")
+    if "declined" in found.endings:
+        if "concluded" in found.endings:
             raise Undecided("no proof: the code declines some values, by NotImplementedError")
         raise NotImplementedError
-    if "concluded" not in outcome.endings:
+    if "concluded" not in found.endings:
         raise PremiseUnmet
 
 

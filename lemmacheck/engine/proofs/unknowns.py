@@ -1,4 +1,9 @@
-"""The unknowns of a proof, as plain values: the side on which z3's answers are replayed."""
+"""`Unknowns`, which a proof's function gets as `unknown`.
+
+This class gives plain values, which it reads from a counterexample as that is stored. So a counterexample is
+replayed without z3. Its subclasses in `exploration` override the private methods to give symbolic values, or
+each possible value in turn.
+"""
 
 import builtins
 import math
@@ -20,7 +25,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-SHARED_NAN = "math.nan"  # in a model: this very object, and not one of its own
+SHARED_NAN = "math.nan"  # in stored values: this very object, and not a new NaN
 
 NOT_A_BIT = "an int other than 0 or 1 is used as a condition; compare it, or mask it as in `(~a | b) & 1`"
 
@@ -43,50 +48,52 @@ class Sequences(NamedTuple):
     high: int | None = None
 
 
-def require_functions(what: str, **functions: object) -> None:
+def _require_functions(what: str, **functions: object) -> None:
     for name, function in functions.items():
         if function is not None and not callable(function):
             misused(f"`{name}` of {what} is a function, such as a lambda, not a {type(function).__name__}")
 
 
-def require_bounds(name: str, low: object, high: object) -> None:
+def _read_bounds(name: str, low: Any, high: Any) -> tuple[int | None, int | None]:
     if not all(bound is None or isinstance(bound, int | np.integer) for bound in (low, high)):
         misused(f"the bounds of {name} are plain ints or None; `unknown.assume` takes any other condition")
+    return None if low is None else int(low), None if high is None else int(high)
 
 
-def require_sort(name: str, sort: object) -> None:
+def _require_sort(name: str, sort: object) -> None:
     if not isinstance(sort, str) and sort not in (int, bool, Fraction, float):
         misused(f"the sort of {name} is int, bool, Fraction, float or a name, not {sort!r:.60}")
 
 
-def stored(value: Any) -> Any:
-    """As a model holds it."""
+def to_stored(value: Any) -> Any:
+    """A number or a member of a sort, as JSON can hold it."""
     if isinstance(value, Member):
         return value.name
     return str(value) if isinstance(value, Fraction) else value
 
 
+def _from_stored(entry: Any, sort: Sort) -> Any:
+    return Member(entry or f"{sort} 0") if isinstance(sort, str) else sort(entry)
+
+
 def arguments_text(arguments: Iterable[Any]) -> str:
+    """The key under which the value of an unknown mapping is stored."""
     return ", ".join(map(_argument_text, arguments))
 
 
 def _argument_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{arguments_text(value)}]"
-    return (
-        ascii(value)
-        if isinstance(value, str | bytes)
-        else str(value + 0 if isinstance(value, int) else stored(value))
-    )
+    if isinstance(value, str | bytes):
+        return ascii(value)
+    return str(int(value) if isinstance(value, bool) else to_stored(value))
 
 
 class Unknowns:
-    """Hands a proof its variables. The same check runs on unknowns, and again on a model's plain values."""
+    """Hands a proof its variables. The same check runs on symbolic values, and again on plain ones."""
 
-    is_symbolic = False
-
-    def __init__(self, model: Mapping[str, Any]) -> None:
-        self._model = model
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self._stored = stored
         self.left_to_reader: str | None = None
         self.most_paths: int | None = None
 
@@ -103,37 +110,26 @@ class Unknowns:
 
     def integer(self, name: str, low: int | None = None, high: int | None = None) -> Any:
         """An int. The bounds are inclusive."""
-        require_bounds(name, low, high)
-        return self._integers(name, None, *(None if it is None else int(it) for it in (low, high)))[0]
+        return self._integers(name, None, *_read_bounds(name, low, high))[0]
 
     def integers(
         self, name: str, count: int | None = None, low: int | None = None, high: int | None = None
     ) -> list[Any]:
         """A list of ints. With no count, it has any length."""
-        require_bounds(name, low, high)
-        what = Sequences(list, int, *(None if it is None else int(it) for it in (low, high)))
-        return self._sequence(
-            name, count, what, lambda count: self._integers(name, count, what.low, what.high)
-        )
+        bounds = _read_bounds(name, low, high)
+        what = Sequences(list, int, *bounds)
+        return self._sequence(name, count, what, lambda count: self._integers(name, count, *bounds))
 
     def text(
         self, name: str, length: int | None = None, *, low: int | None = None, high: int | None = None
     ) -> Any:
         """A `str` of any characters, lone surrogates too. `low` and `high` bound their code points."""
-        return self._any_string(Sequences(str, int, low, high), name, length, sys.maxunicode)
+        return self._any_string(str, name, length, low, high)
 
     def bytes(
         self, name: str, length: int | None = None, *, low: int | None = None, high: int | None = None
     ) -> Any:
-        return self._any_string(Sequences(builtins.bytes, int, low, high), name, length, 255)
-
-    def _any_string(self, what: Sequences, name: str, length: int | None, largest: int) -> Any:
-        require_bounds(name, what.low, what.high)
-        low, high = max(int(what.low or 0), 0), largest if what.high is None else min(int(what.high), largest)
-        what = what._replace(low=low, high=high)
-        return self._sequence(
-            name, length, what, lambda count: self._string(what.kind, name, count, low, high)
-        )
+        return self._any_string(builtins.bytes, name, length, low, high)
 
     def boolean(self, name: str) -> Any:
         return self.value(name, bool)
@@ -150,17 +146,17 @@ class Unknowns:
         """Any member of the sort. A float is finite, and can only be compared."""
         if sort is int:
             return self.integer(name)
-        require_sort(name, sort)
+        _require_sort(name, sort)
         return self._value(name, sort)
 
     def function(self, name: str, outputs: int) -> Callable[[Sequence[Any]], list[Any]]:
         """Any function at all from a fixed number of bits to `outputs` bits."""
-        return lambda inputs: self._bits_at(name, outputs, inputs)
+        return lambda inputs: self._call_function(name, outputs, inputs)
 
     def mapping(self, name: str, sort: Sort) -> Callable[..., Any]:
         """Any function at all into the sort. Its arguments are numbers or members of sorts."""
-        require_sort(name, sort)
-        return lambda *arguments: self._value_at(name, sort, arguments)
+        _require_sort(name, sort)
+        return lambda *arguments: self._call_mapping(name, sort, arguments)
 
     def assume(self, *conditions: Any) -> None:
         """Add to the premise, which z3 must be able to meet."""
@@ -169,15 +165,16 @@ class Unknowns:
 
     def all(self, conditions: Iterable[Any]) -> Any:
         """The conjunction of bits and comparisons, as one bit and with no branch."""
-        return int(builtins.all([as_bit(condition) for condition in list(conditions)]))  # noqa: C419
+        return int(builtins.all([as_bit(condition) for condition in self._items(conditions)]))  # noqa: C419
 
     def any(self, conditions: Iterable[Any]) -> Any:
         """The disjunction of bits and comparisons, as one bit and with no branch."""
-        return int(builtins.any([as_bit(condition) for condition in list(conditions)]))  # noqa: C419
+        return int(builtins.any([as_bit(condition) for condition in self._items(conditions)]))  # noqa: C419
 
     def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
         """Whether two sequences are equal, item by item, as one bit and with no branch."""
-        return self.all([this == that for this, that in zip(these, those, strict=True)])
+        pairs = zip(self._items(these), self._items(those), strict=True)
+        return self.all([self._equal(this, that) for this, that in pairs])
 
     def invariant(
         self,
@@ -190,9 +187,10 @@ class Unknowns:
 
         The parameters of `holds` and `decreases` name the function's variables, or `rounds`.
         """
-        require_functions("an invariant", holds=False if holds is None else holds, decreases=decreases)
+        _require_functions("an invariant", holds=False if holds is None else holds, decreases=decreases)
         if type(loop) is not int or loop < 0:
             misused(f"`loop` of an invariant counts the function's loops from 0, and is not {loop!r:.60}")
+        self._add_invariant(function, holds, decreases, loop)
 
     def contract(
         self,
@@ -205,23 +203,21 @@ class Unknowns:
 
         The parameters of the three name the function's own. Those of `ensures` can also name `result`.
         """
-        require_functions("a contract", requires=requires, ensures=ensures, decreases=decreases)
+        _require_functions("a contract", requires=requires, ensures=ensures, decreases=decreases)
+        self._add_contract(function, requires, ensures, decreases)
 
     def all_sizes(self, left_to_reader: str = "") -> None:
         """Say that this is one step of an argument for all sizes, and what of it is left to the reader."""
         self.left_to_reader = left_to_reader
 
-    def condition(self, value: Any) -> Any:
-        """For the engine: what a conclusion comes to."""
-        return bool(as_bit(value))
-
     def limit(self, *, paths: int, steps: float = math.inf) -> None:
         """Give up after this many paths, in place of the profile's number, or this many steps of z3's."""
         self.most_paths = paths
 
-    # For proofs from strategies: see `inputs`.
+    # The methods from here on are for the prover. The public ones serve `from_strategies`.
+
     def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        """In the interpreter, if that is running."""
+        """Calls it in the interpreter, if that is running."""
         return function(*arguments, **keywords)
 
     def drawn_by(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
@@ -234,26 +230,42 @@ class Unknowns:
     def drawn_string(
         self, kind: type, name: str, ranges: tuple[tuple[int, int], ...], length: Any, most: int
     ) -> Any:
-        """The length may be an unknown."""
+        """Its codes are in the ranges. The length may be symbolic, and is at most `most`."""
         self.assume(bool(ranges) or length == 0)
         codes = self._integers(name, most, ranges[0][0], ranges[-1][1])[:length] if ranges else []
         self.assume(*(builtins.any(low <= code <= high for low, high in ranges) for code in codes))
         return "".join(map(chr, codes)) if kind is str else kind(codes)
 
     def drawn_float(self, name: str, shape: "Floats") -> Any:
-        entry = self._model.get(name, "0")
+        entry = self._entry(name, "0")
         value = math.nan if entry == SHARED_NAN else float(entry)
         self.assume(shape.has(value))
         return value
 
+    def _entry(self, name: str, default: Any) -> Any:
+        """Every value comes from here, so a subclass can refuse all that it has no value for."""
+        return self._stored.get(name, default)
+
+    def _items(self, values: Iterable[Any]) -> list[Any]:
+        return list(values)
+
+    def _equal(self, this: Any, that: Any) -> Any:
+        return this == that
+
+    def _add_invariant(self, *parts: Any) -> None:
+        """Plain values need none."""
+
+    def _add_contract(self, *parts: Any) -> None:
+        """Plain values need none."""
+
     def _sequence(self, name: str, count: int | None, what: Sequences, of_length: Callable[[int], T]) -> T:
-        return of_length(len(self._model.get(name, ())) if count is None else count)
+        return of_length(len(self._entry(name, ())) if count is None else count)
 
     def _reals(self, name: str, count: int) -> list[Any]:
-        return list(map(Fraction, [*self._model.get(name, []), *[0] * count][:count]))
+        return list(map(Fraction, [*self._entry(name, []), *[0] * count][:count]))
 
     def _bits(self, name: str, count: int) -> list[Any]:
-        return [int(bit) for bit in self._model.get(name, "").ljust(count, "0")[:count]]
+        return [int(bit) for bit in self._entry(name, "").ljust(count, "0")[:count]]
 
     def _array(self, bits: list[Any]) -> Any:
         return np.array(bits, np.uint8)
@@ -262,30 +274,35 @@ class Unknowns:
         """`count` is None for one that stands alone."""
         least = max(low or 0, 0) if high is None else min(max(low or 0, 0), high)
         if count is None:
-            values = [int(self._model.get(name, least))]
+            values = [int(self._entry(name, least))]
         else:
-            given = self._model.get(name, [])
+            given = self._entry(name, [])
             values = [*(map(ord, given) if isinstance(given, str) else given), *[least] * count][:count]
         self.assume(*((low is None or low <= it) and (high is None or it <= high) for it in values))
         return values
+
+    def _any_string(
+        self, kind: type, name: str, length: int | None, low: int | None, high: int | None
+    ) -> Any:
+        low, high = _read_bounds(name, low, high)
+        largest = sys.maxunicode if kind is str else 255
+        bounds = max(low or 0, 0), largest if high is None else min(high, largest)
+        what = Sequences(kind, int, *bounds)
+        return self._sequence(name, length, what, lambda count: self._string(kind, name, count, *bounds))
 
     def _string(self, kind: type, name: str, length: int, low: int, high: int) -> Any:
         codes = self._integers(name, length, low, high)
         return "".join(map(chr, codes)) if kind is str else kind(codes)
 
     def _value(self, name: str, sort: Sort) -> Any:
-        return _read(self._model.get(name, 0), sort)
+        return _from_stored(self._entry(name, 0), sort)
 
-    def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
-        given = "".join(str(as_bit(bit)) for bit in list(inputs))
-        return [int(bit) for bit in self._model.get(name, {}).get(given, "0" * outputs)]
+    def _call_function(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
+        given = "".join(str(as_bit(bit)) for bit in self._items(inputs))
+        return [int(bit) for bit in self._entry(name, {}).get(given, "0" * outputs)]
 
-    def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
-        return _read(self._model.get(name, {}).get(arguments_text(arguments), 0), sort)
-
-
-def _read(entry: Any, sort: Sort) -> Any:
-    return Member(entry or f"{sort} 0") if isinstance(sort, str) else sort(entry)
+    def _call_mapping(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
+        return _from_stored(self._entry(name, {}).get(arguments_text(arguments), 0), sort)
 
 
 def as_bit(condition: Any) -> int:

@@ -6,6 +6,7 @@ import functools
 import heapq
 import math
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -15,6 +16,10 @@ import pytest
 from in_process import checked, replayed
 
 from lemmacheck import count, expect, plain, premise, require, role
+from lemmacheck.engine.proofs.exploration.enumeration import try_every_input
+from lemmacheck.engine.proofs.exploration.runner import Runner
+from lemmacheck.engine.proofs.smt.solver import Solver
+from lemmacheck.engine.proofs.symbolic.path import ProofState
 
 
 def binary_search(items, target, slip=0):
@@ -362,6 +367,25 @@ def test_few_inputs_with_too_many_paths_are_each_tried(claim, wrong_at, verdict)
         return n != wrong_at
 
     assert checked(claim)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    "holds_only_of_zeros",
+    [
+        lambda unknown: unknown.reals("x", 1) == [0],
+        lambda unknown: not unknown.integers("x", low=0, high=1),
+        lambda unknown: not unknown.text("x"),
+        lambda unknown: unknown.value("x", "point") == unknown.value("y", "point"),
+        lambda unknown: unknown.mapping("x", int)(1) == 0,
+    ],
+)
+def test_trying_each_input_takes_no_other_unknown_for_zero(holds_only_of_zeros):
+    def check(unknown):
+        return unknown.integer("n", 0, 2) < 2 or holds_only_of_zeros(unknown)
+
+    with closing(Solver()) as smt:
+        found = try_every_input(Runner(check), ProofState(smt))
+    assert "the values of x cannot be listed" in str(found.refusal)
 
 
 def test_numpy_on_a_long_array_is_refused_at_its_line(claim):

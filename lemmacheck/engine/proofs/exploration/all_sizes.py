@@ -46,7 +46,7 @@ def unproved(symbols: SymbolicUnknowns, breaks: Formula, failure: str) -> Refusa
     return Unproved(where + what + ending)
 
 
-class Sizes:
+class SizeCoverage:
     """The paths cover all sizes if some size has no cap, no sequence has one, and no loop is unrolled."""
 
     def __init__(self) -> None:
@@ -100,7 +100,7 @@ def may_do_better_with_patience(proof: ProofState) -> bool:
     return True
 
 
-def small_theories(is_proved: bool, likely_sizes: list[SmallSize]) -> Iterator[ProofState]:
+def small_proofs(is_proved: bool, likely_sizes: list[SmallSize]) -> Iterator[ProofState]:
     for small in [*_TO_MEET_THE_PREMISE, *likely_sizes] if is_proved else _TO_REFUTE:
         forks = 20 + 10 * small.length
         (smt := Solver()).limit_time(_SECONDS_WITH_PATIENCE if is_proved else _SECONDS_TO_REFUTE)

@@ -1,69 +1,69 @@
-"""Where there are few inputs and too many paths, each input is tried as a path of its own."""
+"""Runs each input in turn, where there are few inputs and too many paths.
 
-from collections.abc import Callable, Iterable, Sequence
+The values are plain, but the function still runs in the interpreter. That undoes its changes, and refuses
+chance and the world outside.
+"""
+
 from typing import Any, NoReturn
 
-from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.refusals import TooMuchWork
-from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.unknowns import Sort, Unknowns
+from lemmacheck.engine.enumerator import ChoiceEnumerator, Diverged, TreePath
+from lemmacheck.engine.proofs.exploration.endings import Exploration
+from lemmacheck.engine.proofs.exploration.runner import InterpretedUnknowns, Runner, most_steps_of_a_search
+from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Restart, TooMuchWork
+from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath, ProofState
+from lemmacheck.engine.proofs.unknowns import Sort
 from lemmacheck.engine.signals import PremiseUnmet
 
-MOST_INPUTS = 1 << 16
+
+def try_every_input(runner: Runner, proof: ProofState) -> Exploration:
+    proof.merges = proof.trusts_circuits = False
+    found, tree, steps = Exploration(), ChoiceEnumerator(), 0
+    while tree and not found.refusal:
+        path = Path(proof, PendingPath([]))
+        run = runner.interpret(path, unknowns := _EnumeratedUnknowns(path, tree.take()))
+        if isinstance(run.error, Restart):
+            return try_every_input(runner, proof)
+        if run.fails:
+            found.counterexample = unknowns.values
+            break
+        found.add(run)
+        found.left_to_reader, found.refusal = unknowns.left_to_reader, run.refusal
+        steps += path.steps
+        if tree and (steps > 2 * most_steps_of_a_search() or proof.smt.budget.left <= 0):
+            found.refusal = TooMuchWork(f"paths are left after {steps:,} steps ({path.here()})")
+    return found
 
 
-class EnumeratedUnknowns(Unknowns):
-    """Plain values, picked like the digits of a counter. So each run may ask for other unknowns."""
+class _EnumeratedUnknowns(InterpretedUnknowns):
+    """Makes each bit, bool and bounded int a choice in the tree. Any other unknown is refused."""
 
-    def __init__(self, digits: Sequence[int]) -> None:
+    def __init__(self, path: Path, choices: TreePath) -> None:
+        super().__init__(path)
+        self._choices = choices
         self.values: dict[str, Any] = {}
-        super().__init__(self.values)
-        self._digits = list(digits)
-        self._sizes: list[int] = []
         self._declared: dict[str, object] = {}
 
-    def following(self) -> list[int] | None:
-        """The digits of the next input, after this one has run."""
-        for place in reversed(range(len(self._sizes))):
-            if self._digits[place] + 1 < self._sizes[place]:
-                return [*self._digits[:place], self._digits[place] + 1]
-        return None
+    def _entry(self, name: str, default: Any) -> Any:
+        return self.values[name] if name in self.values else self._cannot_list(name)
 
-    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        return operations.apply(function, arguments, keywords)
-
-    def drawn_float(self, name: str, shape: Any) -> Any:
-        self._cannot_list(name)
-
-    def all(self, conditions: Iterable[Any]) -> Any:
-        return super().all(operations.iterate(conditions))
-
-    def any(self, conditions: Iterable[Any]) -> Any:
-        return super().any(operations.iterate(conditions))
-
-    def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
-        pairs = zip(operations.iterate(these), operations.iterate(those), strict=True)
-        return self.all([operations.compare("eq", this, that) for this, that in pairs])
-
-    def _pick(self, low: int, high: int) -> int:
-        if low > high:
-            raise PremiseUnmet
-        if len(self._digits) == len(self._sizes):
-            self._digits.append(0)
-        self._sizes.append(size := high - low + 1)
-        nearest_to_zero = min(max(low, 0), high)
-        return low + (nearest_to_zero - low + self._digits[len(self._sizes) - 1]) % size
+    def _cannot_list(self, name: str) -> NoReturn:
+        self.path.refuse(f"there are too many paths, and the values of {name} cannot be listed", TooMuchWork)
 
     def _is_new(self, name: str, what: object) -> bool:
-        current.path.has_unknowns = True
+        self.path.has_unknowns = True
         if self._declared.setdefault(name, what) != what:
             self._cannot_list(name)
         return name not in self.values
 
-    def _cannot_list(self, name: str) -> NoReturn:
-        current.path.refuse(
-            f"there are too many paths, and the values of {name} cannot be listed", TooMuchWork
-        )
+    def _pick(self, low: int, high: int) -> int:
+        """The first option is the value nearest to zero."""
+        if low > high:
+            raise PremiseUnmet
+        size, nearest_to_zero = high - low + 1, min(max(low, 0), high)
+        try:
+            return low + (nearest_to_zero - low + self._choices.choose(size)) % size
+        except Diverged:
+            self.path.refuse(f"{KEEPS_STATE}: it now asks for other unknowns")
 
     def _bits(self, name: str, count: int) -> list[Any]:
         if self._is_new(name, count):
@@ -79,14 +79,6 @@ class EnumeratedUnknowns(Unknowns):
         return super()._integers(name, count, low, high)
 
     def _value(self, name: str, sort: Sort) -> Any:
-        if sort is not bool:
-            self._cannot_list(name)
-        if self._is_new(name, sort):
+        if self._is_new(name, sort) and sort is bool:
             self.values[name] = bool(self._pick(0, 1))
-        return self.values[name]
-
-    def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
-        self._cannot_list(name)
-
-    def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
-        self._cannot_list(name)
+        return super()._value(name, sort)

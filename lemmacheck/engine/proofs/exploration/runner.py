@@ -5,51 +5,60 @@ import io
 import random
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs import models  # noqa: F401 (importing the models registers them)
+from lemmacheck.engine.proofs.exploration import outside_state
+from lemmacheck.engine.proofs.exploration.endings import PathRun
 from lemmacheck.engine.proofs.interpreter import callbacks, handlers, native, operations
-from lemmacheck.engine.proofs.refusals import PathStop, Refusal
+from lemmacheck.engine.proofs.refusals import Refusal
+from lemmacheck.engine.proofs.smt.budget import PER_CALL, PER_PATH
 from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.locations import place
 from lemmacheck.engine.proofs.symbolic.path import Path, current
 from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
-from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.state import Record, active
 from lemmacheck.engine.strays.errors import strays
 
 
-@dataclass
-class PathRun:
-    ending: Literal["concluded", "unmet", "declined", "failed"] = "concluded"
-    conclusion: Formula = True
-    error: BaseException | None = None
-    refusal: Refusal | None = None
-    record: Record = field(default_factory=Record)
+def most_steps_of_a_search() -> int:
+    """Calls and rounds of loops, on all paths together."""
+    return by_profile(2 * 10**6, 2 * 10**6, 10**8)
 
-    @property
-    def fails(self) -> bool:
-        return not self.refusal and (self.ending == "failed" or self.conclusion is False)
 
-    def end_by(self, error: BaseException) -> None:
-        self.error = error
-        if isinstance(error, Refusal):
-            self.refusal = error
-        elif isinstance(error, PremiseUnmet):
-            self.ending = "unmet"
-        elif isinstance(error, NotImplementedError):
-            self.ending = "declined"
-        elif not isinstance(error, PathStop):
-            self.ending = "failed"
+class InterpretedUnknowns(Unknowns):
+    """The unknowns of a run in the interpreter. Any code of the user's that they call runs there too."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__({})
+        self.path = path
+
+    def condition(self, value: Any) -> Formula:
+        """A conclusion, a premise or an operand of `all` or `any`, which must be a bool, 0 or 1."""
+        return bool(as_bit(value))
+
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        return operations.apply(function, arguments, keywords)
+
+    def drawn_by(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        return outside_state.call(function, arguments, keywords)
+
+    def _items(self, values: Iterable[Any]) -> list[Any]:
+        return list(values if self.path.is_circuit else operations.iterate(values))
+
+    def _equal(self, this: Any, that: Any) -> Any:
+        return operations.compare("eq", this, that)
 
 
 class Runner:
+    """Every run starts from the same state of the global random generators."""
+
     def __init__(self, check: Callable[[Unknowns], Any]) -> None:
         self._check = check
         self._random_states: tuple[Any, Any] = random.getstate(), np.random.get_state()
@@ -58,10 +67,10 @@ class Runner:
         random.setstate(self._random_states[0])
         np.random.set_state(self._random_states[1])
 
-    def interpreted(self, path: Path, unknowns: Unknowns) -> PathRun:
-        """Afterwards every older object is as it was, and `path.ended_by` has any signal of the engine's."""
+    def interpret(self, path: Path, unknowns: InterpretedUnknowns) -> PathRun:
+        """Afterwards every object that is older than the run is as it was."""
         run, current.path = PathRun(), path
-        with self._noting(run), _interpreter_ready(path, run.record):
+        with self._recording(run), _interpreter_ready(path, run.record):
             try:
                 native.exposed(list((active.implementations or {}).values()))
                 conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
@@ -72,19 +81,19 @@ class Runner:
                 noted = list(strays.errors)
                 heap.undo(path.regions[0])
                 strays.errors[:] = noted
-                if left := next((it for it in path.suspended_frames if it.cleanups), None):
-                    what = "a generator is left inside `with` or `try`, which Python ends when it frees it"
-                    path.ended_by = path.ended_by or Refusal(f"{what} ({place(left.file, left.line)})")
+        if left := next((it for it in path.suspended_frames if it.cleanups), None):
+            what = "a generator is left inside `with` or `try`, which Python ends when it frees it"
+            path.ended_by = path.ended_by or Refusal(f"{what} ({place(left.file, left.line)})")
         if path.ended_by:
-            run.refusal = None
             run.end_by(path.ended_by)
+        path.smt.budget.spent += PER_PATH + PER_CALL * path.steps
         return run
 
-    def on_values(self, values: Mapping[str, Any], path: Path) -> PathRun:
+    def run_plainly(self, values: Mapping[str, Any], path: Path) -> PathRun:
         """`path` is one that these values take, so it has saved each older object that they change."""
         run = PathRun()
         try:
-            with self._noting(run), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            with self._recording(run), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 run.conclusion = bool(as_bit(conclusion_of(self._check, Unknowns(values))))
         finally:
             heap.undo(path.regions[0])
@@ -94,7 +103,7 @@ class Runner:
         return run
 
     @contextmanager
-    def _noting(self, run: PathRun) -> Iterator[None]:
+    def _recording(self, run: PathRun) -> Iterator[None]:
         """Puts the run's ending in `run`, and leaves no trace of it in the case's record or stray errors."""
         self.restore_random_states()
         noted = len(strays.errors)

@@ -1,14 +1,14 @@
-"""The unknowns of a proof on one path, and how a model of z3's is read back as plain values."""
+"""The unknowns of one path as symbolic values, and how a model of z3's is read back as values to store."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.proofs.exploration import outside_state
+from lemmacheck.engine.proofs.exploration.runner import InterpretedUnknowns
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.numeric import floats, integers
 from lemmacheck.engine.proofs.numeric.arithmetic import (
@@ -45,14 +45,29 @@ from lemmacheck.engine.proofs.unknowns import (
     Member,
     Sequences,
     Sort,
-    Unknowns,
     arguments_text,
     as_bit,
-    stored,
+    to_stored,
 )
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.shapes import Floats
+
+
+class _Declaration(NamedTuple):
+    what: object  # a name that is asked for again must mean the same
+    read: Callable[[Model], Any]  # its value in a model, as it is stored
+    values: float  # how many it can have, or infinity if they cannot be enumerated
+
+
+def _span(low: int | None, high: int | None) -> float:
+    return math.inf if low is None or high is None else high - low + 1
+
+
+def _plain_value(model: Model, value: Any) -> Any:
+    if type(value) is tuple:
+        return [_plain_value(model, it) for it in value]
+    return value.value_in(model) if is_symbolic(value) else value
 
 
 def _stored_text(codes: list[int]) -> str | list[int]:
@@ -60,31 +75,33 @@ def _stored_text(codes: list[int]) -> str | list[int]:
     return codes if any(0xD800 <= code < 0xE000 for code in codes) else "".join(map(chr, codes))
 
 
-class SymbolicUnknowns(Unknowns):
-    is_symbolic = True
-
+class SymbolicUnknowns(InterpretedUnknowns):
     def __init__(self, path: Path) -> None:
-        super().__init__({})
-        self.path, self._smt = path, path.smt
-        self.numbers: list[Any] = []  # each int, bit, bool and real that was asked for
-        self.choices: dict[str, int | None] = {}  # how many values each name has, if they can be listed
+        super().__init__(path)
+        self._smt = path.smt
         context.prepare(path)
+        self.numbers: list[Any] = []  # what a small counterexample keeps near zero
+        self._declared: dict[str, _Declaration] = {}
+        self._most_bits: dict[str, int] = {}  # a name's bits may be asked for again, with another count
+        self._calls: dict[str, list[tuple[Any, Any]]] = {}  # of each unknown function: arguments and results
+        # For `all_sizes`:
         self.has_fixed_sizes = False
         self.sequences: dict[str, Any] = {}  # those of any length
         self.ints: dict[str, Any] = {}  # those that stand alone
         self.named: dict[str, Any] = {}  # both of these, and the other values, for a message
         self.premises: list[Term] = []
-        self._lengths: dict[str, int] = {}
-        self._declared: dict[str, object] = {}
-        self._readers: dict[str, Callable[[Model], Any]] = {}
-        self._calls: dict[str, list[tuple[Any, Any]]] = {}
 
     def limit(self, *, paths: int, steps: float = math.inf) -> None:
         super().limit(paths=paths)
         self._smt.budget.steps = min(self._smt.budget.steps, steps)
 
     def values_in(self, model: Model) -> dict[str, Any]:
-        return {name: read(model) for name, read in self._readers.items()}
+        return {name: it.read(model) for name, it in self._declared.items()}
+
+    def count_inputs(self, most: int) -> float:
+        """How many values the unknowns have together, or infinity if that is over `most`."""
+        counts = [it.values for it in self._declared.values()]
+        return math.inf if max(counts, default=1) > most or (total := math.prod(counts)) > most else total
 
     def is_rational(self, model: Model) -> bool:
         reals = (it.form for it in self.numbers if type(it) is Number and it.kind in (Fraction, float))
@@ -95,30 +112,6 @@ class SymbolicUnknowns(Unknowns):
         declarations.require_room_for_a_premise()
         self.premises.append(self._smt.term(premise))
         self.path.assume(premise)
-
-    def invariant(
-        self,
-        function: Callable[..., Any],
-        holds: Callable[..., Any],
-        decreases: Callable[..., Any] | None = None,
-        loop: int = 0,
-    ) -> None:
-        super().invariant(function, holds, decreases, loop)
-        self._begin()
-        if not self.path.proof.small_size:
-            declarations.invariant(function, holds, decreases, loop)
-
-    def contract(
-        self,
-        function: Callable[..., Any],
-        requires: Callable[..., Any] | None = None,
-        ensures: Callable[..., Any] | None = None,
-        decreases: Callable[..., Any] | None = None,
-    ) -> None:
-        super().contract(function, requires, ensures, decreases)
-        self._begin()
-        if not self.path.proof.small_size:
-            declarations.contract(function, requires, ensures, decreases)
 
     def all(self, conditions: Iterable[Any]) -> Any:
         if source := reductions.source_of(conditions):
@@ -135,33 +128,22 @@ class SymbolicUnknowns(Unknowns):
             if operations.call(len, these) != operations.call(len, those):
                 raise ValueError("the two sequences differ in length")
             return convert_int(operations.call(list, these) == operations.call(list, those), int)
-        pairs = zip(self._items(these), self._items(those), strict=True)
-        return self.all([operations.compare("eq", this, that) for this, that in pairs])
-
-    def _items(self, values: Iterable[Any]) -> list[Any]:
-        return list(values if self.path.is_circuit else operations.iterate(values))
+        return super().same(these, those)
 
     def _conditions(self, values: Iterable[Any]) -> list[Formula]:
         return [self.condition(it) for it in self._items(values)]
 
     def condition(self, value: Any) -> Formula:
-        """A conclusion, a premise or an operand of `all` or `any`, which must be a bool, 0 or 1."""
         if type(value) is Number and type(value.form) is Bit and value.form.high == 0:
             return value.form.low
         if kind_of(value) is np.ndarray and value.size == 1:
             return self.condition(value.items[0] if type(value) is SymbolicArray else value.item())
         if kind_of(value) not in INT_TYPES and not isinstance(value, int):
             as_bit(value.sample() if is_symbolic(value) else value)
-        whole = convert_int(value, int)
-        if (whole < 0) | (whole > 1):
+        value = convert_int(value, int)
+        if (value < 0) | (value > 1):
             self.path.refuse(NOT_A_BIT, Unclear)
-        return truth(whole)
-
-    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        return operations.apply(function, arguments, keywords)
-
-    def drawn_by(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        return outside_state.call(function, arguments, keywords)
+        return truth(value)
 
     def drawn_integer(self, name: str, low: int | None, high: int | None) -> Any:
         value = self.integer(name, low, high)
@@ -183,24 +165,34 @@ class SymbolicUnknowns(Unknowns):
         self.path.cannot_undo()  # its bounds are assumed once, for the whole path
         value = floats.any_float(name, shape)
         self._declare(
-            name, shape, lambda model: SHARED_NAN if value is math.nan else repr(self._read(model, value))
+            name, shape, lambda model: SHARED_NAN if value is math.nan else repr(_plain_value(model, value))
         )
         self.numbers.append(value)
         return value
 
+    def _add_invariant(self, *parts: Any) -> None:
+        self._begin()
+        if not self.path.proof.small_size:
+            declarations.invariant(*parts)
+
+    def _add_contract(self, *parts: Any) -> None:
+        self._begin()
+        if not self.path.proof.small_size:
+            declarations.contract(*parts)
+
     def _begin(self, *, is_bits: bool = False) -> None:
-        """Call it before an unknown is made."""
+        """Call it before an unknown is made. Only bits may be used without the interpreter."""
         self.path.has_unknowns = True
         if self.path.is_circuit and not is_bits:
             self.path.proof.trusts_circuits = False
             self.path.end(Restart())
 
-    def _declare(self, name: str, what: object, read: Callable[[Model], Any]) -> None:
-        self._begin(is_bits=what == "bits" or type(what) is int)
-        if self._declared.setdefault(name, what) != what:
+    def _declare(
+        self, name: str, what: object, read: Callable[[Model], Any], values: float = math.inf
+    ) -> None:
+        if name in self._declared and self._declared[name].what != what:
             misused(f"two different unknowns are named {name}")
-        self._readers[name] = read
-        self.choices[name] = None
+        self._declared[name] = _Declaration(what, read, values)
 
     def _sequence(self, name: str, count: Any, what: Sequences, of_length: Callable[[int], Any]) -> Any:
         path, small = self.path, self.path.proof.small_size
@@ -218,18 +210,19 @@ class SymbolicUnknowns(Unknowns):
         return values
 
     def _reals(self, name: str, count: int) -> list[Any]:
+        self._begin()
         terms = [self._smt.variable(f"{name}, real {at}", self._sort(Fraction)) for at in range(count)]
         values = [Number(Fraction, term) for term in terms]
-        self._declare(name, ("reals", count), lambda model: [stored(it.value_in(model)) for it in values])
+        self._declare(name, ("reals", count), lambda model: [to_stored(it.value_in(model)) for it in values])
         self.numbers += values
         return made(values[:])
 
     def _bits(self, name: str, count: int) -> list[Any]:
+        self._begin(is_bits=True)
         sort = self._smt.sort("bool")
-        longest = self._lengths[name] = max(count, self._lengths.get(name, 0))
+        longest = self._most_bits[name] = max(count, self._most_bits.get(name, 0))
         terms = [self._smt.variable(f"{name}[{place}]", sort) for place in range(longest)]
-        self._declare(name, "bits", lambda model: self._digits(model, terms))
-        self.choices[name] = 1 << longest
+        self._declare(name, "bits", lambda model: self._digits(model, terms), 1 << longest)
         bits = [Number(int, Bit(term)) for term in terms[:count]]
         self.numbers += bits
         return made(bits)
@@ -243,45 +236,50 @@ class SymbolicUnknowns(Unknowns):
         return SymbolicArray(np.uint8, [convert_int(bit, np.uint8) for bit in bits])
 
     def _integers(self, name: str, count: int | None, low: int | None, high: int | None) -> list[Any]:
+        if count is not None:
+            values = self._bounded_ints(name, count, low, high, list)
+            self.numbers += values
+            return made(values[:])
+        self._begin()
         self.path.cannot_undo()  # its bounds are assumed once, for the whole path
-        names = [f"{name}, an int"] if count is None else [f"{name}, int {place}" for place in range(count)]
-        wholes = [integers.variable(each, low, high) for each in names]
+        form = integers.variable(f"{name}, an int", low, high)
+        self._declare(name, (None, low, high), lambda model: integers.value_in(model, form), _span(low, high))
+        self.ints[name] = self.named[name] = value = number(int, form)
+        self.numbers.append(value)
+        if (small := self.path.proof.small_size) and (most := small.largest_int) is not None:
+            self.path.assume(integers.between(form, min(high or 0, 0) - most, max(low or 0, 0) + most))
+        return [value]
+
+    def _bounded_ints(
+        self, name: str, count: int, low: int | None, high: int | None, store: Callable[[list[int]], Any]
+    ) -> list[Any]:
+        self._begin()
+        self.path.cannot_undo()  # its bounds are assumed once, for the whole path
+        forms = [integers.variable(f"{name}, int {place}", low, high) for place in range(count)]
 
         def read(model: Model) -> Any:
-            values = [integers.value_in(model, whole) for whole in wholes]
-            return values[0] if count is None else values
+            return store([integers.value_in(model, form) for form in forms])
 
-        self._declare(name, (count, low, high), read)
-        if low is not None and high is not None:
-            self.choices[name] = (high - low + 1) ** len(wholes)
-        numbers = [number(int, whole) for whole in wholes]
-        self.numbers += numbers
-        if count is None:
-            self.ints[name] = self.named[name] = numbers[0]
-            if (small := self.path.proof.small_size) and (most := small.largest_int) is not None:
-                self.path.assume(
-                    integers.between(wholes[0], min(-most, (high or 0) - most), max(most, (low or 0) + most))
-                )
-        return made(numbers)
+        self._declare(name, (count, low, high), read, _span(low, high) ** count)
+        return [number(int, form) for form in forms]
 
     def _string(self, kind: type, name: str, length: int, low: int, high: int) -> Any:
         return string(kind, dense(self._codes(kind, name, length, low, high)))
 
     def _codes(self, kind: type, name: str, length: int, low: int, high: int) -> list[Any]:
-        codes = self._integers(name, length, low, high)
-        if kind is str:
-            read_codes = self._readers[name]
-            self._readers[name] = lambda model: _stored_text(read_codes(model))
-            # The simplest character is "0", as in Hypothesis, and not a null.
-            self.numbers[len(self.numbers) - length :] = [code - ord("0") for code in codes]
+        if kind is not str:
+            return self._integers(name, length, low, high)
+        codes = self._bounded_ints(name, length, low, high, _stored_text)
+        self.numbers += [code - ord("0") for code in codes]  # the simplest character is "0", as in Hypothesis
         return codes
 
     def _value(self, name: str, sort: Sort) -> Any:
+        self._begin()
         value = self._of_sort(sort, self._smt.variable(f"{name}, a value", self._sort(sort)))
-        self._declare(name, sort, lambda model: stored(self._read(model, value)))
+        self._declare(
+            name, sort, lambda model: to_stored(_plain_value(model, value)), 2 if sort is bool else math.inf
+        )
         self.named[name] = value
-        if sort is bool:
-            self.choices[name] = 2
         if not isinstance(sort, str):
             self.numbers.append(value)
         return value
@@ -300,12 +298,8 @@ class SymbolicUnknowns(Unknowns):
             return Number(int, IntForm(term, None))
         return Number(Member if isinstance(sort, str) else sort, Bit(term) if sort is bool else term)
 
-    def _read(self, model: Model, value: Any) -> Any:
-        if type(value) is tuple:
-            return [self._read(model, it) for it in value]
-        return value.value_in(model) if is_symbolic(value) else value
-
-    def _bits_at(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
+    def _call_function(self, name: str, outputs: int, inputs: Sequence[Any]) -> list[Any]:
+        self._begin(is_bits=True)
         smt, calls = self._smt, self._calls.setdefault(name, [])
         self.has_fixed_sizes = True
         given = [smt.term(bit) for bit in self._conditions(inputs)]
@@ -317,7 +311,8 @@ class SymbolicUnknowns(Unknowns):
         )
         return [Number(int, Bit(bit)) for bit in bits]
 
-    def _value_at(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
+    def _call_mapping(self, name: str, sort: Sort, arguments: Sequence[Any]) -> Any:
+        self._begin()
         if any(kind_of(it) in SEQUENCES for it in arguments):
             if not self.path.proof.small_size:
                 self._declare(name, (sort,), lambda _: None)
@@ -331,7 +326,9 @@ class SymbolicUnknowns(Unknowns):
 
         def read(model: Model) -> dict[str, Any]:
             return {
-                arguments_text(self._read(model, it) for it in given): stored(self._read(model, result))
+                arguments_text(_plain_value(model, it) for it in given): to_stored(
+                    _plain_value(model, result)
+                )
                 for given, result in calls
             }
 

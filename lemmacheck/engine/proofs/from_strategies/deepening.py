@@ -5,14 +5,15 @@ next round is not likely to fit. This is bounded model checking, with the bound 
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.proofs.exploration.explorer import Exploration, explore
-from lemmacheck.engine.proofs.from_strategies.inputs import StrategyInputs, most_items
+from lemmacheck.engine.proofs.exploration.endings import Exploration
+from lemmacheck.engine.proofs.exploration.explorer import explore
+from lemmacheck.engine.proofs.from_strategies.inputs import StrategyInputs, cannot_read, most_items
 from lemmacheck.engine.proofs.models import testing  # noqa: F401 (importing the models registers them)
 from lemmacheck.engine.proofs.refusals import Refusal, TooMuchWork
 from lemmacheck.engine.proofs.smt.budget import Budget
@@ -25,12 +26,6 @@ from lemmacheck.engine.strategies.shapes import Shape
 Statement = Callable[[Unknowns, Callable[[], dict[str, Any]]], Any]  # gets the means to draw its arguments
 
 _ROOM_FOR_A_GUESS = 1.5  # a round is tried unless it is likely to need this many times what is left
-
-
-@dataclass
-class Outcome:
-    found: Exploration = field(default_factory=Exploration)
-    up_to: int | None = None  # the size, if the strategies can draw larger inputs
 
 
 def statement_of(check: Callable[..., Any]) -> Statement:
@@ -56,38 +51,30 @@ def _awaited(unknown: Unknowns, coroutine: Any) -> Any:
     raise Refusal("the check waits for an event loop")
 
 
-def prove(statement: Statement, described: Mapping[str, Shape], budget: Budget, *, caps_all: bool) -> Outcome:
+def prove(
+    statement: Statement, described: Mapping[str, Shape], budget: Budget, *, caps_all: bool
+) -> Exploration:
     """With `caps_all`, a proof for less than a `max_size` will do."""
     parts = [part for shape in described.values() for part in shapes.parts_of(shape)]
-    if name := next((it.name for it in parts if isinstance(it, shapes.Unknown)), None):
-        return Outcome(Exploration(refusal=Refusal(f"the strategy `{name}` cannot be turned into unknowns")))
+    if unreadable := next((it for it in parts if isinstance(it, shapes.Unknown)), None):
+        return Exploration(refusal=cannot_read(unreadable))
     sized = [it for it in parts if isinstance(it, shapes.Sized)]
+    rounds = _Rounds(statement, described, sized, budget, caps_all)
     if caps_all or not sized or any(it.max_size is None for it in sized):
-        outcome = _deepened(statement, described, sized, budget, caps_all=caps_all)
+        found = rounds.deepen()
     else:
-        outcome = Outcome(_round(statement, described, budget, None, None, caps_all=False))
-        outcome.found.is_for_all_sizes = False
-    if not caps_all and any(it.max_size for it in sized) and isinstance(outcome.found.refusal, TooMuchWork):
-        return _smaller(outcome, statement, described, sized, Budget(budget.steps / 4))
-    return outcome
+        found = rounds.explore_between(None, None)
+        found.is_for_all_sizes = False
+    if caps_all or not any(it.max_size for it in sized) or not isinstance(found.refusal, TooMuchWork):
+        return found
 
-
-def _smaller(
-    failed: Outcome,
-    statement: Statement,
-    described: Mapping[str, Shape],
-    sized: list[shapes.Sized],
-    budget: Budget,
-) -> Outcome:
-    """The sizes asked for are too large. Small ones may still refute, or show what to ask for."""
-    smaller = _deepened(statement, described, sized, budget, caps_all=True)
-    if not smaller.found.is_open and (smaller.found.counterexample is not None or smaller.up_to is None):
+    # The sizes asked for are too large. Smaller ones may still refute, or show what to ask for.
+    smaller = replace(rounds, budget=Budget(budget.steps / 4), caps_all=True).deepen()
+    if smaller.counterexample is not None or (not smaller.refusal and smaller.up_to is None):
         return smaller
-    if not smaller.found.refusal:
-        failed.found.refusal = TooMuchWork(
-            f"{failed.found.refusal}; it is proved only for a size of {smaller.up_to}"
-        )
-    return failed
+    if not smaller.refusal:
+        found.refusal = TooMuchWork(f"{found.refusal}; it is proved only for a size of {smaller.up_to}")
+    return found
 
 
 def _sizes() -> Iterator[int]:
@@ -97,56 +84,54 @@ def _sizes() -> Iterator[int]:
         size += max(1 << size.bit_length() >> 3, 1)  # by one up to 8, then by a quarter to an eighth
 
 
-def _deepened(
-    statement: Statement,
-    described: Mapping[str, Shape],
-    sized: list[shapes.Sized],
-    budget: Budget,
-    *,
-    caps_all: bool,
-) -> Outcome:
-    outcome, costs = Outcome(), list[int]()
-    total, caps = outcome.found, None
-    for size in _sizes():
-        if caps != (caps := [most_items(it, size, caps_all=caps_all) for it in sized]):
-            if costs[2:] and costs[-1] * costs[-1] / costs[-2] > _ROOM_FOR_A_GUESS * budget.left:
-                break
-            before = budget.spent
-            found = _round(statement, described, budget, outcome.up_to, size, caps_all=caps_all)
-            if isinstance(found.refusal, TooMuchWork) and found.is_open and "concluded" in total.endings:
-                break
-            if found.refusal or found.counterexample is not None:
-                return Outcome(found)
-            total.paths += found.paths
-            total.endings |= found.endings
-            total.record.add(found.record)
-            total.is_for_all_sizes = found.is_for_all_sizes and not sized
-            costs.append(max(budget.spent - before, 1))
-        if caps == [it.max_size for it in sized]:
-            return Outcome(total)
-        outcome.up_to = size
-    return outcome
+@dataclass
+class _Rounds:
+    statement: Statement
+    described: Mapping[str, Shape]
+    sized: list[shapes.Sized]  # the collections among the shapes, at any depth
+    budget: Budget
+    caps_all: bool
 
+    def deepen(self) -> Exploration:
+        total, costs, last_caps = Exploration(), list[int](), None
+        for size in _sizes():
+            caps = [most_items(it, size, caps_all=self.caps_all) for it in self.sized]
+            if caps != last_caps:
+                if not self._is_likely_to_fit(costs):
+                    break
+                spent = self.budget.spent
+                found = self.explore_between(total.up_to, size)
+                if found.is_undecided and isinstance(found.refusal, TooMuchWork) and total.meets_the_premise:
+                    break
+                if found.refusal or found.counterexample is not None:
+                    return found
+                total.paths += found.paths
+                total.endings |= found.endings
+                total.record.add(found.record)
+                total.is_for_all_sizes = found.is_for_all_sizes and not self.sized
+                costs.append(max(self.budget.spent - spent, 1))
+            if caps == [it.max_size for it in self.sized]:
+                return replace(total, up_to=None)
+            total.up_to, last_caps = size, caps
+        return total
 
-def _round(
-    statement: Statement,
-    described: Mapping[str, Shape],
-    budget: Budget,
-    done: int | None,
-    size: int | None,
-    *,
-    caps_all: bool,
-) -> Exploration:
-    """The inputs of this size that have a collection longer than `done`."""
+    def _is_likely_to_fit(self, costs: list[int]) -> bool:
+        """Guesses that the cost of a round grows by the same factor again."""
+        return len(costs) < 3 or costs[-1] * costs[-1] / costs[-2] <= _ROOM_FOR_A_GUESS * self.budget.left
 
-    def check(unknown: Unknowns) -> Any:
-        def draw() -> dict[str, Any]:
-            inputs = StrategyInputs(unknown, size, caps_all=caps_all)
-            arguments = inputs.arguments(described)
-            if done is not None:
-                unknown.assume(unknown.any([it > max(done, least) for it, least in inputs.capped_lengths]))
-            return arguments
+    def explore_between(self, done: int | None, size: int | None) -> Exploration:
+        """The inputs of up to this size that have a collection longer than `done`."""
 
-        return statement(unknown, draw)
+        def check(unknown: Unknowns) -> Any:
+            def draw() -> dict[str, Any]:
+                inputs = StrategyInputs(unknown, size, caps_all=self.caps_all)
+                arguments = inputs.arguments(self.described)
+                if done is not None:
+                    unknown.assume(
+                        unknown.any([it > max(done, least) for it, least in inputs.capped_lengths])
+                    )
+                return arguments
 
-    return explore(check, budget)
+            return self.statement(unknown, draw)
+
+        return explore(check, self.budget)

@@ -51,15 +51,15 @@ def equivalence(
             return passes(unknown, draw)
         pair.install(unknown)
         conclusion = passes(unknown, draw)
-        _require_no_older_object_changed()
+        if heap.changed_old_objects():
+            current.path.refuse("it changes an object that is no argument")
         return conclusion
 
     described = {name: shape_of(strategy) for name, strategy in strategies.items()}
-    outcome = prove(behave_alike, described, Budget(steps), caps_all=True)
-    found = outcome.found
-    if found.counterexample is not None or found.refusal or "concluded" not in found.endings:
+    found = prove(behave_alike, described, Budget(steps), caps_all=True)
+    if found.counterexample is not None or found.refusal or not found.meets_the_premise:
         return Equivalence(False, reason=str(found.refusal or "the check does not hold"))
-    return Equivalence(True, outcome.up_to, pair.was_called)
+    return Equivalence(True, found.up_to, pair.was_called)
 
 
 class _Pair:
@@ -112,10 +112,10 @@ class _Pair:
             self._running = None
 
     def _require_same(self, this: Any, that: Any, *, are_copies: bool = False) -> None:
-        comparison = _Comparison(self._unknown)
-        if not comparison.of(this, that):
+        sameness = _Sameness(self._unknown)
+        if not sameness.of(this, that):
             current.path.refuse("they differ")
-        for key, value in comparison.partners.items() if are_copies else ():
+        for key, value in sameness.partners.items() if are_copies else ():
             is_shared = id(value) == key
             if not _has_no_state(value) and (is_shared or heap.birth_of(value) == heap.OLDER_THAN_THE_RUN):
                 current.path.refuse(f"a copy of a {kind_of(value).__name__} need not behave as it does")
@@ -125,15 +125,9 @@ def _has_no_state(value: Any) -> bool:
     return isinstance(value, type | enum.Enum) or (type(value) is FunctionType and not value.__closure__)
 
 
-def _require_no_older_object_changed() -> None:
-    for value, before in current.path.regions[0].saved.values():
-        if heap.birth_of(value) == heap.OLDER_THAN_THE_RUN:
-            now = heap.state_of(value)
-            if not heap.are_identical(before.items, now.items) or before.shape != now.shape:
-                current.path.refuse("it changes an object that is no argument")
+class _Sameness:
+    """Compares two values by type, by content, and by which of their parts are one object."""
 
-
-class _Comparison:
     def __init__(self, unknown: Unknowns) -> None:
         self._unknown, self._call = unknown, unknown.call
         self.partners: dict[int, Any] = {}  # by the id of each mutable object: the other side's
