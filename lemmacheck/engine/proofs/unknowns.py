@@ -92,6 +92,8 @@ def _argument_text(value: Any) -> str:
 class Unknowns:
     """Hands a proof its variables. The same check runs on symbolic values, and again on plain ones."""
 
+    is_symbolic = False
+
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self._stored = stored
         self.left_to_reader: str | None = None

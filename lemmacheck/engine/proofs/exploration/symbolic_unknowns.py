@@ -76,6 +76,8 @@ def _stored_text(codes: list[int]) -> str | list[int]:
 
 
 class SymbolicUnknowns(InterpretedUnknowns):
+    is_symbolic = True
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._smt = path.smt
