@@ -9,7 +9,7 @@ from scipy import stats
 
 from lemmacheck import Claim, Distribution, Indistinguishable, Mean, Trials
 from lemmacheck.engine.chance.judging import planned_test
-from lemmacheck.engine.signals import Refutation
+from lemmacheck.engine.exceptions import Refutation
 
 
 def judged(promise, kind="statistical"):

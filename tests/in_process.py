@@ -1,16 +1,20 @@
 """Checks a claim in this process, with no worker."""
 
+import gc
 import json
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.checking.replay import replay_claim
 
 
 def checked(claim, seed=0, **implementations):
-    return check_claim(claim, Run(seed, "ci", implementations, {}, 1e-8), Watcher())
+    # As a worker does after its imports. Else each search would scan all that the test session holds.
+    if len(gc.get_objects()) > 30_000:
+        gc.freeze()
+    return check_claim(claim, RunConfig(seed, "ci", implementations, {}, 1e-8), Watcher())
 
 
 def replayed(claim, result):
     stored = json.loads(json.dumps(result["counterexample"]))
-    return replay_claim(claim, stored, Run(99, "ci", {}, {}, 1e-8), Watcher())
+    return replay_claim(claim, stored, RunConfig(99, "ci", {}, {}, 1e-8), Watcher())

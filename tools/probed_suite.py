@@ -13,7 +13,8 @@ from types import FunctionType
 import pytest
 
 from lemmacheck.engine.instrument import Patch, definitions_of
-from lemmacheck.engine.search.probes import AddProbes, hits
+from lemmacheck.engine.search.feedback.probes import AddProbes
+from lemmacheck.engine.state import active
 
 
 class Probing:
@@ -27,13 +28,15 @@ class Probing:
         self.definitions, patch = definitions_of(codes), Patch()
         for definition in self.definitions:
             transformer = AddProbes()
-            patch.add(definition.rewritten(transformer.visit))
+            patch.add(definition.rewrite(transformer.visit))
             for comparison in transformer.probes.comparisons:
                 comparison.start_log()
         patch.apply()
 
     def pytest_terminal_summary(self, terminalreporter):
-        terminalreporter.write_line(f"{len(self.definitions)} functions had probes; {len(hits)} blocks ran")
+        terminalreporter.write_line(
+            f"{len(self.definitions)} functions had probes; {len(active.block_hits)} blocks ran"
+        )
 
 
 if __name__ == "__main__":

@@ -17,9 +17,9 @@ from collections import Counter
 from typing import Any, NamedTuple
 from unittest import mock
 
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.exploration import explorer
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.signals import PremiseUnmet
 
 MOST_LINES = 3000
 LISTS = [list(it) for size in range(4) for it in itertools.product((-1, 0, 2), repeat=size)]

@@ -21,7 +21,7 @@ from rare_fault_programs import FAULTS
 
 from lemmacheck import Claim
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.strategies import shapes
 
 FOUND = 7  # the exit status of a peer that has found the fault
@@ -38,7 +38,7 @@ def ours(fault, seed):
             self.found_at = self.found_at or time.process_time()
 
     started, timer = time.process_time(), Timer()
-    result = check_claim(claim, Run(seed, "ci", {}, {}, 1e-8), timer)
+    result = check_claim(claim, RunConfig(seed, "ci", {}, {}, 1e-8), timer)
     return result, (timer.found_at or time.process_time()) - started
 
 

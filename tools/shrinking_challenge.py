@@ -19,9 +19,9 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.cases.encoding import decoded, stored_text
-from lemmacheck.engine.checking.claim_run import Run, check_claim
-from lemmacheck.engine.search.generation import Style
+from lemmacheck.engine.cases.encoding import decode, stored_text
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
+from lemmacheck.engine.search.inputs.generation import Style
 
 PROBLEMS = {}
 
@@ -154,8 +154,8 @@ def ours(name, seed, is_long=False):
         Style, "at_random", lambda random, length=0: Style(random.choice([0, 300, 300]))
     )
     with long_first if is_long else nullcontext():
-        found = check_claim(claim, Run(seed, "ci", {}, {}, 1e-8), Watcher())["counterexample"]
-    return decoded(stored_text(found))["x"]
+        found = check_claim(claim, RunConfig(seed, "ci", {}, {}, 1e-8), Watcher())["counterexample"]
+    return decode(stored_text(found))["x"]
 
 
 def hypothesis_result(name, seed):

@@ -18,7 +18,7 @@ from types import FrameType
 from typing import Any
 
 from lemmacheck.engine.claims import Claim
-from lemmacheck.engine.results import ClaimError, Result, concluded
+from lemmacheck.engine.results import ClaimError, Result, make_result
 
 _FUTURE_FLAGS = functools.reduce(
     operator.or_, (getattr(__future__, name).compiler_flag for name in __future__.all_feature_names)
@@ -56,8 +56,8 @@ class UnrunnableClaim(Claim):
         if error := self.outcome.error:
             place = "".join(f"{error.get(part)}:" for part in ("file", "line") if part in error)
             reason = f"{place} {error['message']}".lstrip()
-            return concluded(self.heading(), 0, [], None, reason) | {"error": error}
-        result = concluded(self.heading(), 0, [], None, self.outcome.skipped or "it was skipped")
+            return make_result(self.heading(), 0, [], None, reason) | {"error": error}
+        result = make_result(self.heading(), 0, [], None, self.outcome.skipped or "it was skipped")
         return result | {"verdict": "skipped", "expected_to_fail": self.outcome.expected_to_fail}
 
 

@@ -12,11 +12,9 @@ from fractions import Fraction
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from lemmacheck.engine.data import numpy_types
-from lemmacheck.engine.signals import MisusedClaim, PremiseUnmet, Refutation
-from lemmacheck.engine.state import active
-from lemmacheck.engine.strays.errors import strays
-from lemmacheck.engine.terms import TOLERANCE
+from lemmacheck.engine.display import numpy_types
+from lemmacheck.engine.exceptions import MisusedClaim, PremiseUnmet, Refutation
+from lemmacheck.engine.state import TOLERANCE, active
 
 if TYPE_CHECKING:
     import numpy as np
@@ -41,9 +39,9 @@ def case_rng() -> "np.random.Generator":
     return np.random.default_rng(random.getrandbits(64))
 
 
-def misused(advice: str) -> NoReturn:
+def raise_misuse(advice: str) -> NoReturn:
     """End the run: the claim is written wrongly. That stands even if the code under test catches it."""
-    raise strays.noted(MisusedClaim(advice))
+    raise active.strays.note(MisusedClaim(advice))
 
 
 def _truth(value: object, taker: str) -> bool:
@@ -54,7 +52,7 @@ def _truth(value: object, taker: str) -> bool:
         value = value.item()
     if value is None or isinstance(value, (int, re.Match, *numpy_types("bool_", "integer"))):
         return bool(value)
-    misused(
+    raise_misuse(
         f"{taker} takes True or False, not this {type(value).__name__}; use all(…), any(…) or a comparison"
     )
 
@@ -62,7 +60,7 @@ def _truth(value: object, taker: str) -> bool:
 def require(holds: object, message: str, *, expected: object = None, got: object = None) -> None:
     """Refute the claim unless `holds`. The message says what went wrong."""
     if holds is not True and not _truth(holds, "require"):
-        raise strays.noted(Refutation(message, expected, got))
+        raise active.strays.note(Refutation(message, expected, got))
 
 
 def premise(met: object) -> None:
@@ -78,12 +76,12 @@ def expect(what: str, *, got: Any, expected: Any, tolerance: Real = 0) -> None:
     """
     if type(tolerance) is not int or tolerance:
         if not 0 <= _real(tolerance, "tolerance") < math.inf:
-            misused(f"tolerance is a finite number, at least 0, not {tolerance}")
+            raise_misuse(f"tolerance is a finite number, at least 0, not {tolerance}")
         if tolerance:
-            active.record.promise(TOLERANCE + what, tolerance, "larger")
+            active.record.note_term(TOLERANCE + what, tolerance, "larger")
     if not _are_equal(got, expected, tolerance):
         within = f", by more than {tolerance}" if tolerance else ""
-        raise strays.noted(Refutation(f"wrong {what}{within}", expected, got, fault="wrong_value"))
+        raise active.strays.note(Refutation(f"wrong {what}{within}", expected, got, fault="wrong_value"))
 
 
 def _are_equal(this: Any, that: Any, tolerance: Real) -> bool:
@@ -111,7 +109,7 @@ def _are_equal(this: Any, that: Any, tolerance: Real) -> bool:
     try:
         return _truth(this == that, f"expect, from == on a {type(this).__name__},")
     except ValueError:
-        misused(
+        raise_misuse(
             f"== fails on this {type(this).__name__}, as it does on one that holds arrays; compare its parts"
         )
 
@@ -148,22 +146,22 @@ def _real(value: Any, name: str) -> Real:
     if isinstance(value, numpy_types("ndarray", "generic")) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, numbers.Real | Decimal) or _is_nan(value):
-        misused(f"{name} is a real number, not {value!r:.60}")
+        raise_misuse(f"{name} is a real number, not {value!r:.60}")
     return value
 
 
 def count(resource: str, used: Real, *, at_most: Real = None, exactly: Real = None) -> None:
     """Bound a resource that was counted from outside the code under test. This adds `count` evidence."""
     if (at_most is None) == (exactly is None):
-        misused("count takes one of at_most and exactly")
+        raise_misuse("count takes one of at_most and exactly")
     used = _real(used, "what count is given")
     limit = _real(exactly if at_most is None else at_most, "the limit of count")
-    active.record.promise(f"the limit on {resource}", limit, "larger")
+    active.record.note_term(f"the limit on {resource}", limit, "larger")
     if exactly is not None:
-        active.record.promise(f"the least number of {resource}", limit, "smaller")
+        active.record.note_term(f"the least number of {resource}", limit, "smaller")
     if used > limit or (exactly is not None and used < limit):
         expected = f"at most {limit}" if exactly is None else limit
-        raise strays.noted(Refutation(f"wrong number of {resource}", expected, used, fault="count"))
+        raise active.strays.note(Refutation(f"wrong number of {resource}", expected, used, fault="count"))
     active.record.count(resource, {"used": used, "limit": limit})
     if (
         exactly is None
@@ -171,7 +169,7 @@ def count(resource: str, used: Real, *, at_most: Real = None, exactly: Real = No
         and 1e-300 < limit < 1e300
         and used > -1e300
     ):
-        active.record.note_strain(float(used) / float(limit))
+        active.record.note_share_of_limit(float(used) / float(limit))
 
 
 def observe(**facts: float | str) -> None:

@@ -1,7 +1,6 @@
 """The run of one check on one case."""
 
 import json
-import random
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,15 +10,12 @@ from typing import Any, cast
 from lemmacheck.engine.cases.encoding import CaseNote
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.claims import Check
-from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.exceptions import MisusedClaim, Refutation
 from lemmacheck.engine.failures import Status, failure_of, status_after
-from lemmacheck.engine.kinds import Call, Spread, Work
+from lemmacheck.engine.kinds import CheckCall, Spread, Work
 from lemmacheck.engine.results import Counterexample, Evidence
-from lemmacheck.engine.signals import MisusedClaim, Refutation
-from lemmacheck.engine.state import Record, active
-from lemmacheck.engine.strays.errors import strays
-
-_WORDS_OF_A_MERSENNE_TWISTER = 624
+from lemmacheck.engine.seeds import derive_seed, has_used_global_rng, seed_global_generators
+from lemmacheck.engine.state import CaseRecord, active
 
 
 @dataclass(slots=True)
@@ -31,26 +27,12 @@ class Judgement:
     output: str = ""  # what a refuted case printed
     findings: dict[str, Any] = field(default_factory=dict)  # as in `Call`
     details: dict[str, Any] = field(default_factory=dict)
-    record: Record = field(default_factory=Record)
+    record: CaseRecord = field(default_factory=CaseRecord)
     used_global_rng: bool = False  # known only where it matters: see `CaseRun.judge`
 
 
-def seed_global_generators(seed: int) -> None:
-    """Code that uses them gets fresh numbers for each case, and the same ones on a replay."""
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed % 2**32)
-    active.global_seed, active.seedings = seed, active.seedings + 1
-
-
-def has_used_global_rng(seed: int) -> bool:
-    if (numpy := sys.modules.get("numpy")) and numpy.random.get_state()[2] != _WORDS_OF_A_MERSENNE_TWISTER:
-        return True
-    return random.getrandbits(64) != random.Random(seed).getrandbits(64)
-
-
 def run_piece(work: Work, request: Any, case_seed: int) -> Any:
-    seed_global_generators(derived_seed(case_seed, json.dumps(request)))
+    seed_global_generators(derive_seed(case_seed, json.dumps(request)))
     return work(request)
 
 
@@ -62,23 +44,25 @@ class CaseRun:
     false_alarm: float
     stored: Counterexample | None = None
     # One of a guided search's many. To save time, `random` is not seeded, and output is not kept apart.
-    is_hurried: bool = False
+    is_fast: bool = False
 
-    def again(self, *, tells_story: bool = False) -> "CaseRun":
-        return replace(self, case=self.case.again(tells_story=tells_story), is_hurried=False)
+    def again(self, *, with_details: bool = False) -> "CaseRun":
+        return replace(self, case=self.case.again(with_details=with_details), is_fast=False)
 
-    def call(self, spread: Spread | None = None) -> Call:
-        if not self.is_hurried:
+    def call(self, spread: Spread | None = None) -> CheckCall:
+        if not self.is_fast:
             if self.check.kind.needs_numpy:
                 import numpy  # noqa: F401
             seed_global_generators(self.seed)
-        return Call(self._call_check, self.seed, self.false_alarm, self.stored, spread or self._one_by_one)
+        return CheckCall(
+            self._call_check, self.seed, self.false_alarm, self.stored, spread or self._one_by_one
+        )
 
     def judge(self, spread: Spread | None = None) -> Judgement:
         call, context, had_numpy = self.call(spread), self.case.context, "numpy" in sys.modules
         judgement = Judgement(findings=call.findings, details=call.details)
         error = None
-        strays.watch()
+        active.strays.start()
         if context:
             context.__enter__()
         try:
@@ -87,21 +71,21 @@ class CaseRun:
         except BaseException as raised:
             error = raised
         finally:
-            stray = strays.first(getattr(self.check.function, "__globals__", None), error)
+            stray = active.strays.finish(getattr(self.check.function, "__globals__", None), error)
             if context:
                 context.__exit__()
                 context.clean_up()
         if not had_numpy and "numpy" in sys.modules and not error:  # so its generator was not seeded
             return self.again().judge(spread)
-        if strays.has_a_fork_called_a_role():
+        if active.strays.take_role_call_in_fork():
             judgement.record.roles_called.update(role.name for role in self.check.roles)
-        if judgement.record.terms and not self.is_hurried:
+        if judgement.record.terms and not self.is_fast:
             judgement.used_global_rng = has_used_global_rng(self.seed)
         if error:
             self._take_error(error, judgement)
         if stray and (judgement.status in ("passed", "unmet", "declined") or isinstance(stray, MisusedClaim)):
             self._take_error(stray, judgement)
-        if judgement.error and (excuse := strays.excuse()):
+        if judgement.error and (excuse := active.strays.find_excuse()):
             judgement.error = None
             self._take_error(excuse, judgement)
         return judgement
@@ -142,7 +126,7 @@ class CaseRun:
 
                 returned = asyncio.run(returned)
         except self.case.raises:
-            strays.errors.clear()
+            active.strays.errors.clear()
             return None
         except TypeError:
             if self.check.takes(arguments):

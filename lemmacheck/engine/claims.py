@@ -69,7 +69,7 @@ class Check:
     def is_built_in(self) -> bool:
         return is_built_in(self.function)
 
-    def but(self, **changes: Any) -> "Check":
+    def replace(self, **changes: Any) -> "Check":
         """The same function, checked in another way."""
         other = replace(self, **changes)
         other.function = self.function

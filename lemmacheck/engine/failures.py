@@ -7,11 +7,9 @@ import sys
 import traceback
 from typing import Literal, TypeAlias
 
-from lemmacheck.engine.cases.encoding import encoded
-from lemmacheck.engine.data import described, shown
-from lemmacheck.engine.instrument.asserts import operands
-from lemmacheck.engine.results import Failure
-from lemmacheck.engine.signals import (
+from lemmacheck.engine.cases.encoding import encode
+from lemmacheck.engine.display import stable_repr, to_report_data
+from lemmacheck.engine.exceptions import (
     MisusedClaim,
     PremiseUnmet,
     Refutation,
@@ -19,8 +17,10 @@ from lemmacheck.engine.signals import (
     Undecided,
     WantsDebugger,
 )
+from lemmacheck.engine.instrument.assert_rewriting import failed_assert_operands
+from lemmacheck.engine.results import Failure
 from lemmacheck.engine.state import active
-from lemmacheck.engine.tracebacks import is_engines, is_installed, is_ours, raised_where, users_traceback
+from lemmacheck.engine.tracebacks import describe_error, is_in_engine, is_installed, is_ours, users_traceback
 
 Status: TypeAlias = Literal["passed", "unmet", "declined", "undecided", "refuted"]
 
@@ -35,7 +35,7 @@ def status_after(error: BaseException) -> tuple[Status, str]:
     if _is_a_bad_call_of_ours(error) or _is_a(
         error, "hypothesis.errors", "InvalidArgument", "InvalidDefinition"
     ):
-        raise MisusedClaim(raised_where(error)).with_traceback(error.__traceback__)
+        raise MisusedClaim(describe_error(error)).with_traceback(error.__traceback__)
     if isinstance(error, KeyboardInterrupt) and active.has_terminal:
         raise error
     if _is_a(error, "bdb", "BdbQuit"):
@@ -53,7 +53,7 @@ def status_after(error: BaseException) -> tuple[Status, str]:
     if isinstance(error, Undecided):
         return "undecided", str(error)
     if _is_not_the_codes_fault(error):
-        return "undecided", f"it could not run here: {raised_where(error)}"
+        return "undecided", f"it could not run here: {describe_error(error)}"
     return "refuted", ""
 
 
@@ -90,7 +90,7 @@ def _places(error: BaseException) -> list[tuple[str, int, str]]:
 def origin_of(error: BaseException) -> str:
     """Tells one fault from another. It has no line number, so it survives edits elsewhere in the file."""
     name = error.fault if isinstance(error, Refutation) else type(error).__qualname__
-    places = [place for place in _places(error) if not is_engines(place[0])]
+    places = [place for place in _places(error) if not is_in_engine(place[0])]
     if not places or isinstance(error, RecursionError):  # which ends wherever the stack happens to
         return name
     file, line, function = places[-1]
@@ -99,14 +99,14 @@ def origin_of(error: BaseException) -> str:
 
 def users_line(error: BaseException) -> tuple[str, int] | None:
     """The innermost place in the user's own files, or else in a library or a built-in claim."""
-    places = [(file, line) for file, line, _ in _places(error) if line and not is_engines(file)]
+    places = [(file, line) for file, line, _ in _places(error) if line and not is_in_engine(file)]
     own = [(file, line) for file, line in places if not is_ours(file) and not is_installed(file)]
     return (own or places)[-1] if places else None
 
 
 def _operand(value: object) -> object:
     """JSON would show a tuple or a set as a list, and a NaN or a date as text."""
-    return {"$repr": shown(value)} if _NOT_JSON.search(encoded(value)) else described(value)
+    return {"$repr": stable_repr(value)} if _NOT_JSON.search(encode(value)) else to_report_data(value)
 
 
 def failure_of(error: BaseException) -> Failure:
@@ -114,17 +114,17 @@ def failure_of(error: BaseException) -> Failure:
         fault, message, expected, got = error.fault, str(error), error.expected, error.got
     else:
         fault = "assertion" if isinstance(error, AssertionError) else "raised"
-        message, expected, got = f"it raised {raised_where(error)}", "an answer", type(error).__name__
+        message, expected, got = f"it raised {describe_error(error)}", "an answer", type(error).__name__
     failure = Failure(
         fault=fault,
-        message=described(message),
-        expected=described(expected),
-        got=described(got),
+        message=to_report_data(message),
+        expected=to_report_data(expected),
+        got=to_report_data(got),
         origin=origin_of(error),
     )
     if place := users_line(error):
         failure["file"], failure["line"] = place
-    if isinstance(error, AssertionError) and (values := operands(error)):
+    if isinstance(error, AssertionError) and (values := failed_assert_operands(error)):
         failure["values"] = {text: _operand(value) for text, value in values.items()}
     if where := users_traceback(error, with_error=not isinstance(error, Refutation)):
         failure["traceback"] = where

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.engine.assertions import require
-from lemmacheck.engine.signals import Refutation
+from lemmacheck.engine.exceptions import Refutation
 
 
 def number(value: Any) -> float:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NotRequired, Required, TypeAlias, TypedDict, cast
 
-from lemmacheck.engine.terms import StoredTerm
-
 Profile: TypeAlias = Literal["quick", "ci", "deep"]
 Verdict: TypeAlias = Literal["holds", "refuted", "inconclusive", "conditional", "skipped"]
 Fault: TypeAlias = Literal[
@@ -108,6 +106,16 @@ class Retried(TypedDict):
     terms: NotRequired[dict[str, float]]
 
 
+class StoredTerm(TypedDict):
+    """One term of a promise, such as a limit or a rate, summed over the cases of a check."""
+
+    weaker_if: Literal["larger", "smaller"]
+    slack: float
+    cases: int  # the sum of their digests
+    total: float
+    unsteady: NotRequired[bool]  # one case gives several values, so they cannot be compared
+
+
 class CheckRecord(TypedDict, total=False):
     """What a baseline compares of one check. The counts are of its listed and plainly drawn cases."""
 
@@ -130,7 +138,7 @@ class CheckRecord(TypedDict, total=False):
     dodged: int  # cases that failed then, and are declined or outside the premise now
 
 
-class Summary(TypedDict, total=False):
+class EvidenceSummary(TypedDict, total=False):
     """The fields of the evidence that a kind works out from its cases: see `Kind.summary`."""
 
     # Proofs.
@@ -148,7 +156,7 @@ class Summary(TypedDict, total=False):
     walked: dict[str, Any]
 
 
-class Evidence(Summary, total=False):
+class Evidence(EvidenceSummary, total=False):
     """What one check established. report.schema.json describes each field."""
 
     kind: Required[str]
@@ -263,7 +271,7 @@ def repeats_alone(found: Counterexample) -> bool:
     return found.get("repeats_alone", True)
 
 
-def concluded(
+def make_result(
     claim: Heading,
     seconds: float,
     evidence: list[Evidence],

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar
 
-from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.data import numpy_types
+from lemmacheck.engine.assertions import raise_misuse
+from lemmacheck.engine.display import numpy_types
 from lemmacheck.engine.state import active
-from lemmacheck.engine.strays.errors import strays
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -47,12 +46,12 @@ class Role(Generic[P, R]):
         return self.adapter is not None
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        if active.implementations is None:
+        if not active.in_check:
             implementation = self.builtin
         elif self.name in active.implementations:
             implementation = active.implementations[self.name]
         else:
-            misused(f"it calls {self.name}, which is not among its roles")
+            raise_misuse(f"it calls {self.name}, which is not among its roles")
         if self.adapter is None:
             active.record.roles_called.add(self.name)
             result: R = implementation(*arguments, **keywords)
@@ -60,7 +59,7 @@ class Role(Generic[P, R]):
 
         def on_copies(*given: Any, **named: Any) -> Any:
             active.record.roles_called.add(self.name)
-            strays.note_a_call_of_a_role()
+            active.strays.note_role_call()
             try:
                 return implementation(*copied(given), **copied(named))
             except StopIteration as error:  # it would quietly end a `map` in the check

@@ -17,7 +17,7 @@ def is_ours(file: str) -> bool:
     return file.startswith(f"{_PACKAGE}/")
 
 
-def is_engines(file: str) -> bool:
+def is_in_engine(file: str) -> bool:
     """Of the harness's core, as against a built-in claim."""
     return file.startswith(_ENGINE)
 
@@ -27,7 +27,7 @@ def is_installed(file: str) -> bool:
     return file.startswith(_LIBRARIES) or "/site-packages/" in file or "/dist-packages/" in file
 
 
-def raised_where(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """The error in one line, with the last place outside the engine."""
     frames = traceback.extract_tb(error.__traceback__)
     what = "".join(traceback.format_exception_only(error)).strip()
@@ -57,7 +57,7 @@ def _drop_our_frames(summary: traceback.TracebackException, causes: int) -> None
             _drop_our_frames(cause, causes - 1)
 
 
-def ending(status: int) -> str:
+def describe_exit(status: int) -> str:
     """An exit status, which is negative for a signal, in words."""
     return f"exit status {status}" if status >= 0 else f"signal {-status} ({signal.strsignal(-status)})"
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from lemmacheck.engine.cases.encoding import decoded, stored_choices, stored_text
+from lemmacheck.engine.cases.encoding import decode, stored_choices, stored_text
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import CheckRecord, StoredCase
 from lemmacheck.errors import InputError
@@ -82,14 +82,14 @@ def _violation(data: Any, part_of_schema: str) -> str:
 def _is_readable(case: StoredCase) -> bool:
     with suppress(*_DAMAGE):
         choices = stored_choices(case) if "choices" in case else []
-        return isinstance(decoded(stored_text(case)), dict) and _are_choices(choices)
+        return isinstance(decode(stored_text(case)), dict) and _are_choices(choices)
     return False
 
 
 def _has_a_readable_sample(record: CheckRecord) -> bool:
     with suppress(*_DAMAGE):
         return all(
-            isinstance(decoded(it["case"]), dict) and _are_choices(decoded(it.get("choices", "[]")))
+            isinstance(decode(it["case"]), dict) and _are_choices(decode(it.get("choices", "[]")))
             for it in record["sample"]
         )
     return False

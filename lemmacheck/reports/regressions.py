@@ -7,9 +7,9 @@ it asks less: of fewer cases, or by a looser promise. Nothing here counts the gu
 from collections.abc import Iterator
 
 from lemmacheck.engine.baselines.pairing import CheckKey, of_checks, partners
+from lemmacheck.engine.baselines.terms import loosened, loosened_in_total
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Result, repeats_alone
-from lemmacheck.engine.terms import loosened, loosened_in_total
 
 _ANSWERS = ("wrong_value", "requirement", "crash")  # the faults whose `got` is what the code did
 _CHARACTERS_SHOWN = 80

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.engine.cases.encoding import decoded, stored_text
+from lemmacheck.engine.cases.encoding import decode, stored_text
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import FAILURES, Counterexample, Result, repeats_alone
 from lemmacheck.reports.report import Report
@@ -132,7 +132,7 @@ def _input(found: Mapping[str, Any]) -> str:
         return ""
     if found.get("tagged"):
         with suppress(ValueError):  # an integer too long to print
-            return _data(repr(decoded(stored_text(found))))
+            return _data(repr(decode(stored_text(found))))
     return _data(found["input"])
 
 

@@ -12,12 +12,12 @@ from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.claim_run import Survey, check_claim
 from lemmacheck.engine.checking.replay import replay_claim
 from lemmacheck.engine.claims import Claim
+from lemmacheck.engine.exceptions import CannotStart, MisusedClaim
 from lemmacheck.engine.failures import users_line
-from lemmacheck.engine.results import ClaimError, Result, concluded
+from lemmacheck.engine.results import ClaimError, Result, make_result
 from lemmacheck.engine.search.saved_corpus import Turn
-from lemmacheck.engine.signals import CannotStart, MisusedClaim
 from lemmacheck.engine.state import active
-from lemmacheck.engine.tracebacks import is_installed, is_ours, raised_where
+from lemmacheck.engine.tracebacks import describe_error, is_installed, is_ours
 from lemmacheck.errors import StartError
 from lemmacheck.running.digests import CodeDigests
 from lemmacheck.running.inputs import InputWatcher
@@ -97,10 +97,10 @@ class InProcess(Answers):
 
 def _written_wrongly(claim: Claim, error: BaseException) -> Result:
     """At the user's line that raised it, or else at the check, or at the claim."""
-    cause = str(error) if isinstance(error, MisusedClaim) else raised_where(error)
+    cause = str(error) if isinstance(error, MisusedClaim) else describe_error(error)
     code = getattr(active.check and inspect.unwrap(active.check), "__code__", None)
     places = [users_line(error), code and (code.co_filename, code.co_firstlineno), claim.written_at]
     mistake = ClaimError(message=cause)
     if place := next((it for it in places if it and not is_ours(it[0]) and not is_installed(it[0])), None):
         mistake["file"], mistake["line"] = place
-    return {**concluded(claim.heading(), 0, [], None, cause), "error": mistake}
+    return {**make_result(claim.heading(), 0, [], None, cause), "error": mistake}

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from lemmacheck.engine.results import Counterexample
-from lemmacheck.engine.tracebacks import ending, is_ours
+from lemmacheck.engine.tracebacks import describe_exit, is_ours
 from lemmacheck.running.case_notes import RunningCase, read_notes
 
 _OUTPUT_BYTES_KEPT = 4000
@@ -58,7 +58,7 @@ class BlackBox(NamedTuple):
 
     def crash(self, status: int) -> dict[str, Any]:
         """The fields of the counterexample of a case that ended its process."""
-        how = ending(status)
+        how = describe_exit(status)
         return {
             "fault": "crash",
             "origin": how,

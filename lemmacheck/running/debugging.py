@@ -28,7 +28,7 @@ class FailureKeeper(Watcher):
         judgement = case.judge()
         if judgement.error:
             self.case, self.error = case, judgement.error
-            self.implementations = dict(active.implementations or {})
+            self.implementations = dict(active.implementations)
         return judgement
 
 
@@ -99,11 +99,8 @@ def _stop_in_last_call(
             return call
 
         watched = {name: counted(it) for name, it in implementations.items() if name in filled or not filled}
-        active.implementations = implementations | watched
-        try:
+        with active.checking(implementations | watched):
             case.again().judge()
-        finally:
-            active.implementations = None
 
     judge_stopping_at(None)
     judge_stopping_at(calls)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.results import Result, concluded
+from lemmacheck.engine.results import Result, make_result
 from lemmacheck.running.answers import InProcess
 from lemmacheck.running.loading import Given
 from lemmacheck.running.plan import Listing, Plan, Task
@@ -89,7 +89,7 @@ class ForkedPool(Pool):
         except _OutOfTime:
             if found:
                 reason = f"it overran the time limit of {task.plan.seconds_allowed:g} s"
-                return concluded(task.claim, task.plan.seconds_allowed, forked["evidence"], None, reason)
+                return make_result(task.claim, task.plan.seconds_allowed, forked["evidence"], None, reason)
         return forked
 
     def _fails_here(self, task: Task, forked: Result) -> bool:

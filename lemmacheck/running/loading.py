@@ -11,9 +11,9 @@ from typing import Any
 
 from lemmacheck import catalogue
 from lemmacheck.catalogue.unrunnable import UnrunnableClaim
-from lemmacheck.engine.checking.claim_run import Run
+from lemmacheck.engine.checking.claim_run import RunConfig
 from lemmacheck.engine.claims import Claim
-from lemmacheck.engine.instrument.asserts import keep_operands
+from lemmacheck.engine.instrument.assert_rewriting import rewrite_asserts
 from lemmacheck.engine.results import FALSE_ALARM_BOUND
 from lemmacheck.engine.roles import Implementation, is_built_in
 from lemmacheck.engine.tracebacks import is_installed
@@ -74,8 +74,8 @@ class Loaded:
             name: given.implementations.get(name) or self._implementation(name) for name in plan.filled
         }
         checks = [check.function for claim in self.claims.values() for check in claim.checks]
-        keep_operands(checks, guarded=True)
-        keep_operands(filter(_is_in_the_project, self.implementations.values()), guarded=False)
+        rewrite_asserts(checks, guarded=True)
+        rewrite_asserts(filter(_is_in_the_project, self.implementations.values()), guarded=False)
         _count_measured_blocks(checks)
 
     def _implementation(self, role: str) -> Implementation:
@@ -93,7 +93,7 @@ class Loaded:
     def serves(self, plan: Plan) -> bool:
         return plan == replace(self._plan, seed=plan.seed, profile=plan.profile)
 
-    def run(self, plan: Plan, claim: Claim, *, every_check: bool) -> Run:
+    def run(self, plan: Plan, claim: Claim, *, every_check: bool) -> RunConfig:
         false_alarm = self._false_alarm(claim.id in self._own)
         return replace(
             self._with_every_check(claim),
@@ -103,9 +103,9 @@ class Loaded:
             every_check=every_check,
         )
 
-    def _with_every_check(self, claim: Claim) -> Run:
+    def _with_every_check(self, claim: Claim) -> RunConfig:
         """An instance that the user's own claim has no check for must not keep that claim from running."""
-        run = Run(0, "ci", self.implementations, self.instances, 0, every_check=True)
+        run = RunConfig(0, "ci", self.implementations, self.instances, 0, every_check=True)
         return replace(run, instances={}) if claim.id in self._own and not run.checks(claim) else run
 
     def _false_alarm(self, is_own: bool) -> float:

@@ -17,14 +17,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from lemmacheck.engine.case_run import CaseRun, run_piece
-from lemmacheck.engine.checking.claim_run import Run
-from lemmacheck.engine.checking.replay import restored_case
+from lemmacheck.engine.checking.claim_run import RunConfig
+from lemmacheck.engine.checking.replay import restore_case
 from lemmacheck.engine.claims import Check, Claim
+from lemmacheck.engine.exceptions import Undecided, Unshareable
 from lemmacheck.engine.kinds import Work
-from lemmacheck.engine.signals import Undecided, Unshareable
-from lemmacheck.engine.state import Record, active
-from lemmacheck.engine.strays.errors import strays
-from lemmacheck.engine.tracebacks import raised_where
+from lemmacheck.engine.state import CaseRecord, active
+from lemmacheck.engine.tracebacks import describe_error
 from lemmacheck.running.black_box import BlackBox
 
 _SECONDS_WORTH_SHARING = 0.1
@@ -35,7 +34,7 @@ class PieceResult:
     """Of a piece that ran ahead of its turn, here or in another worker."""
 
     result: Any
-    record: Record
+    record: CaseRecord
     output: str
     failure: str
 
@@ -107,18 +106,18 @@ def _take_in_order(outcome: PieceResult | None, work: Work, request: Any, seed: 
 
 
 def _run_ahead(work: Work, request: Any, seed: int, box: BlackBox) -> PieceResult:
-    noted, printed = len(strays.errors), box.output_size()
-    outcome = PieceResult(None, Record(), "", "")
+    noted, printed = len(active.strays.errors), box.output_size()
+    outcome = PieceResult(None, CaseRecord(), "", "")
     try:
         with active.recording(outcome.record):
             outcome.result = run_piece(work, request, seed)
     except Unshareable:
         raise
     except BaseException as error:
-        strays.errors.append(error)
-    if failures := strays.errors[noted:]:
-        outcome.failure = raised_where(failures[0])
-    del strays.errors[noted:]
+        active.strays.errors.append(error)
+    if failures := active.strays.errors[noted:]:
+        outcome.failure = describe_error(failures[0])
+    del active.strays.errors[noted:]
     outcome.output = box.output(since=printed)
     os.ftruncate(box.output_file, min(printed, box.output_size()))
     return outcome
@@ -134,42 +133,41 @@ class Helper:
         self._case: Any = None
         self._work: Work | None = None
 
-    def _work_on(self, claim: Claim, run: Run, place: list[Any]) -> Work:
+    def _work_on(self, claim: Claim, run: RunConfig, place: list[Any]) -> Work:
         if not self._work or [claim, run, place] != self._case:
             index, stored, seed, false_alarm = place
-            if not (restored := restored_case(claim.checks[index], stored, run)):
+            if not (restored := restore_case(claim.checks[index], stored, run)):
                 raise Unshareable
             case = CaseRun(claim.checks[index], restored, seed, false_alarm)
             self._work, self._case = case.check.kind.work(case.call()), [claim, run, place]
         return self._work
 
-    def piece(self, claim: Claim, run: Run, offer: dict[str, Any], request: Any) -> str | None:
+    def piece(self, claim: Claim, run: RunConfig, offer: dict[str, Any], request: Any) -> str | None:
         """The packed outcome, or None if this worker cannot help."""
-        run.enter(claim.checks[offer["case"][0]])
-        strays.watch()
-        try:
-            if [claim, run, offer["probe"]] != self._probe:
-                self._probe, self._is_probe_passed = [claim, run, offer["probe"]], False
-                # Code with state or chance of its own gives here another result than it gave there.
-                place, earlier, digest = offer["probe"]
-                result = run_piece(self._work_on(claim, run, place), earlier, place[2])
-                self._is_probe_passed = _digest(result) == digest
-            if not self._is_probe_passed:
+        with run.activate(claim.checks[offer["case"][0]]):
+            active.strays.start()
+            try:
+                if [claim, run, offer["probe"]] != self._probe:
+                    self._probe, self._is_probe_passed = [claim, run, offer["probe"]], False
+                    # Code with state or chance of its own gives here another result than it gave there.
+                    place, earlier, digest = offer["probe"]
+                    result = run_piece(self._work_on(claim, run, place), earlier, place[2])
+                    self._is_probe_passed = _digest(result) == digest
+                if not self._is_probe_passed:
+                    return None
+                outcome = _run_ahead(
+                    self._work_on(claim, run, offer["case"]), request, offer["case"][2], self._box
+                )
+                return base64.b64encode(pickle.dumps(outcome)).decode()
+            except BaseException:  # the claim's own worker then runs the piece, and meets any fault itself
                 return None
-            outcome = _run_ahead(
-                self._work_on(claim, run, offer["case"]), request, offer["case"][2], self._box
-            )
-            return base64.b64encode(pickle.dumps(outcome)).decode()
-        except BaseException:  # the claim's own worker then runs the piece, and meets any fault itself
-            return None
-        finally:
-            strays.first()
-            active.implementations = None
+            finally:
+                active.strays.finish()
 
 
 def _unpacked(packed: str) -> PieceResult:
     if packed.startswith("!"):
-        return PieceResult(None, Record(), "", failure=packed[1:])
+        return PieceResult(None, CaseRecord(), "", failure=packed[1:])
     outcome: PieceResult = pickle.loads(base64.b64decode(packed))
     return outcome
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from lemmacheck.child_process import ChildProcess, Closed, Silent, Started
 from lemmacheck.engine.results import Counterexample, Evidence
-from lemmacheck.engine.tracebacks import ending
+from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.black_box import BlackBox
 from lemmacheck.running.case_notes import RunningCase
@@ -110,7 +110,9 @@ class WorkerProcess:
         if is_loaded or lost.status in (-signal.SIGKILL, -signal.SIGTERM):
             raise lost
         how = (
-            "it takes too long" if lost.status is None else f"it ended the process with {ending(lost.status)}"
+            "it takes too long"
+            if lost.status is None
+            else f"it ended the process with {describe_exit(lost.status)}"
         )
         if named := [*plan.filled.values(), *plan.claim_files, *plan.tests]:
             raise InputError(f"cannot be imported: {how}", ", ".join(named))

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
-from lemmacheck.engine.cases.encoding import abbreviated
+from lemmacheck.engine.cases.encoding import abbreviate
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.errors import InputError
 from lemmacheck.files import read_text, write_atomically
@@ -68,7 +68,7 @@ class Remembered:
 
     def keep(self, claim_id: str, found: Counterexample) -> None:
         """A folder that cannot be written costs a notice, and no verdict."""
-        found = abbreviated(found)
+        found = abbreviate(found)
         kept = {"claim": claim_id} | {name: value for name, value in found.items() if name not in _NOT_KEPT}
         file = self._folders[0] / file_name_for(claim_id) / f"{_identity(found)}.json"
         lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in kept.items())

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from lemmacheck.engine.results import PASSES, Counterexample, Result, concluded, repeats_alone
+from lemmacheck.engine.results import PASSES, Counterexample, Result, make_result, repeats_alone
 from lemmacheck.reports.regressions import dodges_its_failures, is_same_fault, knows_its_faults, new_failure
 from lemmacheck.reports.report import changed_code
 from lemmacheck.running.launching import hash_seed_of
@@ -222,9 +222,9 @@ def _from_loss(task: Task, lost: WorkerLost) -> Result:
         )
         evidence.append(running_case.evidence | {"unfinished": True} | ({"failed": 1} if has_failed else {}))
     if lost.found:
-        return concluded(task.claim, 0, evidence, lost.found)
+        return make_result(task.claim, 0, evidence, lost.found)
     if lost.status is None:
-        result = concluded(
+        result = make_result(
             task.claim, 0, evidence, None, f"it overran the time limit of {task.plan.seconds_allowed:g} s"
         )
         if running_case:
@@ -233,8 +233,8 @@ def _from_loss(task: Task, lost: WorkerLost) -> Result:
         return result
     if not running_case:
         cause = f"while it was making its cases, {lost.fault['message']}"
-        result = concluded(task.claim, 0, evidence, None, cause)
+        result = make_result(task.claim, 0, evidence, None, cause)
         if task.is_own:
             result["error"] = {"message": cause}
         return result
-    return concluded(task.claim, 0, evidence, running_case.counterexample(lost.fault))
+    return make_result(task.claim, 0, evidence, running_case.counterexample(lost.fault))

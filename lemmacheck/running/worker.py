@@ -19,9 +19,9 @@ from functools import partial
 from typing import Any, NoReturn
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
+from lemmacheck.engine.exceptions import WantsDebugger
 from lemmacheck.engine.results import Counterexample, Evidence
-from lemmacheck.engine.signals import WantsDebugger
-from lemmacheck.engine.strays.errors import strays
+from lemmacheck.engine.state import active
 from lemmacheck.errors import InputError, SkippedImport, StartError
 from lemmacheck.running.answers import Answers
 from lemmacheck.running.black_box import BlackBox
@@ -69,7 +69,7 @@ class Reporter(Watcher):
         self._notes.begin(case.note(), so_far)
         if context := case.case.context:
             context.follow(self._notes.add)
-        if not case.is_hurried:
+        if not case.is_fast:
             self._box.clear_output()
 
     def found(self, counterexample: Counterexample) -> None:
@@ -153,7 +153,7 @@ class Worker:
 
 
 def _no_terminal(*arguments: Any, **keywords: Any) -> NoReturn:
-    raise strays.noted(WantsDebugger())
+    raise active.strays.note(WantsDebugger())
 
 
 def serve(requests: int, answers: int, lifeline: int, *box_files: int, given: Given | None = None) -> None:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any, cast
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.claims import Check, Claim
-from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase, concluded
-from lemmacheck.engine.signals import MisusedClaim
-from lemmacheck.engine.tracebacks import raised_where
+from lemmacheck.engine.exceptions import MisusedClaim
+from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase, make_result
+from lemmacheck.engine.tracebacks import describe_error
 from lemmacheck.errors import InputError
 from lemmacheck.running.answers import Answers
 from lemmacheck.running.loading import Given
@@ -55,13 +55,13 @@ class Claims:
 
         def visit_all() -> Result:
             for check, _ in run.checks(claim):
-                run.enter(check)
-                visit(check)
-            return concluded(claim.heading(), 0, [], None)
+                with run.activate(check):
+                    visit(check)
+            return make_result(claim.heading(), 0, [], None)
 
         claim.within(visit_all)
 
-    def _run_of(self, claim_id: str) -> tuple[Claim, Run]:
+    def _run_of(self, claim_id: str) -> tuple[Claim, RunConfig]:
         os.chdir(self._plan.directory)
         claim = self.loaded.claims[claim_id]
         return claim, self.loaded.run(self._plan, claim, every_check=runs_every_check(self.listed[claim_id]))
@@ -80,7 +80,7 @@ def reaches_of(job: Job, claims: Claims, tracer: LineTracer, send: Send) -> list
         try:
             result = claims.run(claim_id, corpus := Corpus(), "all")
         except (Exception, MisusedClaim) as error:
-            raise InputError(f"the claim {claim_id} cannot run: {raised_where(error)}") from None
+            raise InputError(f"the claim {claim_id} cannot run: {describe_error(error)}") from None
         if result["verdict"] in FAILURES:
             found = result["counterexample"]
             raise InputError(_fails_already(claim_id, found["message"] if found else result["reason"]))

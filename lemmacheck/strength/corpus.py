@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import StoredCase
-from lemmacheck.engine.search.probes import hits
+from lemmacheck.engine.state import active
 
 _MOST_NEW = 600
 _FIRST_OTHERS = 100  # drawn at random, before the search follows the code
@@ -38,8 +38,8 @@ class Corpus(Watcher):
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         if judgement.status != "passed" or case.case.choices is None or not case.check.kind.is_guided:
             return
-        if not self._blocks.issuperset(hits):
-            self._blocks.update(hits)
+        if not self._blocks.issuperset(active.block_hits):
+            self._blocks.update(active.block_hits)
             self._covering.append(choices_of(case))
         elif is_new and len(self._new) < _MOST_NEW:
             self._new.append(choices_of(case))

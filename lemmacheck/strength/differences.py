@@ -18,9 +18,9 @@ from types import FrameType
 from typing import Any
 
 from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.data import described
+from lemmacheck.engine.display import to_report_data
+from lemmacheck.engine.exceptions import Refutation
 from lemmacheck.engine.results import Evidence
-from lemmacheck.engine.signals import Refutation
 from lemmacheck.strength.report import Finding
 from lemmacheck.strength.trial import RunClaim, Stop, TimedWatcher, Witness
 
@@ -148,7 +148,7 @@ class _Comparer(TimedWatcher):
         self, case: CaseRun, so_far: Evidence, *, with_arguments: bool = False
     ) -> tuple[Judgement, list[_Call]]:
         log = _CallLog(self._files, case, with_arguments)
-        case.is_hurried = False  # both runs must get the same random numbers
+        case.is_fast = False  # both runs must get the same random numbers
         sys.settrace(log.on_call)
         try:
             return super().judge(case, so_far), log.calls
@@ -185,7 +185,7 @@ class _CallLog:
         arguments = {name: values[name] for name in names if name in values}
         call = _Call(code.co_qualname, {name: shown(value) for name, value in arguments.items()})
         if self._with_arguments:
-            call.as_data = {name: described(value) for name, value in arguments.items()}
+            call.as_data = {name: to_report_data(value) for name, value in arguments.items()}
         self.calls.append(call)
         raised = ""
 

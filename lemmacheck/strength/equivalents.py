@@ -9,7 +9,7 @@ from itertools import groupby
 from types import FunctionType
 from typing import cast
 
-from lemmacheck.engine.cases.supply import Supply
+from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.proofs.from_strategies.equivalence import Equivalence, equivalence
 from lemmacheck.strength.claims import Claims
@@ -75,7 +75,7 @@ def _proofs(claims: Claims, claim_id: str, function: FunctionType, mutant: Funct
     def prove(check: Check) -> None:
         if not all(proof.is_proved for proof in proofs) or check.instance:
             proofs.append(Equivalence(False))
-        elif (strategies := Supply(check).strategies) is None:
+        elif (strategies := DeclaredCases(check).strategies) is None:
             return  # its cases are listed, and have run
         elif isinstance(strategies, Mapping) and strategies and not check.kind.leading_parameters:
             allow_seconds(_SECONDS)

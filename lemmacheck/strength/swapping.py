@@ -45,7 +45,7 @@ class LiveFunctions:
         """None if the mutant's code cannot take the place of the old, as when a closure loses a variable."""
         if not mutant.function or not (definition := self._definitions.get((mutant.file, mutant.line))):
             return None
-        replacements = definition.rewritten(lambda _: _mutated(definition, mutant))
+        replacements = definition.rewrite(lambda _: _mutated(definition, mutant))
         if len(replacements) < len(definition.running):
             return None
         return Swap(mutant, definition.file, self._functions[definition], dict(replacements))

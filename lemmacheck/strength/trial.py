@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Literal, Protocol, TypeAlias
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
+from lemmacheck.engine.exceptions import MisusedClaim, Refutation
 from lemmacheck.engine.results import FAILURES, Counterexample, Evidence, Result, StoredCase
-from lemmacheck.engine.signals import MisusedClaim, Refutation
-from lemmacheck.engine.tracebacks import ending, raised_where
+from lemmacheck.engine.tracebacks import describe_error, describe_exit
 
 # A case has hung when it takes this many times as long as on the code as it is, under the tracer.
 _TIMES_SLOWER = 10
@@ -99,7 +99,7 @@ class _FirstFailure(TimedWatcher):
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         super().counted(case, judgement, is_new=is_new)
         if error := judgement.error:
-            raise Stop(str(error) if isinstance(error, Refutation) else f"it raised {raised_where(error)}")
+            raise Stop(str(error) if isinstance(error, Refutation) else f"it raised {describe_error(error)}")
 
     def found(self, counterexample: Counterexample) -> None:
         raise Stop(counterexample["message"])
@@ -159,4 +159,4 @@ def address_space(field: str = "VmSize") -> int:
 def how_it_died(status: int) -> str:
     if -status in (signal.SIGPROF, signal.SIGALRM):
         return "it hangs"
-    return f"it ended the process with {ending(status)}"
+    return f"it ended the process with {describe_exit(status)}"

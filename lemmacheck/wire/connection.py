@@ -16,8 +16,8 @@ from json.encoder import encode_basestring_ascii as quoted
 from typing import Any, TypeAlias
 
 from lemmacheck.child_process import Closed, Flooded
-from lemmacheck.engine.signals import CannotStart
-from lemmacheck.engine.tracebacks import ending
+from lemmacheck.engine.exceptions import CannotStart
+from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.errors import StartError
 from lemmacheck.wire import failures
 from lemmacheck.wire.commands import LONGEST_LINE, Command, exit_status
@@ -160,7 +160,7 @@ class Connection(ABC):
                 return failures.refuted(f"it closed its standard {error}", "an answer", "a closed pipe")
             if self._has_not_started(status):
                 return self._cannot_start(status, _shown(self.process.unread()))
-            how = ending(status)
+            how = describe_exit(status)
             return failures.refuted(f"it ended the process with {how}", "an answer", how)
         return error
 
@@ -169,7 +169,7 @@ class Connection(ABC):
 
     def _cannot_start(self, status: int, printed: str) -> BaseException:
         is_explained = status == CANNOT_START and printed
-        cause = "" if is_explained else f"it ended with {ending(status)} before reading anything"
+        cause = "" if is_explained else f"it ended with {describe_exit(status)} before reading anything"
         told = "\n".join(filter(None, [cause, printed]))
         return failures.cannot_start(f"{shlex.join(self._command.words)}: cannot start: {told}")
 

@@ -1,8 +1,8 @@
 """What goes wrong with a program: a verdict inside a check, and an ordinary error in a plain script."""
 
-from lemmacheck.engine.signals import CannotStart, Refutation, Undecided
+from lemmacheck.engine.exceptions import CannotStart, Refutation, Undecided
 from lemmacheck.engine.state import active
-from lemmacheck.engine.strays.errors import Excuse, strays
+from lemmacheck.engine.strays.monitor import Excuse
 from lemmacheck.errors import StartError
 
 
@@ -18,19 +18,19 @@ class ProgramError(Exception):
 
 def refuted(message: str, expected: str, got: str) -> BaseException:
     """Like a crash of Python code, it stands even if the check catches it."""
-    if active.implementations is None:
+    if not active.in_check:
         return ProgramError(message if got in message else f"{message}: {got}")
-    return strays.noted(Refutation(message, expected, got, fault="crash"))
+    return active.strays.note(Refutation(message, expected, got, fault="crash"))
 
 
 def undecided(reason: str) -> BaseException:
-    return ProgramError(reason) if active.implementations is None else strays.noted(Undecided(reason))
+    return ProgramError(reason) if not active.in_check else active.strays.note(Undecided(reason))
 
 
 def excuse_with(excuse: Excuse) -> None:
-    if active.implementations is not None:
-        strays.excuses.append(excuse)
+    if active.in_check:
+        active.strays.excuses.append(excuse)
 
 
 def cannot_start(message: str) -> BaseException:
-    return StartError(message) if active.implementations is None else strays.noted(CannotStart(message))
+    return StartError(message) if not active.in_check else active.strays.note(CannotStart(message))

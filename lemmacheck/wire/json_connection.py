@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lemmacheck.child_process import Closed
-from lemmacheck.engine.signals import Undecided
+from lemmacheck.engine.exceptions import Undecided
 from lemmacheck.wire import bit_matrices, failures
 from lemmacheck.wire.commands import Command
 from lemmacheck.wire.connection import Connection, Message, NoMessage

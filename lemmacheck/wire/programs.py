@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
-from lemmacheck.engine.signals import CannotStart
+from lemmacheck.engine.exceptions import CannotStart
 from lemmacheck.errors import InputError
 from lemmacheck.wire import failures
 from lemmacheck.wire.commands import Command, executable

@@ -10,7 +10,7 @@ from typing import Any
 
 from lemmacheck.child_process import Closed, Flooded
 from lemmacheck.engine.state import active
-from lemmacheck.engine.tracebacks import ending
+from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.wire import failures, guest, packing
 from lemmacheck.wire.commands import Command, executable, exit_status
 from lemmacheck.wire.connection import Connection, Message
@@ -51,7 +51,7 @@ class PythonConnection(Connection):
                     return greeting
         except (Closed, Flooded):
             status = exit_status(self.process)
-        how = f"it ended with {ending(status)}" if status is not None else "it is no Python"
+        how = f"it ended with {describe_exit(status)}" if status is not None else "it is no Python"
         target, printed = (
             self._command.words[3],
             (self.process.unread() or line)[:300].decode(errors="replace"),

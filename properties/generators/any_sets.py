@@ -6,7 +6,7 @@ the size, the proof is undecided: what it did might then depend on the size.
 
 from typing import Any, NoReturn
 
-from lemmacheck.engine.signals import Undecided
+from lemmacheck.engine.exceptions import Undecided
 
 
 class _Opaque:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lemmacheck import Implementation, by_profile, observe, plain, premise, require, role
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.roles import Role
-from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.state import active
 from lemmacheck.impl import km
 from lemmacheck.impl.bits import Bits, Function, Points, to_rows
@@ -110,7 +110,7 @@ def errs(h: Function, f: Function, inputs: int, epsilon: float, rng: np.random.G
 
 
 def _is_built_in(filled: Role[Any, Any]) -> bool:
-    return (active.implementations or {}).get(filled.name, filled.builtin) is filled.builtin
+    return active.implementations.get(filled.name, filled.builtin) is filled.builtin
 
 
 def for_outside_code(filled: Role[Any, Any], cases: T) -> T | list[Case]:
@@ -136,7 +136,7 @@ def require_within_reach(rehearse: Callable[..., None], inputs: int, *demands: f
     long as growth with the fourth power, which is KM's, would stay within the allowance.
     """
     reached = [1.0] * len(demands)
-    under_test = tuple((active.implementations or {}).values())
+    under_test = tuple(active.implementations.values())
     for k, demand in enumerate(demands):
         while reached[k] < demand:
             used = _queries(under_test, allowance(), rehearse, inputs, *reached)

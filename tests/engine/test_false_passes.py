@@ -21,7 +21,7 @@ from in_process import checked
 
 import lemmacheck as api
 from lemmacheck import Claim, InputError, count, expect, part, premise, require, role
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.importing import import_file
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.wording import in_brief

@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, Survey, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, Survey, check_claim
 from lemmacheck.reports.publishing import save
 from lemmacheck.reports.regressions import evidence_lost
 from lemmacheck.reports.report import exit_status
@@ -247,9 +247,9 @@ NARROW_AND_WIDE = [
 
 def losses(before, after, seed=0):
     """In this process, since no code here can crash."""
-    old = check_claim(before, Run(0, "ci", {}, {}, 1e-8), Watcher(), Survey(is_guided=False))
+    old = check_claim(before, RunConfig(0, "ci", {}, {}, 1e-8), Watcher(), Survey(is_guided=False))
     new = check_claim(
-        after, Run(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"], is_guided=False)
+        after, RunConfig(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"], is_guided=False)
     )
     return list(evidence_lost(old, new, is_repeat=not seed, is_same_profile=True))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 
 
 class Traced(NamedTuple):
@@ -31,7 +31,7 @@ def quick_run():
     def run(claim):
         forget_cached_results()
         with cProfile.Profile(subcalls=False, builtins=False) as tracer:
-            result = check_claim(claim, Run(1, "quick", {}, {}, 1e-9), Watcher())
+            result = check_claim(claim, RunConfig(1, "quick", {}, {}, 1e-9), Watcher())
         return Traced(result, {entry.code for entry in tracer.getstats()})
 
     return run

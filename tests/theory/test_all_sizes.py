@@ -7,7 +7,7 @@ import pytest
 
 from lemmacheck import catalogue
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.impl import lex, protocol
 from lemmacheck.spec import cert, fourier_numbered, language, uniform
 from lemmacheck.spec import protocol as protocol_spec
@@ -75,7 +75,7 @@ BREAK_A_STEP = [
 def proved(claim_id, is_chosen):
     claim = copy(CLAIMS[claim_id])
     claim.checks = [it for it in claim.checks if it.kind.name == "proof" and is_chosen(it.name)]
-    return check_claim(claim, Run(0, "quick", {}, {}, 1e-9), Watcher())
+    return check_claim(claim, RunConfig(0, "quick", {}, {}, 1e-9), Watcher())
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from lemmacheck import catalogue
 from lemmacheck import check as run_claims
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.reports.wording import in_brief
 
 CLAIMS = catalogue.load_claims()
@@ -52,7 +52,7 @@ def short_name(stand_in):
 
 def result_with(stand_in, claim, profile):
     filled = {stand_in.role: pkgutil.resolve_name(stand_in.target)}
-    return check_claim(claim, Run(0, profile, filled, {}, 1e-9), Watcher())
+    return check_claim(claim, RunConfig(0, profile, filled, {}, 1e-9), Watcher())
 
 
 @cache

@@ -8,7 +8,7 @@ import pytest
 
 from lemmacheck import catalogue
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.impl import km
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.right.km import by_arrays, depth_first
@@ -22,7 +22,7 @@ CLAIMS = catalogue.load_claims()
 def result_of(claim_id, is_chosen, profile="quick", **implementations):
     claim = replace(CLAIMS[claim_id])
     claim.checks = [check for check in CLAIMS[claim_id].checks if is_chosen(check) and not check.instance]
-    return check_claim(claim, Run(0, profile, implementations, {}, 1e-9), Watcher())
+    return check_claim(claim, RunConfig(0, profile, implementations, {}, 1e-9), Watcher())
 
 
 def is_proof(check):

@@ -9,7 +9,7 @@ import pytest
 
 from lemmacheck import catalogue, program
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.running.loading import load_catalogue
 from lemmacheck.running.plan import Plan
 from lemmacheck.wire.programs import Program, started
@@ -39,7 +39,7 @@ def wire(request):
 
 def verdicts(wire, stand_in, claims):
     filled = {stand_in.role: partial(wire, stand_in.role, stand_in.target)}
-    run = Run(0, "ci" if IS_WHOLE else "quick", filled, {}, 1e-8)
+    run = RunConfig(0, "ci" if IS_WHOLE else "quick", filled, {}, 1e-8)
     return {check_claim(claim, run, Watcher())["verdict"] for claim in claims}
 
 

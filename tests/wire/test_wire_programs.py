@@ -22,7 +22,7 @@ from in_process import checked
 from numpy.typing import ArrayLike
 
 from lemmacheck import InputError, ProgramError, expect, premise, program, require, role
-from lemmacheck.engine.signals import CannotStart
+from lemmacheck.engine.exceptions import CannotStart
 from lemmacheck.wire import commands
 from lemmacheck.wire.bit_matrices import taken_from
 from lemmacheck.wire.programs import started

@@ -10,8 +10,8 @@ from lemmacheck.catalogue.suites.collection import Suite, stop_if_expected_to_fa
 from lemmacheck.catalogue.suites.detection import uses_hypothesis
 from lemmacheck.catalogue.unrunnable import Outcome, UnrunnableClaim
 from lemmacheck.engine.claims import Claim
-from lemmacheck.engine.results import Result, concluded
-from lemmacheck.engine.strategies.given import GivenCall, intercepted
+from lemmacheck.engine.results import Result, make_result
+from lemmacheck.engine.strategies.given import GivenCall, intercept_given
 from lemmacheck.errors import InputError
 
 
@@ -43,7 +43,7 @@ class PytestClaim(Claim):
     def within(self, run_checks: Callable[[], Result], only_check: str | None = None) -> Result:
         test_run = _TestRun(self, run_checks, only_check)
         try:
-            with intercepted(test_run.search):
+            with intercept_given(test_run.search):
                 outcome = self.suite.run(self.item)
         finally:
             self.checks = []
@@ -107,4 +107,4 @@ class _TestRun:
             return undecided[0] | {"seconds": round(seconds, 3), "evidence": evidence}
         if len(results) == 1 and not refuted:
             return results[0]
-        return concluded(claim.heading(), seconds, evidence, None)
+        return make_result(claim.heading(), seconds, evidence, None)

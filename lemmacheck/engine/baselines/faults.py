@@ -17,11 +17,11 @@ from typing import cast
 
 from lemmacheck.engine.baselines.recording import digest_of
 from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.cases.encoding import abbreviated
+from lemmacheck.engine.cases.encoding import abbreviate
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.failures import origin_of
 from lemmacheck.engine.results import CheckRecord, Counterexample, KnownFault, Phase, StoredCase
-from lemmacheck.engine.search.coverage import Coverage
+from lemmacheck.engine.search.feedback.coverage import Coverage
 
 _DIGESTS_KEPT = 8192
 _PATHS_KEPT = 200
@@ -107,7 +107,7 @@ class Faults:
             if failure := self._regressed:
                 regressed = self._shrunk(failure, by_path=_has_origin(faults, failure.origin))
             other = self._add_other_faults(faults)
-        record["faults"] = list(map(abbreviated, faults or [_stored(first)]))
+        record["faults"] = list(map(abbreviate, faults or [_stored(first)]))
         if self.known == []:
             return first
         found = regressed or other
@@ -119,11 +119,11 @@ class Faults:
         """Probes show in a failure's text, such as pytest's account of an assert."""
         if not (run := find(found)):
             return found
-        judgement = self._coverage.judged_apart(run := run.again(tells_story=True))
+        judgement = self._coverage.judge_without_learning(run := run.again(with_details=True))
         return found | run.counterexample(judgement) if judgement.status == "refuted" else found
 
     def _blocks_if_it_fails(self, run: CaseRun) -> frozenset[int]:
-        has_failed = self._coverage.judged_apart(run).status == "refuted"
+        has_failed = self._coverage.judge_without_learning(run).status == "refuted"
         return frozenset(self._coverage.blocks if has_failed else ())
 
     def _add_other_faults(self, faults: list[KnownFault]) -> Counterexample | None:
@@ -145,14 +145,16 @@ class Faults:
 
     def _fails_without_probes(self, failure: _Failure) -> bool:
         with self._coverage.paused():
-            return self._coverage.judged_apart(failure.run.again()).status == "refuted"
+            return self._coverage.judge_without_learning(failure.run.again()).status == "refuted"
 
     def _has_its_own_cause(self, failure: _Failure) -> bool:
         if not (own := failure.blocks - self._blocks_known - self._blocks_passed):
             return False
         passes = []
         for case in _neighbours(failure.run.case):
-            status = self._coverage.judged_apart(replace(failure.run, case=case, is_hurried=False)).status
+            status = self._coverage.judge_without_learning(
+                replace(failure.run, case=case, is_fast=False)
+            ).status
             if status in ("passed", "refuted") and not own.issubset(self._coverage.blocks):
                 passes.append(status == "passed")
         return sum(passes) > _SHARE_THAT_PASS * len(passes)
@@ -163,10 +165,10 @@ class Faults:
         own = (own - self._blocks_passed or own) if by_path else frozenset()
 
         def judge(run: CaseRun) -> Judgement:
-            judgement = self._coverage.judged_apart(run)
+            judgement = self._coverage.judge_without_learning(run)
             return judgement if own.issubset(self._coverage.blocks) else Judgement()
 
-        judgement = self._coverage.judged_apart(run := failure.run.again(tells_story=True))
+        judgement = self._coverage.judge_without_learning(run := failure.run.again(with_details=True))
         if judgement.status != "refuted":
             return None
         if run.case.choices is None:
@@ -183,16 +185,16 @@ def _neighbours(case: AnyCase) -> Iterator[AnyCase]:
     if case.choices is None:
         return
     from lemmacheck.engine.cases.drawn import DrawnCase
-    from lemmacheck.engine.search.dictionary import Dictionary
-    from lemmacheck.engine.search.generation import RandomChooser, Style
-    from lemmacheck.engine.search.mutation import Mutator
-    from lemmacheck.engine.search.trees import Tree
+    from lemmacheck.engine.search.inputs.dictionary import Dictionary
+    from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
+    from lemmacheck.engine.search.inputs.mutation import Mutator
+    from lemmacheck.engine.strategies.trees import ChoiceTree
 
     assert isinstance(case, DrawnCase)
-    random, tree = Random(0), Tree(case.drawing.tree)
+    random, tree = Random(0), ChoiceTree(case.drawing.tree)
     mutator = Mutator(random, Dictionary(random))
     for _ in range(_NEIGHBOURS):
-        other = DrawnCase(case.strategies, mutator.mutated(tree, tree), RandomChooser(random, Style()))
+        other = DrawnCase(case.strategies, mutator.mutate(tree, tree), RandomChooser(random, Style()))
         if not other.is_rejected and not other.error:
             yield other
 

@@ -4,15 +4,15 @@ import sys
 import zlib
 
 from lemmacheck.engine.baselines.sample import Sample, hashing
+from lemmacheck.engine.baselines.terms import add_term
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.encoding import is_exact
 from lemmacheck.engine.results import CheckRecord
-from lemmacheck.engine.terms import add_term
 
 
 def digest_of(run: CaseRun) -> int:
     text, context = run.case.text, run.case.context
-    is_whole_case = is_exact(text) and not (context and context.has_a_story)
+    is_whole_case = is_exact(text) and not (context and context.has_details)
     return zlib.crc32((text if is_whole_case else f"{text}{run.case.choices}{run.case.place}").encode())
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from lemmacheck.engine.case_run import CaseRun, Judgement
-from lemmacheck.engine.cases.encoding import decoded, encoded, is_exact
+from lemmacheck.engine.cases.encoding import decode, encode, is_exact
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.results import CheckRecord, Retried, SampleCase
 
@@ -52,7 +52,7 @@ class Sample:
                 continue
             case = cases.setdefault(id(run), SampleCase(case=run.case.text, seed=run.seed))
             if run.case.choices is not None:
-                case["choices"] = encoded(run.case.choices[: run.case.choices_of_arguments])
+                case["choices"] = encode(run.case.choices[: run.case.choices_of_arguments])
             # Terms are read again by running the case, and that is dear in a proof or a statistical test.
             if run.check.kind.is_guided or isinstance(feature, str):
                 case["terms"] = {name: term.value for name, term in judgement.record.terms.items()}
@@ -80,11 +80,11 @@ def _features(case: AnyCase, judgement: Judgement) -> Iterator[tuple[Hashable, f
 def _free_choices(case: AnyCase) -> list[tuple[int, Any, Any]]:
     """Those of a drawn case's arguments, each as the argument's place, the value and its bounds."""
     from lemmacheck.engine.cases.drawn import DrawnCase
-    from lemmacheck.engine.search.trees import Tree
     from lemmacheck.engine.strategies.choices import span_of
+    from lemmacheck.engine.strategies.trees import ChoiceTree
 
     assert isinstance(case, DrawnCase)
-    tree = Tree(span_of(0, case.drawing.tree[: case.branches_of_arguments]))
+    tree = ChoiceTree(span_of(0, case.drawing.tree[: case.branches_of_arguments]))
     return [(leaf.path[0], leaf.value, leaf.domain) for leaf in tree.leaves]
 
 
@@ -131,20 +131,22 @@ class Retrial:
         """The same choices may give other values under another Hypothesis, or in another order of sets."""
         if "choices" not in stored or self._strategies is None:
             return "choices" in stored
-        from lemmacheck.engine.cases.redrawing import allows
+        from lemmacheck.engine.cases.redrawing import accepts_choices
 
         if earlier.get("hypothesis") != sys.modules["hypothesis"].__version__:
             return False
-        return earlier.get("hashing") == hashing() or not allows(self._strategies, decoded(stored["choices"]))
+        return earlier.get("hashing") == hashing() or not accepts_choices(
+            self._strategies, decode(stored["choices"])
+        )
 
     def _case(self, stored: SampleCase) -> AnyCase | None:
         if "choices" not in stored:
-            return ListedCase(decoded(stored["case"])) if is_exact(stored["case"]) else None
+            return ListedCase(decode(stored["case"])) if is_exact(stored["case"]) else None
         if self._strategies is None:
             return None
-        from lemmacheck.engine.cases.redrawing import redrawn
+        from lemmacheck.engine.cases.redrawing import redraw
 
-        return redrawn(self._strategies, stored["case"], decoded(stored["choices"]))
+        return redraw(self._strategies, stored["case"], decode(stored["choices"]))
 
     def _mark_unsteady_terms(self, case: AnyCase, seed: int, terms: dict[str, float]) -> None:
         """A limit may come from the clock, or from chance that no seed fixes."""

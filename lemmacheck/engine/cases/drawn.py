@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 from hypothesis.errors import UnsatisfiedAssumption
 from hypothesis.strategies import SearchStrategy
 
-from lemmacheck.engine.cases.copies import Copier
-from lemmacheck.engine.cases.encoding import encoded
+from lemmacheck.engine.cases.encoding import encode
 from lemmacheck.engine.cases.listed import AnyCase, require_arguments
+from lemmacheck.engine.copies import Copier
 from lemmacheck.engine.results import Case
 from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
 from lemmacheck.engine.strategies.context import Context
@@ -35,11 +35,11 @@ class DrawnCase(AnyCase):
         source: Span | Sequence[Any] | None = None,
         chooser: Chooser = SIMPLEST,
         *,
-        tells_story: bool = False,
+        with_details: bool = False,
     ) -> None:
         self.strategies, self.drawing = strategies, Drawing(source, chooser)
         self.choices = self.drawing.made
-        self._draw(self.drawing, tells_story)
+        self._draw(self.drawing, with_details)
         self.choices_of_arguments, self.branches_of_arguments = len(self.choices), len(self.drawing.tree)
 
     @classmethod
@@ -48,12 +48,12 @@ class DrawnCase(AnyCase):
         case = cls.__new__(cls)
         case.strategies, case.drawing = strategies, Drawing()
         case.drawing.is_literal = False
-        case._draw(data, tells_story=False)
+        case._draw(data, with_details=False)
         case.choices = list(data.choices)
         return case
 
-    def _draw(self, data: ConjectureData, tells_story: bool) -> None:
-        self.context = Context(data, tells_story=tells_story)
+    def _draw(self, data: ConjectureData, with_details: bool) -> None:
+        self.context = Context(data, with_details=with_details)
         self._unused: Case | None = None
         self.snapshot = "{}"
         try:
@@ -73,7 +73,7 @@ class DrawnCase(AnyCase):
                 values, is_literal = self._with_fresh_containers(values)
             self._unused, self.snapshot = (
                 values,
-                marshal.dumps(values, _PLAIN_MARSHAL) if is_literal else encoded(values),
+                marshal.dumps(values, _PLAIN_MARSHAL) if is_literal else encode(values),
             )
 
     def _with_fresh_containers(self, values: Case) -> tuple[Case, bool]:
@@ -98,5 +98,5 @@ class DrawnCase(AnyCase):
         self._unused = None
         return values
 
-    def again(self, *, tells_story: bool = False) -> "DrawnCase":
-        return DrawnCase(self.strategies, self.drawing.tree or self.choices, tells_story=tells_story)
+    def again(self, *, with_details: bool = False) -> "DrawnCase":
+        return DrawnCase(self.strategies, self.drawing.tree or self.choices, with_details=with_details)

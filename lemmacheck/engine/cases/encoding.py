@@ -14,7 +14,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
-from lemmacheck.engine.data import shown
+from lemmacheck.engine.display import stable_repr
 from lemmacheck.engine.results import Case, StoredCase
 
 Stored = TypeVar("Stored", bound=StoredCase)
@@ -66,11 +66,11 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def encoded(value: Any) -> str:
+def encode(value: Any) -> str:
     return _encoder.encode(_Writer().as_json(value, 0))
 
 
-def decoded(text: str) -> Any:
+def decode(text: str) -> Any:
     return json.loads(text, object_hook=_untagged) if '{"$' in text else json.loads(text)
 
 
@@ -80,10 +80,10 @@ def is_exact(text: str) -> bool:
 
 def stored_text(stored: Mapping[str, Any]) -> str:
     """The case of a counterexample. Unless it says that it is tagged, a key such as "$set" is only a key."""
-    return _encoder.encode(stored["input"]) if stored.get("tagged") else encoded(stored["input"])
+    return _encoder.encode(stored["input"]) if stored.get("tagged") else encode(stored["input"])
 
 
-def abbreviated(stored: Stored) -> Stored:
+def abbreviate(stored: Stored) -> Stored:
     """With only the start of a large input, if its choices or its place can give it back."""
     if not {"choices", "place"} & stored.keys() or len(_encoder.encode(stored["input"])) <= _LONGEST_KEPT:
         return stored
@@ -96,12 +96,12 @@ def abbreviated(stored: Stored) -> Stored:
 
 
 def stored_choices(stored: StoredCase) -> list[Any]:
-    choices: list[Any] = decoded(_encoder.encode(stored["choices"]))
+    choices: list[Any] = decode(_encoder.encode(stored["choices"]))
     return choices
 
 
 def text_of(snapshot: bytes | str) -> str:
-    return snapshot if isinstance(snapshot, str) else encoded(marshal.loads(snapshot))
+    return snapshot if isinstance(snapshot, str) else encode(marshal.loads(snapshot))
 
 
 class CaseNote(NamedTuple):
@@ -123,7 +123,7 @@ class CaseNote(NamedTuple):
         if not is_exact(text):
             stored["shown"] = True
         if self.choices is not None:
-            stored["choices"] = json.loads(encoded(self.choices))
+            stored["choices"] = json.loads(encode(self.choices))
         if self.place is not None:
             stored["place"] = self.place
         if self.false_alarm is not None:
@@ -167,7 +167,7 @@ class _Writer:
                 self._met.add(id(value))
             if (written := self._container(value, depth + 1)) is not None:
                 return written
-        return {"$repr": shown(value)}
+        return {"$repr": stable_repr(value)}
 
     def _container(self, value: Any, depth: int) -> Any:
         kind = type(value)

@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from lemmacheck.engine.cases.copies import Copier
-from lemmacheck.engine.cases.encoding import encoded, text_of
+from lemmacheck.engine.cases.encoding import encode, text_of
+from lemmacheck.engine.copies import Copier
+from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.engine.results import Case
-from lemmacheck.engine.signals import MisusedClaim
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.context import Context
@@ -33,20 +33,20 @@ class AnyCase(ABC):
         """Each call gives fresh containers and arrays."""
 
     @abstractmethod
-    def again(self, *, tells_story: bool = False) -> "AnyCase":
-        """`tells_story` asks for its steps, draws and notes."""
+    def again(self, *, with_details: bool = False) -> "AnyCase":
+        """`with_details` asks for its steps, draws and notes."""
 
 
 class ListedCase(AnyCase):
     def __init__(self, values: Case, place: int | None = None, raises: Any = (), text: str = "") -> None:
         require_arguments(values)
         self._values, self.place, self.raises = values, place, raises
-        self.snapshot = text or encoded(values)
+        self.snapshot = text or encode(values)
         if "hypothesis" in sys.modules:  # the check may call its `assume` or `note`
             from lemmacheck.engine.strategies.context import Context
             from lemmacheck.engine.strategies.drawing import Drawing
 
-            self.context = Context(Drawing(), tells_story=True)
+            self.context = Context(Drawing(), with_details=True)
 
     def arguments(self) -> Case:
         try:
@@ -55,7 +55,7 @@ class ListedCase(AnyCase):
             raise MisusedClaim("a case is nested too deeply to copy; build it in the check") from None
         return arguments
 
-    def again(self, *, tells_story: bool = False) -> "ListedCase":
+    def again(self, *, with_details: bool = False) -> "ListedCase":
         return ListedCase(self._values, self.place, self.raises, self.text)
 
 

@@ -5,27 +5,27 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
-from lemmacheck.engine.cases.encoding import decoded, encoded, is_exact
+from lemmacheck.engine.cases.encoding import decode, encode, is_exact
 from lemmacheck.engine.strategies.inversion import choices_for
 
 
-def redrawn(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnCase | None:
+def redraw(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnCase | None:
     """The case with these values, or None if the strategies no longer draw them.
 
     The stored choices give them while the strategies keep their shape. After a change such as a further
     alternative or argument, inversion finds new choices. Values that the text only shows are taken as the
     same if the choices all fit.
     """
-    case = DrawnCase(strategies, choices, tells_story=True)
+    case = DrawnCase(strategies, choices, with_details=True)
     if _has_values(case, text) or (not is_exact(text) and _has_choices(case, choices)):
         return case
-    if (inverted := _inverted(strategies, decoded(text))) is None:
+    if (inverted := _inverted(strategies, decode(text))) is None:
         return None
-    case = DrawnCase(strategies, inverted, tells_story=True)
+    case = DrawnCase(strategies, inverted, with_details=True)
     return case if _has_values(case, text) else None
 
 
-def allows(strategies: Strategies, choices: Sequence[Any]) -> bool:
+def accepts_choices(strategies: Strategies, choices: Sequence[Any]) -> bool:
     """Whether they still take these choices, whatever value they make of them."""
     return _has_choices(DrawnCase(strategies, choices), choices)
 
@@ -36,7 +36,7 @@ def _is_drawn(case: DrawnCase) -> bool:
 
 def _has_choices(case: DrawnCase, choices: Sequence[Any]) -> bool:
     made = case.choices or []
-    return _is_drawn(case) and encoded(made[: len(choices)]) == encoded(list(choices[: len(made)]))
+    return _is_drawn(case) and encode(made[: len(choices)]) == encode(list(choices[: len(made)]))
 
 
 def _has_values(case: DrawnCase, text: str) -> bool:

@@ -28,8 +28,8 @@ from lemmacheck.engine.chance.wording import (
     shown,
     two_rates,
 )
-from lemmacheck.engine.signals import Refutation, Undecided
-from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.exceptions import Refutation, Undecided
+from lemmacheck.engine.state import CaseRecord, active
 
 Shares = dict[Any, Fraction]
 _ZERO = Fraction(0)
@@ -68,7 +68,7 @@ def judge_exactly(promise: Promise) -> dict[str, Any]:
 
 def require_fixed_set_up(check: Callable[[], object]) -> None:
     """The walk covers only `rng`, so it has seen just one outcome of any chance that came before it."""
-    with active.recording(Record()):  # what the check tallies counts once
+    with active.recording(CaseRecord()):  # what the check tallies counts once
         source = unseeded_chance_in(check)
     if source:
         raise Undecided(

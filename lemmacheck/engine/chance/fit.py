@@ -22,7 +22,7 @@ from lemmacheck.engine.chance.outcomes import Counts, Floats, drawn, require_out
 from lemmacheck.engine.chance.promises import Distribution
 from lemmacheck.engine.chance.sampling import LAST_LOOK, BrokenPromise, Power, Test, given_runs
 from lemmacheck.engine.chance.wording import MOST_BARS, MOST_ROWS, apart
-from lemmacheck.engine.signals import Refutation
+from lemmacheck.engine.exceptions import Refutation
 
 _MOST_DEVIANCE = 40  # of one cell, so that its moment generating function is a finite sum
 _LARGE_MEAN = 10_000

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.signals import Undecided
+from lemmacheck.engine.exceptions import Undecided
 
 _ROUNDING, _DOUBT = Fraction(1, 10**12), Fraction(1, 10**9)
 _ERROR_OF_A_PROBABILITY = Fraction(1, 2**48)

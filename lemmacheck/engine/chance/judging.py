@@ -8,7 +8,7 @@ from lemmacheck.engine.chance.promises import Distribution, Indistinguishable, M
 from lemmacheck.engine.chance.rates import RateTest
 from lemmacheck.engine.chance.sampling import Test
 from lemmacheck.engine.chance.two_samples import TwoSampleTest
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.engine.state import active
 
 _TESTS = {Trials: RateTest, Mean: MeanTest, Distribution: FitTest, Indistinguishable: TwoSampleTest}
@@ -27,9 +27,9 @@ def planned_test(promise: Any, level: float) -> Test[Any]:
 def record_terms(test: Test[Any]) -> None:
     test.promise.record_terms()
     # The runs that `catches` asks for move with the level, and so with the number of other claims.
-    active.record.promise("the number of runs", test.runs, "smaller", 0 if test.promise.runs else 1)
+    active.record.note_term("the number of runs", test.runs, "smaller", 0 if test.promise.runs else 1)
     for value in values_to_catch(test.promise) if isinstance(test.promise, Trials | Mean) else []:
         if value > test.promise.bounds[1]:
-            active.record.promise("the value to catch", value, "larger")
+            active.record.note_term("the value to catch", value, "larger")
         else:
-            active.record.promise("the low value to catch", value, "smaller")
+            active.record.note_term("the low value to catch", value, "smaller")

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.chance.mean_bounds import BoundedSide, ClippedSide, Moments
 from lemmacheck.engine.chance.outcomes import (
     Floats,
@@ -25,7 +25,7 @@ from lemmacheck.engine.chance.outcomes import (
 from lemmacheck.engine.chance.promises import Mean, values_to_catch
 from lemmacheck.engine.chance.sampling import BrokenPromise, Power, Test, given_runs
 from lemmacheck.engine.chance.wording import apart, between
-from lemmacheck.engine.signals import Refutation
+from lemmacheck.engine.exceptions import Refutation
 
 SideTest = BoundedSide | ClippedSide
 
@@ -46,7 +46,7 @@ class MeanTest(Test[Mean]):
     def __init__(self, promise: Mean, level: float) -> None:
         super().__init__(promise, level)
         if not promise.is_bounded and promise.deviation is None:
-            misused("under `statistical`, Mean needs within=(low, high), both finite, or deviation")
+            raise_misuse("under `statistical`, Mean needs within=(low, high), both finite, or deviation")
         self._origin = _origin_of(promise)
         self.low, self.high = map(self._measured, promise.range)
         self.least, self.most = map(self._measured, promise.bounds)

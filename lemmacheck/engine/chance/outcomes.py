@@ -12,9 +12,9 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.chance.promises import LARGEST, Draw
-from lemmacheck.engine.signals import Refutation, Undecided
+from lemmacheck.engine.exceptions import Refutation, Undecided
 
 Floats: TypeAlias = NDArray[np.float64]
 Counts: TypeAlias = NDArray[np.int64]
@@ -42,7 +42,7 @@ def drawn(draw: Draw, rng: np.random.Generator, size: int, batch: bool, *, copie
     ):
         _refuse("with batch=True, the function returns an array of `size` outcomes", outcomes)
     if len(outcomes) != size:
-        misused(f"with batch=True, the function returns `size` outcomes: {size}, not {len(outcomes)}")
+        raise_misuse(f"with batch=True, the function returns `size` outcomes: {size}, not {len(outcomes)}")
     if isinstance(outcomes, list | tuple):
         return list(outcomes)
     array = np.asarray(outcomes)
@@ -54,7 +54,7 @@ def _require_parameters(draw: Draw, batch: bool, error: TypeError) -> None:
     try:
         inspect.signature(draw).bind(*parameters)
     except TypeError:
-        misused(f"with batch={batch}, the function takes ({', '.join(parameters)}): {error}")
+        raise_misuse(f"with batch={batch}, the function takes ({', '.join(parameters)}): {error}")
     except ValueError:  # a builtin with no signature
         return
 
@@ -63,10 +63,10 @@ def _refuse(rule: str, value: object) -> NoReturn:
     if inspect.iscoroutine(value):
         value.close()  # or Python warns that it was never awaited
     if value is None:
-        misused(f"{rule}, not None; is a `return` missing?")
+        raise_misuse(f"{rule}, not None; is a `return` missing?")
     if isinstance(value, np.ndarray):
-        misused(f"{rule}, not an array of {value.dtype} with shape {value.shape}")
-    misused(f"{rule}, not this {type(value).__name__}")
+        raise_misuse(f"{rule}, not an array of {value.dtype} with shape {value.shape}")
+    raise_misuse(f"{rule}, not this {type(value).__name__}")
 
 
 def _unwrapped(value: Any) -> Any:
@@ -152,7 +152,7 @@ def refute_nan() -> NoReturn:
 def require_outcomes(**sides: Iterable[Any]) -> None:
     for name, outcomes in sides.items():
         if all(outcome is None for outcome in outcomes):
-            misused(f"{name} returns nothing but None; is a `return` missing?")
+            raise_misuse(f"{name} returns nothing but None; is a `return` missing?")
 
 
 def refute_impossible(value: object) -> NoReturn:

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from lemmacheck.engine.assertions import Real, misused
+from lemmacheck.engine.assertions import Real, raise_misuse
 from lemmacheck.engine.chance.scipy_laws import as_frozen
 from lemmacheck.engine.state import active
 
@@ -25,7 +25,7 @@ class _RefusingArguments(type):
         try:
             return super().__call__(*arguments, **keywords)
         except TypeError as error:
-            misused(str(error).replace(".__init__", ""))
+            raise_misuse(str(error).replace(".__init__", ""))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +37,9 @@ class Promise(metaclass=_RefusingArguments):
         active.record.promise_made = type(self).__name__
         is_int = isinstance(self.runs, numbers.Integral) and not isinstance(self.runs, bool)
         if self.runs is not None and not (is_int and 1 <= self.runs <= MOST_RUNS):
-            misused(f"runs is a positive int, up to 10**12, not {self.runs!r:.60}")
+            raise_misuse(f"runs is a positive int, up to 10**12, not {self.runs!r:.60}")
         if not isinstance(self.batch, bool):
-            misused(f"batch is True or False, not {self.batch!r:.60}")
+            raise_misuse(f"batch is True or False, not {self.batch!r:.60}")
 
     def record_terms(self) -> None:
         """Notes what is promised, so that a baseline sees it loosen."""
@@ -67,9 +67,9 @@ class Trials(Promise):
         return self.at_least, self.at_most
 
     def record_terms(self) -> None:
-        active.record.promise("the promised rate", self.at_most, "larger")
+        active.record.note_term("the promised rate", self.at_most, "larger")
         if self.at_least:
-            active.record.promise("the least promised rate", self.at_least, "smaller")
+            active.record.note_term("the least promised rate", self.at_least, "smaller")
 
 
 @dataclass(frozen=True)
@@ -88,14 +88,14 @@ class Mean(Promise):
         super().__post_init__()
         _require_function("draw", self.draw)
         if self.at_most is None and self.at_least is None:
-            misused("Mean needs at_most, at_least or both")
+            raise_misuse("Mean needs at_most, at_least or both")
         if self.within is not None:
             if not isinstance(self.within, tuple | list) or len(self.within) != 2:
-                misused(f"within is a pair (low, high), not {self.within!r:.60}")
+                raise_misuse(f"within is a pair (low, high), not {self.within!r:.60}")
             for end in self.within:
                 _require_number("each end of within", end, -math.inf, math.inf)
             if not self.within[0] < self.within[1]:
-                misused(f"within is (low, high) with low < high, not {self.within}")
+                raise_misuse(f"within is (low, high) with low < high, not {self.within}")
         if self.deviation is not None:
             _require_number("deviation", self.deviation, 0, LARGEST)
         low, high = self.range
@@ -107,7 +107,7 @@ class Mean(Promise):
         if not (least == -math.inf or abs(least) <= LARGEST) or not (
             most == math.inf or abs(most) <= LARGEST
         ):
-            misused("at_least and at_most lie between -1e100 and 1e100")
+            raise_misuse("at_least and at_most lie between -1e100 and 1e100")
         _require_bounds(self, low, high)
 
     @property
@@ -125,14 +125,14 @@ class Mean(Promise):
 
     def record_terms(self) -> None:
         if self.at_most is not None:
-            active.record.promise("the promised mean", self.at_most, "larger")
+            active.record.note_term("the promised mean", self.at_most, "larger")
         if self.at_least is not None:
-            active.record.promise("the least promised mean", self.at_least, "smaller")
+            active.record.note_term("the least promised mean", self.at_least, "smaller")
         if self.within is not None:
-            active.record.promise("the low end of `within`", self.within[0], "smaller")
-            active.record.promise("the high end of `within`", self.within[1], "larger")
+            active.record.note_term("the low end of `within`", self.within[0], "smaller")
+            active.record.note_term("the high end of `within`", self.within[1], "larger")
         if self.deviation is not None:
-            active.record.promise("`deviation`", self.deviation, "larger")
+            active.record.note_term("`deviation`", self.deviation, "larger")
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class Distribution(Promise):
         for probability in self.equals.values():
             _require_number("each probability in equals", probability, 0, 1)
         if abs((total := math.fsum(self.equals.values())) - 1) > _ROUNDING:
-            misused(f"the probabilities in equals sum to {total:.12g}, not to 1")
+            raise_misuse(f"the probabilities in equals sum to {total:.12g}, not to 1")
 
 
 @dataclass(frozen=True)
@@ -174,8 +174,8 @@ class Indistinguishable(Promise):
         _require_number("delta", self.delta, 0, 1)
 
     def record_terms(self) -> None:
-        active.record.promise("`epsilon`", self.epsilon, "larger")
-        active.record.promise("`delta`", self.delta, "larger")
+        active.record.note_term("`epsilon`", self.epsilon, "larger")
+        active.record.note_term("`delta`", self.delta, "larger")
 
 
 def values_to_catch(promise: Trials | Mean) -> list[Real]:
@@ -186,40 +186,40 @@ def values_to_catch(promise: Trials | Mean) -> list[Real]:
 
 def _require_function(name: str, function: object) -> None:
     if not callable(function):
-        misused(f"{name} is a function that takes rng, not this {type(function).__name__}")
+        raise_misuse(f"{name} is a function that takes rng, not this {type(function).__name__}")
 
 
 def _require_number(name: str, value: Any, low: Real, high: Real) -> None:
     if not isinstance(value, numbers.Real | Decimal) or value != value:
-        misused(f"{name} is a number, not {value!r:.60}")
+        raise_misuse(f"{name} is a number, not {value!r:.60}")
     if not low <= value <= high:
-        misused(f"{name} is a number from {low} to {high}, not {value!s:.60}")
+        raise_misuse(f"{name} is a number from {low} to {high}, not {value!s:.60}")
 
 
 def _require_bounds(promise: Trials | Mean, low: Real, high: Real) -> None:
     least, most = promise.bounds
     if least > most and float(least) != float(most):
-        misused(f"at_least is {least}, which is above at_most, {most}")
+        raise_misuse(f"at_least is {least}, which is above at_most, {most}")
     if promise.catches is None:
         return
     if promise.runs is not None:
-        misused("give runs or catches, not both")
+        raise_misuse("give runs or catches, not both")
     values = values_to_catch(promise)
     for value in values:
         _require_number("catches", value, max(low, -LARGEST), min(high, LARGEST))
         if float(least) <= float(value) <= float(most):
-            misused(f"catches is a value that breaks the promise, and {value} keeps it")
+            raise_misuse(f"catches is a value that breaks the promise, and {value} keeps it")
     if len(values) != 1 and not (len(values) == 2 and values[0] < least and most < values[1]):
-        misused("catches is one value, or a pair: one below at_least and one above at_most")
+        raise_misuse("catches is one value, or a pair: one below at_least and one above at_most")
 
 
 def _require_scipy_distribution(equals: Any) -> None:
     advice = "equals is a dict of probabilities, or a scipy.stats distribution of one number"
     if not all(hasattr(equals, method) for method in ("cdf", "sf", "ppf", "isf", "support")):
-        misused(f"{advice}, not this {type(equals).__name__}")
+        raise_misuse(f"{advice}, not this {type(equals).__name__}")
     try:
         low, high = map(float, equals.support())
     except TypeError:
-        misused(f"{advice}; its parameters are missing, or are arrays")
+        raise_misuse(f"{advice}; its parameters are missing, or are arrays")
     if not low <= high:
-        misused(f"{advice}; its parameters are out of range")
+        raise_misuse(f"{advice}; its parameters are out of range")

@@ -6,11 +6,11 @@ from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.chance.other_chance import OtherChance, is_global
 from lemmacheck.engine.chance.promises import MOST_RUNS, Promise
-from lemmacheck.engine.signals import Refutation, Unshareable
-from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.exceptions import Refutation, Unshareable
+from lemmacheck.engine.state import CaseRecord, active
 
 P = TypeVar("P", bound=Promise)
 Power: TypeAlias = dict[str, Any]  # an item of `power` in report.schema.json
@@ -84,7 +84,7 @@ class Test(Generic[P]):
 
     def _piece(self, rng: np.random.Generator, size: int) -> list[Any]:
         # A record of its own, so that tallies of floats add up alike wherever the pieces run.
-        record = Record()
+        record = CaseRecord()
         try:
             with active.recording(record):
                 return [self.sample(rng, min(left, _LARGEST_CALL)) for left in range(size, 0, -_LARGEST_CALL)]
@@ -123,7 +123,7 @@ class Test(Generic[P]):
 def given_runs(promise: Promise) -> int:
     if promise.runs is None:
         advice = "runs or catches" if hasattr(promise, "catches") else "runs"
-        misused(f"under `statistical`, {type(promise).__name__} needs {advice}")
+        raise_misuse(f"under `statistical`, {type(promise).__name__} needs {advice}")
     return int(promise.runs)
 
 
@@ -142,4 +142,4 @@ def least_runs(are_enough: Callable[[int], bool]) -> int:
 
 
 def refuse_catches() -> NoReturn:
-    misused("catches is so near to the promise that it would take over 10**12 runs")
+    raise_misuse("catches is so near to the promise that it would take over 10**12 runs")

@@ -16,7 +16,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.chance.binomial import MISS, boundary, divergence, rate_interval
 from lemmacheck.engine.chance.outcomes import (
     Counts,
@@ -58,7 +58,7 @@ class TwoSampleTest(Test[Indistinguishable]):
         super().__init__(promise, level)
         self.runs = given_runs(promise)
         if self.runs > _MOST_RUNS:
-            misused(f"Indistinguishable keeps every draw, so runs is at most 10**7, not {self.runs}")
+            raise_misuse(f"Indistinguishable keeps every draw, so runs is at most 10**7, not {self.runs}")
         self.ratio, self.delta = math.exp(promise.epsilon), float(promise.delta)
         self.are_equal = not promise.epsilon and not promise.delta
         self._samples: list[tuple[Outcomes, Outcomes]] = []

@@ -24,8 +24,8 @@ import numpy as np
 from lemmacheck.engine.chance.floats import FloatReader
 from lemmacheck.engine.chance.other_chance import OtherChance
 from lemmacheck.engine.chance.walked_rng import REAL_RNG, Choice, Comparison, Uniform, WalkedGenerator
-from lemmacheck.engine.signals import Refutation, Undecided
-from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.exceptions import Refutation, Undecided
+from lemmacheck.engine.state import CaseRecord, active
 
 _STEPS_OF_A_RUN = 100_000
 _BITS_OF_A_RUN = 256  # a run that has got this much less likely is postponed, since it may never end
@@ -143,7 +143,7 @@ class Walk:
         self._plain = iter([it.plain_value(position) for it in self._uniforms])
         self._is_repeat = True
         try:
-            with active.recording(Record()):  # what the code tallies counts once
+            with active.recording(CaseRecord()):  # what the code tallies counts once
                 return self._run()
         finally:
             self._path, self.steps = path, steps

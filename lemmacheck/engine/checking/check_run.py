@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 from lemmacheck.engine.baselines.faults import Faults
 from lemmacheck.engine.baselines.sample import Retrial
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
-from lemmacheck.engine.cases.encoding import decoded, is_exact
+from lemmacheck.engine.cases.declared import DeclaredCases
+from lemmacheck.engine.cases.encoding import decode, is_exact
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
-from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.checking.ledger import LEAST_SHARE_KEPT, Ledger
 from lemmacheck.engine.claims import UNSTATED_SCOPE, Check
-from lemmacheck.engine.data import derived_seed, shown
+from lemmacheck.engine.display import stable_repr
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Phase, Profile, StoredCase
-from lemmacheck.engine.search.coverage import Coverage
+from lemmacheck.engine.search.feedback.coverage import Coverage
 from lemmacheck.engine.search.saved_corpus import SavedCorpus, Turn
+from lemmacheck.engine.seeds import derive_seed
 from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
@@ -46,12 +47,12 @@ class CheckRun:
         self.remembered: Sequence[Counterexample] = ()
         self.only_remembered = False
         self.turn: Turn | None = None  # of a long search, which leaves out the listed cases
-        self.coverage = Coverage(check, self.judged)
+        self.coverage = Coverage(check, self.judge_uncounted)
         self._draws = check.draws_now
         self._case_false_alarm = false_alarm
         self._thin_search = ""
         self._listed_seeds: set[int] = set()
-        self._supply: Supply | None = None
+        self._supply: DeclaredCases | None = None
         self._faults: Faults | None = None  # with it, the run goes on after a failure
 
     def survey(self, earlier: CheckRecord | None, *, is_guided: bool) -> Counterexample | None:
@@ -66,9 +67,9 @@ class CheckRun:
 
     def _retried(self, case: AnyCase, seed: int) -> Judgement | None:
         """Only a search counts a failure: a listed case may be gone, and a statistical one be chance."""
-        if not self.check.takes(decoded(case.text)):
+        if not self.check.takes(decode(case.text)):
             return None
-        judgement = self.judged(run := self.case_run(case, seed))
+        judgement = self.judge_uncounted(run := self.case_run(case, seed))
         if judgement.status == "refuted" and case.choices is not None and self.check.kind.is_guided:
             with suppress(_Finished):
                 self._take(run, judgement, "remembered")
@@ -81,7 +82,7 @@ class CheckRun:
     def run_cases(self) -> None:
         """Up to the first case that fails, which it shrinks if it was drawn."""
         active.record = self.ledger.record
-        supply = self._supply = Supply(self.check, *self.instance)
+        supply = self._supply = DeclaredCases(self.check, *self.instance)
         if self.ledger.record.asked_for_the_profile:
             self.ledger.recorder.record["by_profile"] = True
         draws = self._draws if supply.strategies is not None else 0
@@ -99,7 +100,7 @@ class CheckRun:
         if saw_all and not self.counterexample and not self.only_remembered:
             self.ledger.evidence["coverage"] = self.coverage.summary()
 
-    def _run_supply(self, supply: Supply, draws: int) -> None:
+    def _run_supply(self, supply: DeclaredCases, draws: int) -> None:
         self._run_listed(supply.examples())
         fuzzer = self._draw(supply.strategies) if supply.strategies is not None and draws else None
         self._run_listed(supply.listed())
@@ -114,7 +115,7 @@ class CheckRun:
             if fuzzer.effort.ran_out_of_time:
                 evidence["ended_by_clock"] = True
 
-    def _run_turn(self, supply: Supply, turn: Turn) -> None:
+    def _run_turn(self, supply: DeclaredCases, turn: Turn) -> None:
         evidence = self.ledger.evidence
         evidence["exhausted"] = True
         if supply.strategies is not None and self._draws:
@@ -127,15 +128,15 @@ class CheckRun:
                 fuzzer.effort.is_exhausted,
             )
 
-    def _run_remembered(self, supply: Supply) -> None:
+    def _run_remembered(self, supply: DeclaredCases) -> None:
         known = self._faults.known if self._faults and self.check.kind.is_guided else None
         for stored in (*self.remembered, *(known or ())):
             if case := supply.find(stored) or self._listed_under_another_profile(stored):
                 # The same draws again would be a further chance of the same false alarm.
                 is_fresh = self.check.kind.has_false_alarms
-                seed = derived_seed(self.seed, stored["seed"]) if is_fresh else int(stored["seed"])
+                seed = derive_seed(self.seed, stored["seed"]) if is_fresh else int(stored["seed"])
                 run = self.case_run(case, seed)
-                judgement = self.judged(run)
+                judgement = self.judge_uncounted(run)
                 # A whole list or a proof covers the case again, and its figures must count it once.
                 is_covered = not (self.check.kind.is_guided or is_fresh or self.only_remembered)
                 if judgement.status != "passed" or not is_covered:
@@ -148,7 +149,9 @@ class CheckRun:
             return None
         try:
             for active.profile in others:
-                if active.profile != profile and (case := Supply(self.check, *self.instance).find(stored)):
+                if active.profile != profile and (
+                    case := DeclaredCases(self.check, *self.instance).find(stored)
+                ):
                     return case
         finally:
             active.profile = profile
@@ -158,7 +161,7 @@ class CheckRun:
         for case in cases:
             # By its value, so that a case keeps its seed when the list changes.
             identity = [case.text] if is_exact(case.text) and not case.raises else [case.text, case.place]
-            if (seed := derived_seed(self.seed, *identity)) not in self._listed_seeds:
+            if (seed := derive_seed(self.seed, *identity)) not in self._listed_seeds:
                 self._listed_seeds.add(seed)
                 self._run(self.case_run(case, seed), "listed")
 
@@ -190,11 +193,11 @@ class CheckRun:
 
     def _run_drawn(self, case: AnyCase, seed: int, phase: Phase) -> Judgement:
         run = self.case_run(case, seed)
-        run.is_hurried = phase == "guided" and self.coverage.may_hurry
+        run.is_fast = phase == "guided" and self.coverage.may_hurry
         return self._run(run, phase)
 
     def _run_uncounted(self, case: AnyCase, seed: int) -> None:
-        self.coverage.judged_apart(self.case_run(case, seed))
+        self.coverage.judge_without_learning(self.case_run(case, seed))
 
     def _run(self, run: CaseRun, phase: Phase) -> Judgement:
         run, judgement = self.coverage.judge(run)
@@ -210,7 +213,7 @@ class CheckRun:
             self._faults.note(run, judgement, phase)
         if judgement.status == "refuted" and not self.counterexample:
             with self.coverage.paused():
-                self.counterexample = self.shrunk(run, judgement)
+                self.counterexample = self.shrink(run, judgement)
             if not self._faults:
                 raise _Finished
             self.coverage.confirms_failures = False
@@ -221,20 +224,22 @@ class CheckRun:
         if phase == "guided" and self._faults and self._faults.has_seen_enough():
             raise _Finished
 
-    def shrunk(self, run: CaseRun, judgement: Judgement) -> Counterexample:
+    def shrink(self, run: CaseRun, judgement: Judgement) -> Counterexample:
         """The smallest failure that this one leads to. The watcher hears of it, and of some on the way."""
         self.watcher.found(found := run.counterexample(judgement))
         if run.case.choices is None:
             return found
         from lemmacheck.engine.search.shrinking import Shrinker
 
-        self.watcher.found(found := Shrinker(run, judgement, self.judged, self.watcher.found).shrink())
+        self.watcher.found(
+            found := Shrinker(run, judgement, self.judge_uncounted, self.watcher.found).shrink()
+        )
         return found
 
     def case_run(self, case: AnyCase, seed: int) -> CaseRun:
         return CaseRun(self.check, case, seed, self._case_false_alarm)
 
-    def judged(self, run: CaseRun) -> Judgement:
+    def judge_uncounted(self, run: CaseRun) -> Judgement:
         """It is not counted."""
         return self.watcher.judge(run, self.ledger.evidence)
 
@@ -256,8 +261,8 @@ def _guided_stage(fuzzer: "Fuzzer") -> "GuidedStage":
 
 def _in_words(strategies: "Strategies") -> str:
     if isinstance(strategies, Mapping):
-        text = ", ".join(f"{name} from {shown(strategy)}" for name, strategy in strategies.items())
+        text = ", ".join(f"{name} from {stable_repr(strategy)}" for name, strategy in strategies.items())
     else:
-        text = shown(strategies)
+        text = stable_repr(strategies)
     text = " ".join(text.split())
     return text if len(text) <= _LONGEST_SCOPE else f"{text[:_LONGEST_SCOPE]}…"

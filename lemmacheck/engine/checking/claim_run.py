@@ -1,7 +1,8 @@
 """The run of one claim: from its checks to its verdict."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -11,11 +12,11 @@ from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.check_run import CheckRun
 from lemmacheck.engine.checking.proving import proof_beside, settle_form
 from lemmacheck.engine.claims import Check, Claim
-from lemmacheck.engine.data import derived_seed
-from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, concluded
+from lemmacheck.engine.exceptions import MisusedClaim, Skipped, WantsDebugger
+from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, make_result
 from lemmacheck.engine.roles import Implementation
 from lemmacheck.engine.search.saved_corpus import Turn
-from lemmacheck.engine.signals import MisusedClaim, Skipped, WantsDebugger
+from lemmacheck.engine.seeds import derive_seed
 from lemmacheck.engine.state import active
 
 _LEAST_SHARE_ANSWERED = 0.25
@@ -23,7 +24,7 @@ BREAKPOINT = "it calls breakpoint(), which needs `lemmacheck replay FILE --pdb` 
 
 
 @dataclass(frozen=True)
-class Run:
+class RunConfig:
     """What the run of a claim depends on."""
 
     seed: int
@@ -56,15 +57,16 @@ class Run:
         checks = [check for check, _ in self.checks(claim)]
         return [name for name in self.implementations if any(check.lists_any([name]) for check in checks)]
 
-    def enter(self, check: Check) -> None:
+    @contextmanager
+    def activate(self, check: Check) -> Iterator[None]:
+        """Inside `with`, the check's roles and `by_profile` follow this run."""
         active.profile, active.check = self.profile, check.function
         builtins = {role.name: role.builtin for role in check.roles}
         if clashing := [role.name for role in check.roles if role.builtin != builtins[role.name]]:
             raise MisusedClaim(f"two of its roles are named {clashing[0]}; give each `part` its own name=")
-        active.implementations = {
-            role.name: self.implementations.get(role.name, role.builtin) for role in check.roles
-        }
-        settle_form(check)
+        with active.checking({name: self.implementations.get(name, it) for name, it in builtins.items()}):
+            settle_form(check)
+            yield
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Survey:
     first_check: int = 0  # an earlier process was lost in the check before this one
 
 
-def check_claim(claim: Claim, run: Run, watcher: Watcher, survey: Survey | None = None) -> Result:
+def check_claim(claim: Claim, run: RunConfig, watcher: Watcher, survey: Survey | None = None) -> Result:
     """Runs the claim's checks in order, up to the first that refutes it unless this is a survey."""
     claim_run = _ClaimRun(claim, run, watcher, survey)
     checks = [(check, it) for check, it in run.checks(claim) if check.kind.is_guided or not run.turn]
@@ -84,20 +86,19 @@ def check_claim(claim: Claim, run: Run, watcher: Watcher, survey: Survey | None 
     earlier = partners(keys, of_checks(survey.earlier) if survey else [])
     try:
         for place in range(survey.first_check if survey else 0, len(checks)):
-            claim_run.run_check(*checks[place], earlier[place])
+            with run.activate(checks[place][0]):
+                claim_run.run_check(*checks[place], earlier[place])
             if claim_run.found and not survey:
                 break
     except Skipped as skip:
         return claim_run.cut_short(f"it was skipped: {skip}") | {"skipped": True}
     except WantsDebugger:
         return claim_run.cut_short(BREAKPOINT) | {"wants_debugger": True}
-    finally:
-        active.implementations = None
     return claim_run.result()
 
 
 class _ClaimRun:
-    def __init__(self, claim: Claim, run: Run, watcher: Watcher, survey: Survey | None) -> None:
+    def __init__(self, claim: Claim, run: RunConfig, watcher: Watcher, survey: Survey | None) -> None:
         self.claim, self.run, self.watcher, self.survey = claim, run, watcher, survey
         self.started = time.perf_counter()
         self.evidence: list[Evidence] = []
@@ -109,10 +110,9 @@ class _ClaimRun:
         self.shares_answered: list[float] = []
 
     def run_check(self, check: Check, instance: str | None, earlier: Evidence | None) -> None:
-        self.run.enter(check)
-        seed = derived_seed(self.run.seed, self.claim.id, self.claim.checks.index(check))
+        seed = derive_seed(self.run.seed, self.claim.id, self.claim.checks.index(check))
         instances = [] if instance is None else [self.run.instances[instance]]
-        seed = derived_seed(seed, self.run.turn.number) if self.run.turn else seed
+        seed = derive_seed(seed, self.run.turn.number) if self.run.turn else seed
         check_run = CheckRun(check, seed, self.run.false_alarm, self.watcher, *instances)
         if instance is not None:
             check_run.ledger.evidence["instance"] = instance
@@ -123,9 +123,7 @@ class _ClaimRun:
                 other.kind.is_guided and not isinstance(other.cases, list | tuple)
                 for other in self.claim.checks
             )
-            folder = (
-                f"{turn.folder}/{derived_seed(check.name, self.claim.checks.index(check), instance):012x}"
-            )
+            folder = f"{turn.folder}/{derive_seed(check.name, self.claim.checks.index(check), instance):012x}"
             check_run.turn = replace(turn, seconds=turn.seconds / max(searches, 1), folder=folder)
         if check_run.only_remembered and not check_run.remembered:
             return
@@ -165,7 +163,9 @@ class _ClaimRun:
 
     def cut_short(self, reason: str) -> Result:
         seconds = time.perf_counter() - self.started
-        return concluded(self.claim.heading(), seconds, self.evidence, self.new_failure or self.found, reason)
+        return make_result(
+            self.claim.heading(), seconds, self.evidence, self.new_failure or self.found, reason
+        )
 
     def result(self) -> Result:
         bound = self.run.roles_bound(self.claim)

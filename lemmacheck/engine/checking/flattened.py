@@ -11,14 +11,14 @@ from itertools import chain
 from random import Random
 from typing import Any
 
+from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.cases.listed import ListedCase
-from lemmacheck.engine.cases.supply import Supply
 from lemmacheck.engine.results import Case
 
 _MODELS = 40
 
 
-def with_types_restored(stored: Case, supply: Supply) -> ListedCase:
+def with_types_restored(stored: Case, supply: DeclaredCases) -> ListedCase:
     wanted = repr(_flat(stored))  # as text, since a NaN is not equal to itself
     for case in chain(supply.examples(), supply.listed()):
         if repr(_flat(case.arguments())) == wanted:
@@ -26,7 +26,7 @@ def with_types_restored(stored: Case, supply: Supply) -> ListedCase:
     if supply.strategies is None:
         return ListedCase(stored)
     from lemmacheck.engine.cases.drawn import DrawnCase
-    from lemmacheck.engine.search.generation import RandomChooser, Style
+    from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
 
     random = Random(0)
     drawn = [DrawnCase(supply.strategies, None, RandomChooser(random, Style())) for _ in range(_MODELS)]

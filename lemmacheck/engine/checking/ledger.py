@@ -5,10 +5,10 @@ from typing import Any
 from lemmacheck.engine.baselines.recording import Recorder
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.claims import Check
-from lemmacheck.engine.data import described
+from lemmacheck.engine.display import to_report_data
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.engine.results import Evidence, Phase
-from lemmacheck.engine.state import Record
+from lemmacheck.engine.state import CaseRecord
 
 LEAST_SHARE_KEPT = 0.1  # of cases that meet the premise, and of draws that a filter keeps
 _ENOUGH_MET = 5  # for a Hypothesis test, which draws again for each case outside its premise
@@ -26,7 +26,7 @@ class Ledger:
             "premise_met": 0,
             "declined": 0,
         }
-        self.record = Record()
+        self.record = CaseRecord()
         self.undecided = ""
         self.recorder = Recorder()
         self._findings: list[dict[str, Any]] = []
@@ -74,7 +74,7 @@ class Ledger:
         entry = self.evidence | {"scope": self.record.scope or self.evidence["scope"]}
         beside = [other for kind in all_kinds().values() for other in kind.beside(entry, self.record)]
         if self.record.observed:
-            entry["observed"] = described(self.record.observed)
+            entry["observed"] = to_report_data(self.record.observed)
         entry = {**entry, **self._kind.summary(self._findings, false_alarm)}
         entry["record"] = self.recorder.finished()
         return [self._kind.as_established(entry), *beside]

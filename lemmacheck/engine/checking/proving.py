@@ -10,13 +10,13 @@ from typing import Any
 
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.case_run import Judgement
+from lemmacheck.engine.cases.declared import DeclaredCases, case_from_unknowns
 from lemmacheck.engine.cases.listed import ListedCase
-from lemmacheck.engine.cases.supply import Supply, case_from_unknowns
 from lemmacheck.engine.checking.check_run import CheckRun
 from lemmacheck.engine.claims import Check, Claim
-from lemmacheck.engine.kinds import Call, Kind, kind_named
+from lemmacheck.engine.exceptions import MisusedClaim
+from lemmacheck.engine.kinds import CheckCall, Kind, kind_named
 from lemmacheck.engine.kinds.proof import UNSTEADY, Proof, conclude, findings_of, own_failures_undecided
-from lemmacheck.engine.signals import MisusedClaim
 
 STEPS = 4 * 10**7, 16 * 10**7, 16 * 10**8  # the budget of a proof, by profile
 _SHARE_BESIDE_A_SEARCH = 4  # a proof that nobody wrote down gets one part in so many
@@ -29,7 +29,7 @@ class FromStrategies(Proof):
     def __init__(self, *, is_beside_a_search: bool) -> None:
         self._is_beside_a_search = is_beside_a_search
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: CheckCall) -> None:
         """One plain input: a counterexample, or an example."""
         Kind.judge(self, call)
 
@@ -39,7 +39,7 @@ class FromStrategies(Proof):
             check_run.run_cases()
         if check_run.counterexample or check_run.only_remembered:
             return
-        strategies = Supply(check, *check_run.instance).strategies
+        strategies = DeclaredCases(check, *check_run.instance).strategies
         if not isinstance(strategies, Mapping) or not strategies:
             ledger.evidence["cases"] = 1
             ledger.undecided = "its cases are not drawn from a dict of strategies"
@@ -47,8 +47,8 @@ class FromStrategies(Proof):
         if not check.takes(dict(strategies)):
             raise MisusedClaim(f"the parameters of {check.name} must be ({', '.join(strategies)})")
         whole = check_run.case_run(ListedCase({}), check_run.seed)
-        whole.check = check.but(kind=_Exploring(check, strategies, self._is_beside_a_search))
-        judgement = check_run.judged(whole)
+        whole.check = check.replace(kind=_Exploring(check, strategies, self._is_beside_a_search))
+        judgement = check_run.judge_uncounted(whole)
         if (unknowns := judgement.details.get("unknowns")) is None:
             if self._is_beside_a_search:  # its line says so already
                 judgement.reason = judgement.reason.removeprefix("no proof: ")
@@ -58,10 +58,10 @@ class FromStrategies(Proof):
             return
         if case := case_from_unknowns(strategies, unknowns):
             run = check_run.case_run(case, check_run.seed)
-            if (plain := check_run.judged(run)).status == "refuted":
+            if (plain := check_run.judge_uncounted(run)).status == "refuted":
                 plain.findings, plain.details["unknowns"] = judgement.findings, unknowns
                 ledger.count(run, plain)
-                check_run.counterexample = check_run.shrunk(run, plain)
+                check_run.counterexample = check_run.shrink(run, plain)
                 return
         ledger.count(whole, Judgement("undecided", reason=UNSTEADY))
 
@@ -72,7 +72,7 @@ class _Exploring(Proof):
     def __init__(self, check: Check, strategies: Mapping[str, Any], is_beside_a_search: bool) -> None:
         self._check, self._strategies, self._is_beside_a_search = check, strategies, is_beside_a_search
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: CheckCall) -> None:
         with own_failures_undecided():
             from lemmacheck.engine.proofs.from_strategies.deepening import prove, statement_of
             from lemmacheck.engine.proofs.smt.budget import Budget
@@ -112,4 +112,4 @@ def proof_beside(search: Check, claim: Claim) -> Check | None:
     has_proof = any(it.kind.name == "proof" and it.function is search.function for it in claim.checks)
     if search.kind.name != "search" or has_proof:
         return None
-    return search.but(kind=_BESIDE_A_SEARCH, scope=_SCOPE, optional=True)
+    return search.replace(kind=_BESIDE_A_SEARCH, scope=_SCOPE, optional=True)

@@ -5,72 +5,71 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
-from lemmacheck.engine.cases.encoding import decoded, encoded, stored_choices, stored_text
+from lemmacheck.engine.cases.declared import DeclaredCases, reads_as
+from lemmacheck.engine.cases.encoding import decode, encode, stored_choices, stored_text
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
-from lemmacheck.engine.cases.supply import Supply, reads_as
-from lemmacheck.engine.checking.claim_run import BREAKPOINT, Run, check_claim, never_called
+from lemmacheck.engine.checking.claim_run import BREAKPOINT, RunConfig, check_claim, never_called
 from lemmacheck.engine.checking.flattened import with_types_restored
 from lemmacheck.engine.claims import Check, Claim
-from lemmacheck.engine.results import Counterexample, Evidence, Result, StoredCase, concluded
-from lemmacheck.engine.signals import Skipped, WantsDebugger
-from lemmacheck.engine.state import active
+from lemmacheck.engine.exceptions import Skipped, WantsDebugger
+from lemmacheck.engine.results import Counterexample, Evidence, Result, StoredCase, make_result
 
 _SECONDS_OF_REPLAYS = 2
 _ANOTHER_INPUT = "the claim no longer draws or lists the stored input"
 
 
-def restored_case(check: Check, stored: StoredCase, run: Run) -> AnyCase | None:
+def restore_case(check: Check, stored: StoredCase, run: RunConfig) -> AnyCase | None:
     """None if only today's strategies or lists could give it back, and they give something else."""
     if stored.get("flattened") and (supply := next(_supplies(check, run), None)):
-        return with_types_restored(decoded(stored_text(stored)), supply)
+        return with_types_restored(decode(stored_text(stored)), supply)
     if "choices" in stored or "place" in stored or "unknowns" in stored:
         cases = (supply.find(stored) for supply in _supplies(check, run))
         if case := next((it for it in cases if it and reads_as(it, stored)), None):
             return case
-    return None if stored.get("shown") or "steps" in stored else ListedCase(decoded(stored_text(stored)))
+    return None if stored.get("shown") or "steps" in stored else ListedCase(decode(stored_text(stored)))
 
 
-def _supplies(check: Check, run: Run) -> Iterator[Supply]:
+def _supplies(check: Check, run: RunConfig) -> Iterator[DeclaredCases]:
     if not check.instance:
-        yield Supply(check)
+        yield DeclaredCases(check)
     else:
-        yield from (Supply(check, it) for it in run.instances.values() if isinstance(it, check.instance))
+        yield from (
+            DeclaredCases(check, it) for it in run.instances.values() if isinstance(it, check.instance)
+        )
 
 
 def replay_claim(
-    claim: Claim, stored: Counterexample, run: Run, watcher: Watcher, *, once: bool = False
+    claim: Claim, stored: Counterexample, run: RunConfig, watcher: Watcher, *, once: bool = False
 ) -> Result:
     """`holds` then means only that it no longer fails. If the input is lost, the whole claim runs instead."""
-    arguments = decoded(stored_text(stored))
+    arguments = decode(stored_text(stored))
+    checks = []
     for check in claim.checks:
         if check.name == stored["check"]:
-            run.enter(check)
-    active.implementations = None
-    checks = [check for check in claim.checks if check.name == stored["check"] and check.takes(arguments)]
+            with run.activate(check):  # which settles the parameters of a proof
+                if check.takes(arguments):
+                    checks.append(check)
     if not checks:
         reason = f"the claim has no check {stored['check']} that takes the stored input"
-        return concluded(claim.heading(), 0, [], None, reason)
+        return make_result(claim.heading(), 0, [], None, reason)
     if stored["fault"] == "growth":  # no one case fails, so its search runs again
         return check_claim(claim, replace(run, remembered=[stored], only_remembered=True), watcher)
     # One function may serve several checks, of which only some list the code under test.
     checks.sort(key=lambda check: not check.lists_any(run.implementations))
-    try:
-        for check in checks:
-            run.enter(check)
-            if case := restored_case(check, stored, run):
+    for check in checks:
+        with run.activate(check):
+            if case := restore_case(check, stored, run):
                 level = stored.get("false_alarm", run.false_alarm)
                 if result := _replayed(
                     claim, CaseRun(check, case, int(stored["seed"]), level, stored), run, watcher, once
                 ):
                     return result
-    finally:
-        active.implementations = None
     if once:
-        return concluded(claim.heading(), 0, [], None, _ANOTHER_INPUT)
+        return make_result(claim.heading(), 0, [], None, _ANOTHER_INPUT)
     return {**check_claim(claim, run, watcher), "not_replayed": _ANOTHER_INPUT}
 
 
-def _replayed(claim: Claim, case: CaseRun, run: Run, watcher: Watcher, once: bool) -> Result | None:
+def _replayed(claim: Claim, case: CaseRun, run: RunConfig, watcher: Watcher, once: bool) -> Result | None:
     """None if it passed, but what the check drew is not what it had drawn."""
     started, kind = time.perf_counter(), case.check.kind
     evidence: Evidence = {
@@ -83,7 +82,7 @@ def _replayed(claim: Claim, case: CaseRun, run: Run, watcher: Watcher, once: boo
     }
     try:
         for attempt in range(1 if once else kind.replays):
-            case = case.again(tells_story=True) if attempt else case
+            case = case.again(with_details=True) if attempt else case
             judgement = watcher.judge(case, evidence)
             if judgement.status != "passed" or time.perf_counter() - started > _SECONDS_OF_REPLAYS:
                 break
@@ -104,7 +103,7 @@ def _replayed(claim: Claim, case: CaseRun, run: Run, watcher: Watcher, once: boo
     }
     found = case.counterexample(judgement) if judgement.status == "refuted" else None
     reason = reasons.get(judgement.status, judgement.reason)
-    result = concluded(claim.heading(), time.perf_counter() - started, [evidence], found, reason)
+    result = make_result(claim.heading(), time.perf_counter() - started, [evidence], found, reason)
     if bound:
         result["under_test"] = bound
     return result
@@ -121,7 +120,7 @@ def _drew_the_same(run: CaseRun) -> bool:
     steps_now = [*story.get("steps", []), ""]
     last = steps_now[min(len(steps), len(steps_now)) - 1]
     return (
-        encoded(case.choices[: len(choices)]) == encoded(choices)
+        encode(case.choices[: len(choices)]) == encode(choices)
         and story.get("draws", [])[: len(draws)] == draws
         and (not steps or steps_now[: len(steps) - 1] == steps[:-1])
         and (not steps or last.endswith(steps[-1]) or steps[-1].endswith("()"))

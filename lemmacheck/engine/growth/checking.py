@@ -4,9 +4,9 @@ import linecache
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.cases.listed import AnyCase
-from lemmacheck.engine.cases.supply import Supply
-from lemmacheck.engine.data import shown
+from lemmacheck.engine.display import stable_repr
 from lemmacheck.engine.growth.listed import search_listed
 from lemmacheck.engine.growth.meter import Resource
 from lemmacheck.engine.growth.search import DrawnSearch
@@ -44,7 +44,7 @@ def run_check(check_run: "CheckRun") -> None:
 
 
 def _check_resource(check_run: "CheckRun", resource: Resource, seed: int, draws: int) -> None:
-    supply, trials = Supply(check_run.check, *check_run.instance), Trials(check_run, resource, seed)
+    supply, trials = DeclaredCases(check_run.check, *check_run.instance), Trials(check_run, resource, seed)
     outcome = search_listed(trials, [*supply.examples(), *supply.listed()])
     sample = outcome.trials[0].case if outcome.trials else None
     if supply.strategies is not None and not outcome.is_refuted:
@@ -97,7 +97,7 @@ def _summary(outcome: Outcome, trials: Trials, draws: int) -> Growth:
 def _start_of(case: AnyCase) -> str:
     arguments = case.again().arguments()
     room = max(_CHARACTERS_SHOWN // max(len(arguments), 1), 24)
-    texts = {name: " ".join(shown(value).split()) for name, value in arguments.items()}
+    texts = {name: " ".join(stable_repr(value).split()) for name, value in arguments.items()}
     return ", ".join(
         f"{name}={text if len(text) <= room else text[: room - 1] + '…'}" for name, text in texts.items()
     )

@@ -6,7 +6,16 @@ from collections.abc import Callable, Mapping
 from random import Random
 
 from lemmacheck.engine.growth.families import HUGE, Family, Run, Site
-from lemmacheck.engine.strategies.choices import ITEM, Booleans, Bytes, Chooser, Floats, Integers, Span, Texts
+from lemmacheck.engine.strategies.choices import (
+    ITEM,
+    BooleanDomain,
+    BytesDomain,
+    Chooser,
+    FloatDomain,
+    IntegerDomain,
+    Span,
+    TextDomain,
+)
 
 _ANY_ITEM = -1
 _LOOP = 8  # later positions in a span are taken for a loop, and are one site
@@ -95,11 +104,11 @@ class FamilyChooser(Chooser):
         self.reached[site] = max(self.reached.get(site, 0), items)
         return extra < self._amounts.get(site, self._family.short // 2 + 1)
 
-    def boolean(self, domain: Booleans) -> bool:
+    def boolean(self, domain: BooleanDomain) -> bool:
         value = bool(_within(*self._next(self._site()), 0, 1))
         return value if domain.permits(value) else domain.simplest
 
-    def integer(self, domain: Integers) -> int:
+    def integer(self, domain: IntegerDomain) -> int:
         site = self._site()
         self.adjustable[site] = False
         run, value, n = self._next(site)
@@ -119,7 +128,7 @@ class FamilyChooser(Chooser):
             offset = most - (value + self._tries) % (most // 8 + 1 + self._tries)
         return domain.clamped(origin + sign * offset)
 
-    def floating(self, domain: Floats) -> float:
+    def floating(self, domain: FloatDomain) -> float:
         site = self._site()
         self.adjustable[site] = False
         run, value, n = self._next(site)
@@ -133,7 +142,7 @@ class FamilyChooser(Chooser):
             number = low + min(high - low, n) * (_within(run, value, n, 0, n + 1) / (n + 1))
         return float(number if domain.permits(float(number)) else domain.clamped(float(number)))
 
-    def text(self, domain: Texts, depth: int) -> str:
+    def text(self, domain: TextDomain, depth: int) -> str:
         intervals, alphabet = domain.alphabet.intervals, domain.alphabet
         if not (letters := len(intervals)):
             return ""
@@ -151,10 +160,10 @@ class FamilyChooser(Chooser):
             for run, value, n in values
         )
 
-    def binary(self, domain: Bytes, depth: int) -> bytes:
+    def binary(self, domain: BytesDomain, depth: int) -> bytes:
         return bytes(_within(run, value, n, 0, 255) for run, value, n in self._letters(domain, 256))
 
-    def _letters(self, domain: Texts | Bytes, base: int) -> list[tuple[Run, int, int]]:
+    def _letters(self, domain: TextDomain | BytesDomain, base: int) -> list[tuple[Run, int, int]]:
         site = self._site()
         self.adjustable[site] = True
         amount = self._amounts.get(site)

@@ -123,7 +123,7 @@ class Functions:
         before, peak = tracemalloc.get_traced_memory()
         try:
             replacements = meter.uncounted(
-                lambda: it.rewritten(transform) if (it := definition_of(code)) else []
+                lambda: it.rewrite(transform) if (it := definition_of(code)) else []
             )
         finally:
             self.transform = transform

@@ -10,7 +10,7 @@ from functools import cache
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.growth.calls import callee
 from lemmacheck.engine.growth.functions import functions
 from lemmacheck.engine.growth.meter import meter
@@ -38,7 +38,7 @@ class Usage:
     def memory(self) -> int:
         """In bytes."""
         if not self._traces_memory:
-            misused("memory is traced only if the function that holds the block reads `.memory`")
+            raise_misuse("memory is traced only if the function that holds the block reads `.memory`")
         self._note_peaks()
         return self._memory
 
@@ -123,7 +123,7 @@ def count_blocks_of(checks: Iterable[Callable[..., Any]]) -> None:
         if id(code) not in functions.prepared and any("measure" in _names(it) for it in _with_nested(code)):
             definition = definition_of(code)
             if definition and measured_blocks(definition.node):
-                patch.add(replacements := definition.rewritten(count_steps_in_blocks))
+                patch.add(replacements := definition.rewrite(count_steps_in_blocks))
                 functions.prepared |= {id(new): (old, new) for old, new in replacements}
     patch.apply()
 

@@ -17,7 +17,7 @@ from typing import Any, cast
 from lemmacheck.engine.growth import operators
 from lemmacheck.engine.growth.calls import FREE_METHODS, callee, free_method
 from lemmacheck.engine.growth.meter import meter
-from lemmacheck.engine.instrument import embedded
+from lemmacheck.engine.instrument import embed
 
 _ARITHMETIC = dict(
     zip(
@@ -62,11 +62,11 @@ def is_measure(item: ast.withitem) -> bool:
 
 
 def _through(hook: Hashable, *operands: ast.expr, at: ast.AST) -> ast.expr:
-    return ast.copy_location(ast.Call(embedded(hook), list(operands), []), at)
+    return ast.copy_location(ast.Call(embed(hook), list(operands), []), at)
 
 
 def _tick(at: ast.AST) -> ast.expr:
-    tick = ast.Call(embedded(next), [embedded(cast(Hashable, meter.ticks))], [])
+    tick = ast.Call(embed(next), [embed(cast(Hashable, meter.ticks))], [])
     # On one line, so that a sample falls on the first line of a compound statement.
     tick.lineno = tick.end_lineno = at.lineno  # type: ignore[attr-defined]
     tick.col_offset = tick.end_col_offset = at.col_offset  # type: ignore[attr-defined]
@@ -79,7 +79,7 @@ def _is_literal(node: ast.expr) -> bool:
 
 
 def _type_of(name: ast.Name) -> ast.expr:
-    return ast.Call(embedded(type), [name], [])
+    return ast.Call(embed(type), [name], [])
 
 
 def _unless_small_ints(node: ast.expr, operands: list[ast.expr], counted: ast.expr) -> ast.expr:
@@ -87,7 +87,7 @@ def _unless_small_ints(node: ast.expr, operands: list[ast.expr], counted: ast.ex
     tests: list[ast.expr] = []
     for operand in operands:
         if isinstance(operand, ast.Name):
-            tests.append(ast.Compare(_type_of(operand), [ast.Is()], [embedded(int)]))
+            tests.append(ast.Compare(_type_of(operand), [ast.Is()], [embed(int)]))
             tests.append(ast.Compare(ast.Constant(-_SMALL), [ast.Lt()] * 2, [operand, ast.Constant(_SMALL)]))
         elif not (isinstance(operand, ast.Constant) and type(operand.value) is int):
             return counted
@@ -189,7 +189,7 @@ class _CountSteps(ast.NodeTransformer):
         self.generic_visit(node)
         is_one_item = not isinstance(node.slice, ast.Slice) and not isinstance(node.ctx, ast.Del)
         if is_one_item and isinstance(name := node.value, ast.Name):
-            is_cheap = ast.Compare(_type_of(name), [ast.In()], [embedded(operators.INDEXED_IN_ONE_STEP)])
+            is_cheap = ast.Compare(_type_of(name), [ast.In()], [embed(operators.INDEXED_IN_ONE_STEP)])
             container = ast.IfExp(is_cheap, name, _through(operators.indexed, name, at=node))
             node.value = ast.copy_location(container, node)
             return node

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.listed import AnyCase
-from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.engine.growth import calls
 from lemmacheck.engine.growth.curves import Curve, Point
 from lemmacheck.engine.growth.functions import functions
@@ -24,8 +24,8 @@ from lemmacheck.engine.growth.measuring import Usage, blocks, count_blocks_of
 from lemmacheck.engine.growth.meter import Line, OverLimit, Resource, meter
 from lemmacheck.engine.instrument import is_under_test
 from lemmacheck.engine.results import Case
-from lemmacheck.engine.signals import MisusedClaim
-from lemmacheck.engine.tracebacks import raised_where
+from lemmacheck.engine.seeds import derive_seed
+from lemmacheck.engine.tracebacks import describe_error
 
 if TYPE_CHECKING:
     from lemmacheck.engine.checking.check_run import CheckRun
@@ -153,21 +153,21 @@ class Trials:
 
     def _judged(self, case: AnyCase, limit: float) -> tuple[CaseRun, Judgement]:
         check_run, self._limit, self._usages, self.exhausted = self._check_run, limit, [], ""
-        run = check_run.case_run(case, derived_seed(self._seed, self.resource, next(self._serials)))
-        judgement = check_run.judged(replace(run, check=self._metered))
+        run = check_run.case_run(case, derive_seed(self._seed, self.resource, next(self._serials)))
+        judgement = check_run.judge_uncounted(replace(run, check=self._metered))
         if judgement.status != "refuted":
             return run, judgement
         # An error counts only if the code raises it as it is written.
         counted_error, run = judgement.error, run.again()
-        judgement = check_run.judged(run)
+        judgement = check_run.judge_uncounted(run)
         if judgement.status != "refuted":
             judgement.status = "undecided"
             judgement.reason = (
-                f"it fails only while its steps are counted: {raised_where(counted_error or Exception())}"
+                f"it fails only while its steps are counted: {describe_error(counted_error or Exception())}"
             )
         check_run.ledger.count(run, judgement)
         if judgement.status == "refuted":
-            check_run.counterexample = check_run.shrunk(run, judgement)
+            check_run.counterexample = check_run.shrink(run, judgement)
         raise CheckEnded
 
     def _call(self, arguments: Case) -> Any:
@@ -235,7 +235,7 @@ def _checked(name: str, function: Callable[..., Any], given: tuple[Any, ...], na
         if given and given[0] < 2 and isinstance(error, ValueError | ZeroDivisionError):
             return 0  # such as log log 1
         takes = f"the size, here {given[0]}" if given else f"the case's arguments ({', '.join(named)})"
-        raise MisusedClaim(f"{name}= takes {takes}, and it raised {raised_where(error)}") from None
+        raise MisusedClaim(f"{name}= takes {takes}, and it raised {describe_error(error)}") from None
     is_number = isinstance(value, numbers.Real) and value == value
     if not is_number or (float(min(value, 1)) <= 0 and given and given[0] >= 4) or (not given and value < 0):
         raise MisusedClaim(f"{name}= must give a positive number, not {value!r:.60}")

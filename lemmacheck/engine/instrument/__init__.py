@@ -6,7 +6,7 @@ again, and no tracer is left on, so coverage.py and a debugger keep working. Lin
 
     patch = Patch()
     for definition in definitions_of(functions_called(run_a_case)):
-        patch.add(definition.rewritten(transform))
+        patch.add(definition.rewrite(transform))
     with patch:
         run_a_case()
 
@@ -17,15 +17,16 @@ extensions have no source.
 
 from lemmacheck.engine.instrument.calls import functions_called, is_under_test
 from lemmacheck.engine.instrument.definitions import Definition, definition_of, definitions_of
-from lemmacheck.engine.instrument.embedding import embedded
-from lemmacheck.engine.instrument.patches import Patch
+from lemmacheck.engine.instrument.embedding import embed
+from lemmacheck.engine.instrument.patches import Patch, live_functions
 
 __all__ = [
     "Definition",
     "Patch",
     "definition_of",
     "definitions_of",
-    "embedded",
+    "embed",
     "functions_called",
     "is_under_test",
+    "live_functions",
 ]

@@ -52,7 +52,7 @@ class Definition:
     def text(self) -> str:
         return "".join(linecache.getlines(self.file)[self.lines.start - 1 : self.lines.stop - 1])
 
-    def rewritten(self, transform: Transform) -> Replacements:
+    def rewrite(self, transform: Transform) -> Replacements:
         """For `Patch.add`. It is empty if the changed tree does not compile."""
         trees: list[ast.stmt] = []
 
@@ -72,7 +72,7 @@ class Definition:
     def rewritten_for_good(self, transform: Transform) -> Replacements:
         """As `rewritten`, for a patch that is never undone. Later transformers keep its effect."""
         self.running = self.running or self._compiled([])
-        replacements = self.rewritten(transform)
+        replacements = self.rewrite(transform)
         self.lasting.insert(0, transform)
         replaced = {id(old): new for old, new in replacements}
         for _, new in replacements:

@@ -10,7 +10,7 @@ from types import CodeType
 _objects: dict[str, Hashable] = {}  # by placeholder, until the tree is compiled
 
 
-def embedded(value: Hashable) -> ast.expr:
+def embed(value: Hashable) -> ast.expr:
     """An expression for `value`.
 
     Call it, take an attribute of it, pass it, or assign to an item of it. Do not read an item of it or put it

@@ -1,6 +1,11 @@
-"""Putting rewritten code in the place of the code that runs, and back."""
+"""Putting rewritten code in the place of the code that runs, and back.
+
+Python keeps no list of the function objects that run a given code object, so they are found on the heap.
+"""
 
 import gc
+from collections import defaultdict
+from collections.abc import Collection
 from types import CodeType, FunctionType
 
 from lemmacheck.engine.instrument.definitions import Replacements
@@ -38,33 +43,47 @@ class Patch:
 
 
 def _replace(replacements: Replacements) -> None:
-    if not replacements:
-        return
     # Equal code objects may come from different files.
-    by_file: dict[str, dict[CodeType, CodeType]] = {}
+    by_file: dict[str, dict[CodeType, CodeType]] = defaultdict(dict)
     for old, new in replacements:
-        by_file.setdefault(old.co_filename, {})[old] = new
-    for function in _all_functions():
+        by_file[old.co_filename][old] = new
+    for function in live_functions(by_file) if by_file else ():
         code = function.__code__
-        if code.co_filename in by_file and code in by_file[code.co_filename]:
-            function.__code__ = by_file[code.co_filename][code]
+        if replacement := by_file[code.co_filename].get(code):
+            function.__code__ = replacement
 
 
-_frozen_functions: list[FunctionType] = []
-_frozen_objects = 0
+def live_functions(files: Collection[str]) -> set[FunctionType]:
+    """Each function object whose code names one of these files, frozen or not."""
+    unfrozen = _unfrozen_functions()
+    if _frozen.marker not in unfrozen:
+        _frozen.scan()
+    candidates = [*unfrozen, *(function for file in files for function in _frozen.by_file.get(file, ()))]
+    return {function for function in candidates if function.__code__.co_filename in files}
 
 
-def _all_functions() -> list[FunctionType]:
-    """A worker freezes what it has imported, and the collector does not list frozen objects."""
-    global _frozen_objects
-    if (frozen := gc.get_freeze_count()) > _frozen_objects:
-        gc.unfreeze()
-        _frozen_functions[:] = _listed_functions()
-        gc.freeze()
-        frozen = gc.get_freeze_count()
-    _frozen_objects = frozen
-    return _frozen_functions + _listed_functions()
-
-
-def _listed_functions() -> list[FunctionType]:
+def _unfrozen_functions() -> list[FunctionType]:
     return [it for it in gc.get_objects() if type(it) is FunctionType]
+
+
+class _FrozenFunctions:
+    """A cache of the functions that `gc.freeze` hides. A worker freezes all that it has imported.
+
+    The marker is made after each scan. If it is hidden too, the heap has been frozen again since.
+    """
+
+    def __init__(self) -> None:
+        self.by_file: dict[str, list[FunctionType]] = {}
+        self.marker: object = None
+
+    def scan(self) -> None:
+        self.by_file = {}
+        if gc.get_freeze_count():
+            gc.unfreeze()
+            for function in _unfrozen_functions():
+                self.by_file.setdefault(function.__code__.co_filename, []).append(function)
+            gc.freeze()
+        self.marker = lambda: None
+
+
+_frozen = _FrozenFunctions()

@@ -10,17 +10,17 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeAlias
 
-from lemmacheck.engine.data import numpy_types
-from lemmacheck.engine.results import Counterexample, Evidence, Summary
-from lemmacheck.engine.signals import MisusedClaim, Refutation
-from lemmacheck.engine.state import Record, active
+from lemmacheck.engine.display import numpy_types
+from lemmacheck.engine.exceptions import MisusedClaim, Refutation
+from lemmacheck.engine.results import Counterexample, Evidence, EvidenceSummary
+from lemmacheck.engine.state import CaseRecord, active
 
 Work: TypeAlias = Callable[[Any], Any]  # from the request for a piece of a case, to what the piece finds
 Spread: TypeAlias = Callable[[Work, Sequence[Any]], Iterator[Any]]
 
 
 @dataclass(slots=True)
-class Call:
+class CheckCall:
     """One check on one case, as a kind sees it."""
 
     check: Callable[..., Any]  # takes the kind's leading arguments, and adds a fresh copy of the case
@@ -58,7 +58,7 @@ class Kind:
         """Runs a whole check, given its `CheckRun`."""
         check_run.run_cases()
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: CheckCall) -> None:
         """Returns if the case passes, and else raises one of `engine.signals` or the code's own error."""
         self.judge_returned(call.check())
 
@@ -74,11 +74,11 @@ class Kind:
         if not returned:
             raise Refutation("the check returned False", True, returned, fault="false")
 
-    def work(self, call: Call) -> Work:
+    def work(self, call: CheckCall) -> Work:
         """For a kind that calls `spread`: the same `work`, made afresh in another process."""
         raise NotImplementedError
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> EvidenceSummary:
         """Further fields of the evidence, from the findings of the cases that had any."""
         return {}
 
@@ -90,7 +90,7 @@ class Kind:
         """The entry under the name of the kind that it earned."""
         return entry
 
-    def beside(self, entry: Evidence, record: Record) -> list[Evidence]:
+    def beside(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
         """Evidence of this kind that a check of any kind has gathered on the way."""
         return []
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from lemmacheck.engine.kinds import Kind
 from lemmacheck.engine.results import Evidence, Resource
-from lemmacheck.engine.state import Record
+from lemmacheck.engine.state import CaseRecord
 
 _SHARED = ("check", "scope", "cases", "premise_met", "declined", "instance")
 
@@ -13,7 +13,7 @@ _SHARED = ("check", "scope", "cases", "premise_met", "declined", "instance")
 class Count(Kind):
     name, rank = "count", 50
 
-    def beside(self, entry: Evidence, record: Record) -> list[Evidence]:
+    def beside(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
         counted: dict[str, Resource] = {
             name: {"used": _stored(use["used"]), "limit": _stored(use["limit"])}
             for name, use in record.counted.items()

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lemmacheck.engine.kinds import Call, Kind, plural
-from lemmacheck.engine.results import Evidence, Summary
+from lemmacheck.engine.kinds import CheckCall, Kind, plural
+from lemmacheck.engine.results import Evidence, EvidenceSummary
 
 
 class Exhaustive(Kind):
     name, rank = "exhaustive", 20
     takes_strategies = False
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: CheckCall) -> None:
         if (returned := call.check()) is None or returned is True:
             self.judge_returned(returned)
             return
@@ -22,7 +22,7 @@ class Exhaustive(Kind):
         else:
             self.judge_returned(returned)
 
-    def _walk(self, call: Call, promise: Any) -> None:
+    def _walk(self, call: CheckCall, promise: Any) -> None:
         from lemmacheck.engine.chance.exact import judge_exactly, require_fixed_set_up
         from lemmacheck.engine.chance.sampling import BrokenPromise
 
@@ -35,7 +35,7 @@ class Exhaustive(Kind):
         require_fixed_set_up(call.check)
         call.findings |= findings
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> EvidenceSummary:
         if not findings:
             return {}
         walked = {

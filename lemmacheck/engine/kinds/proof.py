@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from lemmacheck.engine.kinds import Call, Kind, plural
-from lemmacheck.engine.results import Counterexample, Evidence, Summary
-from lemmacheck.engine.signals import PremiseUnmet, Refutation, Undecided
+from lemmacheck.engine.exceptions import PremiseUnmet, Refutation, Undecided
+from lemmacheck.engine.kinds import CheckCall, Kind, plural
+from lemmacheck.engine.results import Counterexample, Evidence, EvidenceSummary
 from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Proof(Kind):
     shrink_steps = 60
     leading_parameters: tuple[str, ...] = ("unknown",)
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: CheckCall) -> None:
         if call.stored and "model" in call.stored:
             _run_on(call, call.stored["model"])
             return
@@ -36,8 +36,8 @@ class Proof(Kind):
             raise Undecided(UNSTEADY)
         conclude(call, found)
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
-        summary: Summary = {"paths": sum(found["paths"] for found in findings)}
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> EvidenceSummary:
+        summary: EvidenceSummary = {"paths": sum(found["paths"] for found in findings)}
         left = [found["left_to_reader"] for found in findings]
         if left and None not in left:
             summary["left_to_reader"] = "; ".join(dict.fromkeys(filter(None, left)))
@@ -103,7 +103,7 @@ def findings_of(found: "Exploration") -> dict[str, Any]:
     return {"paths": found.paths, "left_to_reader": found.left_to_reader, "all_sizes": all_sizes}
 
 
-def conclude(call: Call, found: "Exploration") -> None:
+def conclude(call: CheckCall, found: "Exploration") -> None:
     """Of an exploration that found no counterexample. It returns only if that is a proof."""
     call.findings |= findings_of(found)
     active.record.add(found.record)
@@ -125,7 +125,7 @@ def _own_failure(error: Exception) -> str:
     return f"the prover itself failed ({what})"
 
 
-def _run_on(call: Call, model: dict[str, Any]) -> None:
+def _run_on(call: CheckCall, model: dict[str, Any]) -> None:
     from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 
     call.details["model"] = model

@@ -6,8 +6,8 @@ from typing import Any
 from lemmacheck.engine.chance.comparing import is_other_or_worse
 from lemmacheck.engine.chance.pictures import picture
 from lemmacheck.engine.chance.wording import caught, caught_briefly, effect_lines
-from lemmacheck.engine.kinds import Call, Kind, Work, plural
-from lemmacheck.engine.results import Counterexample, Evidence, Summary
+from lemmacheck.engine.kinds import CheckCall, Kind, Work, plural
+from lemmacheck.engine.results import Counterexample, Evidence, EvidenceSummary
 
 Power = Mapping[str, Any]
 _POWERS_KEPT = 16
@@ -21,7 +21,7 @@ class Statistical(Kind):
     has_false_alarms = True
     replays = 1  # each further run would be a further chance of a false alarm
 
-    def judge(self, call: Call) -> None:
+    def judge(self, call: CheckCall) -> None:
         from lemmacheck.engine.chance.judging import planned_test, record_terms
         from lemmacheck.engine.chance.sampling import BrokenPromise
 
@@ -37,13 +37,13 @@ class Statistical(Kind):
                 call.findings |= test.findings()
         call.findings["power"] = test.power()
 
-    def work(self, call: Call) -> Work:
+    def work(self, call: CheckCall) -> Work:
         from lemmacheck.engine.chance.judging import planned_test
 
         return planned_test(call.check(), call.false_alarm).work_of_helper(call.seed)
 
-    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> Summary:
-        entry: Summary = {"trials": sum(it["trials"] for it in findings), "false_alarm": false_alarm}
+    def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> EvidenceSummary:
+        entry: EvidenceSummary = {"trials": sum(it["trials"] for it in findings), "false_alarm": false_alarm}
         if findings and all(
             "failures" in it and it["promised"] == findings[0]["promised"] for it in findings
         ):

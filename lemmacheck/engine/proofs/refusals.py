@@ -1,6 +1,6 @@
 """The ways in which a path ends early. None is an `Exception`, and the code under proof cannot catch one."""
 
-from lemmacheck.engine.signals import Undecided
+from lemmacheck.engine.exceptions import Undecided
 
 KEEPS_STATE = "the code keeps state from one run to the next"
 

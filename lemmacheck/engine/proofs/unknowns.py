@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.refusals import Unclear
-from lemmacheck.engine.signals import PremiseUnmet
-from lemmacheck.engine.strays.errors import strays
+from lemmacheck.engine.state import active
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.shapes import Floats
@@ -51,18 +51,22 @@ class Sequences(NamedTuple):
 def _require_functions(what: str, **functions: object) -> None:
     for name, function in functions.items():
         if function is not None and not callable(function):
-            misused(f"`{name}` of {what} is a function, such as a lambda, not a {type(function).__name__}")
+            raise_misuse(
+                f"`{name}` of {what} is a function, such as a lambda, not a {type(function).__name__}"
+            )
 
 
 def _read_bounds(name: str, low: Any, high: Any) -> tuple[int | None, int | None]:
     if not all(bound is None or isinstance(bound, int | np.integer) for bound in (low, high)):
-        misused(f"the bounds of {name} are plain ints or None; `unknown.assume` takes any other condition")
+        raise_misuse(
+            f"the bounds of {name} are plain ints or None; `unknown.assume` takes any other condition"
+        )
     return None if low is None else int(low), None if high is None else int(high)
 
 
 def _require_sort(name: str, sort: object) -> None:
     if not isinstance(sort, str) and sort not in (int, bool, Fraction, float):
-        misused(f"the sort of {name} is int, bool, Fraction, float or a name, not {sort!r:.60}")
+        raise_misuse(f"the sort of {name} is int, bool, Fraction, float or a name, not {sort!r:.60}")
 
 
 def to_stored(value: Any) -> Any:
@@ -191,7 +195,9 @@ class Unknowns:
         """
         _require_functions("an invariant", holds=False if holds is None else holds, decreases=decreases)
         if type(loop) is not int or loop < 0:
-            misused(f"`loop` of an invariant counts the function's loops from 0, and is not {loop!r:.60}")
+            raise_misuse(
+                f"`loop` of an invariant counts the function's loops from 0, and is not {loop!r:.60}"
+            )
         self._add_invariant(function, holds, decreases, loop)
 
     def contract(
@@ -312,13 +318,13 @@ def as_bit(condition: Any) -> int:
     if isinstance(condition, np.ndarray) and condition.size == 1:
         condition = condition.item()
     if not isinstance(condition, int | np.integer | np.bool_):
-        misused(f"a proof's conditions are bits and comparisons, not this {type(condition).__name__}")
+        raise_misuse(f"a proof's conditions are bits and comparisons, not this {type(condition).__name__}")
     if condition not in (0, 1):
-        raise strays.noted(Unclear(NOT_A_BIT))
+        raise active.strays.note(Unclear(NOT_A_BIT))
     return int(condition)
 
 
 def conclusion_of(check: Callable[[Unknowns], Any], unknowns: Unknowns) -> Any:
     if (conclusion := check(unknowns)) is None:
-        misused("a proof returns its conclusion, and does not assert it")
+        raise_misuse("a proof returns its conclusion, and does not assert it")
     return conclusion

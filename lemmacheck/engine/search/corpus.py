@@ -13,14 +13,14 @@ from typing import Any, TypeAlias
 from hypothesis import strategies as st
 
 from lemmacheck.engine.cases.drawn import DrawnCase
-from lemmacheck.engine.search.clock import clock
-from lemmacheck.engine.search.comparisons import Comparison
-from lemmacheck.engine.search.coverage import Coverage, Trace
-from lemmacheck.engine.search.dictionary import Dictionary
 from lemmacheck.engine.search.effort import Effort
-from lemmacheck.engine.search.generation import RandomChooser, Style
-from lemmacheck.engine.search.trees import Tree
+from lemmacheck.engine.search.feedback.clock import clock
+from lemmacheck.engine.search.feedback.comparisons import Comparison
+from lemmacheck.engine.search.feedback.coverage import Coverage, Trace
+from lemmacheck.engine.search.inputs.dictionary import Dictionary
+from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
 from lemmacheck.engine.strategies.choices import SIMPLEST, Span
+from lemmacheck.engine.strategies.trees import ChoiceTree
 
 Goal: TypeAlias = Comparison | str  # to turn it, or to raise the `count` or `target` of that name
 
@@ -42,8 +42,8 @@ class Entry:
         return cls(case.drawing.tree, case.drawing.made, case.drawing.longest)
 
     @cached_property
-    def tree(self) -> Tree:
-        return Tree(self.root)
+    def tree(self) -> ChoiceTree:
+        return ChoiceTree(self.root)
 
 
 @dataclass(eq=False)

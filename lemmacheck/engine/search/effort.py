@@ -6,8 +6,8 @@ step. All limits are for `draws=200`, and grow in proportion to it.
 
 import time
 
-from lemmacheck.engine.search.clock import clock
-from lemmacheck.engine.search.coverage import Coverage
+from lemmacheck.engine.search.feedback.clock import clock
+from lemmacheck.engine.search.feedback.coverage import Coverage
 from lemmacheck.engine.strategies.drawing import Drawing
 
 _DRAWS = 200

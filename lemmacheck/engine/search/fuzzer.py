@@ -5,14 +5,14 @@ from random import Random
 
 from lemmacheck.engine.case_run import Judgement
 from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
-from lemmacheck.engine.cases.encoding import encoded, is_exact
-from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.cases.encoding import encode, is_exact
 from lemmacheck.engine.results import Phase
 from lemmacheck.engine.search.corpus import STEPS_OF_A_KEPT_CASE, Corpus
-from lemmacheck.engine.search.coverage import Coverage, Trace
 from lemmacheck.engine.search.effort import Effort, cost_of
-from lemmacheck.engine.search.generation import RandomChooser, Style
+from lemmacheck.engine.search.feedback.coverage import Coverage, Trace
+from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
 from lemmacheck.engine.search.long_inputs import try_long_inputs
+from lemmacheck.engine.seeds import derive_seed
 from lemmacheck.engine.strategies.choices import SIMPLEST
 
 _ATTEMPTS_FOR_A_DRAW = 10
@@ -54,7 +54,7 @@ class Fuzzer:
             own = Random(random.getrandbits(64))  # so that what one check draws does not shift the next case
             chooser = RandomChooser(own, Style.at_random(own)) if attempt else SIMPLEST
             case = DrawnCase(self.strategies, None, chooser)
-            if self.run(case, "drawn", derived_seed(self.seed, attempt)):
+            if self.run(case, "drawn", derive_seed(self.seed, attempt)):
                 kept, repeats = kept + 1, 0
             elif case.is_rejected:
                 thrown_away += 1
@@ -65,7 +65,7 @@ class Fuzzer:
 
     def try_long_inputs(self) -> None:
         self.coverage.measure_from_now_on()
-        random, longest_drawn = Random(derived_seed(self.seed, "long")), self.longest
+        random, longest_drawn = Random(derive_seed(self.seed, "long")), self.longest
 
         def attempt(style: Style) -> tuple[int, Trace] | None:
             if style.length and not longest_drawn:
@@ -107,10 +107,10 @@ class Fuzzer:
             self._most_choices = max(self._most_choices, len(drawing.made))
         elif trace.steps > STEPS_OF_A_KEPT_CASE and drawing.longest > 8:
             self.length_allowed = min(self.length_allowed, drawing.longest)
-        self.corpus.learn_from(case, trace, judgement.record.strain)
+        self.corpus.learn_from(case, trace, judgement.record.share_of_limit)
         return True
 
 
 def _key_of(case: DrawnCase) -> int:
     is_told_by_value = not case.error and (isinstance(case.snapshot, bytes) or is_exact(case.snapshot))
-    return hash(case.snapshot if is_told_by_value else encoded(case.choices))
+    return hash(case.snapshot if is_told_by_value else encode(case.choices))

@@ -19,17 +19,17 @@ from random import Random
 from typing import Any
 
 from lemmacheck.engine.cases.drawn import DrawnCase
-from lemmacheck.engine.data import derived_seed
-from lemmacheck.engine.search import solving
-from lemmacheck.engine.search.comparisons import Comparison, Operands
 from lemmacheck.engine.search.corpus import FIRST_CASES_KEPT, Champion, Entry
-from lemmacheck.engine.search.coverage import Trace
+from lemmacheck.engine.search.feedback.comparisons import Comparison, Operands
+from lemmacheck.engine.search.feedback.coverage import Trace
 from lemmacheck.engine.search.fuzzer import Fuzzer
-from lemmacheck.engine.search.generation import RandomChooser, Style
-from lemmacheck.engine.search.mutation import Mutator
+from lemmacheck.engine.search.inputs import solving
+from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
+from lemmacheck.engine.search.inputs.mutation import Mutator
 from lemmacheck.engine.search.saved_corpus import SavedCorpus
-from lemmacheck.engine.search.trees import Tree, items_of, replaced, with_items
+from lemmacheck.engine.seeds import derive_seed
 from lemmacheck.engine.strategies.choices import Span
+from lemmacheck.engine.strategies.trees import ChoiceTree, items_of, replaced, with_items
 
 _BATCH = 300  # units of effort in one go
 _PENALTY_FOR_REPEATS = 20
@@ -49,7 +49,7 @@ class _Activity:
 class GuidedStage:
     def __init__(self, fuzzer: Fuzzer) -> None:
         self._fuzzer, self._corpus, self._effort = fuzzer, fuzzer.corpus, fuzzer.effort
-        self._random = Random(derived_seed(fuzzer.seed, "guided"))
+        self._random = Random(derive_seed(fuzzer.seed, "guided"))
         self._mutator = Mutator(self._random, self._corpus.dictionary)
         self._mutator.longest = fuzzer.length_allowed
         self._plans: list[Iterator[object]] = []  # each step of one runs a case; the last goes first
@@ -142,7 +142,7 @@ class GuidedStage:
     # Random edits.
 
     def _mutant_of(self, entry: Entry) -> Span:
-        return self._mutator.mutated(entry.tree, self._random.choice(self._corpus.entries).tree)
+        return self._mutator.mutate(entry.tree, self._random.choice(self._corpus.entries).tree)
 
     def _mutate(self) -> None:
         spent, order, entry = heapq.heappop(self._corpus.turns)
@@ -156,7 +156,7 @@ class GuidedStage:
     def _mutate_and_mend(self, entry: Entry) -> None:
         case, logs = self._logged(self._mutant_of(entry), self._corpus.hard_equalities[-_EQUALITIES_MENDED:])
         if broken := [log[-1] for log in logs if log and log[-1][0] != log[-1][1]]:
-            for root in islice(self._with_operands(Tree(case.drawing.tree), broken[-1:]), 4):
+            for root in islice(self._with_operands(ChoiceTree(case.drawing.tree), broken[-1:]), 4):
                 self._try(root)
 
     # Climbing.
@@ -244,7 +244,7 @@ class GuidedStage:
                     self._pairs_tried.add((comparison, left, right))
                 yield left, right
 
-    def _with_operands(self, tree: Tree, pairs: list[Operands]) -> Iterator[Span]:
+    def _with_operands(self, tree: ChoiceTree, pairs: list[Operands]) -> Iterator[Span]:
         for left, right in pairs:
             yield from solving.copies_of_operands(tree, left, right, self._fuzzer.length_allowed)
             yield from solving.copies_of_operands(tree, right, left, self._fuzzer.length_allowed)

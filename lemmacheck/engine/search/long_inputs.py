@@ -8,8 +8,8 @@ from collections.abc import Callable
 from random import Random
 
 from lemmacheck.engine.assertions import by_profile
-from lemmacheck.engine.search.coverage import Trace
-from lemmacheck.engine.search.generation import Style
+from lemmacheck.engine.search.feedback.coverage import Trace
+from lemmacheck.engine.search.inputs.generation import Style
 
 _LENGTHS = (12, 16, 24, 40, 72, 140, 300, 600, 1200, 2400)
 _TOPS = (0.7, 0.7, 0.7, 1)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.engine.cases.encoding import decoded, encoded
-from lemmacheck.engine.data import derived_seed
+from lemmacheck.engine.cases.encoding import decode, encode
+from lemmacheck.engine.seeds import derive_seed
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class SavedCorpus:
         self._loaded: dict[Path, list[Any]] = {}
         for file in sorted(folder.glob("*.json")):
             with suppress(OSError, ValueError, TypeError, RecursionError):
-                choices = decoded(file.read_text())
+                choices = decode(file.read_text())
                 if type(choices) is list and all(
                     type(it) in (bool, int, float, str, bytes) for it in choices
                 ):
@@ -38,7 +38,7 @@ class SavedCorpus:
 
     def replace(self, cases: list[list[Any]], *, has_run_all: bool) -> None:
         """What another turn has saved meanwhile stays."""
-        texts = {self._folder / f"{derived_seed(text):012x}.json": text for text in map(encoded, cases)}
+        texts = {self._folder / f"{derive_seed(text):012x}.json": text for text in map(encode, cases)}
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             for file in texts.keys() - self._loaded.keys():

@@ -21,22 +21,22 @@ from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.drawn import DrawnCase
 from lemmacheck.engine.failures import origin_of
 from lemmacheck.engine.results import Counterexample
-from lemmacheck.engine.search.dictionary import Dictionary
-from lemmacheck.engine.search.generation import RandomChooser, Style
-from lemmacheck.engine.search.mutation import Mutator
-from lemmacheck.engine.search.trees import (
+from lemmacheck.engine.search.inputs.dictionary import Dictionary
+from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
+from lemmacheck.engine.search.inputs.mutation import Mutator
+from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
+from lemmacheck.engine.strategies.internals import ConjectureData, sort_key
+from lemmacheck.engine.strategies.shrinker import shrink_choices
+from lemmacheck.engine.strategies.trees import (
     FRESH_ITEM,
+    ChoiceTree,
     Leaf,
-    Tree,
     items_of,
     part_at,
     replaced,
     with_items,
     with_value,
 )
-from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
-from lemmacheck.engine.strategies.internals import ConjectureData, sort_key
-from lemmacheck.engine.strategies.shrinker import shrink_choices
 
 _CHOICES_FOR_HYPOTHESIS = 1_000_000  # in all the cases that its shrinker draws
 _SECONDS = 20
@@ -87,15 +87,15 @@ class Shrinker:
     def _reported(self) -> Counterexample:
         """Only a last run tells the case's steps, draws and notes."""
         context = self._best.context
-        if self._judgement.crash or (context and context.has_a_story):
-            last = self._run_of(self._best.again(tells_story=True))
+        if self._judgement.crash or (context and context.has_details):
+            last = self._run_of(self._best.again(with_details=True))
             if (judgement := self._judge(last)).status == "refuted":
                 return last.counterexample(judgement)
         return self._run_of(self._best).counterexample(self._judgement)
 
     def _run_of(self, case: DrawnCase) -> CaseRun:
         """With the first failure's seed, so that code which uses chance goes on failing."""
-        return replace(self._first, case=case, is_hurried=False)
+        return replace(self._first, case=case, is_fast=False)
 
     def _failure(self, case: DrawnCase) -> Judgement | None:
         if case.is_rejected or (case.error and not self._first.check.is_a_test):
@@ -134,11 +134,11 @@ class Shrinker:
             if len(self._best.drawing.made) > 50:
                 self._for_each(lambda tree: tree.collections[::-1], self._simplify_items)
 
-    def _for_each(self, parts_of: Callable[[Tree], list[Any]], reduce: Callable[[Any], None]) -> None:
+    def _for_each(self, parts_of: Callable[[ChoiceTree], list[Any]], reduce: Callable[[Any], None]) -> None:
         done, root, parts = 0, None, []
         while True:
             if root is not self._best.drawing.tree:
-                parts = parts_of(Tree(root := self._best.drawing.tree))
+                parts = parts_of(ChoiceTree(root := self._best.drawing.tree))
             if done >= len(parts):
                 return
             reduce(parts[done])
@@ -218,26 +218,26 @@ class Shrinker:
 
     def _try_remainders(self) -> bool:
         root = self._best.drawing.tree
-        ints = [leaf for leaf in Tree(root).leaves if type(leaf.value) is int]
+        ints = [leaf for leaf in ChoiceTree(root).leaves if type(leaf.value) is int]
         largest = sorted(ints, key=lambda leaf: -abs(leaf.value - leaf.domain.simplest))[:_LARGEST_INTS]
         return any(
             self._keeps(with_value(root, leaf, value)) for leaf in largest for value in _remainders(leaf)
         )
 
     def _find_a_shorter_case(self) -> bool:
-        tree, random = Tree(self._best.drawing.tree), Random(self._first.seed)
+        tree, random = ChoiceTree(self._best.drawing.tree), Random(self._first.seed)
         mutator, choices_now = Mutator(random, Dictionary(random)), len(self._best.drawing.made)
         if not _FEW_CHOICES < choices_now < _MANY_CHOICES or not tree.spans:
             return False
         for _ in range(min(_MUTANTS, self._runs_left // 4, 10 * self._first.check.draws_now)):
             shorter = DrawnCase(self._best.strategies, _with_a_part_less(tree, random)).drawing.tree
-            root = mutator.mutated(Tree(shorter), tree) if random.random() < 0.8 else shorter
+            root = mutator.mutate(ChoiceTree(shorter), tree) if random.random() < 0.8 else shorter
             if self._keeps(root, RandomChooser(random, Style(repeats=0.5)), fewer_than=choices_now):
                 return True
         return False
 
 
-def _with_a_part_less(tree: Tree, random: Random) -> Span:
+def _with_a_part_less(tree: ChoiceTree, random: Random) -> Span:
     """Without some items of a collection, or with a branch in the place of the one that holds it."""
     if tree.collections and random.random() < 0.85:
         path, collection = random.choice(tree.collections)

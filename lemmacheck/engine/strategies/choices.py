@@ -46,7 +46,7 @@ def span_of(label: int, children: Any = ()) -> Span:
 
 
 @dataclass(frozen=True, eq=False)
-class Booleans:
+class BooleanDomain:
     chance: float  # of True
 
     def permits(self, value: object) -> bool:
@@ -58,7 +58,7 @@ class Booleans:
 
 
 @dataclass(frozen=True, eq=False)
-class Integers:
+class IntegerDomain:
     low: int | None
     high: int | None
     towards: int = 0
@@ -84,7 +84,7 @@ class Integers:
 
 
 @dataclass(frozen=True, eq=False)
-class Floats:
+class FloatDomain:
     low: float
     high: float
     allows_nan: bool
@@ -136,7 +136,7 @@ class Alphabet:
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class TextDomain:
     alphabet: Alphabet
     shortest: int
     longest: int
@@ -154,7 +154,7 @@ class Texts:
 
 
 @dataclass(frozen=True, eq=False)
-class Bytes:
+class BytesDomain:
     shortest: int
     longest: int
 
@@ -166,27 +166,27 @@ class Bytes:
         return bytes(self.shortest)
 
 
-Domain: TypeAlias = Booleans | Integers | Floats | Texts | Bytes
+Domain: TypeAlias = BooleanDomain | IntegerDomain | FloatDomain | TextDomain | BytesDomain
 
 # The same bounds give the same object, so a choice that is drawn again need not be checked again.
-booleans = lru_cache(_DOMAINS_KEPT)(Booleans)
-integers = lru_cache(_DOMAINS_KEPT)(Integers)
-byte_strings = lru_cache(_DOMAINS_KEPT)(Bytes)
-_texts = lru_cache(_DOMAINS_KEPT)(Texts)
+booleans = lru_cache(_DOMAINS_KEPT)(BooleanDomain)
+integers = lru_cache(_DOMAINS_KEPT)(IntegerDomain)
+byte_strings = lru_cache(_DOMAINS_KEPT)(BytesDomain)
+_texts = lru_cache(_DOMAINS_KEPT)(TextDomain)
 _alphabets: dict[int, Alphabet] = {}  # by the id of the intervals, which are slow to hash
 
 
-def floats(low: float, high: float, allows_nan: bool, tiniest: float) -> Floats:
+def floats(low: float, high: float, allows_nan: bool, tiniest: float) -> FloatDomain:
     return _floats(float(low).hex(), float(high).hex(), allows_nan, tiniest)
 
 
 @lru_cache(_DOMAINS_KEPT)
-def _floats(low: str, high: str, allows_nan: bool, tiniest: float) -> Floats:
+def _floats(low: str, high: str, allows_nan: bool, tiniest: float) -> FloatDomain:
     """The bounds come as text, since 0.0 and -0.0 are equal as keys."""
-    return Floats(float.fromhex(low), float.fromhex(high), allows_nan, tiniest)
+    return FloatDomain(float.fromhex(low), float.fromhex(high), allows_nan, tiniest)
 
 
-def texts(intervals: IntervalSet, shortest: int, longest: int) -> Texts:
+def texts(intervals: IntervalSet, shortest: int, longest: int) -> TextDomain:
     if id(intervals) not in _alphabets:
         if len(_alphabets) > _DOMAINS_KEPT:
             _alphabets.clear()
@@ -202,20 +202,20 @@ class Chooser:
     def begin(self, open_spans: Callable[[], list[Span]]) -> None:
         """A case begins. `open_spans` gives the spans around the choice in hand, the outermost first."""
 
-    def boolean(self, domain: Booleans) -> bool:
+    def boolean(self, domain: BooleanDomain) -> bool:
         return domain.simplest
 
-    def integer(self, domain: Integers) -> int:
+    def integer(self, domain: IntegerDomain) -> int:
         return domain.simplest
 
-    def floating(self, domain: Floats) -> float:
+    def floating(self, domain: FloatDomain) -> float:
         return domain.simplest
 
-    def text(self, domain: Texts, depth: int) -> str:
+    def text(self, domain: TextDomain, depth: int) -> str:
         """`depth` is the number of collections around it."""
         return domain.simplest
 
-    def binary(self, domain: Bytes, depth: int) -> bytes:
+    def binary(self, domain: BytesDomain, depth: int) -> bytes:
         return domain.simplest
 
     def more(self, chance: float, items: int, depth: int) -> bool:
@@ -230,7 +230,7 @@ class Chooser:
         """After how many leaves a recursive value should stop growing."""
         return math.inf
 
-    def first(self, domain: Integers) -> int:
+    def first(self, domain: IntegerDomain) -> int:
         """The branch of a recursive value that has all its leaves."""
         return 0
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from hypothesis.strategies import SearchStrategy
 
-from lemmacheck.engine.data import shown
+from lemmacheck.engine.display import stable_repr
 from lemmacheck.engine.strategies.internals import (
     BuildContext,
     ConjectureData,
@@ -24,17 +24,17 @@ class Context(BuildContext):
     """Formatting values is slow, so only a case that is about to be reported tells its story."""
 
     wrapped_test: Any = None
-    has_a_story = False  # whether it told one or not
+    has_details = False  # whether it told one or not
     on_line: Callable[[Story], None] | None = None
 
-    def __init__(self, data: ConjectureData, *, tells_story: bool) -> None:
-        self.data, self.tasks, self._tells_story = data, [], tells_story
+    def __init__(self, data: ConjectureData, *, with_details: bool) -> None:
+        self.data, self.tasks, self._tells_story = data, [], with_details
         self.story: Story = {}
         self.known_object_printers = defaultdict(list)
 
     @property
     def is_final(self) -> bool:  # type: ignore[override]
-        self.has_a_story = True
+        self.has_details = True
         return self._tells_story
 
     def tell(self, field: Literal["steps", "draws", "notes"], line: str) -> None:
@@ -77,5 +77,5 @@ class Data(DataObject):
         value = self.conjecture_data.draw(strategy)
         if isinstance(context := current_context.value, Context) and context.is_final:
             name = f"Draw {self.count}" if label is None else f"Draw {self.count} ({label})"
-            context.tell("draws", f"{name}: {shown(value)}")
+            context.tell("draws", f"{name}: {stable_repr(value)}")
         return value

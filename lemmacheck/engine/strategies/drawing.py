@@ -132,7 +132,7 @@ class Drawing(ConjectureData):
         self.longest = max(self.longest, len(choice[0]))
         return self._record(choice)
 
-    def choose_more(self, domain: choices.Booleans) -> Any:
+    def choose_more(self, domain: choices.BooleanDomain) -> Any:
         """The first choice of an item: whether there is one."""
         choice = next(self._source, None)
         if type(choice) is not tuple or choice[1] is not domain:
@@ -146,7 +146,9 @@ class Drawing(ConjectureData):
                 choice = (more, domain)
         return self._record(choice)
 
-    def draw_items(self, item: Drawer, more: choices.Booleans, shortest: int, longest: float) -> list[Any]:
+    def draw_items(
+        self, item: Drawer, more: choices.BooleanDomain, shortest: int, longest: float
+    ) -> list[Any]:
         """Those of a list. An item that a mutation has not touched need not be drawn again."""
         values: list[Any] = []
         while True:

@@ -85,7 +85,7 @@ def _by_keyword(example: Any, signature: inspect.Signature) -> Any:
 
 
 @contextmanager
-def intercepted(search: Callable[[GivenCall], None]) -> Iterator[None]:
+def intercept_given(search: Callable[[GivenCall], None]) -> Iterator[None]:
     """Inside it, a `@given` function calls `search`, and runs no case by itself."""
     run_examples = hypothesis_core.execute_explicit_examples
 

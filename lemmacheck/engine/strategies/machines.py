@@ -73,9 +73,9 @@ class _Run:
     def all_steps(self) -> None:
         machine, most = self._machine, self._settings.stateful_step_count
         # A baseline objects if one of these falls.
-        active.record.promise("the number of rules", len(self._rules), "smaller")
-        active.record.promise("the number of invariants", len(machine.invariants), "smaller")
-        active.record.promise("the step count", most, "smaller")
+        active.record.note_term("the number of rules", len(self._rules), "smaller")
+        active.record.note_term("the number of invariants", len(machine.invariants), "smaller")
+        active.record.note_term("the step count", most, "smaller")
         self.tell(f"state = {type(machine).__name__}()")
         self._check_invariants()
         while waiting := machine._initialize_rules_to_run:

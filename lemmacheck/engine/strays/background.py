@@ -18,7 +18,7 @@ from functools import partial, wraps
 from importlib.machinery import ModuleSpec
 from typing import Any
 
-from lemmacheck.engine.signals import Refutation
+from lemmacheck.engine.exceptions import Refutation
 
 _CHARACTERS_KEPT = 1000
 

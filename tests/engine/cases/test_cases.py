@@ -17,8 +17,8 @@ from hypothesis.extra import numpy as arrays
 from in_process import checked, replayed
 
 from lemmacheck import Claim
-from lemmacheck.engine.cases.encoding import CaseNote, decoded, encoded, is_exact, stored_text
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.cases.encoding import CaseNote, decode, encode, is_exact, stored_text
+from lemmacheck.engine.exceptions import MisusedClaim
 
 
 class Colour(enum.IntEnum):
@@ -118,10 +118,10 @@ def exactly(value):
 @settings(max_examples=200)
 @given(value=STORABLE)
 def test_json_holds_these_values_exactly(value):
-    stored = CaseNote("check", 0, None, text := encoded({"x": value}), None, None).stored()
+    stored = CaseNote("check", 0, None, text := encode({"x": value}), None, None).stored()
     assume(is_exact(text))  # a NaN with a payload inside an array may not survive Python's float
     stored = json.loads(json.dumps(stored, allow_nan=False))
-    assert exactly(decoded(stored_text(stored))["x"]) == exactly(value)
+    assert exactly(decode(stored_text(stored))["x"]) == exactly(value)
 
 
 @pytest.mark.parametrize("strategy", [*OTHERS, *[ANY_VALUE] * 25], ids=lambda _: "")
@@ -191,7 +191,7 @@ def test_a_replay_that_would_draw_another_value_runs_the_whole_claim():
 
 
 def test_an_untagged_report_keeps_a_key_that_looks_like_a_tag():
-    assert decoded(stored_text({"input": {"x": {"$set": [1]}}})) == {"x": {"$set": [1]}}
+    assert decode(stored_text({"input": {"x": {"$set": [1]}}})) == {"x": {"$set": [1]}}
 
 
 def test_a_drawn_nan_shrinks_and_replays(claim):
@@ -199,7 +199,7 @@ def test_a_drawn_nan_shrinks_and_replays(claim):
         lambda table: all(x == x for x in table.values())
     )
     result = checked(claim)
-    assert repr(decoded(stored_text(result["counterexample"]))) == "{'table': {b'': nan}}"
+    assert repr(decode(stored_text(result["counterexample"]))) == "{'table': {b'': nan}}"
     assert replayed(claim, result)["verdict"] == "refuted"
 
 

@@ -13,7 +13,7 @@ from in_process import checked, replayed
 from scipy import stats
 
 from lemmacheck import Distribution, Indistinguishable, Mean, Trials
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.exceptions import MisusedClaim
 
 
 def coin(rng):

@@ -11,7 +11,7 @@ from scipy import stats
 
 from lemmacheck import Claim, Distribution, Trials
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.reports.reading import SCHEMA
 from lemmacheck.reports.regressions import evidence_lost, is_same_fault
@@ -24,7 +24,7 @@ NEVER = it.coin(0)
 def run_of(*promises, level=1e-8, seed=0):
     claim = Claim("test.claim", "a statement")
     claim.statistical([{"case": case} for case in range(len(promises))])(lambda case: promises[case])
-    return json.loads(json.dumps(check_claim(claim, Run(seed, "ci", {}, {}, level), Watcher())))
+    return json.loads(json.dumps(check_claim(claim, RunConfig(seed, "ci", {}, {}, level), Watcher())))
 
 
 def test_the_weakest_case_leads_and_failures_are_not_pooled():

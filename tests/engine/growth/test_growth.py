@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from in_process import checked, replayed
 
 from lemmacheck import Claim, measure, premise
+from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.engine.kinds import kind_named
-from lemmacheck.engine.signals import MisusedClaim
 
 INTS = {"items": st.lists(st.integers())}
 LISTED = [{"items": list(range(2**k))} for k in range(1, 10)]

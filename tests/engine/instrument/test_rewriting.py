@@ -3,7 +3,7 @@ import gc
 
 import pytest
 
-from lemmacheck.engine.instrument import Patch, definition_of, definitions_of, embedded, functions_called
+from lemmacheck.engine.instrument import Patch, definition_of, definitions_of, embed, functions_called
 from lemmacheck.importing import import_file
 
 SOURCE = """
@@ -37,7 +37,7 @@ def everything():
 
 class OnesToTwos(ast.NodeTransformer):
     def visit_Constant(self, node):
-        return ast.Call(embedded(abs), [ast.Constant(-2)], []) if node.value == 1 else node
+        return ast.Call(embed(abs), [ast.Constant(-2)], []) if node.value == 1 else node
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def module(tmp_path):
 def patch_of(call, file):
     patch = Patch()
     for definition in definitions_of(it for it in functions_called(call) if it.co_filename == file):
-        patch.add(definition.rewritten(OnesToTwos().visit))
+        patch.add(definition.rewrite(OnesToTwos().visit))
     return patch
 
 

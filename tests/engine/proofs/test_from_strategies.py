@@ -15,11 +15,11 @@ from in_process import checked, replayed
 from lemmacheck import Claim
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking import proving
-from lemmacheck.engine.checking.claim_run import Run, check_claim
+from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.engine.proofs.from_strategies.equivalence import equivalence
 
-QUICK = Run(0, "quick", {}, {}, 1e-8)
+QUICK = RunConfig(0, "quick", {}, {}, 1e-8)
 
 
 @dataclass

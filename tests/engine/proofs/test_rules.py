@@ -392,7 +392,7 @@ def test_it_is_the_rewritten_function_that_is_proved(claim):
         return tree
 
     patch = Patch()
-    patch.add(definition_of(successor.__code__).rewritten(add_nothing_at_77))
+    patch.add(definition_of(successor.__code__).rewrite(add_nothing_at_77))
     with patch:
         result = result_of(claim, lambda unknown: successor(n := unknown.integer("n")) > n)
     assert result["counterexample"]["model"] == {"n": 77}

@@ -6,7 +6,8 @@ import pytest
 
 from lemmacheck.engine.instrument import Patch
 from lemmacheck.engine.instrument.definitions import definitions_in
-from lemmacheck.engine.search.probes import AddProbes, hits
+from lemmacheck.engine.search.feedback.probes import AddProbes
+from lemmacheck.engine.state import active
 from lemmacheck.importing import import_file
 
 SOURCE = '''
@@ -105,10 +106,10 @@ def test_results_and_effects_are_the_same(tmp_path, name):
     for definition in definitions_in(module.__file__):
         definition.is_source_of(getattr(module, name).__code__)
         probes = AddProbes()
-        patch.add(definition.rewritten(probes.visit))
+        patch.add(definition.rewrite(probes.visit))
         for comparison in probes.probes.comparisons:
             comparison.start_log()
-    hits.clear()
+    active.block_hits.clear()
     with patch:
         assert outcome() == plain
-    assert hits
+    assert active.block_hits

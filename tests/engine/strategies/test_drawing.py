@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from lemmacheck.engine.cases.drawn import DrawnCase
-from lemmacheck.engine.search.dictionary import Dictionary
-from lemmacheck.engine.search.generation import RandomChooser, Style
-from lemmacheck.engine.search.mutation import Mutator
-from lemmacheck.engine.search.trees import Tree
+from lemmacheck.engine.search.inputs.dictionary import Dictionary
+from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
+from lemmacheck.engine.search.inputs.mutation import Mutator
 from lemmacheck.engine.strategies.internals import ConjectureData
+from lemmacheck.engine.strategies.trees import ChoiceTree
 
 NESTED = st.deferred(lambda: st.none() | st.tuples(NESTED, NESTED) | st.lists(NESTED, max_size=2))
 STRATEGIES = [
@@ -53,12 +53,12 @@ def test_hypothesis_draws_the_same_value_from_the_same_choices(strategy):
     dictionary.add([7, -1.5, "word", b"\xff", 10**30], are_constants=True)
     mutator, last = Mutator(random, dictionary), None
     for turn in range(60):
-        source = mutator.mutated(last, last) if turn % 3 and last else None
+        source = mutator.mutate(last, last) if turn % 3 and last else None
         style = Style.at_random(random, length=random.choice([0, 0, 9]))
         ours = DrawnCase(strategies, source, RandomChooser(random, style, dictionary))
         assert ours.error is None
         if not ours.is_rejected:
-            last = Tree(ours.drawing.tree)
+            last = ChoiceTree(ours.drawing.tree)
             theirs = DrawnCase.from_hypothesis(strategies, ConjectureData.for_choices(ours.choices))
             if not theirs.is_rejected:  # it takes fewer choices, and less depth
                 compared += 1

@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 from in_process import checked, replayed
 
 from lemmacheck import Claim
-from lemmacheck.engine.signals import MisusedClaim
+from lemmacheck.engine.exceptions import MisusedClaim
 
 
 def bank(overdraws):

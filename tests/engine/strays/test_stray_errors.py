@@ -183,11 +183,11 @@ def test_an_error_that_the_code_deals_with_does_not_refute(claim, check):
 def test_a_module_that_the_case_itself_imports_is_watched():
     script = """
 import sys
-from lemmacheck.engine.strays.errors import strays
-strays.watch()
+from lemmacheck.engine.state import active
+active.strays.start()
 assert "concurrent.futures.thread" not in sys.modules
 from concurrent.futures import ThreadPoolExecutor
 ThreadPoolExecutor().submit(int, "no number")
-assert isinstance(strays.first(), ValueError)
+assert isinstance(active.strays.finish(), ValueError)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

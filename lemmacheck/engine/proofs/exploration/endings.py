@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.refusals import PathStop, Refusal
 from lemmacheck.engine.proofs.smt.terms import Formula
-from lemmacheck.engine.signals import PremiseUnmet
-from lemmacheck.engine.state import Record
+from lemmacheck.engine.state import CaseRecord
 
 # It returned; its premise was false; it raised NotImplementedError; it raised another error; we ended it.
 Ending: TypeAlias = Literal["concluded", "unmet", "declined", "failed", "stopped"]
@@ -17,7 +17,7 @@ class PathRun:
     ending: Ending = "concluded"
     conclusion: Formula = True
     error: BaseException | None = None
-    record: Record = field(default_factory=Record)
+    record: CaseRecord = field(default_factory=CaseRecord)
 
     @property
     def refusal(self) -> Refusal | None:
@@ -43,7 +43,7 @@ class PathRun:
 class Exploration:
     paths: int = 0
     endings: set[Ending] = field(default_factory=set)
-    record: Record = field(default_factory=Record)
+    record: CaseRecord = field(default_factory=CaseRecord)
     counterexample: dict[str, Any] | None = None  # the values of the unknowns
     refusal: Refusal | None = None
     first_refusal: Refusal | None = None  # of the first method, also where a later one gave an answer

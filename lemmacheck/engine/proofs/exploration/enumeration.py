@@ -7,12 +7,12 @@ chance and the world outside.
 from typing import Any, NoReturn
 
 from lemmacheck.engine.enumerator import ChoiceEnumerator, Diverged, TreePath
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.exploration.endings import Exploration
 from lemmacheck.engine.proofs.exploration.runner import InterpretedUnknowns, Runner, most_steps_of_a_search
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Restart, TooMuchWork
 from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath, ProofState
 from lemmacheck.engine.proofs.unknowns import Sort
-from lemmacheck.engine.signals import PremiseUnmet
 
 
 def try_every_input(runner: Runner, proof: ProofState) -> Exploration:

@@ -36,7 +36,7 @@ from lemmacheck.engine.state import active
 
 def explore(check: Callable[[Unknowns], Any], budget: Budget | None = None) -> Exploration:
     runner = Runner(check)
-    is_all_built_in = all(map(is_built_in, (active.implementations or {}).values()))
+    is_all_built_in = all(map(is_built_in, active.implementations.values()))
     proof = ProofState(Solver(budget), trusts_circuits=is_all_built_in)
     try:
         return _try_each_method(runner, proof)

@@ -23,8 +23,7 @@ from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.locations import place
 from lemmacheck.engine.proofs.symbolic.path import Path, current
 from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
-from lemmacheck.engine.state import Record, active
-from lemmacheck.engine.strays.errors import strays
+from lemmacheck.engine.state import CaseRecord, active
 
 
 def most_steps_of_a_search() -> int:
@@ -72,15 +71,15 @@ class Runner:
         run, current.path = PathRun(), path
         with self._recording(run), _interpreter_ready(path, run.record):
             try:
-                native.exposed(list((active.implementations or {}).values()))
+                native.exposed(list(active.implementations.values()))
                 conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
                 run.conclusion = unknowns.condition(conclusion)
             except BaseException as error:
                 raise handlers.catchable(path, error) from None
             finally:
-                noted = list(strays.errors)
+                noted = list(active.strays.errors)
                 heap.undo(path.regions[0])
-                strays.errors[:] = noted
+                active.strays.errors[:] = noted
         if left := next((it for it in path.suspended_frames if it.cleanups), None):
             what = "a generator is left inside `with` or `try`, which Python ends when it frees it"
             path.ended_by = path.ended_by or Refusal(f"{what} ({place(left.file, left.line)})")
@@ -106,7 +105,7 @@ class Runner:
     def _recording(self, run: PathRun) -> Iterator[None]:
         """Puts the run's ending in `run`, and leaves no trace of it in the case's record or stray errors."""
         self.restore_random_states()
-        noted = len(strays.errors)
+        noted = len(active.strays.errors)
         errors = []
         try:
             with active.recording(run.record), warnings.catch_warnings():
@@ -115,14 +114,14 @@ class Runner:
             raise
         except BaseException as error:
             errors.append(error)
-        errors[:0] = strays.errors[noted:]
-        del strays.errors[noted:]
+        errors[:0] = active.strays.errors[noted:]
+        del active.strays.errors[noted:]
         if errors:
             run.end_by(errors[0])
 
 
 @contextmanager
-def _interpreter_ready(path: Path, record: Record) -> Iterator[None]:
+def _interpreter_ready(path: Path, record: CaseRecord) -> Iterator[None]:
     collects = gc.isenabled()
     gc.disable()  # a finaliser could otherwise run a hooked method at any moment
     path.births[id(record.roles_called)] = sys.maxsize, record.roles_called  # ours, and never undone

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.proofs.exploration.runner import InterpretedUnknowns
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.numeric import floats, integers
@@ -193,7 +193,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         self, name: str, what: object, read: Callable[[Model], Any], values: float = math.inf
     ) -> None:
         if name in self._declared and self._declared[name].what != what:
-            misused(f"two different unknowns are named {name}")
+            raise_misuse(f"two different unknowns are named {name}")
         self._declared[name] = _Declaration(what, read, values)
 
     def _sequence(self, name: str, count: Any, what: Sequences, of_length: Callable[[int], Any]) -> Any:
@@ -343,5 +343,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         if kind is Fraction:
             return real_term(value)
         if kind not in (int, bool):
-            misused(f"an unknown mapping takes ints, Fractions and members of sorts, not a {kind.__name__}")
+            raise_misuse(
+                f"an unknown mapping takes ints, Fractions and members of sorts, not a {kind.__name__}"
+            )
         return integers.as_integer(int_form(value))

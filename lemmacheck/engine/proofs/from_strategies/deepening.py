@@ -11,6 +11,7 @@ from typing import Any
 from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmacheck.engine.assertions import by_profile
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.exploration.endings import Exploration
 from lemmacheck.engine.proofs.exploration.explorer import explore
 from lemmacheck.engine.proofs.from_strategies.inputs import StrategyInputs, cannot_read, most_items
@@ -19,7 +20,6 @@ from lemmacheck.engine.proofs.refusals import Refusal, TooMuchWork
 from lemmacheck.engine.proofs.smt.budget import Budget
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.strategies import shapes
 from lemmacheck.engine.strategies.shapes import Shape
 

@@ -12,9 +12,9 @@ from typing import Any, assert_never
 
 from hypothesis.errors import UnsatisfiedAssumption
 
+from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.refusals import PathStop, Refusal
 from lemmacheck.engine.proofs.unknowns import Unknowns
-from lemmacheck.engine.signals import PremiseUnmet
 from lemmacheck.engine.strategies import shapes
 from lemmacheck.engine.strategies.shapes import Shape
 

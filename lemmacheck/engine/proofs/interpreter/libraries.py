@@ -118,7 +118,6 @@ _NOT_ENTERED = {
     **dict.fromkeys(["asyncio", "concurrent", "multiprocessing"], Treatment.OUTSIDE),
     "lemmacheck.engine.proofs": Treatment.ENGINE,
     "lemmacheck.engine.state": Treatment.PURE,
-    "lemmacheck.engine.terms": Treatment.PURE,
     "lemmacheck.wire": Treatment.OUTSIDE,
     "lemmacheck.wire.guest": Treatment.INTERPRET,
     "numpy.random": Treatment.CHANCE,

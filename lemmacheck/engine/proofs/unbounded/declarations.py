@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from lemmacheck.engine.assertions import misused
+from lemmacheck.engine.assertions import raise_misuse
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.functions import Routine, routine_of
 from lemmacheck.engine.proofs.smt.terms import Term
@@ -57,9 +57,9 @@ def small_length(name: str, small: SmallSize) -> int:
 def _routine(function: Any, what: str) -> Routine:
     """Of the function, of the implementation of a role, or of what a decorator wraps."""
     if isinstance(function, Role):
-        function = (active.implementations or {}).get(function.name, function.builtin)
+        function = active.implementations.get(function.name, function.builtin)
     if not callable(function):
-        misused(f"{what} is for a function, not for {function!r:.60}")
+        raise_misuse(f"{what} is for a function, not for {function!r:.60}")
     while not inspect.isfunction(function := inspect.unwrap(function)):
         inner = next(
             (getattr(function, it) for it in ("__func__", "func", "py_func") if hasattr(function, it)), None
@@ -79,7 +79,7 @@ def _routine(function: Any, what: str) -> Routine:
 
 def _declaring(what: str) -> None:
     if mode().is_summarising or mode().is_in_contract:
-        misused(f"{what} is stated in the check itself")
+        raise_misuse(f"{what} is stated in the check itself")
     current.path.cannot_undo()
     begin()
 
@@ -117,7 +117,7 @@ def mapping_at(name: str, sort: Term, arguments: Sequence[Any]) -> Term:
         if isinstance(layout, SequenceOf) and layout.item is None:
             layout = SequenceOf(layout.kind, scalar(int))
         if not isinstance(layout.item if isinstance(layout, SequenceOf) else layout, Scalar):
-            misused("an unknown mapping takes numbers, members of sorts, and sequences of one such type")
+            raise_misuse("an unknown mapping takes numbers, members of sorts, and sequences of one such type")
         layouts.append(layout)
         terms += flattened(layout, value)
     kinds = " ".join(getattr(it, "kind", object).__name__ for it in layouts)
@@ -131,7 +131,7 @@ def items_in(values: Any) -> list[Any]:
 
 def require_room_for_a_premise() -> None:
     if mode().is_summarising or mode().is_in_contract:
-        misused("`unknown.assume` belongs in the check, not in a quantifier, an invariant or a lemma")
+        raise_misuse("`unknown.assume` belongs in the check, not in a quantifier, an invariant or a lemma")
 
 
 @models(type(functools.cache(min)).__call__, first=True)

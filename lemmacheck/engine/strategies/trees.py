@@ -15,7 +15,7 @@ class Leaf(NamedTuple):
     domain: Any
 
 
-class Tree:
+class ChoiceTree:
     """A tree with an index of the parts that can be edited."""
 
     def __init__(self, root: Span) -> None:

@@ -12,20 +12,20 @@ from itertools import combinations, islice
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
-from lemmacheck.engine.search.comparisons import Operands, gap_between
-from lemmacheck.engine.search.dictionary import BANDS, EDGES
-from lemmacheck.engine.search.mutation import shifted
-from lemmacheck.engine.search.trees import (
+from lemmacheck.engine.search.feedback.comparisons import Operands, gap_between
+from lemmacheck.engine.search.inputs.dictionary import BANDS, EDGES
+from lemmacheck.engine.search.inputs.mutation import shifted
+from lemmacheck.engine.strategies.choices import Span
+from lemmacheck.engine.strategies.trees import (
     FRESH_ITEM,
+    ChoiceTree,
     Leaf,
     Path,
-    Tree,
     items_of,
     replaced,
     with_items,
     with_value,
 )
-from lemmacheck.engine.strategies.choices import Span
 
 _PLACES_TRIED = 4  # where one operand stands in the input several times
 _VARIABLES = 16
@@ -34,7 +34,7 @@ _MODULI = 3
 _EDGES_OF_LENGTH = (256, 128, 64, 32, 100, 512, 1000, 1024, 2048)
 
 
-def edges_of_length(tree: Tree, longest: int) -> Iterator[Span]:
+def edges_of_length(tree: ChoiceTree, longest: int) -> Iterator[Span]:
     """Those at which counters wrap and buffers fill. No comparison shows them."""
     for length in (edge + step for edge in _EDGES_OF_LENGTH for step in (0, 1, -1)):
         for variable in islice(_lengths(tree, longest), 2):
@@ -42,26 +42,26 @@ def edges_of_length(tree: Tree, longest: int) -> Iterator[Span]:
                 yield root
 
 
-def edges_of_numbers(tree: Tree) -> Iterator[Span]:
+def edges_of_numbers(tree: ChoiceTree) -> Iterator[Span]:
     for edge in (*EDGES, *BANDS):
         for kind in (int, float):
             for leaf in [it for it in tree.by_type.get(kind, [])[:8] if it.domain.permits(kind(edge))][:2]:
                 yield with_value(tree.root, leaf, kind(edge))
 
 
-def awkward_ends(tree: Tree) -> Iterator[Span]:
+def awkward_ends(tree: ChoiceTree) -> Iterator[Span]:
     """Parsers often forget what may come before or after the text that they accept."""
     for leaf in [it for it in tree.by_type.get(str, [])[:2] if it.value]:
         for end in "\n \0":
             yield from (with_value(tree.root, leaf, it) for it in (leaf.value + end, end + leaf.value))
 
 
-def with_an_item_more(tree: Tree) -> Iterator[Span]:
+def with_an_item_more(tree: ChoiceTree) -> Iterator[Span]:
     for path, collection in tree.collections[:3]:
         yield replaced(tree.root, path, with_items(collection, [*items_of(collection), FRESH_ITEM]))
 
 
-def copies_of_operands(tree: Tree, seen: Any, wanted: Any, longest: int) -> Iterator[Span]:
+def copies_of_operands(tree: ChoiceTree, seen: Any, wanted: Any, longest: int) -> Iterator[Span]:
     """Trees that have `wanted` where this one has `seen`. If that is None, `wanted` is a word to put in."""
     if type(wanted) in (str, bytes):
         yield from _with_word(tree, seen, wanted)
@@ -74,7 +74,7 @@ def copies_of_operands(tree: Tree, seen: Any, wanted: Any, longest: int) -> Iter
                 yield from _with_length(tree, seen, wanted)
 
 
-def _with_number(tree: Tree, seen: float, wanted: float) -> Iterator[Span]:
+def _with_number(tree: ChoiceTree, seen: float, wanted: float) -> Iterator[Span]:
     leaves = [
         leaf for kind in (int, float) for leaf in tree.by_type.get(kind, ()) if abs(leaf.value) == abs(seen)
     ]
@@ -106,7 +106,7 @@ def _spellings(seen: int, wanted: int) -> Iterator[tuple[Any, Any]]:
             yield seen.to_bytes(width, "little"), wanted.to_bytes(width, "little")
 
 
-def _with_word(tree: Tree, seen: Any, wanted: Any) -> Iterator[Span]:
+def _with_word(tree: ChoiceTree, seen: Any, wanted: Any) -> Iterator[Span]:
     leaves = tree.by_type.get(type(wanted), [])
     for leaf in (
         islice((it for it in leaves if not seen or seen.lower() in it.value.lower()), _PLACES_TRIED)
@@ -126,7 +126,7 @@ def _with_word(tree: Tree, seen: Any, wanted: Any) -> Iterator[Span]:
         )
 
 
-def _with_length(tree: Tree, seen: int, wanted: int) -> Iterator[Span]:
+def _with_length(tree: ChoiceTree, seen: int, wanted: int) -> Iterator[Span]:
     for variable in islice((it for it in _lengths(tree) if it.value == seen), _PLACES_TRIED):
         for length in (wanted, wanted + 1):
             if root := variable.set(tree.root, length):
@@ -156,7 +156,7 @@ def _character(leaf: Leaf, place: int) -> _Variable:
     return _Variable(ord(old), set_code)
 
 
-def _lengths(tree: Tree, longest: float = math.inf) -> Iterator[_Variable]:
+def _lengths(tree: ChoiceTree, longest: float = math.inf) -> Iterator[_Variable]:
     def of_collection(path: Path, span: Span) -> _Variable:
         items = items_of(span)
 
@@ -180,7 +180,7 @@ def _lengths(tree: Tree, longest: float = math.inf) -> Iterator[_Variable]:
     yield from (of_string(leaf) for kind in (str, bytes) for leaf in tree.by_type.get(kind, ()))
 
 
-def _variables(tree: Tree, random: Random, longest: int) -> list[_Variable]:
+def _variables(tree: ChoiceTree, random: Random, longest: int) -> list[_Variable]:
     numbers = [it for it in tree.leaves if type(it.value) in (int, float) and abs(it.value) < 1e300]
     strings = [it for it in tree.leaves if type(it.value) in (str, bytes) and it.value]
     variables = [*map(_number, random.sample(numbers, min(len(numbers), _VARIABLES)))]
@@ -206,7 +206,7 @@ def _together(first: Leaf, second: Leaf, sign: int) -> _Variable:
 Descent: TypeAlias = Generator[Span, list[Operands], None]
 
 
-def descend(tree: Tree, random: Random, constants: list[int], longest: int) -> Descent:
+def descend(tree: ChoiceTree, random: Random, constants: list[int], longest: int) -> Descent:
     if not (start := _nearest((yield tree.root))):
         return
     for variable in _variables(tree, random, longest):

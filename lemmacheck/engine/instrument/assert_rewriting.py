@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable
 from types import BuiltinMethodType, CoroutineType, GeneratorType
 from typing import Any
 
-from lemmacheck.engine.assertions import misused
-from lemmacheck.engine.data import numpy_types
+from lemmacheck.engine.assertions import raise_misuse
+from lemmacheck.engine.display import numpy_types
 from lemmacheck.engine.instrument.definitions import definitions_in
-from lemmacheck.engine.instrument.embedding import embedded
+from lemmacheck.engine.instrument.embedding import embed
 from lemmacheck.engine.instrument.patches import Patch
 from lemmacheck.engine.tracebacks import is_ours
 
@@ -23,7 +23,7 @@ _ASSERTS = re.compile(r"assert|\.(all|any)\(")
 _MARK = "@"  # no name of the user's can begin with it
 
 
-def keep_operands(functions: Iterable[Callable[..., Any]], *, guarded: bool) -> None:
+def rewrite_asserts(functions: Iterable[Callable[..., Any]], *, guarded: bool) -> None:
     """In these functions and the others of their files. A `guarded` assert must be able to fail."""
     codes = (getattr(function, "__code__", None) for function in map(inspect.unwrap, functions))
     patch = Patch()
@@ -42,11 +42,11 @@ def _fallible(value: Any, line: int) -> Any:
         isinstance(item, (bool, *numpy_types("bool_"))) and not item for item in value
     )
     if kind in _ALWAYS_TRUE or hides_a_false:
-        misused(f"line {line} asserts a {kind.__name__}, which is true whatever it holds; use all(…)")
+        raise_misuse(f"line {line} asserts a {kind.__name__}, which is true whatever it holds; use all(…)")
     return value
 
 
-def operands(error: AssertionError) -> dict[str, Any]:
+def failed_assert_operands(error: AssertionError) -> dict[str, Any]:
     """What the parts of the failed `assert` came to, by their source text."""
     last = error.__traceback__
     while last and last.tb_next:
@@ -73,9 +73,7 @@ class _KeepOperands(ast.NodeTransformer):
     def _guard(self, value: ast.expr) -> ast.expr:
         if not self._guarded or isinstance(value, ast.Compare | ast.UnaryOp | ast.Constant):
             return value
-        return ast.copy_location(
-            ast.Call(embedded(_fallible), [value, ast.Constant(value.lineno)], []), value
-        )
+        return ast.copy_location(ast.Call(embed(_fallible), [value, ast.Constant(value.lineno)], []), value)
 
     def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
         self.generic_visit(node)

@@ -2,42 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-TOLERANCE = "the tolerance on "  # begins the name of a term that is 0 where it is absent
+from lemmacheck.engine.results import StoredTerm
+from lemmacheck.engine.state import TOLERANCE, PromiseTerm
+
 _TERMS_KEPT = 32
-_HUGE = 1e290  # JSON has no infinity, and a sum of these has none either
 
 
-class Term(NamedTuple):
-    """Its value in one case."""
-
-    value: float
-    weaker_if: Literal["larger", "smaller"]
-    slack: float  # the share by which it may move
-    varied: bool = False  # within the case, so it may depend on chance
-
-    @classmethod
-    def of(cls, value: Any, weaker_if: Literal["larger", "smaller"], slack: float) -> "Term":
-        return cls(float(max(-_HUGE, min(value, _HUGE))), weaker_if, slack)
-
-    def joined(self, other: "Term") -> "Term":
-        weakest = max if self.weaker_if == "larger" else min
-        varied = self.varied or other.varied or self.value != other.value
-        return self._replace(value=weakest(self.value, other.value), varied=varied)
-
-
-class StoredTerm(TypedDict):
-    """Its sum over the cases of a check."""
-
-    weaker_if: Literal["larger", "smaller"]
-    slack: float
-    cases: int  # the sum of their digests
-    total: float
-    unsteady: NotRequired[bool]  # one case gives several values, so they cannot be compared
-
-
-def add_term(stored: dict[str, StoredTerm], name: str, term: Term, digest: int) -> None:
+def add_term(stored: dict[str, StoredTerm], name: str, term: PromiseTerm, digest: int) -> None:
     if name not in stored and len(stored) < _TERMS_KEPT:
         stored[name] = StoredTerm(weaker_if=term.weaker_if, slack=term.slack, cases=0, total=0)
     if entry := stored.get(name):

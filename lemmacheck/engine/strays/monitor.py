@@ -1,6 +1,6 @@
 """Failures that do not reach the check's caller: caught by the code, or raised in the background.
 
-`watch` and `first` run around every case, so they make no system call unless the case has started something.
+`start` and `finish` run around every case, so they make no system call unless the case has started something.
 """
 
 import mmap
@@ -8,10 +8,11 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import TypeAlias, TypeVar
 
-from lemmacheck.engine.signals import Refutation, Undecided
+from lemmacheck.engine.exceptions import Refutation, Undecided
 from lemmacheck.engine.strays.background import ChildFailed, Job, background, install_hooks
 
 E = TypeVar("E", bound=BaseException)
@@ -22,7 +23,7 @@ _SECONDS_FOR_OTHER_JOBS = 0.1  # they may be the code's own, and stay
 _MESSAGE_BYTES = 1024
 
 
-class StrayErrors:
+class StrayMonitor:
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
         self.excuses: list[Excuse] = []  # each may find that a failure of this case is not the code's fault
@@ -35,35 +36,44 @@ class StrayErrors:
     def _after_fork(self) -> None:
         self._is_owner, background.jobs = False, None
 
-    def noted(self, error: E) -> E:
-        """Use as `raise strays.noted(error)`. The error then counts even if someone catches it."""
+    def note(self, error: E) -> E:
+        """Use as `raise active.strays.note(error)`. The error then counts even if someone catches it."""
         if self._is_owner:
             self.errors.append(error)
         else:
             self._tell_parent(str(error))
         return error
 
+    @contextmanager
+    def set_aside(self) -> Iterator[list[BaseException]]:
+        """Errors that are noted inside `with` go to the list that it gives, and do not fail the case."""
+        outer, self.errors = self.errors, []
+        try:
+            yield self.errors
+        finally:
+            self.errors = outer
+
     def _tell_parent(self, message: str) -> None:
         self._from_forks[:-1] = ascii(message).encode()[:_MESSAGE_BYTES].ljust(_MESSAGE_BYTES)
 
-    def note_a_call_of_a_role(self) -> None:
+    def note_role_call(self) -> None:
         if not self._is_owner:
             self._from_forks[-1] = 1
 
-    def has_a_fork_called_a_role(self) -> bool:
+    def take_role_call_in_fork(self) -> bool:
         if not self._from_forks[-1]:
             return False
         self._from_forks[-1] = 0
         return True
 
-    def watch(self) -> None:
+    def start(self) -> None:
         if not self._is_owner:  # a forked worker must not hear of its siblings' cases
             self._is_owner, self._from_forks = True, mmap.mmap(-1, _MESSAGE_BYTES + 1)
             install_hooks()
         self.errors, self.excuses, background.jobs = [], [], {}
         self._usual_hook, threading.excepthook = threading.excepthook, self._hook
 
-    def first(
+    def finish(
         self, checks_module: object = None, raised: BaseException | None = None
     ) -> BaseException | None:
         """Ends the watch, once the work that the case started has had time to end.
@@ -83,7 +93,7 @@ class StrayErrors:
             self._from_forks[0] = 0
         return self.errors[0] if self.errors else None
 
-    def excuse(self) -> BaseException | None:
+    def find_excuse(self) -> BaseException | None:
         """For a case that has failed: what to judge in the place of its error, if anything."""
         return next(filter(None, (excuse() for excuse in self.excuses)), None)
 
@@ -137,6 +147,3 @@ def _is_assertion(error: BaseException) -> bool:
     if isinstance(error, ChildFailed):
         return error.is_assertion
     return isinstance(error, AssertionError | Refutation)
-
-
-strays = StrayErrors()

@@ -13,23 +13,23 @@ from functools import cache, lru_cache
 from random import Random
 from typing import Any, AnyStr, TypeVar
 
-from lemmacheck.engine.search.dictionary import Dictionary, edge_of_floats, edge_of_integers
+from lemmacheck.engine.search.inputs.dictionary import Dictionary, edge_of_floats, edge_of_integers
 from lemmacheck.engine.strategies.choices import (
     Alphabet,
-    Booleans,
-    Bytes,
+    BooleanDomain,
+    BytesDomain,
     Chooser,
-    Floats,
-    Integers,
+    FloatDomain,
+    IntegerDomain,
     Span,
-    Texts,
+    TextDomain,
 )
 from lemmacheck.engine.strategies.internals import GLOBAL_CONSTANTS
 
 T = TypeVar("T")
 
 _FEW = 16  # alternatives, such as the branches of a one_of
-_BIT = Integers(0, 1)
+_BIT = IntegerDomain(0, 1)
 _UNIFORM = 600  # integers; a wider range is drawn by magnitude too
 _USUAL_LENGTH = 5
 _TAIL = 3  # times the usual length. Longer inputs come step by step, since right code may be exponential
@@ -87,8 +87,8 @@ class RandomChooser(Chooser):
     def __init__(self, random: Random, style: Style, dictionary: Dictionary | None = None) -> None:
         self._random, self._uniform, self._style, self._dictionary = random, random.random, style, dictionary
         self._earlier: dict[object, list[Any]] = {}  # by type, or by domain for a trend
-        self._favoured: dict[Integers, list[int]] = {}
-        self._scales: dict[Integers, int] = {}
+        self._favoured: dict[IntegerDomain, list[int]] = {}
+        self._scales: dict[IntegerDomain, int] = {}
         self.tops_taken = 0
 
     def more(self, chance: float, items: int, depth: int) -> bool:
@@ -112,12 +112,12 @@ class RandomChooser(Chooser):
     def too_large(self) -> None:
         self._style.length //= 2
 
-    def boolean(self, domain: Booleans) -> bool:
+    def boolean(self, domain: BooleanDomain) -> bool:
         if self._style.is_lopsided and domain.chance == 0.5:
             return bool(self.integer(_BIT))
         return self._uniform() < domain.chance
 
-    def integer(self, domain: Integers) -> int:
+    def integer(self, domain: IntegerDomain) -> int:
         style, low = self._style, domain.low or 0
         if style.tops and domain.high is not None and self._uniform() < style.tops:
             self.tops_taken += 1
@@ -140,22 +140,22 @@ class RandomChooser(Chooser):
         value = value if value is not None and domain.permits(value) else self._integer(domain)
         return self._kept(value) if style.repeats else value
 
-    def _favour(self, domain: Integers) -> list[int]:
+    def _favour(self, domain: IntegerDomain) -> list[int]:
         weighted = [at for at in range(int(domain.size)) for _ in range(self._pick((0, 1, 2, 2, 3, 4, 10)))]
         return self._favoured.setdefault(domain, weighted or [int(self._uniform() * domain.size)])
 
-    def _scale(self, domain: Integers) -> int:
+    def _scale(self, domain: IntegerDomain) -> int:
         most = min(domain.size, 10 * self._style.length + 100)
         return self._scales.setdefault(domain, int(min(most, 3 * most ** (1.2 * self._uniform()))))
 
-    def _trending(self, domain: Integers | Floats, start: Any) -> Any:
+    def _trending(self, domain: IntegerDomain | FloatDomain, start: Any) -> Any:
         last = self._earlier.setdefault(domain, [start])
         last[0] += self._style.trend * self._pick(
             (1, 1, 1, 2, 5) if abs(self._style.trend) == 1 else (0, 0, 1, 2)
         )
         return last[0]
 
-    def _integer(self, domain: Integers) -> int:
+    def _integer(self, domain: IntegerDomain) -> int:
         random, way, low, high = self._random, self._uniform(), domain.low, domain.high
         value: int | None
         if way < 0.08:
@@ -181,12 +181,12 @@ class RandomChooser(Chooser):
             return domain.clamped(self._near_the_origin(domain, 8))
         return low + int(self._uniform() * domain.size) if domain.size < 2**32 else random.randint(low, high)
 
-    def _near_the_origin(self, domain: Integers, bits: int) -> int:
+    def _near_the_origin(self, domain: IntegerDomain, bits: int) -> int:
         origin, distance = domain.simplest, self._random.getrandbits(bits)
         is_below = origin == domain.high or (origin != domain.low and self._uniform() < 0.5)
         return origin - distance if is_below else origin + distance
 
-    def floating(self, domain: Floats) -> float:
+    def floating(self, domain: FloatDomain) -> float:
         style = self._style
         if (
             style.tops
@@ -205,7 +205,7 @@ class RandomChooser(Chooser):
         value = value if domain.permits(value) else self._float(domain)
         return self._kept(value) if style.repeats else value
 
-    def _float(self, domain: Floats) -> float:
+    def _float(self, domain: FloatDomain) -> float:
         random, way, low, high = self._random, self._uniform(), domain.low, domain.high
         sign = 1.0 if low >= 0 or (high > 0 and self._uniform() < 0.5) else -1.0
         value: float | None
@@ -235,7 +235,7 @@ class RandomChooser(Chooser):
             value = domain.simplest + sign * self._uniform() * max(abs(domain.simplest), 100)
         return value if domain.permits(value) else float(domain.clamped(value))
 
-    def text(self, domain: Texts, depth: int) -> str:
+    def text(self, domain: TextDomain, depth: int) -> str:
         length, is_asked = self._length(domain, depth)
         if not is_asked and (known := self._known(str, "string")) is not None and domain.permits(known):
             return self._kept(str(known))
@@ -257,7 +257,7 @@ class RandomChooser(Chooser):
         reach = len(alphabet.intervals) if way < 0.9 else min(len(alphabet.intervals), 0x3000)
         return chr(alphabet.intervals[int(self._uniform() * reach)])
 
-    def binary(self, domain: Bytes, depth: int) -> bytes:
+    def binary(self, domain: BytesDomain, depth: int) -> bytes:
         length, is_asked = self._length(domain, depth)
         if not is_asked and (known := self._known(bytes, "bytes")) is not None and domain.permits(known):
             return self._kept(bytes(known))
@@ -267,7 +267,7 @@ class RandomChooser(Chooser):
             value = self._random.randbytes(length)
         return self._kept(self._periodic(value, is_asked))
 
-    def _length(self, domain: Texts | Bytes, depth: int) -> tuple[int, bool]:
+    def _length(self, domain: TextDomain | BytesDomain, depth: int) -> tuple[int, bool]:
         """And whether the style asked for it."""
         if self._style.length and depth == self._style.depth:
             return min(max(self._style.length, domain.shortest), domain.longest), True

@@ -1,6 +1,5 @@
-"""Seeds, and any value as JSON data or as text."""
+"""Any value as text or as JSON data, for a person to read. Nothing here raises, whatever the value."""
 
-import hashlib
 import math
 import re
 import reprlib
@@ -10,15 +9,12 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from lemmacheck.engine.seeds import derive_seed
+
 _ITEMS_SHOWN = 1024
 _DEPTH_SHOWN = 6
 _REPR = reprlib.Repr()  # it survives a broken __repr__
 _REPR.maxother = _ITEMS_SHOWN
-
-
-def derived_seed(*parts: object) -> int:
-    """A seed that depends on these parts alone. It fits the integers that any JSON reader keeps exact."""
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=6).digest())
 
 
 def numpy_types(*names: str) -> tuple[Any, ...]:
@@ -26,23 +22,23 @@ def numpy_types(*names: str) -> tuple[Any, ...]:
     return tuple(getattr(numpy, name) for name in names) if (numpy := sys.modules.get("numpy")) else ()
 
 
-def shown(value: Any, depth: int = 0) -> str:
+def stable_repr(value: Any, depth: int = 0) -> str:
     """Its `repr`, the same in every process. A long one ends in a digest, which tells values apart."""
     try:
         if getattr(type(value), "__repr__", None) is object.__repr__ and depth < _DEPTH_SHOWN:
             state: Any = object.__getstate__(value)
             parts = [it or {} for it in state] if isinstance(state, tuple) else [state or {}]
-            fields = (f"{name}={shown(it, depth + 1)}" for part in parts for name, it in part.items())
+            fields = (f"{name}={stable_repr(it, depth + 1)}" for part in parts for name, it in part.items())
             text = f"{type(value).__name__}({', '.join(fields)})"
         else:
             text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
     except Exception:
         text = f"<{type(value).__name__}>"
     text = text.encode(errors="backslashreplace").decode()
-    return text if len(text) <= 2 * _ITEMS_SHOWN else f"{text[: 2 * _ITEMS_SHOWN]}… #{derived_seed(text):x}"
+    return text if len(text) <= 2 * _ITEMS_SHOWN else f"{text[: 2 * _ITEMS_SHOWN]}… #{derive_seed(text):x}"
 
 
-def described(value: Any, depth: int = 0) -> Any:
+def to_report_data(value: Any, depth: int = 0) -> Any:
     """Any value as JSON data of bounded size, for a person to read."""
     if isinstance(value, numpy_types("ndarray", "generic")):
         value = (sys.modules["numpy"].asarray(value)[: _ITEMS_SHOWN + 1] if value.ndim else value).tolist()
@@ -58,9 +54,9 @@ def described(value: Any, depth: int = 0) -> Any:
         return "…"
     if isinstance(value, Mapping):
         pairs = islice(value.items(), _ITEMS_SHOWN)
-        return {str(described(key, depth + 1)): described(item, depth + 1) for key, item in pairs}
+        return {str(to_report_data(key, depth + 1)): to_report_data(item, depth + 1) for key, item in pairs}
     if isinstance(value, list | tuple | set | frozenset):
-        items = [described(item, depth + 1) for item in islice(value, _ITEMS_SHOWN)]
+        items = [to_report_data(item, depth + 1) for item in islice(value, _ITEMS_SHOWN)]
         if isinstance(value, set | frozenset):
             items.sort(key=lambda item: (len(repr(item)), repr(item)))
         return [*items, "…"] if len(value) > _ITEMS_SHOWN else items

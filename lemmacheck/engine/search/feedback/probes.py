@@ -12,14 +12,14 @@ raises and warns as it did.
 
 import ast
 import itertools
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from lemmacheck.engine.instrument import embedded
-from lemmacheck.engine.search.comparisons import Comparison, Relation, Words
+from lemmacheck.engine.instrument import embed
+from lemmacheck.engine.search.feedback.comparisons import Comparison, Relation, Words
+from lemmacheck.engine.state import active
 
 _RELATIONS: dict[type, Relation] = {
     ast.Eq: "equal",
@@ -58,19 +58,11 @@ _LEAVES_EARLY = (
 _LONGEST_LITERAL = 64
 
 
-class _Hits(defaultdict[int, int]):
-    """How often the case in hand has entered each block. A constant of compiled code must be hashable."""
-
-    __hash__ = object.__hash__  # type: ignore[assignment]
-    __eq__ = object.__eq__
-
-
-hits = _Hits(int)
 _block_numbers = itertools.count()
 
 
 def _hit(block: int) -> None:
-    hits[block] += 1
+    active.block_hits[block] += 1
 
 
 @dataclass
@@ -120,7 +112,7 @@ class AddProbes(ast.NodeTransformer):
         self, value: ast.expr, visit: Callable[[ast.expr], ast.expr] | None = None
     ) -> tuple[ast.expr, int]:
         block = self._new_block()
-        probe = ast.Call(embedded(_hit), [ast.Constant(block)], [])
+        probe = ast.Call(embed(_hit), [ast.Constant(block)], [])
         return ast.copy_location(ast.BoolOp(ast.Or(), [probe, (visit or self.visit)(value)]), value), block
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
@@ -265,13 +257,13 @@ class AddProbes(ast.NodeTransformer):
 
 
 def _counter(block: int, place: Any) -> ast.stmt:
-    target = ast.Subscript(embedded(hits), ast.Constant(block), ast.Store())
+    target = ast.Subscript(embed(active.block_hits), ast.Constant(block), ast.Store())
     line = {"lineno": place.lineno, "end_lineno": place.lineno, "col_offset": 0, "end_col_offset": 0}
     return ast.AugAssign(target, ast.Add(), ast.Constant(1), **line)
 
 
 def _through(probe: Any, value: ast.expr, *others: ast.expr) -> ast.expr:
-    return ast.copy_location(ast.Call(embedded(probe), [value, *others], []), value)
+    return ast.copy_location(ast.Call(embed(probe), [value, *others], []), value)
 
 
 def _copy_if_simple(operand: ast.expr) -> ast.expr | None:

@@ -14,15 +14,16 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
-from lemmacheck.engine.case_run import CaseRun, Judgement, has_used_global_rng
+from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.instrument import Definition, Patch, definitions_of, functions_called, is_under_test
 from lemmacheck.engine.instrument.definitions import Replacements
 from lemmacheck.engine.results import FunctionCoverage
 from lemmacheck.engine.roles import is_built_in
-from lemmacheck.engine.search.clock import clock
-from lemmacheck.engine.search.comparisons import Comparison, Operands, improved, turned
-from lemmacheck.engine.search.probes import AddProbes, Probes, hits
+from lemmacheck.engine.search.feedback.clock import clock
+from lemmacheck.engine.search.feedback.comparisons import Comparison, Operands, improved, turned
+from lemmacheck.engine.search.feedback.probes import AddProbes, Probes
+from lemmacheck.engine.seeds import has_used_global_rng
 from lemmacheck.engine.state import active
 
 _COUNTED_EXACTLY = 8  # larger counts of a block are told apart by powers of two
@@ -65,7 +66,7 @@ class Coverage:
         self.literals: list[Any] = []
         self.trace = Trace()
         self.confirms_failures = True  # which is too dear for all the further failures of a survey
-        filled = [it for it in (active.implementations or {}).values() if not is_built_in(it)]
+        filled = [it for it in active.implementations.values() if not is_built_in(it)]
         self._entry_points = [check.function, *filled]
         self.is_built_in = check.is_built_in
         self.is_measured = check.kind.is_guided and (bool(filled) or not self.is_built_in)
@@ -103,19 +104,19 @@ class Coverage:
     @property
     def blocks(self) -> Collection[int]:
         """Those that the last case entered."""
-        return hits.keys() if self.is_measured else ()
+        return active.block_hits.keys() if self.is_measured else ()
 
-    def judged_apart(self, run: CaseRun) -> Judgement:
+    def judge_without_learning(self, run: CaseRun) -> Judgement:
         """Sets `blocks`, and teaches the search nothing."""
-        hits.clear()
+        active.block_hits.clear()
         return self._judge(run)
 
     def judge(self, run: CaseRun) -> tuple[CaseRun, Judgement]:
         """Sets `trace`. A failure comes back with the run that confirmed it."""
-        hits.clear()
-        started = 0 if run.is_hurried else clock.seconds()
+        active.block_hits.clear()
+        started = 0 if run.is_fast else clock.seconds()
         judgement = self._judge(run)
-        seconds = 0 if run.is_hurried else clock.seconds() - started
+        seconds = 0 if run.is_fast else clock.seconds() - started
         if not self.is_measured or self._steps_left < 0:
             self.trace = Trace(seconds=seconds)
             return run, judgement
@@ -123,9 +124,9 @@ class Coverage:
             self._patch.undo()
             self.is_measured = self.may_hurry = False
             return self.judge(run.again())
-        trace = self.trace = Trace(sum(hits.values()), self._take_hits(), seconds)
+        trace = self.trace = Trace(sum(active.block_hits.values()), self._take_hits(), seconds)
         self._runs += 1
-        is_due = self._runs <= 3 or not self._runs % (512 if run.is_hurried else 32)
+        is_due = self._runs <= 3 or not self._runs % (512 if run.is_fast else 32)
         if (trace.is_new or is_due) and judgement.status in ("passed", "unmet", "declined"):
             is_quick = seconds < _SECONDS_OF_A_SECOND_RUN
             if is_quick and trace.steps < _STEPS_OF_A_SECOND_RUN and (failure := self._look_closer(run)):
@@ -151,10 +152,10 @@ class Coverage:
         """Whether the case entered a block for a new number of times, or turned a comparison."""
         is_new = bool(turned)
         turned.clear()
-        if len(self._paths) < _PATHS_KEPT and (path := frozenset(hits)) not in self._paths:
+        if len(self._paths) < _PATHS_KEPT and (path := frozenset(active.block_hits)) not in self._paths:
             self._paths.add(path)
             is_new = True
-        if not (unseen := hits.items() - self._exact_counts):
+        if not (unseen := active.block_hits.items() - self._exact_counts):
             return is_new
         if len(self._exact_counts) < _EXACT_COUNTS_KEPT:
             self._exact_counts |= unseen
@@ -173,7 +174,7 @@ class Coverage:
         """Gives the run and its judgement only if the case fails this time."""
         for _ in range(_ROUNDS_OF_DISCOVERY):
             again, judgements = run.again(), []
-            hits.clear()
+            active.block_hits.clear()
             for comparison in self._comparisons:
                 comparison.start_log()
             try:
@@ -211,7 +212,7 @@ class Coverage:
     def _confirmed(self, run: CaseRun, judgement: Judgement) -> tuple[CaseRun, Judgement]:
         """On the code as it is written. If only the probes make it fail, the search goes on without them."""
         with self.paused():
-            if (plain := self._judge(again := run.again(tells_story=True))).status in (
+            if (plain := self._judge(again := run.again(with_details=True))).status in (
                 "refuted",
                 "undecided",
             ):
@@ -252,7 +253,7 @@ class Coverage:
 @cache
 def _probed(definition: Definition, lasting_changes: int) -> tuple[Probes, Replacements]:
     transformer = AddProbes()
-    return transformer.probes, definition.rewritten(transformer.visit)
+    return transformer.probes, definition.rewrite(transformer.visit)
 
 
 def _code_of(function: Any) -> CodeType | None:

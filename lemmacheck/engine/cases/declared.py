@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 from lemmacheck.engine.cases.encoding import stored_choices, stored_text
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.claims import Check
+from lemmacheck.engine.exceptions import MisusedClaim, PremiseUnmet, Undecided
 from lemmacheck.engine.results import Case, StoredCase
-from lemmacheck.engine.signals import MisusedClaim, PremiseUnmet, Undecided
 
 if TYPE_CHECKING:
     from lemmacheck.engine.cases.drawn import Strategies
 
 
-class Supply:
+class DeclaredCases:
     """Making one calls the check's `cases`. Its lists can be read once."""
 
     def __init__(self, check: Check, *instance: object) -> None:
@@ -57,12 +57,12 @@ class Supply:
             if self.strategies is None:
                 return None
             from lemmacheck.engine.cases.drawn import DrawnCase
-            from lemmacheck.engine.cases.redrawing import redrawn
+            from lemmacheck.engine.cases.redrawing import redraw
 
             choices = stored_choices(stored)
             is_reported = "input" in stored  # `strength` keeps only the choices
-            case = redrawn(self.strategies, stored_text(stored), choices) if is_reported else None
-            case = case or DrawnCase(self.strategies, choices, tells_story=is_reported)
+            case = redraw(self.strategies, stored_text(stored), choices) if is_reported else None
+            case = case or DrawnCase(self.strategies, choices, with_details=is_reported)
             return None if case.is_rejected else case
         if "unknowns" in stored:
             is_named = isinstance(self.strategies, Mapping)

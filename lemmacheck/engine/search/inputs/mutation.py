@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, TypeVar
 
-from lemmacheck.engine.search.dictionary import Dictionary, near_float
-from lemmacheck.engine.search.generation import RandomChooser, Style
-from lemmacheck.engine.search.trees import (
+from lemmacheck.engine.search.inputs.dictionary import Dictionary, near_float
+from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
+from lemmacheck.engine.strategies.choices import Span
+from lemmacheck.engine.strategies.trees import (
     FRESH_ITEM,
+    ChoiceTree,
     Leaf,
-    Tree,
     items_of,
     part_at,
     replaced,
     with_items,
     with_value,
 )
-from lemmacheck.engine.strategies.choices import Span
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Mutator:
         self._chooser = RandomChooser(random, Style(), dictionary)
         self.longest = 100  # no edit repeats items past this length
 
-    def mutated(self, tree: Tree, other: Tree) -> Span:
+    def mutate(self, tree: ChoiceTree, other: ChoiceTree) -> Span:
         """`other` lends its parts. Values change first, since the paths hold only until the shape changes."""
         root, way = tree.root, self._uniform()
         changes_shape = (way < 0.4 and bool(tree.collections)) or (way > 0.88 and bool(tree.spans))
@@ -49,7 +49,7 @@ class Mutator:
             root = replaced(root, path, self._pick(alike) if alike and self._uniform() < 0.6 else None)
         return root
 
-    def _with_other_value(self, root: Span, tree: Tree) -> Span:
+    def _with_other_value(self, root: Span, tree: ChoiceTree) -> Span:
         leaf, way = self._pick(tree.leaves), self._uniform()
         alike = tree.by_type[type(leaf.value)]
         if way < 0.15:
@@ -128,7 +128,7 @@ class Mutator:
         overwrites = len(value) + len(new) > leaf.domain.longest or self._uniform() < 0.4
         return (value[:start] + new + value[start + overwrites * len(new) :])[: leaf.domain.longest]
 
-    def _other_items(self, collection: Span, other: Tree) -> list[Span]:
+    def _other_items(self, collection: Span, other: ChoiceTree) -> list[Span]:
         items, way = items_of(collection), self._uniform()
         start, end = self._run_within(len(items))
         run = items[start:end]

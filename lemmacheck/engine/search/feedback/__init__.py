@@ -1,0 +1,1 @@
+"""What the search learns from the code as it runs: the blocks that ran, and what was compared."""
