@@ -12,10 +12,10 @@ from lemmacheck.errors import InputError
 from lemmacheck.reports import wording
 from lemmacheck.reports.formats import as_html_fragment
 from lemmacheck.reports.report import Report, exit_status
-from lemmacheck.running.forked_pool import ForkedPool, InProcessPool
-from lemmacheck.running.loading import Given
+from lemmacheck.running.options.settings import Settings
+from lemmacheck.running.pools.from_python import ForkedPool, InProcessPool
 from lemmacheck.running.session import Session
-from lemmacheck.running.settings import Settings
+from lemmacheck.running.worker.loading import CallerObjects
 from lemmacheck.terminal import cores
 from lemmacheck.wire.programs import Program
 
@@ -71,7 +71,7 @@ def check(
     objects = [claim for claim in claims if isinstance(claim, Claim)]
     patterns = [claim if isinstance(claim, str) else glob.escape(claim.id) for claim in claims]
     filled = {role.name if isinstance(role, Role) else role: it for role, it in (impl or {}).items()}
-    given = Given(objects, {role: it for role, it in filled.items() if callable(it)})
+    given = CallerObjects(objects, {role: it for role, it in filled.items() if callable(it)})
     targets = [f"{role}={_name_of(it)}" for role, it in filled.items()]
     settings = Settings(patterns, profile, seed, jobs, json=True, timeout=timeout, remember=remember)
     settings = settings.overridden(impl=targets, prove=prove)

@@ -1,4 +1,4 @@
-"""The error that is the user's to mend."""
+"""Errors that end a command: the user's to mend, or ours."""
 
 from pathlib import Path
 
@@ -17,3 +17,7 @@ class StartError(InputError):
 
 class SkippedImport(InputError):
     """A file of claims called `pytest.skip` or `pytest.importorskip` at its top level."""
+
+
+class WorkerFault(Exception):
+    """lemmacheck's own code failed in a child process. The message is the traceback from there."""

@@ -14,12 +14,12 @@ from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.errors import InputError, SkippedImport
 from lemmacheck.reports import github, stories, wording
 from lemmacheck.reports.publishing import report_paths, save
-from lemmacheck.running.black_box import is_crash
-from lemmacheck.running.covering import add_coverage, coverage_options
-from lemmacheck.running.pool import Pool
-from lemmacheck.running.selection import is_node_id
+from lemmacheck.running.options.selection import is_node_id
+from lemmacheck.running.options.settings import Settings
+from lemmacheck.running.pools.pool import Pool
 from lemmacheck.running.session import Session
-from lemmacheck.running.settings import Settings
+from lemmacheck.running.worker.line_coverage import add_coverage, coverage_options
+from lemmacheck.running.worker.shared_files import is_crash
 from lemmacheck.terminal import cores, without_commands
 
 

@@ -18,16 +18,16 @@ def pytest_addoption(parser: Any) -> None:
 
 def pytest_configure(config: Any) -> None:
     from lemmacheck.errors import InputError
-    from lemmacheck.running.project_file import stored_settings
+    from lemmacheck.running.options.project_file import read_project_settings
 
     config.addinivalue_line("markers", "lemmacheck: a claim selected by [tool.lemmacheck]")
     if config.pluginmanager.has_plugin("lemmacheck-worker"):  # this pytest is running inside a claim
         return
     try:
         profile, seed = config.getoption("lemmacheck_profile"), config.getoption("lemmacheck_seed")
-        stored = stored_settings(Path(getattr(config, "rootpath", None) or config.rootdir))
+        stored = read_project_settings(Path(getattr(config, "rootpath", None) or config.rootdir))
         if stored.project is None and config.getoption("rootdir"):
-            stored = stored_settings(Path.cwd())
+            stored = read_project_settings(Path.cwd())
         settings = stored.overridden(profile=profile, seed=seed)
     except InputError as error:
         raise pytest.UsageError(str(error)) from None

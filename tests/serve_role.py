@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from lemmacheck.importing import import_target
-from lemmacheck.wire import bit_matrices
+from lemmacheck.wire.json_rpc import bit_matrices
 
 imported = cache(import_target)
 functions, numbers = {}, itertools.count()

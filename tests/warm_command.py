@@ -14,8 +14,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-from lemmacheck.running import fork_server
-from lemmacheck.running.launching import _environment
+from lemmacheck.running.pools import fork_server
+from lemmacheck.running.pools.launching import _environment
 
 _SCRIPT = """#!{python} -IS
 import json, os, socket, sys
@@ -119,7 +119,9 @@ if __name__ == "__main__":
 
     from lemmacheck import cli
     from lemmacheck.reports import publishing, reading  # noqa: F401
-    from lemmacheck.running import loading, plan, project_file, session, worker  # noqa: F401
+    from lemmacheck.running import plan, session  # noqa: F401
+    from lemmacheck.running.options import project_file  # noqa: F401
+    from lemmacheck.running.worker import loading, main  # noqa: F401
 
     typer.main.get_command(cli.app)
     loading.load_catalogue(plan.Plan())

@@ -9,7 +9,7 @@ import sys
 
 from lemmacheck.catalogue import load_stand_ins
 from lemmacheck.running.plan import Plan, Task
-from lemmacheck.running.pool import Pool
+from lemmacheck.running.pools.pool import Pool
 
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
 parser.add_argument("--seeds", type=int, default=100)

@@ -73,11 +73,11 @@ def check(
     """
     from lemmacheck.reports.publishing import publish, report_paths
     from lemmacheck.reports.report import exit_status
-    from lemmacheck.running.pool import Pool
-    from lemmacheck.running.project_file import stored_settings
+    from lemmacheck.running.options.project_file import read_project_settings
+    from lemmacheck.running.pools.pool import Pool
     from lemmacheck.running.session import Session
 
-    settings = stored_settings(Path.cwd()).overridden(
+    settings = read_project_settings(Path.cwd()).overridden(
         patterns=patterns,
         profile=profile,
         instance=instance,

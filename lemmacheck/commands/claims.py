@@ -5,11 +5,11 @@ from lemmacheck.terminal import AsJson, ClaimFiles, Tests, print_json, print_tab
 
 def claims(claims: ClaimFiles = None, tests: Tests = None, as_json: AsJson = False) -> None:
     """List the claims, with their sources and the roles that they bind."""
-    from lemmacheck.running.loading import catalogue_for_display
-    from lemmacheck.running.project_file import stored_settings
+    from lemmacheck.running.options.project_file import read_project_settings
+    from lemmacheck.running.worker.loading import catalogue_for_display
 
     known = catalogue_for_display(
-        stored_settings(Path.cwd()).overridden(claims=claims, tests=tests).plan()
+        read_project_settings(Path.cwd()).overridden(claims=claims, tests=tests).plan()
     ).claims
     headings = [claim.heading() for claim in known.values()]
     if as_json:

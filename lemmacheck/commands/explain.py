@@ -21,10 +21,10 @@ def explain(
     """Show a claim, or all those of a source: statement, predicate and evidence."""
     from lemmacheck.catalogue import unknown
     from lemmacheck.citations import cites, mentions
-    from lemmacheck.running.loading import catalogue_for_display
-    from lemmacheck.running.project_file import stored_settings
+    from lemmacheck.running.options.project_file import read_project_settings
+    from lemmacheck.running.worker.loading import catalogue_for_display
 
-    known = catalogue_for_display(stored_settings(Path.cwd()).overridden(claims=claims).plan()).claims
+    known = catalogue_for_display(read_project_settings(Path.cwd()).overridden(claims=claims).plan()).claims
     found = [known[name]] if name in known else [it for it in known.values() if cites(it.source, name)]
     found = found or [it for it in known.values() if mentions(it.source, name)]
     if not found:

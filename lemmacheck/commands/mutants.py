@@ -34,14 +34,14 @@ def mutants(
     The exit status is 1 if any of it goes uncaught.
     """
     from lemmacheck.catalogue import load_stand_ins, unknown
-    from lemmacheck.running.loading import catalogue_for_display
+    from lemmacheck.running.options.project_file import read_project_settings
+    from lemmacheck.running.options.selection import matches
+    from lemmacheck.running.options.settings import Settings
     from lemmacheck.running.plan import Task
-    from lemmacheck.running.pool import Pool
-    from lemmacheck.running.project_file import stored_settings
-    from lemmacheck.running.selection import matches
-    from lemmacheck.running.settings import Settings
+    from lemmacheck.running.pools.pool import Pool
+    from lemmacheck.running.worker.loading import catalogue_for_display
 
-    stored = stored_settings(Path.cwd())
+    stored = read_project_settings(Path.cwd())
     own = Settings(claims=claims or stored.claims, seed=seed, timeout=timeout, project=stored.project)
     plan = replace(own.overridden(profile=profile).plan(), libraries=True)
     with Pool(cores(jobs)) as pool, progress("checking") as show:

@@ -37,9 +37,9 @@ def replay(
     from lemmacheck.reports.publishing import show
     from lemmacheck.reports.reading import read_report
     from lemmacheck.reports.report import exit_status
-    from lemmacheck.running.pool import Pool
-    from lemmacheck.running.replaying import Replay
-    from lemmacheck.running.settings import Settings
+    from lemmacheck.running.options.settings import Settings
+    from lemmacheck.running.pools.pool import Pool
+    from lemmacheck.running.replay import Replay
 
     given = Settings().overridden(
         impl=impl, python=python, program=program, claims=claims, tests=tests, timeout=timeout

@@ -60,7 +60,7 @@ def strength(
     Exit status: 0, or 1 under --at-least, or 2 for bad input or a claim that fails on the code as it is.
     """
     from lemmacheck.files import require_writable, write_atomically
-    from lemmacheck.running.project_file import stored_settings
+    from lemmacheck.running.options.project_file import read_project_settings
     from lemmacheck.strength.launching import Job, measured
     from lemmacheck.strength.report import as_html, as_text
     from lemmacheck.strength.scope import files_named
@@ -75,7 +75,7 @@ def strength(
         if path.suffix.lower() not in formats:
             raise InputError("a report of strength ends in .json or .html", path)
         require_writable(path)
-    settings = stored_settings(Path.cwd()).overridden(
+    settings = read_project_settings(Path.cwd()).overridden(
         patterns=patterns,
         claims=claims,
         tests=tests,

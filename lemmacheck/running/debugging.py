@@ -11,9 +11,9 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Evidence, Result, repeats_alone
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import is_installed, is_ours
-from lemmacheck.running.answers import InProcess
-from lemmacheck.running.loading import Given
 from lemmacheck.running.plan import Task
+from lemmacheck.running.worker.loading import CallerObjects
+from lemmacheck.running.worker.runner import InProcess
 
 
 class FailureKeeper(Watcher):
@@ -36,7 +36,7 @@ def run_here(task: Task, failed: Result) -> tuple[Result, FailureKeeper]:
     """Its stored case or, if that alone does not show the fault, the whole claim."""
     keeper, stored = FailureKeeper(), failed["counterexample"]
     request: dict[str, Any] = {"stored": stored, "once": True} if stored and repeats_alone(stored) else {}
-    result = InProcess(Given(), keeper).ask(
+    result = InProcess(CallerObjects(), keeper).ask(
         task.plan, claim=task.claim["id"], every_check=task.every_check, **request
     )
     return result, keeper

@@ -13,8 +13,8 @@ from functools import partial
 
 from lemmacheck.engine.results import PASSES, Evidence, FunctionCoverage, Result
 from lemmacheck.running.plan import Task
-from lemmacheck.running.pool import Pool
-from lemmacheck.running.remembering import corpus_folder
+from lemmacheck.running.pools.pool import Pool
+from lemmacheck.running.saved.counterexamples import corpus_folder
 from lemmacheck.running.verdicts import verdict
 
 _SHORTEST_TURN, _LONGEST_TURN = 0.5, 30

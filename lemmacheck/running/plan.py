@@ -19,6 +19,11 @@ from lemmacheck.reports.report import FORMAT, Report
 DEFAULT_TIMEOUTS: dict[Profile, float] = {"quick": 120, "ci": 300, "deep": 3600}
 
 
+def hash_seed_of(seed: int) -> int:
+    """The order of a set then differs from seed to seed, and repeats with the seed."""
+    return seed % 2**32
+
+
 @dataclass(frozen=True)
 class Plan:
     """What all the claims of a run share. File names are relative to `directory`."""
@@ -96,7 +101,7 @@ class Task:
     unchanged: Result | None = None  # it stands if the remembered cases pass
 
 
-class Listed(TypedDict):
+class ListedClaim(TypedDict):
     heading: Heading
     is_own: bool
     applies: bool  # it has checks for these instances, or for none if there are none
@@ -104,6 +109,6 @@ class Listed(TypedDict):
     error: ClaimError | None  # why it cannot run, if loading it showed that
 
 
-class Listing(TypedDict):
-    claims: list[Listed]
+class ClaimListing(TypedDict):
+    claims: list[ListedClaim]
     code: dict[str, str]  # digests of the code and files that the plan runs

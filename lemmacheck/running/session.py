@@ -9,15 +9,15 @@ from lemmacheck.engine.results import FAILURES, Result
 from lemmacheck.reports.baseline import compared, ran_under, read_baseline
 from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.report import Report
-from lemmacheck.running.cluster import results_on_cluster
-from lemmacheck.running.digests import PACKAGE, project_digests
 from lemmacheck.running.long_search import LongSearch
-from lemmacheck.running.plan import Listed, Plan, Task
-from lemmacheck.running.pool import Pool
-from lemmacheck.running.remembering import Remembered
-from lemmacheck.running.selection import in_shard, require_roles_bound, runs_every_check, select
-from lemmacheck.running.settings import Settings
-from lemmacheck.running.unchanged import HeldResults
+from lemmacheck.running.options.selection import in_shard, require_roles_bound, runs_every_check, select
+from lemmacheck.running.options.settings import Settings
+from lemmacheck.running.plan import ListedClaim, Plan, Task
+from lemmacheck.running.pools.cluster import results_on_cluster
+from lemmacheck.running.pools.pool import Pool
+from lemmacheck.running.saved.counterexamples import Remembered
+from lemmacheck.running.saved.unchanged import HeldResults
+from lemmacheck.running.worker.digests import PACKAGE, project_digests
 
 
 class Session:
@@ -45,7 +45,7 @@ class Session:
         self.finished: dict[str, Result] = {}
         self._listed = {claim["heading"]["id"]: claim for claim in listing["claims"]}
 
-    def _task(self, claim: Listed) -> Task:
+    def _task(self, claim: ListedClaim) -> Task:
         settings, old = self._settings, self._earlier.get(claim["heading"]["id"])
         earlier = old["evidence"] if old else []
         if self._baseline and old and old["verdict"] in FAILURES:

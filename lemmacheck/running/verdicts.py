@@ -13,9 +13,8 @@ from typing import Any, TypeAlias
 from lemmacheck.engine.results import PASSES, Counterexample, Result, make_result, repeats_alone
 from lemmacheck.reports.regressions import dodges_its_failures, is_same_fault, knows_its_faults, new_failure
 from lemmacheck.reports.report import changed_code
-from lemmacheck.running.launching import hash_seed_of
-from lemmacheck.running.plan import Task
-from lemmacheck.running.process import WorkerLost
+from lemmacheck.running.plan import Task, hash_seed_of
+from lemmacheck.running.requests import WorkerLost
 
 Ask: TypeAlias = Callable[..., Any]  # `Pool.ask`
 

@@ -13,10 +13,10 @@ from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.engine.results import FAILURES, PASSES, Counterexample, Result, StoredCase, make_result
 from lemmacheck.engine.tracebacks import describe_error
 from lemmacheck.errors import InputError
-from lemmacheck.running.answers import Answers
-from lemmacheck.running.loading import Given
+from lemmacheck.running.options.selection import require_roles_bound, runs_every_check, select
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.selection import require_roles_bound, runs_every_check, select
+from lemmacheck.running.worker.loading import CallerObjects
+from lemmacheck.running.worker.runner import Answers
 from lemmacheck.strength.corpus import Corpus
 from lemmacheck.strength.forks import Ended, Send, in_forks
 from lemmacheck.strength.launching import Job, Progress
@@ -31,7 +31,7 @@ class Claims:
     """Making one loads the claims, and with them the user's code, in this process."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self.loaded = plan, Answers(Given()).load(plan)
+        self._plan, self.loaded = plan, Answers(CallerObjects()).load(plan)
         self.listed = {claim["heading"]["id"]: claim for claim in self.loaded.listing()["claims"]}
 
     def run(self, claim_id: str, watcher: Watcher, part: Part, kept: Sequence[StoredCase] = ()) -> Result:

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, TypeVar
 
-from lemmacheck.errors import InputError
-from lemmacheck.running.process import WorkerFault
+from lemmacheck.errors import InputError, WorkerFault
 
 T = TypeVar("T")
 Send = Callable[[object], None]

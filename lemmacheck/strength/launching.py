@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
-from lemmacheck.errors import InputError
-from lemmacheck.running.launching import hash_seed_of, spawned
-from lemmacheck.running.lifeline import end_with_the_parent
-from lemmacheck.running.plan import Plan
-from lemmacheck.running.process import WorkerFault
+from lemmacheck.errors import InputError, WorkerFault
+from lemmacheck.running.plan import Plan, hash_seed_of
+from lemmacheck.running.pools.launching import spawned
+from lemmacheck.running.worker.lifeline import end_with_the_parent
 from lemmacheck.strength.report import Strength
 
 

@@ -9,12 +9,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lemmacheck.child_process import ChildProcess, Pipes
 from lemmacheck.errors import InputError
+from lemmacheck.processes import keeper
+from lemmacheck.processes.child import ChildProcess, Pipes
 
 LONGEST_LINE = 128 << 20
 _SECONDS_TO_EXIT = 1.0
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_KEEPER = keeper.__file__
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,14 @@ from abc import ABC, abstractmethod
 from json.encoder import encode_basestring_ascii as quoted
 from typing import Any, TypeAlias
 
-from lemmacheck.child_process import Closed, Flooded
 from lemmacheck.engine.exceptions import CannotStart
 from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.errors import StartError
+from lemmacheck.processes.child import Closed, Flooded
+from lemmacheck.processes.keeper import CANNOT_START
 from lemmacheck.wire import failures
 from lemmacheck.wire.commands import LONGEST_LINE, Command, exit_status
-from lemmacheck.wire.keeper import CANNOT_START
-from lemmacheck.wire.packing import CannotCarry
+from lemmacheck.wire.guest.packing import CannotCarry
 
 Message: TypeAlias = dict[str, Any]
 

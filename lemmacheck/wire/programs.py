@@ -13,9 +13,9 @@ from lemmacheck.wire import failures
 from lemmacheck.wire.commands import Command, executable
 from lemmacheck.wire.connection import Connection
 from lemmacheck.wire.failures import ProgramError
-from lemmacheck.wire.json_connection import NO_SUCH_METHOD, JsonConnection
-from lemmacheck.wire.large_integers import Reader
-from lemmacheck.wire.packing import TARGET
+from lemmacheck.wire.guest.packing import TARGET
+from lemmacheck.wire.json_rpc.connection import NO_SUCH_METHOD, JsonConnection
+from lemmacheck.wire.json_rpc.large_integers import Reader
 from lemmacheck.wire.python_connection import PythonConnection, guest_command
 
 C = TypeVar("C", bound=Connection)
@@ -98,7 +98,9 @@ def program(command: str | Path | Sequence[str | Path], method: str) -> Program:
     return Program(Command(executable(words[0]), words), method)
 
 
-def started(role: str, target: str, python: str | None, import_from: Sequence[str]) -> Program | PythonTarget:
+def remote_code(
+    role: str, target: str, python: str | None, import_from: Sequence[str]
+) -> Program | PythonTarget:
     """The role's code: the command `target`, or with `python` a target in that interpreter."""
     if python:
         return PythonTarget(role, target, python, import_from)

@@ -8,13 +8,15 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from lemmacheck.child_process import Closed, Flooded
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_exit
-from lemmacheck.wire import failures, guest, packing
+from lemmacheck.processes.child import Closed, Flooded
+from lemmacheck.wire import failures
 from lemmacheck.wire.commands import Command, executable, exit_status
 from lemmacheck.wire.connection import Connection, Message
-from lemmacheck.wire.packing import CannotCarry, Packer
+from lemmacheck.wire.guest import main as guest
+from lemmacheck.wire.guest import packing
+from lemmacheck.wire.guest.packing import CannotCarry, Packer
 
 _OF_OUR_INTERPRETER = ("PYTHONPATH", "PYTHONHOME", "PYTHONOPTIMIZE")
 _MOST_LINES_BEFORE_GREETING = 1000

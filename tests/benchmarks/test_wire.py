@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from lemmacheck import catalogue, program
-from lemmacheck.running.loading import load_catalogue
 from lemmacheck.running.plan import Plan
-from lemmacheck.wire.programs import started
+from lemmacheck.running.worker.loading import load_catalogue
+from lemmacheck.wire.programs import remote_code
 
 ROLES = {
     name: it
@@ -45,7 +45,7 @@ def test_a_ci_run(timed, root, tmp_path, role, by):
 @pytest.mark.parametrize("by", ["--python", "--program"])
 def test_bare_calls(timed, root, by):
     if by == "--python":
-        call = started("same", "builtins:abs", sys.executable, [])
+        call = remote_code("same", "builtins:abs", sys.executable, [])
     else:
         call = program([sys.executable, root / "tests" / "wire_program.py"], "same")
     with call:

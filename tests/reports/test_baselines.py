@@ -14,10 +14,10 @@ from lemmacheck.engine.checking.claim_run import RunConfig, Survey, check_claim
 from lemmacheck.reports.publishing import save
 from lemmacheck.reports.regressions import evidence_lost
 from lemmacheck.reports.report import exit_status
-from lemmacheck.running.loading import Given
-from lemmacheck.running.pool import Pool
+from lemmacheck.running.options.settings import Settings
+from lemmacheck.running.pools.pool import Pool
 from lemmacheck.running.session import Session
-from lemmacheck.running.settings import Settings
+from lemmacheck.running.worker.loading import CallerObjects
 
 
 @role(builtin=lambda x: 2 * x)
@@ -58,7 +58,7 @@ def run(tmp_path):
     baseline = tmp_path / "base.json"
 
     def check(claim, code=None, **options):
-        given = Given([claim], {"double": code} if code else {})
+        given = CallerObjects([claim], {"double": code} if code else {})
         earlier = str(baseline) if baseline.exists() else None
         settings = Settings(
             [claim.id],

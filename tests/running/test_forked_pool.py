@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lemmacheck import check
-from lemmacheck.running import forked_pool
+from lemmacheck.running.pools import from_python as forked_pool
 
 
 @pytest.fixture

@@ -184,10 +184,10 @@ def test_a_cluster_gives_the_local_verdicts_although_a_worker_is_killed(lemmache
 def test_a_cluster_without_lemmacheck_is_refused(lemmacheck, subjects, monkeypatch, lacking):
     from distributed import Client, LocalCluster
 
-    hide = "__import__('sys').modules.update({'lemmacheck.running.cluster': None})"
+    hide = "__import__('sys').modules.update({'lemmacheck.running.pools.cluster': None})"
     with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         if lacking == "scheduler":  # which lives in this process
-            monkeypatch.setitem(sys.modules, "lemmacheck.running.cluster", None)
+            monkeypatch.setitem(sys.modules, "lemmacheck.running.pools.cluster", None)
         else:
             with Client(cluster) as client:
                 client.run(eval, hide, {})

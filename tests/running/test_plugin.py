@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from lemmacheck import InputError
-from lemmacheck.running.project_file import stored_settings
+from lemmacheck.running.options.project_file import read_project_settings
 
 
 @pytest.fixture
@@ -73,14 +73,14 @@ def test_testpaths_leave_no_claim_out(project, tmp_path, paths):
 def test_a_misspelt_table_is_refused(tmp_path, table):
     (tmp_path / "pyproject.toml").write_text(f'[{table}]\nimpl.code = "a:b"\n')
     with pytest.raises(InputError, match="would be ignored"):
-        stored_settings(tmp_path)
+        read_project_settings(tmp_path)
 
 
 def test_a_dependency_on_lemmacheck_is_no_misspelt_table(tmp_path):
     tables = '[tool.poetry.dependencies]\nlemmacheck = {python = "3.12"}\n'
     tables += '[tool.memcheck]\ntimeout = 5\n[tool.uv.sources]\nlemmacheck = {git = "u"}'
     (tmp_path / "pyproject.toml").write_text(tables)
-    assert stored_settings(tmp_path).project is None
+    assert read_project_settings(tmp_path).project is None
 
 
 def test_inconclusive_is_no_pass_and_a_bad_target_is_an_error(project):
@@ -120,4 +120,4 @@ def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(tmp_pa
 def test_a_wrong_table_is_refused(tmp_path, line, cause):
     (tmp_path / "pyproject.toml").write_text(f"[tool.lemmacheck]\n{line}\n")
     with pytest.raises(InputError, match=rf"pyproject\.toml: .*{cause}"):
-        stored_settings(tmp_path)
+        read_project_settings(tmp_path)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import lemmacheck
 from lemmacheck import Claim, Trials
-from lemmacheck.running import remembering
-from lemmacheck.running.remembering import Remembered, file_name_for
+from lemmacheck.running.saved import counterexamples as remembering
+from lemmacheck.running.saved.counterexamples import Remembered, file_name_for
 
 FOUND = {
     "check": "c",

@@ -10,9 +10,9 @@ import pytest
 from lemmacheck import catalogue, program
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
-from lemmacheck.running.loading import load_catalogue
 from lemmacheck.running.plan import Plan
-from lemmacheck.wire.programs import Program, started
+from lemmacheck.running.worker.loading import load_catalogue
+from lemmacheck.wire.programs import Program, remote_code
 
 SERVER = Path(__file__).parents[1] / "serve_role.py"
 IS_WHOLE = bool(os.environ.get("LEMMACHECK_WHOLE_WIRE"))  # every stand-in under `ci`
@@ -30,7 +30,7 @@ def stand_ins(role, *, wrong):
 @pytest.fixture(scope="module", params=["python", "program"])
 def wire(request):
     if request.param == "python":
-        server = started("any", f"{SERVER}:any_target", sys.executable, [])
+        server = remote_code("any", f"{SERVER}:any_target", sys.executable, [])
     else:
         server = program([sys.executable, SERVER], "any")
     with server:

@@ -24,8 +24,8 @@ from numpy.typing import ArrayLike
 from lemmacheck import InputError, ProgramError, expect, premise, program, require, role
 from lemmacheck.engine.exceptions import CannotStart
 from lemmacheck.wire import commands
-from lemmacheck.wire.bit_matrices import taken_from
-from lemmacheck.wire.programs import started
+from lemmacheck.wire.json_rpc.bit_matrices import taken_from
+from lemmacheck.wire.programs import remote_code
 
 SCRIPT = Path(__file__).parents[1] / "wire_program.py"
 
@@ -360,7 +360,7 @@ def test_an_error_keeps_its_data():
 @pytest.mark.parametrize("is_role", [False, True])
 def test_a_program_that_lacks_the_method_is_bad_set_up(claim, is_role):
     command = answering({"code": -32601, "message": "Method not found"})
-    with started("f", shlex.join(command), None, []) if is_role else program(command, "f") as f:
+    with remote_code("f", shlex.join(command), None, []) if is_role else program(command, "f") as f:
         claim.exhaustive()(lambda: f())
         with pytest.raises(CannotStart, match="has no method f"):
             checked(claim)

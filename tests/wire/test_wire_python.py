@@ -22,8 +22,9 @@ import z3
 from in_process import checked
 
 from lemmacheck import InputError, expect, plain, premise, require
-from lemmacheck.wire import guest, packing
-from lemmacheck.wire.programs import started
+from lemmacheck.wire.guest import main as guest
+from lemmacheck.wire.guest import packing
+from lemmacheck.wire.programs import remote_code
 
 TARGETS = Path(__file__).parents[1] / "wire_targets.py"
 OTHER_PYTHON = os.environ.get("LEMMACHECK_OTHER_PYTHON", sys.executable)  # any with numpy
@@ -32,7 +33,7 @@ Pair = collections.namedtuple("Pair", "left right")
 
 @pytest.fixture(scope="module")
 def run():
-    with started("run", f"{TARGETS}:run", OTHER_PYTHON, []) as it:
+    with remote_code("run", f"{TARGETS}:run", OTHER_PYTHON, []) as it:
         yield it
 
 
@@ -48,7 +49,7 @@ def test_the_guest_needs_only_the_standard_library_of_python_3_8(module):
     tree = ast.parse(Path(module.__file__).read_text(), feature_version=(3, 8))
     imported = {alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names}
     imported |= {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    imported.discard("lemmacheck.wire")  # as a script, the guest loads packing.py by its path instead
+    imported.discard("lemmacheck.wire.guest")  # as a script, the guest loads packing.py by its path instead
     assert {name.partition(".")[0] for name in imported} <= sys.stdlib_module_names
 
 
@@ -197,7 +198,7 @@ def test_global_coins_depend_on_the_case_alone(claim, run):
 def test_our_packages_stay_out_of_it(bare_python, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(np.__file__).parents[1]))
     monkeypatch.chdir(TARGETS.parent)
-    with started("run", "wire_targets:run", bare_python, []) as run:
+    with remote_code("run", "wire_targets:run", bare_python, []) as run:
         find = "[__import__('importlib').util.find_spec(name) for name in x]"
         assert run(find, x=["numpy", "lemmacheck", "keeper"]) == [None] * 3
         assert run("double(x)", x=np.int64(4)) == 8
@@ -222,4 +223,4 @@ def test_a_target_that_cannot_be_imported_is_bad_input(tmp_path, monkeypatch, ba
     Path("code.py").write_text("print('hello')\nimport numpy\n")
     Path("dies.py").write_text("import os\nos._exit(5)\n")
     with pytest.raises(InputError, match=cause):
-        started("f", target, bare_python, [])
+        remote_code("f", target, bare_python, [])

@@ -56,7 +56,7 @@ claim("batches", lambda: Mean(batch, at_most=0.47, within=(0, 1), runs=12_000, b
 @pytest.fixture
 def claims(tmp_path, monkeypatch):
     # Waiting trials must not look stalled, if other tests have left threads in this process.
-    monkeypatch.setattr("lemmacheck.running.forked_pool._SECONDS_IDLE", 600)
+    monkeypatch.setattr("lemmacheck.running.pools.from_python._SECONDS_IDLE", 600)
     (tmp_path / "slow.py").write_text(CLAIMS)
     return tmp_path / "slow.py"
 

@@ -23,14 +23,14 @@ from lemmacheck.engine.exceptions import WantsDebugger
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.state import active
 from lemmacheck.errors import InputError, SkippedImport, StartError
-from lemmacheck.running.answers import Answers
-from lemmacheck.running.black_box import BlackBox
-from lemmacheck.running.case_notes import CaseNotes
-from lemmacheck.running.covering import WorkerCoverage
-from lemmacheck.running.lifeline import end_with_the_parent
-from lemmacheck.running.loading import Given
-from lemmacheck.running.pieces import Helper, Spreader
 from lemmacheck.running.plan import Plan
+from lemmacheck.running.worker.case_notes import CaseNotes
+from lemmacheck.running.worker.lifeline import end_with_the_parent
+from lemmacheck.running.worker.line_coverage import WorkerCoverage
+from lemmacheck.running.worker.loading import CallerObjects
+from lemmacheck.running.worker.pieces import Helper, Spreader
+from lemmacheck.running.worker.runner import Answers
+from lemmacheck.running.worker.shared_files import BlackBox
 
 
 class Channel(logging.Handler):
@@ -108,7 +108,7 @@ class CarefulReporter(CrashReporter):
 
 
 class Worker:
-    def __init__(self, channel: Channel, box: BlackBox, given: Given) -> None:
+    def __init__(self, channel: Channel, box: BlackBox, given: CallerObjects) -> None:
         self._channel, self._box, self._notes = channel, box, CaseNotes(box.case_file)
         self._answers, self._helper, self._coverage = Answers(given), Helper(box), WorkerCoverage()
 
@@ -156,7 +156,9 @@ def _no_terminal(*arguments: Any, **keywords: Any) -> NoReturn:
     raise active.strays.note(WantsDebugger())
 
 
-def serve(requests: int, answers: int, lifeline: int, *box_files: int, given: Given | None = None) -> None:
+def serve(
+    requests: int, answers: int, lifeline: int, *box_files: int, given: CallerObjects | None = None
+) -> None:
     box = BlackBox(*box_files)
     for file in (requests, answers, lifeline, *box):
         os.set_inheritable(file, False)
@@ -177,6 +179,6 @@ def serve(requests: int, answers: int, lifeline: int, *box_files: int, given: Gi
     channel, logger = Channel(requests, answers), logging.getLogger("lemmacheck")
     logger.handlers = [channel]
     logger.setLevel(logging.INFO)
-    worker = Worker(channel, box, given or Given())
+    worker = Worker(channel, box, given or CallerObjects())
     while line := channel.requests.readline():
         worker.serve(json.loads(line))

@@ -19,12 +19,12 @@ from lemmacheck.engine.roles import Implementation, is_built_in
 from lemmacheck.engine.tracebacks import is_installed
 from lemmacheck.errors import InputError
 from lemmacheck.importing import import_target, make_importable
-from lemmacheck.running.digests import CodeDigests
-from lemmacheck.running.plan import Listing, Plan
+from lemmacheck.running.plan import ClaimListing, Plan
+from lemmacheck.running.worker.digests import CodeDigests
 
 
 @dataclass(frozen=True)
-class Given:
+class CallerObjects:
     """Objects of the caller's, which no file or module need hold."""
 
     claims: Sequence[Claim] = ()
@@ -49,10 +49,10 @@ def catalogue_for_display(plan: Plan) -> catalogue.Catalogue:
         return load_catalogue(replace(plan, libraries=True))
 
 
-class Loaded:
+class LoadedPlan:
     """All of a plan that does not depend on its seed and profile."""
 
-    def __init__(self, plan: Plan, given: Given, digests: CodeDigests) -> None:
+    def __init__(self, plan: Plan, given: CallerObjects, digests: CodeDigests) -> None:
         if sys.flags.optimize:
             raise InputError("Python runs with -O or PYTHONOPTIMIZE, which would drop the checks' asserts")
         try:
@@ -82,9 +82,9 @@ class Loaded:
         plan = self._plan
         if role not in plan.programs and not plan.python:
             return import_target(plan.implementations[role])
-        from lemmacheck.wire.programs import started
+        from lemmacheck.wire.programs import remote_code
 
-        remote = started(
+        remote = remote_code(
             role, plan.filled[role], None if role in plan.programs else plan.python, plan.import_from
         )
         self._digests.add_files(remote.files)
@@ -120,7 +120,7 @@ class Loaded:
         self._digests.add_modules(installed_too=self._plan.digests_installed_code)
         return dict(self._digests.by_name)
 
-    def listing(self) -> Listing:
+    def listing(self) -> ClaimListing:
         runs = {claim: self._with_every_check(claim) for claim in self.claims.values()}
         return {
             "claims": [

@@ -9,26 +9,14 @@ import marshal
 import mmap
 import os
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from lemmacheck.engine.cases.encoding import CaseNote
-from lemmacheck.engine.results import Counterexample, Evidence, StoredCase
+from lemmacheck.engine.results import Evidence
+from lemmacheck.running.requests import RunningCase
 
 _FIRST_SIZE = 1 << 16
 _END = b"\0"  # no marshalled value begins so
-
-
-@dataclass(frozen=True)
-class RunningCase:
-    """The case that was running."""
-
-    case: StoredCase
-    story: dict[str, list[str]]  # its steps, draws and notes, if it was asked for them
-    evidence: Evidence  # of its check, so far
-
-    def counterexample(self, failure: dict[str, Any]) -> Counterexample:
-        return cast(Counterexample, {**self.case, **self.story, **failure})
 
 
 class CaseNotes:

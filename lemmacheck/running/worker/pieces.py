@@ -24,7 +24,7 @@ from lemmacheck.engine.exceptions import Undecided, Unshareable
 from lemmacheck.engine.kinds import Work
 from lemmacheck.engine.state import CaseRecord, active
 from lemmacheck.engine.tracebacks import describe_error
-from lemmacheck.running.black_box import BlackBox
+from lemmacheck.running.worker.shared_files import BlackBox
 
 _SECONDS_WORTH_SHARING = 0.1
 

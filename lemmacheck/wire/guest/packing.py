@@ -52,7 +52,7 @@ _BITS_WORTH_PACKING = 2048
 _BYTES_WORTH_ATTACHING = 1 << 13
 _CAUSES_KEPT = 4
 _FRAMES_KEPT = 100
-_OUR_FILES = (__file__, __file__[: -len("packing.py")] + "guest.py")
+_OUR_FILES = (__file__, __file__[: -len("packing.py")] + "main.py")
 
 
 class CannotCarry(BaseException):

@@ -5,8 +5,8 @@ import logging
 import os
 import time
 
-from lemmacheck.running.black_box import BlackBox
 from lemmacheck.running.plan import Plan
+from lemmacheck.running.worker.shared_files import BlackBox
 
 _SECONDS_TO_SEEM_HUNG = 3
 _NOTE_BYTES = 256  # the start of a note, which has its seed, tells one case from another

@@ -8,39 +8,21 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from typing import Any
 
-from lemmacheck.child_process import ChildProcess, Closed, Silent, Started
-from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.tracebacks import describe_exit
-from lemmacheck.errors import InputError, SkippedImport, StartError
-from lemmacheck.running.black_box import BlackBox
-from lemmacheck.running.case_notes import RunningCase
-from lemmacheck.running.fork_server import NoServer
+from lemmacheck.errors import InputError, SkippedImport, StartError, WorkerFault
+from lemmacheck.processes.child import ChildProcess, Closed, Silent, Started
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.sharing import SharedCase
-from lemmacheck.running.slow_cases import SlowCases
+from lemmacheck.running.pools.fork_server import NoServer
+from lemmacheck.running.pools.sharing import SharedCase
+from lemmacheck.running.pools.slow_cases import SlowCases
+from lemmacheck.running.requests import WorkerLost
+from lemmacheck.running.worker.shared_files import BlackBox
 
 _SECONDS_TO_IMPORT = 120
 _SECONDS_BETWEEN_LOOKS = 0.1
-
-
-class WorkerFault(Exception):
-    """lemmacheck's own code failed in a worker."""
-
-
-@dataclass
-class WorkerLost(Exception):
-    """The worker died or ran out of time. This is what is known of the claim that it was checking."""
-
-    status: int | None = None  # None if time ran out
-    is_stalled: bool = False  # it was given up because it used no processor time
-    evidence: list[Evidence] = field(default_factory=list)
-    checks_finished: int = 0
-    found: Counterexample | None = None
-    running_case: RunningCase | None = None
-    fault: dict[str, Any] = field(default_factory=dict)  # the fields of the counterexample, if it is one
 
 
 class WorkerProcess:

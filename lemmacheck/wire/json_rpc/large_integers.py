@@ -9,7 +9,7 @@ Limits: a program that answers no such request, or answers with no number as its
 import json
 import re
 
-from lemmacheck.child_process import Closed, Flooded
+from lemmacheck.processes.child import Closed, Flooded
 from lemmacheck.wire.commands import Command
 
 _SECONDS_TO_ANSWER = 10

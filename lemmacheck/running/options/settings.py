@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from lemmacheck.engine.results import Profile
 from lemmacheck.errors import InputError
+from lemmacheck.running.options.selection import parse_shard
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.selection import parse_shard
 
 _NUMBER = r"(\d{1,7}(?:\.\d+)?) *"
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.engine.tracebacks import describe_exit, is_ours
-from lemmacheck.running.case_notes import RunningCase, read_notes
+from lemmacheck.running.requests import RunningCase
+from lemmacheck.running.worker.case_notes import read_notes
 
 _OUTPUT_BYTES_KEPT = 4000
 _OUTPUT_BYTES_ON_DISK = 1 << 20

@@ -12,7 +12,7 @@ from typing import Any
 
 from lemmacheck.errors import InputError
 from lemmacheck.files import read_text
-from lemmacheck.running.settings import Settings, by_role
+from lemmacheck.running.options.settings import Settings, by_role
 
 _NO_OPTIONS = ("duration", "project", "roles_asked_for", "has_patterns_asked_for")
 _OPTIONS = [it.name for it in fields(Settings) if it.name not in _NO_OPTIONS]
@@ -32,7 +32,7 @@ _NAMES_PACKAGES = "dependenc|entry-points|plugins|sources"  # tables in which ou
 _DEEPEST_MISSPELLING = 4
 
 
-def stored_settings(start: Path) -> Settings:
+def read_project_settings(start: Path) -> Settings:
     """From the nearest pyproject.toml at or above `start`. Its file names are relative to itself."""
     files = (folder / "pyproject.toml" for folder in (start, *start.parents))
     if not (file := next(filter(Path.is_file, files), None)):

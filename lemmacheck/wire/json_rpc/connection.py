@@ -12,15 +12,16 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lemmacheck.child_process import Closed
 from lemmacheck.engine.exceptions import Undecided
-from lemmacheck.wire import bit_matrices, failures
+from lemmacheck.processes.child import Closed
+from lemmacheck.wire import failures
 from lemmacheck.wire.commands import Command
 from lemmacheck.wire.connection import Connection, Message, NoMessage
 from lemmacheck.wire.failures import ProgramError
-from lemmacheck.wire.json_values import NotFinite, read, written
-from lemmacheck.wire.large_integers import Reader, largest_in
-from lemmacheck.wire.packing import DECLINED, FAILED, CannotCarry
+from lemmacheck.wire.guest.packing import DECLINED, FAILED, CannotCarry
+from lemmacheck.wire.json_rpc import bit_matrices
+from lemmacheck.wire.json_rpc.large_integers import Reader, largest_in
+from lemmacheck.wire.json_rpc.values import NotFinite, read, written
 
 NO_SUCH_METHOD = -32601
 _LATEST_KEPT = 256

@@ -19,23 +19,23 @@ from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_error, is_installed, is_ours
 from lemmacheck.errors import StartError
-from lemmacheck.running.digests import CodeDigests
-from lemmacheck.running.inputs import InputWatcher
-from lemmacheck.running.loading import Given, Loaded
 from lemmacheck.running.plan import Plan
+from lemmacheck.running.worker.dependencies import InputWatcher
+from lemmacheck.running.worker.digests import CodeDigests
+from lemmacheck.running.worker.loading import CallerObjects, LoadedPlan
 
 
 class Answers:
-    def __init__(self, given: Given) -> None:
+    def __init__(self, given: CallerObjects) -> None:
         self._given, self._digests = given, CodeDigests()
-        self._loaded: Loaded | None = None
+        self._loaded: LoadedPlan | None = None
         self._inputs: InputWatcher | None = None
 
-    def load(self, plan: Plan) -> Loaded:
+    def load(self, plan: Plan) -> LoadedPlan:
         if plan.watches_inputs and not self._inputs:
             self._inputs = InputWatcher()
         if not self._loaded or not self._loaded.serves(plan):
-            self._loaded = Loaded(plan, self._given, self._digests)
+            self._loaded = LoadedPlan(plan, self._given, self._digests)
             self._loaded.code()
             if self._inputs:
                 self._inputs.end_of_loading()
@@ -78,7 +78,7 @@ class Answers:
 class InProcess(Answers):
     """Stands where a pool would, for a debugger. A crash or a hang of the code is then the caller's own."""
 
-    def __init__(self, given: Given, watcher: Watcher) -> None:
+    def __init__(self, given: CallerObjects, watcher: Watcher) -> None:
         super().__init__(given)
         self._watcher = watcher
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from lemmacheck.engine.results import FAILURES, Result
 from lemmacheck.errors import InputError
 from lemmacheck.reports.report import Report, exit_status
-from lemmacheck.running.plan import Listing, Plan, Task
-from lemmacheck.running.project_file import stored_settings
-from lemmacheck.running.selection import require_roles_bound, runs_every_check
-from lemmacheck.running.settings import Settings, by_role
+from lemmacheck.running.options.project_file import read_project_settings
+from lemmacheck.running.options.selection import require_roles_bound, runs_every_check
+from lemmacheck.running.options.settings import Settings, by_role
+from lemmacheck.running.plan import ClaimListing, Plan, Task
 
 
 class Replay:
@@ -28,7 +28,7 @@ class Replay:
 
     def _plan(self) -> Plan:
         report, given = self._report, self._given
-        projects = [stored_settings(Path(folder).resolve()).project for folder in self._folders]
+        projects = [read_project_settings(Path(folder).resolve()).project for folder in self._folders]
         implementations, programs, python = self._code_to_run()
         return Plan(
             seed=report["seed"],
@@ -45,7 +45,7 @@ class Replay:
 
     def _code_to_run(self) -> tuple[dict[str, str], dict[str, str], str | None]:
         """A program or interpreter comes from the command line or this folder's project, never the report."""
-        report, given, here = self._report, self._given, stored_settings(Path.cwd())
+        report, given, here = self._report, self._given, read_project_settings(Path.cwd())
         implementations, programs = by_role(given.impl), by_role(given.program)
         needed = {role for result in self.failures for role in _roles_of(result)}
         python = given.python or (here.python if "python" in report else None)
@@ -77,7 +77,7 @@ class Replay:
         there = (folder for folder in self._folders if Path(folder, name.partition("::")[0]).exists())
         return str(Path(next(there, "."), name))
 
-    def tasks(self, listing: Listing) -> list[Task]:
+    def tasks(self, listing: ClaimListing) -> list[Task]:
         known = {claim["heading"]["id"]: claim for claim in listing["claims"]}
         if missing := [result["id"] for result in self.failures if result["id"] not in known]:
             raise InputError(f"has a failure of {missing[0]}, which is no known claim", self._file)

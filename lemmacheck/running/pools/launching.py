@@ -7,21 +7,16 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lemmacheck.child_process import Started
+from lemmacheck.processes.child import Started
 
 if TYPE_CHECKING:
-    from lemmacheck.running.loading import Given
+    from lemmacheck.running.worker.loading import CallerObjects
 
 # Imports make many objects and no garbage, so collecting begins once the claims are loaded.
 _START = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; "
     "from {} import serve; serve(*map(int, sys.argv[1].split()))"
 )
-
-
-def hash_seed_of(seed: int) -> int:
-    """The order of a set then differs from seed to seed, and repeats with the seed."""
-    return seed % 2**32
 
 
 def spawned(files: Sequence[int], hash_seed: int, module: str) -> Started:
@@ -59,8 +54,8 @@ def _hypothesis_folder() -> dict[str, str]:
 
 
 class Forked:
-    def __init__(self, files: Sequence[int], given: "Given") -> None:
-        from lemmacheck.running.worker import serve
+    def __init__(self, files: Sequence[int], given: "CallerObjects") -> None:
+        from lemmacheck.running.worker.main import serve
 
         self.returncode: int | None = None
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about other threads

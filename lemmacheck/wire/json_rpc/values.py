@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.wire import bit_matrices
-from lemmacheck.wire.packing import CannotCarry, fresh_seed, require_concrete
+from lemmacheck.wire.guest.packing import CannotCarry, fresh_seed, require_concrete
+from lemmacheck.wire.json_rpc import bit_matrices
 
 _AS_THEY_ARE = {type(None), bool, int, str}
 _MOST_LAZY_ITEMS = 1 << 22

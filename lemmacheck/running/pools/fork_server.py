@@ -18,7 +18,8 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lemmacheck.running.launching import hash_seed_of, spawned
+from lemmacheck.running.plan import hash_seed_of
+from lemmacheck.running.pools.launching import spawned
 
 _MOST_FILES = 16
 _NUMBER_BYTES = 8
@@ -137,7 +138,7 @@ def serve(socket_file: int) -> None:
 def _import_dependencies() -> None:
     from importlib import import_module, metadata
 
-    import_module("lemmacheck.running.worker")
+    import_module("lemmacheck.running.worker.main")
     if not metadata.entry_points(
         group="hypothesis"
     ):  # importing it would import those, which may be under test
@@ -146,7 +147,7 @@ def _import_dependencies() -> None:
 
 def _wait_for_a_worker(news: int, *files: int) -> None:
     if not (worker := os.fork()):
-        from lemmacheck.running.worker import serve
+        from lemmacheck.running.worker.main import serve
 
         os.close(news)
         os.setsid()  # Ctrl-C is not taken for the code's error, and its children can be ended with it

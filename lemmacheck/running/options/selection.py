@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 from lemmacheck.errors import InputError
-from lemmacheck.running.plan import Listed, Plan
+from lemmacheck.running.plan import ListedClaim, Plan
 
 
 def matches(claim_id: str, patterns: Sequence[str]) -> bool:
@@ -24,12 +24,12 @@ def is_node_id(claim_id: str) -> bool:
 
 
 def select(
-    known: Sequence[Listed], plan: Plan, patterns: Sequence[str], in_baseline: Collection[str] = ()
-) -> list[Listed]:
+    known: Sequence[ListedClaim], plan: Plan, patterns: Sequence[str], in_baseline: Collection[str] = ()
+) -> list[ListedClaim]:
     """The claims that run. A run that would check nothing is an error, never a pass."""
     has_own = any(claim["is_own"] for claim in known)
 
-    def is_candidate(claim: Listed) -> bool:
+    def is_candidate(claim: ListedClaim) -> bool:
         if claim["is_own"] or claim["roles_bound"] or (has_own and patterns and not plan.tests):
             return claim["applies"]
         is_wanted = not has_own or bool(plan.instances) or claim["heading"]["id"] in in_baseline
@@ -47,12 +47,12 @@ def select(
     return [claim for claim in candidates if matches(claim["heading"]["id"], patterns)]
 
 
-def runs_every_check(claim: Listed) -> bool:
+def runs_every_check(claim: ListedClaim) -> bool:
     """A library's claim about a filled role runs only the checks that list that role."""
     return claim["is_own"] or not claim["roles_bound"]
 
 
-def require_roles_bound(roles: Collection[str], claims: Sequence[Listed]) -> None:
+def require_roles_bound(roles: Collection[str], claims: Sequence[ListedClaim]) -> None:
     """Code that no check would call must not come out of a run with status 0."""
     for role in roles:
         if not any(role in claim["roles_bound"] for claim in claims):

@@ -23,7 +23,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING or __package__:
-    from lemmacheck.wire import packing
+    from lemmacheck.wire.guest import packing
 else:  # under a name that no module of the user's has
     _spec = importlib.util.spec_from_file_location(
         "lemmacheck_packing", os.path.join(os.path.dirname(__file__), "packing.py")

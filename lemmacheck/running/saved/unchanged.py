@@ -18,10 +18,10 @@ from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.engine.tracebacks import is_installed
 from lemmacheck.errors import InputError
 from lemmacheck.files import digest_of
-from lemmacheck.running.digests import project_files
-from lemmacheck.running.inputs import CACHES, Inputs
 from lemmacheck.running.plan import Task
-from lemmacheck.running.remembering import file_name_for, own_folder, write_unseen_by_git
+from lemmacheck.running.saved.counterexamples import file_name_for, own_folder, write_unseen_by_git
+from lemmacheck.running.worker.dependencies import CACHES, Inputs
+from lemmacheck.running.worker.digests import project_files
 
 # These differ from one shell or CI job to the next. They count only if the code reads them.
 _VOLATILE = re.compile(

@@ -10,13 +10,13 @@ from lemmacheck.engine.results import Result
 from lemmacheck.errors import InputError
 from lemmacheck.reports.report import changed_code
 from lemmacheck.running.plan import Plan, Task
-from lemmacheck.running.pool import Pool
+from lemmacheck.running.pools.pool import Pool
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 120
 _SECONDS_BETWEEN_PROBES = 2
 # Sent as text, since a machine that lacks lemmacheck could not unpickle a function of ours to say so.
-_PROBE = "__import__('lemmacheck.running.cluster') and None"
+_PROBE = "__import__('lemmacheck.running.pools.cluster') and None"
 
 
 class _ClusterPool(Pool):
@@ -87,7 +87,7 @@ def _results(
             client.cancel(list(waiting))
             client.run(
                 eval,
-                f"__import__('lemmacheck.running.cluster').running.cluster.close({run!r})",
+                f"__import__('lemmacheck.running.pools.cluster').running.pools.cluster.close({run!r})",
                 {},
                 on_error="ignore",
             )

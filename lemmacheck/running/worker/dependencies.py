@@ -17,7 +17,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any, TypedDict
 
 from lemmacheck.engine.tracebacks import is_installed, is_ours
-from lemmacheck.running.digests import OUR_LIBRARIES
+from lemmacheck.running.worker.digests import OUR_LIBRARIES
 
 CACHES = frozenset({"__pycache__", ".lemmacheck", ".hypothesis", ".pytest_cache"})
 _READS = frozenset({"open", "sqlite3.connect", "ctypes.dlopen"})

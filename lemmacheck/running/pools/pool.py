@@ -11,22 +11,23 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from lemmacheck.engine.results import Result
-from lemmacheck.errors import InputError
-from lemmacheck.running.fork_server import ForkServer, new_server
-from lemmacheck.running.launching import Forked, hash_seed_of
-from lemmacheck.running.plan import Listing, Plan, Task
-from lemmacheck.running.process import WorkerFault, WorkerLost, WorkerProcess
-from lemmacheck.running.sharing import SharedCase
+from lemmacheck.errors import InputError, WorkerFault
+from lemmacheck.running.plan import ClaimListing, Plan, Task, hash_seed_of
+from lemmacheck.running.pools.fork_server import ForkServer, new_server
+from lemmacheck.running.pools.handle import WorkerProcess
+from lemmacheck.running.pools.launching import Forked
+from lemmacheck.running.pools.sharing import SharedCase
+from lemmacheck.running.requests import WorkerLost
 from lemmacheck.running.verdicts import verdict
 
 if TYPE_CHECKING:
-    from lemmacheck.running.loading import Given
+    from lemmacheck.running.worker.loading import CallerObjects
 
 
 class Pool:
     """Starts a worker whenever a thread needs one and none is idle. With `given`, it forks this process."""
 
-    def __init__(self, jobs: int = 1, given: "Given | None" = None) -> None:
+    def __init__(self, jobs: int = 1, given: "CallerObjects | None" = None) -> None:
         if sys.platform == "win32" or not hasattr(os, "fork"):
             raise InputError("claims do not run on Windows; use WSL, Linux or macOS")
         self.jobs, self._given = max(jobs, 1), given
@@ -55,9 +56,9 @@ class Pool:
             while self._servers:
                 self._servers.popitem()[1].close()
 
-    def listing(self, plan: Plan) -> Listing:
+    def listing(self, plan: Plan) -> ClaimListing:
         """Imports all that the plan names, so bad input shows before any work starts."""
-        listing: Listing = self.ask(plan)
+        listing: ClaimListing = self.ask(plan)
         return listing
 
     def result(self, task: Task) -> Result:

@@ -20,12 +20,12 @@ from typing import Any, NoReturn
 
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.results import Result, make_result
-from lemmacheck.running.answers import InProcess
-from lemmacheck.running.loading import Given
-from lemmacheck.running.plan import Listing, Plan, Task
-from lemmacheck.running.pool import Pool
-from lemmacheck.running.process import WorkerLost
+from lemmacheck.running.plan import ClaimListing, Plan, Task
+from lemmacheck.running.pools.pool import Pool
+from lemmacheck.running.requests import WorkerLost
 from lemmacheck.running.verdicts import verdict
+from lemmacheck.running.worker.loading import CallerObjects
+from lemmacheck.running.worker.runner import InProcess
 
 _SECONDS_IDLE = 1.0
 
@@ -37,7 +37,7 @@ class _OutOfTime(KeyboardInterrupt):
 class InProcessPool(Pool):
     """For a debugger or a profiler."""
 
-    def __init__(self, given: Given) -> None:
+    def __init__(self, given: CallerObjects) -> None:
         super().__init__()
         self.ask = InProcess(given, Watcher()).ask  # type: ignore[method-assign]
 
@@ -47,7 +47,7 @@ class InProcessPool(Pool):
 
 
 class ForkedPool(Pool):
-    def __init__(self, jobs: int, given: Given) -> None:
+    def __init__(self, jobs: int, given: CallerObjects) -> None:
         super().__init__(jobs, given)
         self._in_caller = InProcess(given, Watcher())
         self._has_threads = threading.active_count() > 1
@@ -55,7 +55,7 @@ class ForkedPool(Pool):
         self._hit_by_fork: set[str] = set()  # the ids of claims
         self._crashed: set[str] = set()
 
-    def listing(self, plan: Plan) -> Listing:
+    def listing(self, plan: Plan) -> ClaimListing:
         listing = super().listing(plan)
         # Only now, since OpenBLAS ends its threads at a fork, and is none the worse for it.
         self._has_threads |= len(list(Path("/proc/self/task").glob("*"))) > 1
