@@ -22,7 +22,7 @@ import heapq
 import itertools
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
@@ -83,37 +83,31 @@ class Replay:
         raise Diverged
 
 
-class _Branch(NamedTuple):
-    """The paths that follow `steps` up to `depth`, and then take the option of `turn` or a later one."""
-
-    steps: list[Step]  # shared with the path that it branches off, and so not cut to length
-    depth: int
-    cost: float  # of the steps up to `depth`
-    turn: Step | None
+# The paths that follow some steps up to a depth, at some cost, and then take the option of one more step or a
+# later option. The steps are shared with the path that they branch off, and so are not cut to length.
+_Branch: TypeAlias = tuple[list[Step], int, float, Step | None]
 
 
 class TreePath(Replay):
     """One run of the function. After its recorded steps it goes on with new choices."""
 
     def __init__(self, tree: "ChoiceEnumerator", branch: _Branch) -> None:
-        super().__init__(branch.steps[: branch.depth])
-        self._tree, self.cost = tree, branch.cost
-        if branch.turn:
-            self._extend(*branch.turn)
+        steps, depth, self.cost, turn = branch
+        super().__init__(steps[:depth])
+        self._waiting, self._cost_of = tree.waiting, tree.cost_of
+        if turn:
+            self._extend(*turn)
 
     def _extend(self, choice: Choice, option: int = 0) -> None:
         if option + 1 < (choice if isinstance(choice, int) else len(choice)):
-            self._leave_for_later((choice, option + 1))
+            later = self.steps, len(self.steps), self.cost, (choice, option + 1)
+            self._waiting.add(later, self.cost + self._cost_of(choice, option + 1))
         self.steps.append((choice, option))
-        self.cost += self._tree.cost_of(choice, option)
+        self.cost += self._cost_of(choice, option)
 
     def postpone(self) -> None:
         """Puts the rest of this path back in the frontier. The caller then abandons the run."""
-        self._leave_for_later(None)
-
-    def _leave_for_later(self, turn: Step | None) -> None:
-        cost = self.cost + (self._tree.cost_of(*turn) if turn else 0)
-        self._tree.waiting.add(_Branch(self.steps, len(self.steps), self.cost, turn), cost)
+        self._waiting.add((self.steps, len(self.steps), self.cost, None), self.cost)
 
 
 class ChoiceEnumerator:
@@ -121,7 +115,7 @@ class ChoiceEnumerator:
 
     def __init__(self, cost_of: Callable[[Choice, int], float] = lambda choice, option: 0) -> None:
         self.cost_of = cost_of
-        self.waiting = Frontier(_Branch([], 0, 0, None))
+        self.waiting = Frontier[_Branch](([], 0, 0, None))
 
     def __bool__(self) -> bool:
         """Whether any path is left."""

@@ -17,7 +17,7 @@ from lemmacheck.engine.chance.means import histogram
 from lemmacheck.engine.chance.other_chance import unseeded_chance_in
 from lemmacheck.engine.chance.promises import Distribution, Draw, Indistinguishable, Mean, Promise, Trials
 from lemmacheck.engine.chance.sampling import BrokenPromise
-from lemmacheck.engine.chance.walk import Walk
+from lemmacheck.engine.chance.walk import OutcomeWalk
 from lemmacheck.engine.chance.walked_rng import Uniform
 from lemmacheck.engine.chance.wording import (
     MOST_BARS,
@@ -41,7 +41,7 @@ def judge_exactly(promise: Promise) -> dict[str, Any]:
     """Raises, or returns the findings of a pass."""
     reader = FloatReader()
     draws, read, is_kept = _plan(promise, reader)
-    walks = [Walk(partial(_one_outcome, draw, promise.batch, read), reader) for draw in draws]
+    walks = [OutcomeWalk(partial(_one_outcome, draw, promise.batch, read), reader) for draw in draws]
     for steps in _STAGES:
         for walk in walks:
             walk.advance(steps)

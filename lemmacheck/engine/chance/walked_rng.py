@@ -1,4 +1,4 @@
-"""A `numpy.random.Generator` that draws nothing. It asks a `Chooser` which option each draw takes."""
+"""A `numpy.random.Generator` that draws nothing. It asks a `Walker` which option each draw takes."""
 
 import math
 import numbers
@@ -12,17 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.engine.chance.floats import FloatReader
+from lemmacheck.engine.enumerator import Choice
 
-Choice = int | tuple[Fraction, ...]  # so many equally likely options, or the probability of each
 _VALUES = 2**53  # that `random()` can return
 REAL_RNG = np.random.default_rng(0)  # its values are never used
 
 
-class Comparison(tuple[Fraction, ...]):
+class UniformComparison(tuple[Fraction, ...]):
     """The choice at which `random()` is found below a number, or not."""
 
 
-class Chooser(Protocol):
+class Walker(Protocol):
+    """A choice is a number of equally likely options, or the probability of each."""
+
     def choose(self, choice: Choice) -> int: ...
     def refuse(self, what: str) -> NoReturn: ...
     def uniform(self) -> Any: ...
@@ -35,10 +37,10 @@ class Uniform:
     multiples of 2^−53, and the walk takes no branch that none of them takes.
     """
 
-    __slots__ = ("_chooser", "_high", "_low", "_reader", "_values")
+    __slots__ = ("_high", "_low", "_reader", "_values", "_walker")
 
-    def __init__(self, chooser: Chooser, reader: FloatReader) -> None:
-        self._chooser, self._reader = chooser, reader
+    def __init__(self, walker: Walker, reader: FloatReader) -> None:
+        self._walker, self._reader = walker, reader
         self._low, self._high, self._values = Fraction(0), Fraction(1), range(_VALUES)
 
     @property  # type: ignore[misc]
@@ -55,7 +57,7 @@ class Uniform:
             results = [self._is_below(it, or_equal) for it in number.flat]
             return np.array(results, bool).reshape(number.shape)[()]
         if type(number) is Uniform or not isinstance(number, numbers.Real | Decimal) or number != number:
-            self._chooser.refuse("compares rng.random() with something other than a number")
+            self._walker.refuse("compares rng.random() with something other than a number")
         number = min(max(number.item() if isinstance(number, np.generic) else number, -1), 1)
         scaled = Fraction(number) * _VALUES
         split = max((math.floor(scaled) + 1 if or_equal else math.ceil(scaled)) - self._values.start, 0)
@@ -67,7 +69,7 @@ class Uniform:
             is_below = point >= self._high
         else:
             share = (point - self._low) / (self._high - self._low)
-            is_below = not self._chooser.choose(Comparison((share, 1 - share)))
+            is_below = not self._walker.choose(UniformComparison((share, 1 - share)))
             self._low, self._high = (self._low, point) if is_below else (point, self._high)
         self._values = below if is_below else above
         return is_below
@@ -77,7 +79,7 @@ class Uniform:
         return not below if isinstance(below, bool) else ~below
 
     def refuse(self, *_: Any, **__: Any) -> NoReturn:
-        self._chooser.refuse("uses rng.random() other than to compare it with a number")
+        self._walker.refuse("uses rng.random() other than to compare it with a number")
 
     # np.searchsorted first compares the value with itself.
     def __lt__(self, number: Any) -> Any:
@@ -107,9 +109,9 @@ for _name in f"{_OPERATORS} {_CONVERSIONS}".split():
 class WalkedGenerator(np.random.Generator):
     """Each method first calls numpy's own, which checks the arguments and gives the shape and type."""
 
-    def __init__(self, chooser: Chooser, reader: FloatReader) -> None:
+    def __init__(self, walker: Walker, reader: FloatReader) -> None:
         super().__init__(np.random.PCG64(0))
-        self._chooser, self._reader = chooser, reader
+        self._walker, self._reader = walker, reader
 
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False
@@ -118,7 +120,7 @@ class WalkedGenerator(np.random.Generator):
         low, high = (0, low) if high is None else (low, high)
 
         def one(low: Any, high: Any) -> int:
-            return int(low) + self._chooser.choose(int(high) - int(low) + (1 if endpoint else 0))
+            return int(low) + self._walker.choose(int(high) - int(low) + (1 if endpoint else 0))
 
         if not isinstance(like, np.ndarray):
             return type(like)(one(low, high))
@@ -127,11 +129,11 @@ class WalkedGenerator(np.random.Generator):
 
     def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
         if out is not None or np.dtype(dtype) != np.float64:
-            self._chooser.refuse("calls rng.random with dtype or out")
+            self._walker.refuse("calls rng.random with dtype or out")
         if size is None:
-            return self._chooser.uniform()
+            return self._walker.uniform()
         shape = REAL_RNG.random(size).shape
-        return np.array([self._chooser.uniform() for _ in range(math.prod(shape))]).reshape(shape)
+        return np.array([self._walker.uniform() for _ in range(math.prod(shape))]).reshape(shape)
 
     def choice(
         self,
@@ -149,11 +151,11 @@ class WalkedGenerator(np.random.Generator):
         if p is not None:
             places = self._weighted([self._reader.probability(it) for it in p], count, replace)
         elif replace:
-            places = [self._chooser.choose(population) for _ in range(count)]
+            places = [self._walker.choose(population) for _ in range(count)]
         elif shuffle:
             places = self._distinct(population, count)
         else:
-            self._chooser.refuse("calls rng.choice with shuffle=False")
+            self._walker.refuse("calls rng.choice with shuffle=False")
         chosen = places[0] if size is None else np.array(places, np.int64).reshape(size)
         return chosen if items.ndim == 0 else items.take(chosen, axis=axis)
 
@@ -163,7 +165,7 @@ class WalkedGenerator(np.random.Generator):
             # The likeliest first, as the walk expects.
             possible = sorted((place for place, it in enumerate(weights) if it), key=lambda at: -weights[at])
             total = sum(weights)
-            places.append(possible[self._chooser.choose(tuple(weights[it] / total for it in possible))])
+            places.append(possible[self._walker.choose(tuple(weights[it] / total for it in possible))])
             if not replace:
                 weights[places[-1]] = Fraction(0)
         return places
@@ -173,7 +175,7 @@ class WalkedGenerator(np.random.Generator):
         moved: dict[int, int] = {}
         places = []
         for step in range(count):
-            other = step + self._chooser.choose(population - step)
+            other = step + self._walker.choose(population - step)
             places.append(moved.get(other, other))
             moved[other] = moved.get(step, step)
         return places
@@ -190,18 +192,18 @@ class WalkedGenerator(np.random.Generator):
         REAL_RNG.shuffle(like, axis)
         items = np.swapaxes(x, 0, axis) if is_array else x
         for last in reversed(range(1, len(items))):
-            other = self._chooser.choose(last + 1)
+            other = self._walker.choose(last + 1)
             if is_array:
                 items[other, ...], items[last, ...] = items[last, ...].copy(), items[other, ...].copy()
             else:
                 items[other], items[last] = items[last], items[other]
 
     def __reduce__(self) -> NoReturn:
-        self._chooser.refuse("copies rng")
+        self._walker.refuse("copies rng")
 
 
 def _refusal(name: str) -> Callable[[WalkedGenerator], NoReturn]:
-    return lambda rng: rng._chooser.refuse(f"uses rng.{name}")
+    return lambda rng: rng._walker.refuse(f"uses rng.{name}")
 
 
 for _name in dir(np.random.Generator):

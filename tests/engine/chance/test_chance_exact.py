@@ -93,7 +93,7 @@ def test_the_walk_agrees_with_numpy(draw):
     def typed(rng):
         return str(type(outcome := draw(rng))), str(getattr(outcome, "dtype", "")), as_value(outcome)
 
-    whole, rng = walk.Walk(typed, FloatReader()), np.random.default_rng(0)
+    whole, rng = walk.OutcomeWalk(typed, FloatReader()), np.random.default_rng(0)
     whole.advance(10_000)
     shares, seen = whole.shares(), Counter(typed(rng) for _ in range(1000))
     assert sum(shares.values()) == 1 and seen.keys() == shares.keys()

@@ -105,17 +105,14 @@ class Runner:
     def _recording(self, run: PathRun) -> Iterator[None]:
         """Puts the run's ending in `run`, and leaves no trace of it in the case's record or stray errors."""
         self.restore_random_states()
-        noted = len(active.strays.errors)
-        errors = []
-        try:
-            with active.recording(run.record), warnings.catch_warnings():
-                yield
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            errors.append(error)
-        errors[:0] = active.strays.errors[noted:]
-        del active.strays.errors[noted:]
+        with active.strays.set_aside() as errors:
+            try:
+                with active.recording(run.record), warnings.catch_warnings():
+                    yield
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                errors.append(error)
         if errors:
             run.end_by(errors[0])
 

@@ -12,7 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar, cast
 
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs.refusals import (
@@ -27,6 +27,7 @@ from lemmacheck.engine.proofs.refusals import (
 from lemmacheck.engine.proofs.smt.solver import Model, Solver
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.locations import FramePosition, here
+from lemmacheck.engine.state import active
 
 T = TypeVar("T")
 
@@ -358,11 +359,8 @@ class Path:
         self.set_counters(region.counters)
 
 
-class _Current:
-    """The path that is running. Symbolic values and models reach z3 through it."""
-
-    __slots__ = ("path",)
+class _HasPath(Protocol):
     path: Path
 
 
-current = _Current()
+current = cast(_HasPath, active)  # `current.path` is the running path, by which symbolic values reach z3
