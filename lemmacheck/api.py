@@ -9,8 +9,8 @@ from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.results import Profile
 from lemmacheck.engine.roles import Implementation, Role
 from lemmacheck.errors import InputError
-from lemmacheck.reports import wording
-from lemmacheck.reports.formats import as_html_fragment
+from lemmacheck.reports import run_text
+from lemmacheck.reports.formats.pages import as_html_fragment
 from lemmacheck.reports.report import Report, exit_status
 from lemmacheck.running.options.settings import Settings
 from lemmacheck.running.pools.from_python import ForkedPool, InProcessPool
@@ -34,7 +34,7 @@ class Checked:
         return self.passed
 
     def __repr__(self) -> str:
-        return wording.whole_text(self.data, None, verbose=False)
+        return run_text.whole_text(self.data, None, verbose=False)
 
     def _repr_html_(self) -> str:
         return as_html_fragment(self.data)

@@ -12,8 +12,9 @@ import pytest
 from lemmacheck.catalogue.suites.detection import uses_hypothesis
 from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.errors import InputError, SkippedImport
-from lemmacheck.reports import github, stories, wording
-from lemmacheck.reports.publishing import report_paths, save
+from lemmacheck.reports import failure_text, run_text
+from lemmacheck.reports.formats import github
+from lemmacheck.reports.output import report_paths, save
 from lemmacheck.running.options.selection import is_node_id
 from lemmacheck.running.options.settings import Settings
 from lemmacheck.running.pools.pool import Pool
@@ -73,7 +74,7 @@ class ClaimRunner:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._has_results():
             report = self.run.report()
-            for line in wording.change_lines(report):
+            for line in run_text.change_lines(report):
                 terminalreporter.write_line(without_commands(f"lemmacheck: {line}"))
             for command in github.annotations(report, None):
                 terminalreporter.write_line(command)
@@ -196,7 +197,7 @@ class ClaimTest(pytest.Item):
             run.finished[self.claim_id] = self._run_here(run.finished[self.claim_id])[0]
         report = run.report()
         result = next(result for result in report["claims"] if result["id"] == self.claim_id)
-        self.add_report_section("call", "evidence", "\n".join(wording.evidence_lines(result, report)))
+        self.add_report_section("call", "evidence", "\n".join(run_text.evidence_lines(result, report)))
         change = next((change for change in report.get("changes", []) if change["id"] == self.claim_id), None)
         if change and change["change"] == "known" and "error" not in result:
             pytest.xfail(change["detail"])
@@ -206,7 +207,7 @@ class ClaimTest(pytest.Item):
         if (is_skipped or result["verdict"] == "skipped") and not change:
             (pytest.xfail if result.get("expected_to_fail") else pytest.skip)(result["reason"])
         if result["verdict"] not in PASSES:
-            story = f"{wording.title(result)}\n{stories.story_text(result, report, None)}"
+            story = f"{run_text.title(result)}\n{failure_text.as_text(result, report, None)}"
             self._story = without_commands(story)
             found = result["counterexample"]
             if self.config.getoption("usepdb", False) and found and not is_crash(found):

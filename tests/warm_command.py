@@ -118,7 +118,7 @@ if __name__ == "__main__":
     import typer
 
     from lemmacheck import cli
-    from lemmacheck.reports import publishing, reading  # noqa: F401
+    from lemmacheck.reports import output, reading  # noqa: F401
     from lemmacheck.running import plan, session  # noqa: F401
     from lemmacheck.running.options import project_file  # noqa: F401
     from lemmacheck.running.worker import loading, main  # noqa: F401

@@ -25,7 +25,7 @@ from itertools import islice
 from pathlib import Path
 
 import lemmacheck
-from lemmacheck.strength.mutants import mutants_of
+from lemmacheck.strength.mutants.generation import mutants_of
 
 ROOT = Path(__file__).resolve().parent.parent
 MEMORY_LIMIT = 1 << 30

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from lemmacheck.catalogue import load_claims
-from lemmacheck.citations import cites
+from lemmacheck.catalogue.citations import cites
 
 ROOT = Path(__file__).resolve().parent.parent
 # Every numbered statement of the paper, in its order.

@@ -7,7 +7,7 @@ import argparse
 import os
 import sys
 
-from lemmacheck.catalogue import load_stand_ins
+from lemmacheck.catalogue import load_alternatives
 from lemmacheck.running.plan import Plan, Task
 from lemmacheck.running.pools.pool import Pool
 
@@ -16,7 +16,7 @@ parser.add_argument("--seeds", type=int, default=100)
 parser.add_argument("--profile", default="quick")
 parser.add_argument("--others", action="store_true", help="check the second right implementations instead")
 options = parser.parse_args()
-others = [{it.role: it.target} for it in load_stand_ins() if not it.caught_by]
+others = [{it.role: it.target} for it in load_alternatives()]
 
 with Pool(os.cpu_count()) as pool:
     tasks = [

@@ -1,29 +1,38 @@
-"""Finding claims and readers: in the user's files and modules, and in packages that offer them."""
+"""Finding claims: in the user's files and pytest suites, and in installed libraries.
+
+| module | job |
+|---|---|
+| this one | the `Catalogue` of a run, and what installed packages offer through their entry points |
+| `modules` | imports what `--claims` names, and takes the claims from it |
+| `unrunnable`, `resuming` | a claim that is written wrongly gets an error, and the rest of its file loads |
+| `suites/` | the Hypothesis tests that `--tests` names, as claims |
+| `citations` | finds a claim by its source, such as "Lemma 7.2" |
+"""
 
 import difflib
 import os
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from lemmacheck.catalogue.unrunnable import UnrunnableClaim, broken, resumed
+from lemmacheck.catalogue.modules import claims_in, claims_of_source, import_all
+from lemmacheck.catalogue.unrunnable import UnrunnableClaim, mark_as_miswritten
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.results import ClaimError
 from lemmacheck.engine.roles import Role, StandIn, stand_ins
 from lemmacheck.errors import InputError
 from lemmacheck.files import format_of
-from lemmacheck.importing import import_file, import_module, make_importable
 
 
 @dataclass
 class Catalogue:
     claims: dict[str, Claim] = field(default_factory=dict)
     own: set[str] = field(default_factory=set)  # the ids of the user's own, which come from no library
+    # Tears down the fixtures that pytest tests share. Raises `InputError` if a teardown has failed.
+    close: Callable[[], None] = lambda: None
 
     def add(self, claims: Iterable[Claim], *, own: bool) -> None:
         for claim in claims:
@@ -43,19 +52,35 @@ class Catalogue:
             error: ClaimError = {"message": message}
             if claim.written_at:
                 error |= {"file": os.path.relpath(claim.written_at[0]), "line": claim.written_at[1]}
-            self.claims[claim.id] = broken(claim, error)
+            self.claims[claim.id] = mark_as_miswritten(claim, error)
 
 
 def load_catalogue(
-    sources: Iterable[str] = (), *, libraries: bool = True, given: Iterable[Claim] = ()
+    sources: Iterable[str] = (),
+    *,
+    libraries: bool = True,
+    given: Iterable[Claim] = (),
+    tests: Sequence[str] = (),
+    pytest_options: Sequence[str] = (),
 ) -> Catalogue:
     """A claim is any `Claim` that a module makes or imports, and needs no registering."""
-    own = [*(claim for source in sources for claim in _claims_of(source)), *given]
-    ids = {claim.id for claim in own}
     catalogue = Catalogue()
+    if tests:
+        if not find_spec("pytest"):
+            raise InputError("--tests needs pytest, which is not installed")
+        from lemmacheck.catalogue.suites.pytest_claim import claims_of_tests
+        from lemmacheck.catalogue.suites.pytest_session import PytestSession
+
+        session = PytestSession(tests, pytest_options)
+        catalogue.close = session.close
+        given = [*given, *claims_of_tests(session)]
+        if not given and not pytest_options:  # under `pytest --lemmacheck`, the other tests still run
+            raise InputError(f"pytest finds no Hypothesis test in {' '.join(tests)}")
+    own = [*(claim for source in sources for claim in claims_of_source(source)), *given]
+    ids = {claim.id for claim in own}
     if libraries or any(name not in ids for claim in own for name in claim.rests_on):
         for entry in _libraries():
-            found = [claim for module in _with_submodules(entry.module) for claim in _claims_in(vars(module))]
+            found = [claim for module in import_all(entry.module) for claim in claims_in(module)]
             if not found:
                 cause = f"offers claims as the entry point {entry.name}, and defines none"
                 raise InputError(cause, entry.module)
@@ -72,10 +97,19 @@ def load_claims() -> dict[str, Claim]:
     return load_catalogue().claims
 
 
-def load_stand_ins() -> list[StandIn]:
-    """The known-wrong and the second right implementations."""
+def load_known_wrong() -> list[StandIn]:
+    """All that `@mistake` has registered, in the installed libraries and in the files loaded so far."""
+    return [it for it in _load_registered() if it.caught_by]
+
+
+def load_alternatives() -> list[StandIn]:
+    """Likewise for `@alternative`."""
+    return [it for it in _load_registered() if not it.caught_by]
+
+
+def _load_registered() -> list[StandIn]:
     for entry in _libraries():
-        _with_submodules(entry.module, everything=True)
+        list(import_all(entry.module, only_claims=False))
     return stand_ins
 
 
@@ -94,6 +128,7 @@ def roles_of(claims: Iterable[Claim]) -> dict[str, Role[Any, Any]]:
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a misspelt name of a claim or a role."""
     names = sorted(known)
     if close := difflib.get_close_matches(name, names, n=1):
         return InputError(f"unknown {kind} {name}; did you mean {close[0]}?")
@@ -102,71 +137,3 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 def _libraries() -> list[EntryPoint]:
     return sorted(entry_points(group="lemmacheck.claims"), key=lambda entry: entry.value)
-
-
-def _claims_of(source: str) -> list[Claim]:
-    """Of a file, a module, a package or a folder. Those that are written wrongly come first."""
-    wrong: list[Claim] = []
-
-    def forgiving(load: Callable[[Any], ModuleType], name: str | Path) -> ModuleType:
-        try:
-            return load(name)
-        except InputError as error:
-            if not error.__context__ or not (finished := resumed(error.__context__)):
-                raise
-        names, blamed = finished
-        wrong.extend(blamed)
-        module = ModuleType(names["__name__"])
-        vars(module).update(names)
-        return sys.modules.setdefault(module.__name__, module)
-
-    if name := _module_name(source):
-        modules = _with_submodules(name, load=partial(forgiving, import_module))
-    else:
-        modules = [forgiving(import_file, Path(source))]
-    found = [claim for module in modules for claim in _claims_in(vars(module))]
-    if not (found or wrong):
-        raise InputError("defines no Claim", source)
-    return [*wrong, *found]
-
-
-def _module_name(source: str) -> str | None:
-    """None for a file. A folder is a package: by its path from here if it can be, else from its parent."""
-    path = Path(source)
-    if path.is_dir() and not source.isidentifier():
-        parts = Path(os.path.relpath(path)).parts
-        if parts and all(part.isidentifier() for part in parts):
-            return ".".join(parts)
-        make_importable(path.resolve().parent)
-        return path.resolve().name
-    is_name = all(part.isidentifier() for part in source.split(".")) and not source.endswith(".py")
-    return source if is_name and not path.is_file() else None
-
-
-def _with_submodules(
-    name: str, *, everything: bool = False, load: Callable[[str], ModuleType] = import_module
-) -> list[ModuleType]:
-    def walk(module: ModuleType) -> Iterator[ModuleType]:
-        if getattr(module, "HAS_NO_CLAIMS", False) and not everything:
-            return
-        yield module
-        for child in sorted(
-            {name for folder in getattr(module, "__path__", ()) for name in _children(folder)}
-        ):
-            yield from walk(load(f"{module.__name__}.{child}"))
-
-    return list(walk(load(name)))
-
-
-def _children(folder: str) -> Iterator[str]:
-    """A folder counts even without an `__init__.py`, as it does for `import`."""
-    for path in Path(folder).iterdir():
-        is_named_well = "." not in path.stem and not path.stem.startswith("__")
-        if is_named_well and (path.suffix == ".py" or (not path.suffix and any(path.rglob("*.py")))):
-            yield path.stem
-
-
-def _claims_in(names: dict[str, Any]) -> list[Claim]:
-    """Those that a module made while it was imported, and those that it imported by name."""
-    named = [value for value in names.values() if isinstance(value, Claim)]
-    return [*names.get("__claims__", []), *named]

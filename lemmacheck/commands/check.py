@@ -71,7 +71,7 @@ def check(
     Exit status: 0 passed, 1 refuted, 2 bad input, 3 inconclusive, 4 a fault in lemmacheck.
     [tool.lemmacheck] in pyproject.toml takes the same options.
     """
-    from lemmacheck.reports.publishing import publish, report_paths
+    from lemmacheck.reports.output import publish, report_paths
     from lemmacheck.reports.report import exit_status
     from lemmacheck.running.options.project_file import read_project_settings
     from lemmacheck.running.pools.pool import Pool

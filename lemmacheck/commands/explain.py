@@ -20,7 +20,7 @@ def explain(
 ) -> None:
     """Show a claim, or all those of a source: statement, predicate and evidence."""
     from lemmacheck.catalogue import unknown
-    from lemmacheck.citations import cites, mentions
+    from lemmacheck.catalogue.citations import cites, mentions
     from lemmacheck.running.options.project_file import read_project_settings
     from lemmacheck.running.worker.loading import catalogue_for_display
 

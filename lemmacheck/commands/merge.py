@@ -16,15 +16,15 @@ def merge(
     as_json: AsJson = False,
 ) -> None:
     """Join the reports of shards into the report of the whole run."""
-    from lemmacheck.reports.baseline import compared, read_baseline
-    from lemmacheck.reports.merging import merged
-    from lemmacheck.reports.publishing import publish, report_paths
+    from lemmacheck.reports.baseline import compare_with_baseline, read_baseline
+    from lemmacheck.reports.merging import merge_shards
+    from lemmacheck.reports.output import publish, report_paths
     from lemmacheck.reports.reading import read_report
     from lemmacheck.reports.report import exit_status
 
     paths = report_paths(report or [])
-    whole = merged({file: read_report(file) for file in files})
+    whole = merge_shards({file: read_report(file) for file in files})
     if baseline:
-        whole = compared(whole, read_baseline(baseline))
+        whole = compare_with_baseline(whole, read_baseline(baseline))
     publish(whole, paths, baseline, as_json=as_json, verbose=verbose)
     raise typer.Exit(exit_status(whole))

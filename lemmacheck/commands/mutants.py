@@ -33,9 +33,9 @@ def mutants(
 
     The exit status is 1 if any of it goes uncaught.
     """
-    from lemmacheck.catalogue import load_stand_ins, unknown
+    from lemmacheck.catalogue import load_known_wrong, unknown
+    from lemmacheck.reports.report import matches
     from lemmacheck.running.options.project_file import read_project_settings
-    from lemmacheck.running.options.selection import matches
     from lemmacheck.running.options.settings import Settings
     from lemmacheck.running.plan import Task
     from lemmacheck.running.pools.pool import Pool
@@ -47,7 +47,7 @@ def mutants(
     with Pool(cores(jobs)) as pool, progress("checking") as show:
         catalogue = catalogue_for_display(plan)
         known = catalogue.claims
-        wrong = [(it, it.caught_by) for it in load_stand_ins() if it.caught_by]
+        wrong = [(it, it.caught_by) for it in load_known_wrong() if it.caught_by]
         if plan.claim_files and not patterns:
             wrong = [pair for pair in wrong if pair[1] in catalogue.own or pair[1] not in known]
             if not wrong:

@@ -34,7 +34,7 @@ def replay(
 
     It runs on the code that the report names, unless --impl or --program names other code.
     """
-    from lemmacheck.reports.publishing import show
+    from lemmacheck.reports.output import show
     from lemmacheck.reports.reading import read_report
     from lemmacheck.reports.report import exit_status
     from lemmacheck.running.options.settings import Settings

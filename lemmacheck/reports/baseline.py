@@ -1,19 +1,17 @@
-"""What got worse, or better, since an earlier report."""
+"""Lists what got worse, or better, since an earlier report. `engine/baselines/` has the rules for a claim."""
 
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args
 
+from lemmacheck.engine.baselines.comparison import evidence_lost, new_failure, new_shortfall, worse_cost
 from lemmacheck.engine.results import FAILURES, PASSES, Profile, Result
 from lemmacheck.errors import InputError
-from lemmacheck.reports.foundations import on_their_foundations
 from lemmacheck.reports.reading import read_report
-from lemmacheck.reports.regressions import evidence_lost, new_failure, new_shortfall, worse_though_it_holds
-from lemmacheck.reports.report import Change, Report
+from lemmacheck.reports.report import Change, Report, apply_rests_on, matches
 
 
 def read_baseline(path: Path, shard: str | None = None) -> Report:
-    """For a whole run, or for this shard of one."""
+    """Refuses a report that cannot be the baseline of a whole run, or of this shard of one."""
     report = read_report(path)
     if report["partial"]:
         raise InputError("is the partial report of a run that was cut short, and cannot be a baseline", path)
@@ -24,54 +22,64 @@ def read_baseline(path: Path, shard: str | None = None) -> Report:
     return report
 
 
-def compared(report: Report, baseline: Report) -> Report:
-    """The report, with its `changes`."""
-    earlier = {result["id"]: result for result in on_their_foundations(baseline["claims"])}
+def ran_under(result: Result, report: Report) -> dict[str, Any]:
+    """The seed and profile of one claim. A known failure keeps those of its baseline."""
+    return result.get("ran_under", {"seed": report["seed"], "profile": report["profile"]})
+
+
+def compare_with_baseline(report: Report, baseline: Report) -> Report:
+    """The report, with its `changes` and any `not_compared`."""
+    earlier = {result["id"]: result for result in apply_rests_on(baseline["claims"])}
     changes = []
     for new in report["claims"]:
         old = earlier.get(new["id"])
         if old and old["verdict"] != "skipped":
-            change = _change(old, new, _loss(old, baseline, new, report))
+            if change := _change(old, new, _how_weaker(old, baseline, new, report)):
+                changes.append(change)
+        elif new["verdict"] in FAILURES:
+            changes.append(_newly_failing(new, "it did not run in the baseline"))
+    report = {**report, "changes": changes}
+    for name in earlier:
+        if name in report["planned"]:
+            continue
+        if matches(name, report.get("patterns", [])):
+            changes.append(Change(id=name, change="gone", detail="the baseline has it and this run does not"))
         else:
-            change = (
-                (new["verdict"], "it did not run in the baseline") if new["verdict"] in FAILURES else None
-            )
-        if change:
-            changes.append(Change(id=new["id"], change=change[0], detail=change[1]))
-    missing = [name for name in earlier if name not in report["planned"]]
-    patterns = report.get("patterns", ["*"])
-    gone = [name for name in missing if any(name == it or fnmatchcase(name, it) for it in patterns)]
-    if not_compared := [name for name in missing if name not in gone]:
-        report = {**report, "not_compared": not_compared}
-    changes += [
-        Change(id=name, change="gone", detail="the baseline has it and this run does not") for name in gone
-    ]
-    return {**report, "changes": changes}
+            report["not_compared"] = [*report.get("not_compared", []), name]
+    return report
 
 
-def _change(old: Result, new: Result, loss: str) -> tuple[Any, str] | None:
-    was, now = old["verdict"], new["verdict"]
-    since = f"it was {'passing' if was in PASSES else was} in the baseline"
+def _change(old: Result, new: Result, how_weaker: str) -> Change | None:
+    """The most serious change of a claim that ran in the baseline."""
+    name, was, now = new["id"], old["verdict"], new["verdict"]
+    before = f"it was {'passing' if was in PASSES else was} in the baseline"
     if now == "skipped":
-        return "weaker", "it ran in the baseline, and is now skipped"
-    if now not in PASSES:
+        return Change(id=name, change="weaker", detail="it ran in the baseline, and is now skipped")
+    if now in FAILURES:
         if was != now:
-            return now, since
-        if now == "refuted" and (worse := new_failure(old, new)):
-            return now, f"{since}, but {worse}"
-        if now == "inconclusive" and (worse := new_shortfall(old, new)):
-            return now, f"{since}, but {worse}"
-    if worse := worse_though_it_holds(old, new):
-        return "worse", worse
-    if loss:
-        return "weaker", loss
-    if now not in PASSES:
-        is_vague = now == "refuted" and "flattened" in (old["counterexample"] or {})
-        return "known", f"{since}, which does not say what else failed; save a new one" if is_vague else since
-    return None if was in PASSES else ("mended", f"{since}; save a new baseline to keep it so")
+            return _newly_failing(new, before)
+        if unexcused := new_failure(old, new) if now == "refuted" else new_shortfall(old, new):
+            return _newly_failing(new, f"{before}, but {unexcused}")
+    if cost := worse_cost(old, new):
+        return Change(id=name, change="worse", detail=cost)
+    if how_weaker:
+        return Change(id=name, change="weaker", detail=how_weaker)
+    if now in FAILURES:
+        if "flattened" in (old["counterexample"] or {}):  # report format 1
+            before += ", which does not say what else failed; save a new one"
+        return Change(id=name, change="known", detail=before)
+    if was in FAILURES:
+        return Change(id=name, change="mended", detail=f"{before}; save a new baseline to keep it so")
+    return None
 
 
-def _loss(old: Result, baseline: Report, new: Result, report: Report) -> str:
+def _newly_failing(result: Result, detail: str) -> Change:
+    is_refuted = result["verdict"] == "refuted"
+    return Change(id=result["id"], change="refuted" if is_refuted else "inconclusive", detail=detail)
+
+
+def _how_weaker(old: Result, baseline: Report, new: Result, report: Report) -> str:
+    """The first way in which the claim now establishes less, or nothing."""
     filled_then, filled = baseline["implementations"], report.get("filled", report["implementations"])
     for role in old.get("under_test", old.get("roles", [])):
         if role in filled_then and role not in filled:
@@ -81,10 +89,5 @@ def _loss(old: Result, baseline: Report, new: Result, report: Report) -> str:
     then, now = ran_under(old, baseline), ran_under(new, report)
     if get_args(Profile).index(now["profile"]) < get_args(Profile).index(then["profile"]):
         return f"it ran under {now['profile']}, and under {then['profile']} in the baseline"
-    return next(
-        evidence_lost(old, new, is_repeat=then == now, is_same_profile=then["profile"] == now["profile"]), ""
-    )
-
-
-def ran_under(result: Result, report: Report) -> dict[str, Any]:
-    return result.get("ran_under", {"seed": report["seed"], "profile": report["profile"]})
+    losses = evidence_lost(old, new, is_repeat=then == now, is_same_profile=then["profile"] == now["profile"])
+    return next(losses, "")

@@ -1,4 +1,4 @@
-"""Reports of earlier releases, in today's format. This is the only code that knows their wording."""
+"""Converts the reports of earlier releases. This is the only code that knows how they were worded."""
 
 import re
 from typing import Any

@@ -4,43 +4,34 @@ import json
 import os
 import struct
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lemmacheck.engine.cases.encoding import decode, stored_choices, stored_text
 from lemmacheck.engine.kinds import all_kinds
-from lemmacheck.engine.results import CheckRecord, StoredCase
+from lemmacheck.engine.results import Result, StoredCase
 from lemmacheck.errors import InputError
 from lemmacheck.files import MAX_BYTES, read_text
 from lemmacheck.reports.migration import from_format_1
 from lemmacheck.reports.report import FORMAT, Report
 
-_DAMAGE = (ArithmeticError, AttributeError, TypeError, ValueError, RecursionError, struct.error)
 SCHEMA = Path(__file__).with_name("report.schema.json")
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not JSON")
+_DECODING_ERRORS = (ArithmeticError, AttributeError, TypeError, ValueError, RecursionError, struct.error)
 
 
 def read_report(path: Path) -> Report:
-    # Whatever `check` wrote is read. The limit is for what a pipe or a compressed file may hold.
-    text = read_text(path, max(MAX_BYTES, path.stat().st_size if os.path.isfile(path) else 0))  # noqa: PTH113
-    try:
-        stored: Any = json.loads(text, parse_constant=_refuse_constant)
-    except json.JSONDecodeError as error:
-        raise InputError(f"is not a JSON report: {error.msg}", path, error.lineno) from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"is not a JSON report: {error}", path) from None
-    if isinstance(stored, dict) and isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
-        raise InputError(f"has format {stored['format']}, which needs a newer lemmacheck", path)
-    if isinstance(stored, dict) and stored.get("format") == 1:
+    """In today's format. Whatever this returns can be shown, compared and replayed without an error."""
+    stored = _read_json(path)
+    number = stored.get("format") if isinstance(stored, dict) else None
+    if isinstance(number, int) and number > FORMAT:
+        raise InputError(f"has format {number}, which needs a newer lemmacheck", path)
+    if number == 1:
         try:
             stored = from_format_1(stored)
         except (AttributeError, LookupError, TypeError) as error:
             raise InputError(f"is not a valid report of format 1: {error!r}", path) from None
-    if violation := _violation(stored, "#"):
+    if violation := _schema_violation(stored):
         raise InputError(f"is not a valid report: {violation}", path)
     ids = [result["id"] for result in stored["claims"]]
     if repeated := [name for name, times in Counter(ids).items() if times > 1]:
@@ -48,12 +39,7 @@ def read_report(path: Path) -> Report:
     for result in stored["claims"]:
         if odd := [entry["kind"] for entry in result["evidence"] if entry["kind"] not in all_kinds()]:
             raise InputError(f"has evidence of the kind {odd[0]}, which this lemmacheck does not know", path)
-        records = [entry["record"] for entry in result["evidence"] if "record" in entry]
-        cases = [
-            *filter(None, [result["counterexample"]]),
-            *(it for r in records for it in r.get("faults", [])),
-        ]
-        if not all(map(_is_readable, cases)) or not all(map(_has_a_readable_sample, records)):
+        if not _can_decode(_stored_cases(result)):
             raise InputError(f"is not a valid report: a case of {result['id']} is damaged", path)
     defaults = {"implementations": {}, "claim_files": [], "instances": [], "planned": ids, "partial": False}
     stored["seed"] = int(stored["seed"])  # to JSON, 12.0 is an integer
@@ -61,38 +47,58 @@ def read_report(path: Path) -> Report:
     return report
 
 
-def damage_to(counterexample: Any) -> str:
-    """Why it cannot run, or nothing if it can."""
-    if violation := _violation(counterexample, "#/$defs/counterexample"):
+def why_unusable(counterexample: Any) -> str:
+    """Why a counterexample that was read from a file cannot run, or nothing if it can."""
+    if violation := _schema_violation(counterexample, definition="counterexample"):
         return violation
-    return "" if _is_readable(counterexample) else "its input or its choices are damaged"
+    return "" if _can_decode(map(_decode_case, [counterexample])) else "its input or its choices are damaged"
 
 
-def _violation(data: Any, part_of_schema: str) -> str:
+def _read_json(path: Path) -> Any:
+    def refuse_constant(name: str) -> NoReturn:
+        raise ValueError(f"{name} is not JSON")
+
+    # Whatever `check` wrote is read. The limit is for what a pipe or a compressed file may hold.
+    text = read_text(path, max(MAX_BYTES, path.stat().st_size if os.path.isfile(path) else 0))  # noqa: PTH113
+    try:
+        return json.loads(text, parse_constant=refuse_constant)
+    except json.JSONDecodeError as error:
+        raise InputError(f"is not a JSON report: {error.msg}", path, error.lineno) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"is not a JSON report: {error}", path) from None
+
+
+def _schema_violation(data: Any, definition: str = "") -> str:
+    """Against the whole schema, or against one of its `$defs`."""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
     schema = json.loads(SCHEMA.read_bytes())
-    if part_of_schema != "#":
-        schema = {"$defs": schema["$defs"], "$ref": part_of_schema}
+    if definition:
+        schema = {"$defs": schema["$defs"], "$ref": f"#/$defs/{definition}"}
     error = best_match(Draft202012Validator(schema).iter_errors(data))
     return f"at {error.json_path}, {error.message[-200:]}" if error else ""
 
 
-def _is_readable(case: StoredCase) -> bool:
-    with suppress(*_DAMAGE):
-        choices = stored_choices(case) if "choices" in case else []
-        return isinstance(decode(stored_text(case)), dict) and _are_choices(choices)
-    return False
+def _stored_cases(result: Result) -> Iterator[tuple[Any, Any]]:
+    """Decodes the arguments and the choices of every case that the result holds."""
+    if result["counterexample"]:
+        yield _decode_case(result["counterexample"])
+    for record in (entry["record"] for entry in result["evidence"] if "record" in entry):
+        yield from map(_decode_case, record.get("faults", []))
+        yield from ((decode(it["case"]), decode(it.get("choices", "[]"))) for it in record["sample"])
 
 
-def _has_a_readable_sample(record: CheckRecord) -> bool:
-    with suppress(*_DAMAGE):
-        return all(
-            isinstance(decode(it["case"]), dict) and _are_choices(decode(it.get("choices", "[]")))
-            for it in record["sample"]
-        )
-    return False
+def _decode_case(case: StoredCase) -> tuple[Any, Any]:
+    return decode(stored_text(case)), stored_choices(case) if "choices" in case else []
+
+
+def _can_decode(cases: Iterator[tuple[Any, Any]]) -> bool:
+    """The iterator decodes each case only when it is asked for, so that its errors are raised here."""
+    try:
+        return all(isinstance(arguments, dict) and _are_choices(choices) for arguments, choices in cases)
+    except _DECODING_ERRORS:
+        return False
 
 
 def _are_choices(choices: object) -> bool:

@@ -1,15 +1,21 @@
-"""The report of a run, and the exit status that it earns."""
+"""The report of a run, and what follows from it."""
 
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Literal, NotRequired, TypedDict
 
-from lemmacheck.engine.results import Profile, Result
+from lemmacheck.engine.results import PASSES, Profile, Result
 
 FORMAT = 2
 
+ChangeKind = Literal["refuted", "worse", "gone", "weaker", "inconclusive", "known", "mended"]
+
 
 class Change(TypedDict):
+    """How one claim differs from the baseline."""
+
     id: str
-    change: Literal["refuted", "worse", "gone", "weaker", "inconclusive", "known", "mended"]
+    change: ChangeKind
     detail: str
 
 
@@ -38,6 +44,38 @@ class Report(TypedDict):
     code: NotRequired[dict[str, str]]  # digests of the files that the run loaded
     packages: NotRequired[dict[str, str]]  # the same for installed packages, in a shard
     from_python: NotRequired[bool]  # `lemmacheck.check` made it, so no command need be able to repeat it
+
+
+def matches(claim_id: str, patterns: Sequence[str]) -> bool:
+    """As in pytest, a test's file or class selects it too, and so does its name without its parameters."""
+    return not patterns or any(
+        fnmatchcase(claim_id, pattern)
+        or fnmatchcase(claim_id, pattern.replace("[", "[[]"))
+        or claim_id.startswith((f"{pattern}::", f"{pattern}["))
+        for pattern in patterns
+    )
+
+
+def apply_rests_on(results: Sequence[Result]) -> list[Result]:
+    """Lowers each verdict to that of the weakest claim among these that it rests on, directly or not."""
+    by_id = {result["id"]: result for result in results}
+    has_changed = True
+    while has_changed:
+        has_changed = False
+        for name, result in by_id.items():
+            for needed in (by_id[it] for it in result.get("rests_on", []) if it in by_id):
+                if lowered := _lower_to(needed, by_id[name]):
+                    by_id[name], has_changed = lowered, True
+    return list(by_id.values())
+
+
+def _lower_to(needed: Result, result: Result) -> Result | None:
+    if result["verdict"] in PASSES and needed["verdict"] not in PASSES:
+        reason = f"it rests on {needed['id']}, which is {needed['verdict']}"
+        return result | {"verdict": "inconclusive", "reason": reason}
+    if (result["verdict"], needed["verdict"]) == ("holds", "conditional"):
+        return result | {"verdict": "conditional", "premise": needed.get("premise", needed["id"])}
+    return None
 
 
 def changed_code(before: dict[str, str], now: dict[str, str]) -> list[str]:

@@ -13,8 +13,7 @@ from lemmacheck.engine.results import (
     Profile,
     Result,
 )
-from lemmacheck.reports.foundations import on_their_foundations
-from lemmacheck.reports.report import FORMAT, Report
+from lemmacheck.reports.report import FORMAT, Report, apply_rests_on
 
 DEFAULT_TIMEOUTS: dict[Profile, float] = {"quick": 120, "ci": 300, "deep": 3600}
 
@@ -71,7 +70,7 @@ class Plan:
             "instances": self.instances,
             "planned": [result["id"] for result in results],
             "partial": False,
-            "claims": on_their_foundations(results),
+            "claims": apply_rests_on(results),
         }
         if self.tests:
             report["tests"] = self.tests

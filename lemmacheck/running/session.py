@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from lemmacheck.engine.results import FAILURES, Result
-from lemmacheck.reports.baseline import compared, ran_under, read_baseline
-from lemmacheck.reports.foundations import on_their_foundations
-from lemmacheck.reports.report import Report
+from lemmacheck.reports.baseline import compare_with_baseline, ran_under, read_baseline
+from lemmacheck.reports.report import Report, apply_rests_on
 from lemmacheck.running.long_search import LongSearch
 from lemmacheck.running.options.selection import in_shard, require_roles_bound, runs_every_check, select
 from lemmacheck.running.options.settings import Settings
@@ -72,7 +71,7 @@ class Session:
         tests = list(self._run(self._tests_left_out(tasks)))
         with closing(self._run(tasks)) as results:
             for result in results:
-                self.finished[result["id"]] = on_their_foundations([result, *tests])[0]
+                self.finished[result["id"]] = apply_rests_on([result, *tests])[0]
                 yield self.finished[result["id"]]
 
     def search_longer(self, seconds: float, show: Callable[[float, str], None]) -> None:
@@ -126,4 +125,4 @@ class Session:
             report["packages"] = {
                 name: digest for name, digest in code.items() if name.startswith(PACKAGE)
             } | self._project
-        return compared(report, self._baseline) if self._baseline else report
+        return compare_with_baseline(report, self._baseline) if self._baseline else report

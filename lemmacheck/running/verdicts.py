@@ -10,8 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from lemmacheck.engine.baselines.comparison import (
+    declines_old_failures,
+    has_recorded_faults,
+    is_same_fault,
+    new_failure,
+)
 from lemmacheck.engine.results import PASSES, Counterexample, Result, make_result, repeats_alone
-from lemmacheck.reports.regressions import dodges_its_failures, is_same_fault, knows_its_faults, new_failure
 from lemmacheck.reports.report import changed_code
 from lemmacheck.running.plan import Task, hash_seed_of
 from lemmacheck.running.requests import WorkerLost
@@ -84,7 +89,7 @@ def _against_baseline(task: Task, old: Result, ask: Ask) -> Result:
     again = _stored(task, stored, ask, fresh=not repeats_alone(stored)) if stored else None
     plan_then = replace(task.plan, **old["ran_under"]) if stored else task.plan
     result = _checked(replace(task, plan=plan_then), ask)
-    if result["verdict"] in PASSES and dodges_its_failures(old, result):
+    if result["verdict"] in PASSES and declines_old_failures(old, result):
         result |= {"verdict": "inconclusive", "reason": _DODGED}
     if plan_then != task.plan:
         if result["verdict"] not in PASSES or (again and again["counterexample"]):
@@ -156,7 +161,7 @@ def _all_checks(task: Task, ask: Ask, **request: Any) -> Result:
     request |= {"claim": task.claim["id"], "every_check": task.every_check, "remembered": task.remembered}
     if task.surveys:
         request["survey"] = {"earlier": task.earlier}
-        if not (task.baseline and knows_its_faults(task.baseline)):
+        if not (task.baseline and has_recorded_faults(task.baseline)):
             request["seconds_to_survey"] = SECONDS_TO_SURVEY
     try:
         result: Result = ask(task.plan, **request)

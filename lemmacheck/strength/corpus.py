@@ -1,21 +1,47 @@
-"""The cases of a search that are worth running again on each mutant."""
+"""Runs a claim on the code as it is, and keeps the cases that are worth running again on each mutant."""
 
+import time
 from random import Random
 from typing import NamedTuple, cast
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
-from lemmacheck.engine.results import StoredCase
+from lemmacheck.engine.exceptions import MisusedClaim
+from lemmacheck.engine.results import FAILURES, Evidence, StoredCase
 from lemmacheck.engine.state import active
+from lemmacheck.engine.tracebacks import describe_error
+from lemmacheck.errors import InputError
+from lemmacheck.reports.failure_text import cause
+from lemmacheck.strength.loaded_claims import LoadedClaims
 
 _MOST_NEW = 600
 _FIRST_OTHERS = 100  # drawn at random, before the search follows the code
 _LATER_OTHERS = 400
 
 
-class Kept(NamedTuple):
+class KeptCases(NamedTuple):
     covering: list[StoredCase]  # each was the first to enter some block of the code
     new: list[StoredCase]  # each ran a block a new number of times, or came nearer to turning a comparison
-    others: list[StoredCase]
+    others: list[StoredCase]  # a sample of the rest
+    slowest_case: float  # the processor seconds of the slowest case that ran, kept or not
+
+
+def collect_cases(claims: LoadedClaims, claim_id: str) -> KeptCases | None:
+    """None for a test that pytest skips."""
+    collector = _Collector()
+    try:
+        result = claims.run(claim_id, collector, "whole")
+    except (Exception, MisusedClaim) as error:
+        raise InputError(f"the claim {claim_id} cannot run: {describe_error(error)}") from None
+    error_in_teardown = claims.close()
+    if result["verdict"] in FAILURES:
+        raise fails_already(claim_id, cause(result))
+    if error_in_teardown:
+        raise fails_already(claim_id, error_in_teardown)
+    return None if result["verdict"] == "skipped" else collector.kept()
+
+
+def fails_already(claim_id: str, why: str) -> InputError:
+    return InputError(f"{claim_id} does not hold on the code as it is, so no mutant can be judged: {why}")
 
 
 def choices_of(case: CaseRun) -> StoredCase:
@@ -25,7 +51,7 @@ def choices_of(case: CaseRun) -> StoredCase:
     return cast(StoredCase, stored)
 
 
-class Corpus(Watcher):
+class _Collector(Watcher):
     def __init__(self) -> None:
         self._blocks: set[int] = set()
         self._covering: list[StoredCase] = []
@@ -34,6 +60,13 @@ class Corpus(Watcher):
         self._later: list[StoredCase] = []
         self._later_seen = 0
         self._random = Random(0)
+        self._slowest_case = 0.0
+
+    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
+        started = time.process_time()
+        judgement = case.judge()
+        self._slowest_case = max(self._slowest_case, time.process_time() - started)
+        return judgement
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         if judgement.status != "passed" or case.case.choices is None or not case.check.kind.is_guided:
@@ -53,6 +86,6 @@ class Corpus(Watcher):
             elif place < _LATER_OTHERS:
                 self._later[place] = choices_of(case)
 
-    def kept(self) -> Kept:
+    def kept(self) -> KeptCases:
         shortest_first = sorted(self._new, key=lambda case: len(case["choices"]))
-        return Kept(self._covering, shortest_first, self._first + self._later)
+        return KeptCases(self._covering, shortest_first, self._first + self._later, self._slowest_case)

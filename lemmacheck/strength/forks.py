@@ -1,107 +1,100 @@
-"""Runs each piece of work in a fork of its own, so that nothing a mutant does outlasts it."""
+"""Runs each of many items in a fork of this process, so that nothing it does outlasts it."""
 
 import os
 import signal
-import sys
 import time
 import traceback
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any, TypeVar
+from multiprocessing.connection import Pipe, wait
+from typing import Generic, TypeVar
 
 from lemmacheck.errors import InputError, WorkerFault
 
-T = TypeVar("T")
-Send = Callable[[object], None]
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-_PEEK = os.WEXITED | os.WNOHANG | os.WNOWAIT if sys.platform == "linux" else 0
 
 
 @dataclass(frozen=True)
-class Ended:
-    """The last message of every fork."""
+class _Finished:
+    """The last message of a fork that did not die."""
 
-    status: int | None = None  # if it died; negative for a signal, and SIGALRM if it was silent for too long
-    refusal: str = ""
-    fault: str = ""
+    error: Exception | None = None
 
 
-@dataclass
-class _Fork:
-    item: Any
-    pid: int
-    last_heard: float
-
-
-def in_forks(
-    work: Callable[[T, Send], None], items: Iterable[T], jobs: int, patience: float
-) -> Iterator[tuple[T, object]]:
-    """Each message that `work(item, send)` sends, with its item. `patience` is in seconds of silence."""
-    waiting, forks = iter(items), dict[Connection, _Fork]()
-    while True:
-        for item in waiting:
-            reader, pid = _start(work, item)
-            forks[reader] = _Fork(item, pid, time.monotonic())
-            if len(forks) >= jobs:
-                break
-        if not forks:
+class Fork(Generic[Item, Answer]):
+    def __init__(self, work: Callable[[Item, Callable[[Answer], None]], None], item: Item) -> None:
+        self.item = item
+        self.answer: Answer | None = None  # the last that it has sent
+        self.status: int | None = None  # if it died; negative for a signal, and SIGALRM for a long silence
+        self.reader, writer = Pipe(duplex=False)
+        self._last_heard = time.monotonic()
+        self._finished: _Finished | None = None
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about other threads
+            self._pid = os.fork()
+        if self._pid:
+            writer.close()
             return
-        count = len(forks)
-        while len(forks) == count:
-            wait(list(forks), _SECONDS_BETWEEN_LOOKS)
-            for reader, fork in list(forks.items()):
-                message = _next_message(reader, fork, patience)
-                if isinstance(message, Ended):
-                    del forks[reader]
-                    reader.close()
-                    _raise_its_error(message)
-                if message is not None:
-                    yield fork.item, message
+        try:
+            work(item, writer.send)
+            writer.send(_Finished())
+        except InputError as error:
+            writer.send(_Finished(InputError(str(error))))
+        except BaseException:
+            writer.send(_Finished(WorkerFault(traceback.format_exc())))
+        finally:
+            os._exit(0)
+
+    def has_ended(self, patience: float) -> bool:
+        """Takes what it has sent. Raises the error that `work` raised."""
+        # The end of the pipe is not enough, since a process that it started may hold that open.
+        has_exited, wait_status = os.waitpid(self._pid, os.WNOHANG)
+        has_more = self._receive()
+        is_late = time.monotonic() - self._last_heard > patience
+        if not has_exited:
+            if has_more and not is_late:
+                return False
+            os.kill(self._pid, signal.SIGKILL)
+            _, wait_status = os.waitpid(self._pid, 0)
+        self.reader.close()
+        if not self._finished:
+            self.status = -signal.SIGALRM if is_late else os.waitstatus_to_exitcode(wait_status)
+        elif self._finished.error:
+            raise self._finished.error
+        return True
+
+    def _receive(self) -> bool:
+        """Whether it may send more."""
+        while self.reader.poll():
+            self._last_heard = time.monotonic()
+            try:
+                message = self.reader.recv()
+            except (EOFError, OSError):
+                return False
+            if isinstance(message, _Finished):
+                self._finished = message
+                return False
+            self.answer = message
+        return True
 
 
-def _start(work: Callable[[T, Send], None], item: T) -> tuple[Connection, int]:
-    reader, writer = Pipe(duplex=False)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about other threads
-        pid = os.fork()
-    if pid:
-        writer.close()
-        return reader, pid
-    try:
-        work(item, writer.send)
-        writer.send(Ended())
-    except InputError as error:
-        writer.send(Ended(refusal=str(error)))
-    except BaseException:
-        writer.send(Ended(fault=traceback.format_exc()))
-    finally:
-        os._exit(0)
+def run_in_forks(
+    work: Callable[[Item, Callable[[Answer], None]], None], items: Iterable[Item], jobs: int, patience: float
+) -> Iterator[Fork[Item, Answer]]:
+    """Calls `work(item, send)` for each item, `jobs` at a time, and gives each fork when it has ended.
 
-
-def _next_message(reader: Connection, fork: _Fork, patience: float) -> object:
-    """None if it has none yet."""
-    # Asked first, since a process that it started may hold the pipe open.
-    has_exited = sys.platform == "linux" and os.waitid(os.P_PID, fork.pid, _PEEK)
-    if reader.poll():
-        fork.last_heard = time.monotonic()
-        with suppress(EOFError, OSError):
-            message = reader.recv()
-            if isinstance(message, Ended):
-                os.waitpid(fork.pid, 0)
-            return message
-    elif not has_exited and time.monotonic() - fork.last_heard < patience:
-        return None
-    is_late = not has_exited and time.monotonic() - fork.last_heard >= patience
-    os.kill(fork.pid, signal.SIGKILL)
-    status = os.waitstatus_to_exitcode(os.waitpid(fork.pid, 0)[1])
-    return Ended(-signal.SIGALRM if is_late else status)
-
-
-def _raise_its_error(message: Ended) -> None:
-    if message.refusal:
-        raise InputError(message.refusal)
-    if message.fault:
-        raise WorkerFault(message.fault)
+    `work` may send an answer and later a better one. If it is silent for `patience` seconds, it is killed.
+    """
+    waiting = deque(items)
+    running: list[Fork[Item, Answer]] = []
+    while waiting or running:
+        while waiting and len(running) < jobs:
+            running.append(Fork(work, waiting.popleft()))
+        wait([fork.reader for fork in running], _SECONDS_BETWEEN_LOOKS)
+        for fork in [fork for fork in running if fork.has_ended(patience)]:
+            running.remove(fork)
+            yield fork

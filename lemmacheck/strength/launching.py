@@ -1,25 +1,22 @@
 """Starts a run in a process of its own, which has the hash seed and the environment of a worker."""
 
-import gc
 import os
-import resource
 import signal
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
-from typing import NamedTuple
 
 from lemmacheck.errors import InputError, WorkerFault
 from lemmacheck.running.plan import Plan, hash_seed_of
 from lemmacheck.running.pools.launching import spawned
 from lemmacheck.running.worker.lifeline import end_with_the_parent
-from lemmacheck.strength.report import Strength
+from lemmacheck.strength.findings import Strength
 
 
 @dataclass(frozen=True)
-class Job:
+class StrengthOptions:
     plan: Plan
     patterns: list[str]
     roles_asked_for: tuple[str, ...]
@@ -30,21 +27,15 @@ class Job:
     jobs: int
 
 
-class Progress(NamedTuple):
-    done: int
-    total: int
-    things: str
-
-
-def measured(job: Job, show: Callable[[Progress], None]) -> Strength:
+def measured(options: StrengthOptions, show: Callable[[tuple[float, str]], None]) -> Strength:
     ours, theirs = Pipe()
     its_lifeline, lifeline = os.pipe()
-    process = spawned([theirs.fileno(), its_lifeline], hash_seed_of(job.plan.seed), __name__)
+    process = spawned([theirs.fileno(), its_lifeline], hash_seed_of(options.plan.seed), __name__)
     theirs.close()
     os.close(its_lifeline)
     try:
-        ours.send(job)
-        while isinstance(message := ours.recv(), Progress):
+        ours.send(options)
+        while isinstance(message := ours.recv(), tuple):
             show(message)
     except EOFError:
         raise WorkerFault("the process that judges the mutants has ended") from None
@@ -64,33 +55,12 @@ def serve(channel: int, lifeline: int) -> None:
     for file in (channel, lifeline):
         os.set_inheritable(file, False)
     end_with_the_parent(lifeline)
-    job: Job = parent.recv()
-    from lemmacheck.strength.run import measure
+    options: StrengthOptions = parent.recv()
+    from lemmacheck.strength.measuring import measure_strength
 
-    _warm_up(job.plan)
-    for stream in (1, 2):  # what mutants print is of no use
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    gc.freeze()
-    gc.enable()
     try:
-        parent.send(measure(job, parent.send))
+        parent.send(measure_strength(options, parent.send))
     except (InputError, WorkerFault) as error:
         parent.send(error)
     except Exception:
         parent.send(WorkerFault(traceback.format_exc()))
-
-
-def _warm_up(plan: Plan) -> None:
-    """What is loaded on first use is loaded once here, and not in each fork."""
-    from hypothesis import strategies as st
-
-    import lemmacheck.engine.search.fuzzer
-    import lemmacheck.engine.search.shrinking
-    from lemmacheck.engine.kinds import all_kinds
-
-    all_kinds()
-    if plan.tests:
-        with suppress(ImportError):  # loading the claims says that pytest is missing
-            import lemmacheck.catalogue.suites.claims  # noqa: F401
-    st.text(st.characters(exclude_categories=["Cs"])).validate()

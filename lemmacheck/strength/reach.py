@@ -1,4 +1,4 @@
-"""Which lines of the user's code each claim reaches, and with which cases."""
+"""Line coverage: which lines of the user's code each claim reaches, and with which of its kept cases."""
 
 import gc
 import math
@@ -17,18 +17,21 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.instrument.definitions import code_within
 from lemmacheck.engine.results import Evidence, StoredCase
 from lemmacheck.engine.tracebacks import is_installed, is_ours
-from lemmacheck.strength.corpus import Kept, choices_of
-from lemmacheck.strength.trial import Needs, RunClaim, Stop, address_space
+from lemmacheck.strength.corpus import KeptCases, choices_of
+from lemmacheck.strength.limits import ClaimCost, address_space
+from lemmacheck.strength.loaded_claims import LoadedClaims, StopClaim
 
-Line: TypeAlias = tuple[str, int]  # a file, with its links resolved, and a line in it
+SourceLine: TypeAlias = tuple[str, int]  # a file, with its links resolved, and a line in it
 
-_WORK_ALLOWED = math.inf, 600_000, 400_000  # for each part of `Kept`, in the units of `LineTracer.work`
+# How many `LineTracer.steps` are spent on tracing these groups of `KeptCases`.
+_STEPS_FOR_NEW_CASES = 600_000
+_STEPS_FOR_OTHER_CASES = 400_000
 
 
-class KeptCase(NamedTuple):
+class TracedCase(NamedTuple):
     stored: StoredCase
-    work: int
-    rank: int  # its part of `Kept`
+    steps: int
+    group: int  # of `KeptCases`
 
 
 @dataclass
@@ -36,13 +39,15 @@ class Reach:
     """Of one claim, on the code as it is."""
 
     claim: str
-    cases: list[KeptCase] = field(default_factory=list)
+    cost: ClaimCost
+    cases: list[TracedCase] = field(default_factory=list)
     # Every line that ran, with the places in `cases` of those that ran it.
-    lines: dict[Line, list[int]] = field(default_factory=dict)
-    lines_of_the_rest: set[Line] = field(default_factory=set)  # see `Part`
-    not_passed: int = 0  # cases of the rest, such as those outside a premise
-    compiled: set[Line] = field(default_factory=set)  # the first lines of the functions that numba runs
-    needs: Needs = field(default_factory=Needs)
+    lines: dict[SourceLine, list[int]] = field(default_factory=dict)
+    setup_lines: set[SourceLine] = field(default_factory=set)  # they ran before the first case
+    undrawn_lines: set[SourceLine] = field(default_factory=set)  # see `Part`
+    undrawn_not_passed: int = 0  # cases of that part, such as those outside a premise
+    expects_failure: bool = False  # a case fails, and yet the test passes, as under `pytest.raises`
+    compiled: set[SourceLine] = field(default_factory=set)  # the first lines of the functions that numba runs
 
 
 class LineTracer:
@@ -52,7 +57,7 @@ class LineTracer:
         self._named_files = named_files
         self._tracers: dict[str, Callable[..., Any] | None] = {}  # by the name that the code has for its file
         self._lines: dict[str, set[int]] = defaultdict(set)
-        self.work = 0  # calls of any function, and lines of these files: a clock that is the same everywhere
+        self.steps = 0  # calls of any function, and lines of these files: a clock that is the same everywhere
 
     @contextmanager
     def tracing(self) -> Iterator[None]:
@@ -64,15 +69,15 @@ class LineTracer:
             sys.settrace(None)
             threading.settrace(None)
 
-    def take_lines(self) -> frozenset[Line]:
+    def take_lines(self) -> set[SourceLine]:
         """Those that ran since the last time."""
-        taken = frozenset((file, line) for file, lines in list(self._lines.items()) for line in list(lines))
+        taken = {(file, line) for file, lines in list(self._lines.items()) for line in list(lines)}
         for lines in list(self._lines.values()):
             lines.clear()
         return taken
 
     def _on_call(self, frame: FrameType, event: str, _: object) -> Any:
-        self.work += 1
+        self.steps += 1
         try:
             return self._tracers[frame.f_code.co_filename]
         except KeyError:
@@ -87,71 +92,89 @@ class LineTracer:
 
         def on_line(frame: FrameType, event: str, _: object) -> Any:
             note(frame.f_lineno)
-            self.work += 1
+            self.steps += 1
             return on_line
 
         return on_line
 
 
-def reach_of(claim_id: str, run_claim: RunClaim, tracer: LineTracer, kept: Kept) -> Reach:
+def trace_claim(claims: LoadedClaims, claim_id: str, kept: KeptCases, tracer: LineTracer) -> Reach:
     """Runs the claim as it will run on a mutant, under the tracer."""
-    reach, started, memory = Reach(claim_id), time.process_time(), address_space()
+    reach = Reach(claim_id, ClaimCost(slowest_searched=kept.slowest_case))
+    started, memory = time.process_time(), address_space()
+    groups = (
+        (kept.covering, math.inf),
+        (kept.new, _STEPS_FOR_NEW_CASES),
+        (kept.others, _STEPS_FOR_OTHER_CASES),
+    )
     with tracer.tracing():
-        for rank, (cases, work) in enumerate(zip(kept, _WORK_ALLOWED, strict=True)):
-            with suppress(Stop):
-                run_claim(claim_id, _KeptCases(reach, tracer, rank, work), "kept", cases)
-        fixtures = tracer.take_lines()
-        run_claim(claim_id, rest := _Rest(reach), "rest")
-    lines = tracer.take_lines() | _lines_interpreted()
-    reach.lines_of_the_rest = set(lines) if rest.has_cases else set()
-    for line in lines | fixtures:
+        for group, (cases, steps) in enumerate(groups):
+            with suppress(StopClaim):
+                claims.run(claim_id, _KeptCaseTracer(reach, tracer, group, steps), "kept", cases)
+        reach.setup_lines |= tracer.take_lines()
+        claims.run(claim_id, undrawn := _UndrawnCaseCounter(reach), "undrawn")
+        claims.close()
+    later_lines = tracer.take_lines() | _lines_interpreted()
+    reach.undrawn_lines = later_lines if undrawn.has_cases else set()
+    for line in later_lines | reach.setup_lines:
         reach.lines.setdefault(line, [])
-    reach.needs.seconds = time.process_time() - started
-    reach.needs.memory = address_space("VmPeak") - memory
     reach.compiled = _functions_of_numba()
-    reach.needs.has_numba = bool(reach.compiled)
+    reach.cost.seconds = time.process_time() - started
+    reach.cost.memory = address_space("VmPeak") - memory
+    reach.cost.has_numba = bool(reach.compiled)
     return reach
 
 
-class _Rest(Watcher):
+class _CaseTimer(Watcher):
     def __init__(self, reach: Reach) -> None:
-        self._reach, self.has_cases = reach, False
+        self._reach = reach
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        started, on_the_clock, needs = time.process_time(), time.perf_counter(), self._reach.needs
+        started, on_the_clock, cost = time.process_time(), time.perf_counter(), self._reach.cost
         judgement = case.judge()
         seconds = time.process_time() - started
-        needs.slowest_case = max(needs.slowest_case, seconds)
-        needs.longest_wait = max(needs.longest_wait, time.perf_counter() - on_the_clock)
+        cost.slowest_case = max(cost.slowest_case, seconds)
+        cost.longest_wait = max(cost.longest_wait, time.perf_counter() - on_the_clock)
         if case.case.choices is not None:
-            needs.by_case[case.seed] = seconds
+            cost.by_seed[case.seed] = seconds
+        self._reach.expects_failure |= judgement.status == "refuted"
         return judgement
+
+
+class _UndrawnCaseCounter(_CaseTimer):
+    has_cases = False
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
         self.has_cases = True
-        self._reach.not_passed += judgement.status != "passed"
+        self._reach.undrawn_not_passed += judgement.status != "passed"
 
 
-class _KeptCases(_Rest):
-    def __init__(self, reach: Reach, tracer: LineTracer, rank: int, work: float) -> None:
+class _KeptCaseTracer(_CaseTimer):
+    def __init__(self, reach: Reach, tracer: LineTracer, group: int, steps: float) -> None:
         super().__init__(reach)
-        self._tracer, self._rank = tracer, rank
-        self._work_before, self._work_left = tracer.work, work
+        self._tracer, self._group, self._steps_left = tracer, group, steps
+        self._steps_before: int | None = None  # at the end of the last case
+
+    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
+        if self._steps_before is None:
+            self._reach.setup_lines |= self._tracer.take_lines()
+            self._steps_before = self._tracer.steps
+        return super().judge(case, so_far)
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
-        reach, work = self._reach, self._tracer.work - self._work_before
+        reach, steps = self._reach, self._tracer.steps - (self._steps_before or 0)
         places = [len(reach.cases)] if judgement.status == "passed" else []
         for line in self._tracer.take_lines():  # with those that its strategies ran
             reach.lines.setdefault(line, []).extend(places)
         if places:
-            reach.cases.append(KeptCase(choices_of(case), work, self._rank))
-        self._work_left -= work
-        self._work_before = self._tracer.work
-        if self._work_left < 0:
-            raise Stop
+            reach.cases.append(TracedCase(choices_of(case), steps, self._group))
+        self._steps_left -= steps
+        self._steps_before = self._tracer.steps
+        if self._steps_left < 0:
+            raise StopClaim
 
 
-def _lines_interpreted() -> set[Line]:
+def _lines_interpreted() -> set[SourceLine]:
     """No tracer sees the prover at work, so every line of a function that it has entered counts."""
     prover = sys.modules.get("lemmacheck.engine.proofs.interpreter.functions")
     codes = [it for code in prover.interpreted_code() for it in (code, *code_within(code))] if prover else []
@@ -160,9 +183,9 @@ def _lines_interpreted() -> set[Line]:
     }
 
 
-def _functions_of_numba() -> set[Line]:
+def _functions_of_numba() -> set[SourceLine]:
     if not (module := sys.modules.get("numba.core.dispatcher")):
         return set()
-    gc.unfreeze()
+    gc.unfreeze()  # the collector does not list frozen objects
     codes = [it.py_func.__code__ for it in gc.get_objects() if issubclass(type(it), module.Dispatcher)]
     return {(os.path.realpath(code.co_filename), code.co_firstlineno) for code in codes}

@@ -23,8 +23,8 @@ import lemmacheck as api
 from lemmacheck import Claim, InputError, count, expect, part, premise, require, role
 from lemmacheck.engine.exceptions import MisusedClaim
 from lemmacheck.importing import import_file
-from lemmacheck.reports.foundations import on_their_foundations
-from lemmacheck.reports.wording import in_brief
+from lemmacheck.reports.report import apply_rests_on
+from lemmacheck.reports.run_text import in_brief
 
 
 async def never_awaited():
@@ -237,7 +237,7 @@ def test_a_claim_is_no_better_than_those_that_it_rests_on():
         result("a", "refuted"),
     ]
     results += [result("e", "holds", "d"), result("d", "conditional", "e")]
-    verdicts = [it["verdict"] for it in on_their_foundations(results)]
+    verdicts = [it["verdict"] for it in apply_rests_on(results)]
     assert verdicts == ["inconclusive", "inconclusive", "refuted", "conditional", "conditional"]
 
 

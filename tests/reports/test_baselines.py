@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
+from lemmacheck.engine.baselines.comparison import evidence_lost
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.claim_run import RunConfig, Survey, check_claim
-from lemmacheck.reports.publishing import save
-from lemmacheck.reports.regressions import evidence_lost
+from lemmacheck.reports.output import save
 from lemmacheck.reports.report import exit_status
 from lemmacheck.running.options.settings import Settings
 from lemmacheck.running.pools.pool import Pool

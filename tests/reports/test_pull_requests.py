@@ -11,9 +11,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lemmacheck.reports import github
-from lemmacheck.reports.baseline import compared
-from lemmacheck.reports.formats import FORMATS
+from lemmacheck.reports.baseline import compare_with_baseline
+from lemmacheck.reports.formats import FORMATS, github
 from lemmacheck.reports.reading import read_report
 from lemmacheck.terminal import without_commands
 
@@ -84,7 +83,7 @@ def test_a_refutation_is_an_annotation_on_the_users_line(run):
 def test_a_known_failure_has_no_annotation(run, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     report = read_report(run.out / "r.json")
-    (command,) = github.annotations(compared(report, report), None)
+    (command,) = github.annotations(compare_with_baseline(report, report), None)
     assert "title=miswritten cannot run" in command
     monkeypatch.delenv("GITHUB_ACTIONS")
     assert github.annotations(report, None) == []

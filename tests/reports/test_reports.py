@@ -18,9 +18,9 @@ from markdown_it import MarkdownIt
 
 from lemmacheck import InputError
 from lemmacheck.files import write_atomically
-from lemmacheck.reports.baseline import compared
+from lemmacheck.reports.baseline import compare_with_baseline
 from lemmacheck.reports.formats import FORMATS
-from lemmacheck.reports.merging import merged
+from lemmacheck.reports.merging import merge_shards
 from lemmacheck.reports.reading import read_report
 from lemmacheck.reports.report import exit_status
 
@@ -66,9 +66,9 @@ def test_junit_has_the_text_of_a_regression_in_the_body(report):
         "claims": report["claims"][:2],
         "profile": "quick",
     }
-    failures = ElementTree.fromstring(FORMATS[".xml"](compared(smaller, report), None).encode()).iter(
-        "failure"
-    )
+    failures = ElementTree.fromstring(
+        FORMATS[".xml"](compare_with_baseline(smaller, report), None).encode()
+    ).iter("failure")
     assert [failure.text.partition(":")[0] for failure in failures] == ["weaker", "weaker", "gone"]
 
 
@@ -89,7 +89,7 @@ def edited(report, claim=1, evidence=(), **fields):
 
 
 def outcome(report, baseline):
-    report = compared(report, baseline)
+    report = compare_with_baseline(report, baseline)
     return {change["change"] for change in report["changes"]} - {"known"}, exit_status(report)
 
 
@@ -131,9 +131,9 @@ def test_a_worse_report_does_not_replace_its_baseline(lemmacheck, subjects, writ
 
 def test_shards_of_different_runs_do_not_merge(report):
     with pytest.raises(InputError, match="differ in seed"):
-        merged({Path("a"): report, Path("b"): report | {"seed": 1}})
+        merge_shards({Path("a"): report, Path("b"): report | {"seed": 1}})
     with pytest.raises(InputError, match="another of the reports"):
-        merged({Path("a"): report, Path("b"): deepcopy(report)})
+        merge_shards({Path("a"): report, Path("b"): deepcopy(report)})
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -165,8 +165,8 @@ def test_a_damaged_report_is_refused_or_usable(report, tmp_path, data):
     except InputError as refusal:
         assert "r.json" in str(refusal)
     else:
-        assert all(render(compared(stored, report), None) for render in FORMATS.values())
-        assert exit_status(compared(report, stored)) in (0, 1)
+        assert all(render(compare_with_baseline(stored, report), None) for render in FORMATS.values())
+        assert exit_status(compare_with_baseline(report, stored)) in (0, 1)
 
 
 def test_a_report_is_read_whatever_its_size(written, monkeypatch):

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from lemmacheck.catalogue import load_claims
-from lemmacheck.citations import cites
+from lemmacheck.catalogue.citations import cites
 from lemmacheck.reports.reading import read_report
-from lemmacheck.reports.wording import whole_text
+from lemmacheck.reports.run_text import whole_text
 
 OWN = """
 from lemmacheck import Claim

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from lemmacheck import InputError
-from lemmacheck.strength import scope
-from lemmacheck.strength.mutants import mutants_of, source_lines
+from lemmacheck.strength.mutants import scope
+from lemmacheck.strength.mutants.generation import mutants_of, source_lines
 
 
 def written(folder, source, name="code.py"):
@@ -39,7 +39,7 @@ def test_the_edits_of_a_statement(tmp_path, statement, edits):
 
 
 def test_every_mutant_of_real_code_is_python_with_its_lines_in_place(root):
-    file = str(root / "lemmacheck/strength/operators.py")
+    file = str(root / "lemmacheck/strength/mutants/operators.py")
     mutants = mutants_of(file)
     assert len(mutants) > 50
     for mutant in mutants[::3]:

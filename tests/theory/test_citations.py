@@ -2,7 +2,7 @@
 
 import pytest
 
-from lemmacheck.citations import cites
+from lemmacheck.catalogue.citations import cites
 
 OTHER_WORKS = [
     "Littlestone 1988, Thm 1",

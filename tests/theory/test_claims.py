@@ -12,12 +12,12 @@ from lemmacheck import catalogue
 from lemmacheck import check as run_claims
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
-from lemmacheck.reports.wording import in_brief
+from lemmacheck.reports.run_text import in_brief
 
 CLAIMS = catalogue.load_claims()
 ROLES = catalogue.roles_of(CLAIMS.values())
-WRONG = [it for it in catalogue.load_stand_ins() if it.caught_by and it.target.startswith("lemmacheck.")]
-RIGHT = [it for it in catalogue.load_stand_ins() if not it.caught_by]
+WRONG = [it for it in catalogue.load_known_wrong() if it.target.startswith("lemmacheck.")]
+RIGHT = catalogue.load_alternatives()
 STATISTICAL = [
     c.id for c in CLAIMS.values() if any(it.kind.name == "statistical" and not it.instance for it in c.checks)
 ]

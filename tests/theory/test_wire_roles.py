@@ -23,7 +23,8 @@ ROLES = [name for name, role in catalogue.roles_of(CLAIMS.values()).items() if r
 
 
 def stand_ins(role, *, wrong):
-    found = [it for it in catalogue.load_stand_ins() if it.role == role and bool(it.caught_by) == wrong]
+    registered = catalogue.load_known_wrong() if wrong else catalogue.load_alternatives()
+    found = [it for it in registered if it.role == role]
     return found if IS_WHOLE else found[:1]
 
 

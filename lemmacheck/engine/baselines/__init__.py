@@ -1,12 +1,17 @@
-"""What a check records for a baseline, and what it runs again against one. `reports/` compares the records.
+"""Baselines: whether a claim has got worse or weaker since an earlier report.
 
-A guided search meets other cases after every edit of the code, so no comparison rests on them. The listed
-and the plainly drawn cases depend on the claim and the seed alone.
+A claim is worse if a case that passed then fails now, or if it has a new fault. It is weaker if it asks less.
+A guided search meets other cases after every edit of the code, so neither rule uses them. The listed and the
+randomly drawn cases depend on the claim and the seed alone.
 
-| module | job |
+While a check runs, it fills the `record` of its evidence:
+
+| module | records |
 |---|---|
-| `pairing` | which check of the baseline each of today's is |
-| `recording` | the record of every check: its cases, its terms and a sample |
-| `sample` | a few cases at the edges of the strategies, which show later if the claim is narrower |
-| `faults` | after a refutation: which cases fail, and how many faults that is |
+| `recording` | a digest of its cases, and the terms of its promise (see `engine/terms.py`) |
+| `sample` | a few cases at the edges of its strategies, and what became of the baseline's |
+| `faults` | after a refutation: which cases fail, and which distinct faults they show |
+
+Afterwards `comparison` compares the records of two results, with `pairing` to say which check is which.
+`reports/baseline.py` does that for each claim of two reports.
 """

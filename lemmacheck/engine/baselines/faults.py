@@ -39,7 +39,7 @@ class _Failure:
     blocks: frozenset[int]
 
 
-class Faults:
+class FaultTriage:
     def __init__(self, earlier: CheckRecord | None, coverage: Coverage, *, is_guided: bool) -> None:
         self._coverage, self._is_guided = coverage, is_guided
         # None if there is no baseline, or if it did not run this check to its end.

@@ -1,4 +1,4 @@
-"""Which check of a baseline each of today's checks is."""
+"""Matches each check of this run with its entry in a baseline."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,23 +21,24 @@ class CheckKey(NamedTuple):
         return cls(entry["check"], kind, Path(entry.get("instance", "")).name)
 
 
-def of_checks(evidence: Iterable[Evidence]) -> list[Evidence]:
-    """One entry for each check, without the counts that stand beside them."""
+def check_entries(evidence: Iterable[Evidence]) -> list[Evidence]:
+    """One entry for each check: without those of the kind `count`, which a check adds beside its own."""
     return [entry for entry in evidence if "counted" not in entry]
 
 
-def partners(keys: Sequence[CheckKey], earlier: Sequence[Evidence]) -> list[Evidence | None]:
+def match_checks(keys: Sequence[CheckKey], earlier: Sequence[Evidence]) -> list[Evidence | None]:
     """For each key, the entry of the same name or, if it was renamed, one of its kind that is left over."""
-    left = dict(zip(_numbered(map(CheckKey.of, earlier)), earlier, strict=True))
-    found = [left.pop(key, None) for key in _numbered(keys)]
+    unmatched = dict(zip(_numbered(map(CheckKey.of, earlier)), earlier, strict=True))
+    found = [unmatched.pop(key, None) for key in _numbered(keys)]
     for place, key in enumerate(keys):
-        alike = (it for it in left if (it[0].kind, it[0].instance) == (key.kind, key.instance))
+        alike = (it for it in unmatched if (it[0].kind, it[0].instance) == (key.kind, key.instance))
         if not found[place] and (renamed := next(alike, None)):
-            found[place] = left.pop(renamed)
+            found[place] = unmatched.pop(renamed)
     return found
 
 
 def _numbered(keys: Iterable[CheckKey]) -> list[tuple[CheckKey, int]]:
+    """Tells equal keys apart by their order."""
     seen, numbered = Counter[CheckKey](), []
     for key in keys:
         numbered.append((key, seen[key]))

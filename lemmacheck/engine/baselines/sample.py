@@ -95,7 +95,7 @@ def _sizes(value: Any) -> list[tuple[str, float]]:
     return [("value", value)] if value == value else [("nan", 0)]
 
 
-class Retrial:
+class SampleRetry:
     """Tries a baseline's sample on today's claim."""
 
     def __init__(

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lemmacheck.engine.baselines.faults import Faults
-from lemmacheck.engine.baselines.sample import Retrial
+from lemmacheck.engine.baselines.faults import FaultTriage
+from lemmacheck.engine.baselines.sample import SampleRetry
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.cases.encoding import decode, is_exact
@@ -53,15 +53,15 @@ class CheckRun:
         self._thin_search = ""
         self._listed_seeds: set[int] = set()
         self._supply: DeclaredCases | None = None
-        self._faults: Faults | None = None  # with it, the run goes on after a failure
+        self._faults: FaultTriage | None = None  # with it, the run goes on after a failure
 
     def survey(self, earlier: CheckRecord | None, *, is_guided: bool) -> Counterexample | None:
         """Runs the whole check, as a baseline needs. Gives a failure that `earlier` does not excuse."""
-        faults = self._faults = Faults(earlier, self.coverage, is_guided=is_guided)
+        faults = self._faults = FaultTriage(earlier, self.coverage, is_guided=is_guided)
         self.check.kind.run(self)
         record = self.ledger.recorder.finished()
         if earlier and earlier["sample"]:
-            retrial = Retrial(record, self._supply.strategies if self._supply else None, self._retried)
+            retrial = SampleRetry(record, self._supply.strategies if self._supply else None, self._retried)
             record |= {"retried": retrial.outcomes(earlier), "retried_for": earlier["digest"]}
         return faults.write(record, self.counterexample, self._stored_run)
 

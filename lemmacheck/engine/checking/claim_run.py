@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from lemmacheck.engine.baselines.pairing import CheckKey, of_checks, partners
+from lemmacheck.engine.baselines.pairing import CheckKey, check_entries, match_checks
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.check_run import CheckRun
 from lemmacheck.engine.checking.proving import proof_beside, settle_form
@@ -83,7 +83,7 @@ def check_claim(claim: Claim, run: RunConfig, watcher: Watcher, survey: Survey |
     claim_run = _ClaimRun(claim, run, watcher, survey)
     checks = [(check, it) for check, it in run.checks(claim) if check.kind.is_guided or not run.turn]
     keys = [CheckKey(check.name, check.kind.name, Path(instance or "").name) for check, instance in checks]
-    earlier = partners(keys, of_checks(survey.earlier) if survey else [])
+    earlier = match_checks(keys, check_entries(survey.earlier) if survey else [])
     try:
         for place in range(survey.first_check if survey else 0, len(checks)):
             with run.activate(checks[place][0]):
@@ -191,7 +191,7 @@ class _ClaimRun:
         # Each check weighs the same, so that thousands of tiny cases cannot hide the loss of all the others.
         if fmean(self.shares_answered) >= _LEAST_SHARE_ANSWERED:
             return ""
-        own = of_checks(self.evidence)
+        own = check_entries(self.evidence)
         declined, cases = sum(entry["declined"] for entry in own), sum(entry["cases"] for entry in own)
         return f"the code declined {declined} of {cases} cases, which leaves too few"
 

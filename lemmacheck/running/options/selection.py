@@ -2,20 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
-from fnmatch import fnmatchcase
 
 from lemmacheck.errors import InputError
+from lemmacheck.reports.report import matches
 from lemmacheck.running.plan import ListedClaim, Plan
-
-
-def matches(claim_id: str, patterns: Sequence[str]) -> bool:
-    """As in pytest, a test's file or class selects it too, and so does its name without its parameters."""
-    return not patterns or any(
-        fnmatchcase(claim_id, pattern)
-        or fnmatchcase(claim_id, pattern.replace("[", "[[]"))
-        or claim_id.startswith((f"{pattern}::", f"{pattern}["))
-        for pattern in patterns
-    )
 
 
 def is_node_id(claim_id: str) -> bool:

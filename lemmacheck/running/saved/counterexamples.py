@@ -15,7 +15,7 @@ from lemmacheck.engine.cases.encoding import abbreviate
 from lemmacheck.engine.results import Counterexample
 from lemmacheck.errors import InputError
 from lemmacheck.files import read_text, write_atomically
-from lemmacheck.reports.reading import damage_to
+from lemmacheck.reports.reading import why_unusable
 from lemmacheck.terminal import printable
 
 # What went wrong differs from machine to machine, and is found again by running the case.
@@ -99,7 +99,7 @@ def _read(file: Path) -> Counterexample | None:
     try:
         stored = {"expected": None, "got": None} | json.loads(read_text(file))
         stored.pop("claim", None)
-        if not (damage := damage_to(stored)):
+        if not (damage := why_unusable(stored)):
             return cast(Counterexample, stored)
     except TypeError:
         damage = "it is no JSON object"

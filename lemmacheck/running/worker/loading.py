@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +33,13 @@ class CallerObjects:
 def load_catalogue(plan: Plan, given: Sequence[Claim] = ()) -> catalogue.Catalogue:
     for folder in (*plan.import_from, "."):
         make_importable(Path(folder))
-    if plan.tests:
-        if not find_spec("pytest"):
-            raise InputError("--tests needs pytest, which is not installed")
-        from lemmacheck.catalogue.suites.claims import claims_of_tests
-
-        given = [*given, *claims_of_tests(plan.tests, plan.pytest_options)]
-    return catalogue.load_catalogue(plan.claim_files, libraries=plan.libraries, given=given)
+    return catalogue.load_catalogue(
+        plan.claim_files,
+        libraries=plan.libraries,
+        given=given,
+        tests=plan.tests,
+        pytest_options=plan.pytest_options,
+    )
 
 
 def catalogue_for_display(plan: Plan) -> catalogue.Catalogue:
@@ -60,7 +59,7 @@ class LoadedPlan:
         except OSError as error:
             raise InputError(f"a worker cannot enter this folder: {error.strerror}", plan.directory) from None
         self._plan, self._digests = plan, digests
-        known = load_catalogue(plan, given.claims)
+        self.catalogue = known = load_catalogue(plan, given.claims)
         self.claims, self._own = known.claims, known.own
         roles = catalogue.roles_of(self.claims.values())
         for name in plan.filled:

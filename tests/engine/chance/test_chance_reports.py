@@ -10,11 +10,11 @@ from jsonschema import Draft202012Validator
 from scipy import stats
 
 from lemmacheck import Claim, Distribution, Trials
+from lemmacheck.engine.baselines.comparison import evidence_lost, is_same_fault
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.reports.reading import SCHEMA
-from lemmacheck.reports.regressions import evidence_lost, is_same_fault
 
 STATISTICAL = kind_named("statistical")
 RESULTS = Draft202012Validator(json.loads(SCHEMA.read_text()) | {"required": [], "$ref": "#/$defs/result"})

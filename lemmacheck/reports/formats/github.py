@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from lemmacheck.engine.results import Result
-from lemmacheck.reports import stories
+from lemmacheck.reports.failure_text import labelled_lines, location
 from lemmacheck.reports.report import Report, outcomes
 from lemmacheck.terminal import is_in_actions, printable
 
@@ -36,7 +36,7 @@ def annotations(report: Report, saved_as: Path | None) -> list[str]:
         lines = [details[name]] if name in details else []
         properties = {}
         if result := results.get(name):
-            lines += [f"{label}: {text}" for label, text in stories.story(result, report, saved_as)]
+            lines += [f"{label}: {text}" for label, text in labelled_lines(result, report, saved_as)]
             properties = _place(result, Path(report.get("directory", ".")))
         properties["title"] = printable(f"{name} {_TITLES[outcome]}")
         listed = ",".join(f"{key}={value.translate(_IN_PROPERTIES)}" for key, value in properties.items())
@@ -47,7 +47,7 @@ def annotations(report: Report, saved_as: Path | None) -> list[str]:
 
 def _place(result: Result, directory: Path) -> dict[str, str]:
     """GitHub wants the path from the root of the repository, wherever the step runs."""
-    file, line = stories.location(result)
+    file, line = location(result)
     if not file:
         return {}
     root = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()

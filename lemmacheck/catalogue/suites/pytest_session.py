@@ -11,7 +11,7 @@ import pytest
 from _pytest.config import ConftestImportFailure, _prepareconfig
 from _pytest.skipping import xfailed_key
 
-from lemmacheck.catalogue.unrunnable import Outcome
+from lemmacheck.catalogue.unrunnable import NoVerdict
 from lemmacheck.engine.results import ClaimError
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 from lemmacheck.errors import InputError
@@ -21,28 +21,44 @@ PLUGIN_NAME = "lemmacheck-worker"
 _OUR_OPTIONS = ("--capture=no", "-Wignore:Module already imported:pytest.PytestAssertRewriteWarning")
 # These would reorder, repeat, move or time the tests, or take over the worker's crash log.
 _PLUGINS_LEFT_OUT = ("faulthandler", "flaky", "lfplugin", "nfplugin", "randomly", "rerunfailures", "timeout")
+_OPTIONS_OVERRIDDEN: dict[str, object] = {
+    "basetemp": None,  # each worker would empty it
+    "benchmark_storage": os.devnull,  # or pytest-benchmark makes a folder in the user's project
+    "cov_source": [],
+    "maxfail": 0,
+    "stepwise": False,
+    "trace": False,
+    "usepdb": False,
+}
+_FAILURES = {
+    "setup": "its set-up failed",
+    "call": "it failed outside of any case",
+    "teardown": "its teardown failed",
+}
 
 
-class Suite:
+class PytestSession:
     """It is also the pytest plugin that hears the reports."""
 
     def __init__(self, paths: Sequence[str], options: Sequence[str]) -> None:
-        self.uncollected: dict[str, Outcome] = {}  # by node id
-        self._outcome = Outcome()
+        self.uncollected: dict[str, NoVerdict] = {}  # by node id
+        self._outcome = NoVerdict()
+        self._teardown_error: ClaimError | None = None
         for path in paths if "--pyargs" not in options else ():
             if not Path(path.partition("::")[0]).exists():
                 raise InputError("there is no such file or folder of tests", path)
         # A name must never be read as an option.
         arguments = [*options, *_OUR_OPTIONS, *(f"./{it}" if it[0] in "-@" else it for it in paths)]
         try:
-            self.items = self._collect(arguments)
+            self._session = self._collect(arguments)
         except ConftestImportFailure as failure:
-            error = _described(failure.__cause__ or failure, "cannot be imported")
+            error = _describe_error(failure.__cause__ or failure, "cannot be imported")
             raise InputError(error["message"], error.get("file", failure.path), error.get("line")) from None
         except (pytest.UsageError, pytest.exit.Exception, pytest.skip.Exception) as error:
             raise InputError(f"pytest cannot collect {' '.join(paths)}: {error}") from None
+        self.items = self._session.items
 
-    def _collect(self, arguments: list[str]) -> list[pytest.Item]:
+    def _collect(self, arguments: list[str]) -> pytest.Session:
         """The steps of `pytest.main` up to its loop over the tests, since here the worker has the loop."""
         self.__name__ = PLUGIN_NAME
         config = _prepareconfig(arguments, [self])
@@ -54,7 +70,7 @@ class Suite:
         self._leave_plugins_out(config)
         config.hook.pytest_sessionstart(session=session)
         config.hook.pytest_collection(session=session)
-        return session.items
+        return session
 
     def _leave_plugins_out(self, config: pytest.Config) -> None:
         for name in _PLUGINS_LEFT_OUT:
@@ -63,10 +79,25 @@ class Suite:
                     continue  # it must first register its mark
                 config.pluginmanager.unregister(plugin)
 
-    def run(self, item: pytest.Item) -> Outcome:
-        self._outcome = Outcome()
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+    def run(self, item: pytest.Item) -> NoVerdict:
+        """The fixtures of its class, module and session stay set up, since the next test may share them."""
+        self._tear_down(keeping=item)
+        self._outcome = NoVerdict()
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent)
         return self._outcome
+
+    def close(self) -> None:
+        """Tears down the shared fixtures. Raises if that fails, or if it has failed between two tests."""
+        self._tear_down(keeping=None)
+        error, self._teardown_error = self._teardown_error, None
+        if error:
+            raise InputError(error["message"], error.get("file"), error.get("line"))
+
+    def _tear_down(self, keeping: pytest.Item | None) -> None:
+        try:
+            self._session._setupstate.teardown_exact(keeping)
+        except (Exception, BaseExceptionGroup, pytest.fail.Exception, pytest.skip.Exception) as error:
+            self._teardown_error = _describe_error(error, "the teardown of a shared fixture failed")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Iterator[None]:
@@ -75,13 +106,11 @@ class Suite:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:
-        vars(config.option).update(
-            cov_source=[], basetemp=None, maxfail=0, usepdb=False, trace=False, stepwise=False
-        )
+        vars(config.option).update(_OPTIONS_OVERRIDDEN)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
-            self.uncollected[report.nodeid] = Outcome(skipped=_reason_for_skipping(report))
+            self.uncollected[report.nodeid] = NoVerdict(skipped=_reason_for_skipping(report))
 
     def pytest_exception_interact(
         self, call: pytest.CallInfo[Any], report: pytest.CollectReport | pytest.TestReport
@@ -91,9 +120,11 @@ class Suite:
         error = call.excinfo.value
         if isinstance(report, pytest.CollectReport):
             cause = error.__cause__ or error
-            self.uncollected[report.nodeid] = Outcome(error=_described(cause, "pytest cannot collect it"))
+            self.uncollected[report.nodeid] = NoVerdict(
+                error=_describe_error(cause, "pytest cannot collect it")
+            )
         else:
-            self._outcome.error = _described(error, _FAILURES[report.when or "call"])
+            self._outcome.error = _describe_error(error, _FAILURES[report.when or "call"])
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "wasxfail"):
@@ -103,13 +134,6 @@ class Suite:
             self._outcome.skipped = _reason_for_skipping(report)
         elif report.failed and not self._outcome.error:
             self._outcome.error = {"message": f"{_FAILURES[report.when]}: {report.longreprtext}"}
-
-
-_FAILURES = {
-    "setup": "its set-up failed",
-    "call": "it failed outside of any case",
-    "teardown": "its teardown failed",
-}
 
 
 def stop_if_expected_to_fail(item: pytest.Item) -> None:
@@ -122,7 +146,7 @@ def _reason_for_skipping(report: pytest.CollectReport | pytest.TestReport) -> st
     return f"it was skipped: {reason.removeprefix('Skipped').removeprefix(': ')}".removesuffix(": ")
 
 
-def _described(error: BaseException, what: str) -> ClaimError:
+def _describe_error(error: BaseException, what: str) -> ClaimError:
     """With the last of the user's own lines that it passed through."""
     if isinstance(error, pytest.FixtureLookupError):
         return {"message": f"{what}: there is no fixture {error.argname}"}

@@ -1,35 +1,31 @@
 """The claim that a pytest test makes."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
 
-from lemmacheck.catalogue.suites.collection import Suite, stop_if_expected_to_fail
 from lemmacheck.catalogue.suites.detection import uses_hypothesis
-from lemmacheck.catalogue.unrunnable import Outcome, UnrunnableClaim
+from lemmacheck.catalogue.suites.pytest_session import PytestSession, stop_if_expected_to_fail
+from lemmacheck.catalogue.unrunnable import NoVerdict, UnrunnableClaim
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.results import Result, make_result
 from lemmacheck.engine.strategies.given import GivenCall, intercept_given
-from lemmacheck.errors import InputError
 
 
-def claims_of_tests(paths: Sequence[str], options: Sequence[str]) -> list[Claim]:
-    suite = Suite(paths, options)
-    items = {item.nodeid: item for item in suite.items if uses_hypothesis(item)}
-    claims: list[Claim] = [PytestClaim(suite, item) for item in items.values()]
-    claims += [UnrunnableClaim(name, name, outcome) for name, outcome in suite.uncollected.items()]
-    if not claims and not options:  # a pytest run that has none is still a run
-        raise InputError(f"pytest finds no Hypothesis test in {' '.join(paths)}")
-    return claims
+def claims_of_tests(session: PytestSession) -> list[Claim]:
+    """One for each Hypothesis test, and one for each file that pytest skips or cannot collect."""
+    items = {item.nodeid: item for item in session.items if uses_hypothesis(item)}
+    claims: list[Claim] = [PytestClaim(session, item) for item in items.values()]
+    return claims + [UnrunnableClaim(name, name, outcome) for name, outcome in session.uncollected.items()]
 
 
 class PytestClaim(Claim):
     """Its checks exist only while pytest runs the test, since they need its fixtures."""
 
-    def __init__(self, suite: Suite, item: pytest.Item) -> None:
-        self.suite, self.item = suite, item
+    def __init__(self, session: PytestSession, item: pytest.Item) -> None:
+        self.session, self.item = session, item
         documentation = inspect.cleandoc(getattr(item, "function", item).__doc__ or "")
         name = item.nodeid.partition("::")[2].removesuffix("::runTest")
         super().__init__(item.nodeid, " ".join(documentation.split("\n\n")[0].split()) or name)
@@ -44,7 +40,7 @@ class PytestClaim(Claim):
         test_run = _TestRun(self, run_checks, only_check)
         try:
             with intercept_given(test_run.search):
-                outcome = self.suite.run(self.item)
+                outcome = self.session.run(self.item)
         finally:
             self.checks = []
         if test_run.interruption:
@@ -56,6 +52,7 @@ class _TestRun:
     """Most tests make one `@given` call. Each further call is a further check."""
 
     def __init__(self, claim: PytestClaim, run_checks: Callable[[], Result], only_check: str | None) -> None:
+        """`only_check` names the one call that a replay is about."""
         self._claim, self._run_checks, self._only_check = claim, run_checks, only_check
         self._names: list[str] = []
         self._results: list[Result] = []
@@ -84,25 +81,25 @@ class _TestRun:
             # As Hypothesis would, since a test may expect that of the function that it calls.
             raise call.errors.get(str(found["got"]), AssertionError(found["message"]))
 
-    def result(self, outcome: Outcome) -> Result:
+    def result(self, outcome: NoVerdict) -> Result:
+        """Joins the results of the calls with what pytest says of the whole test."""
         claim, results = self._claim, self._results
         seconds = sum(result["seconds"] for result in results)
         evidence = [entry for result in results for entry in result["evidence"]]
         refuted = [result for result in results if result["counterexample"]]
-        was_expected = outcome.expected_to_fail or outcome == Outcome()
+        was_expected = outcome.expected_to_fail or outcome == NoVerdict()
         if refuted and (self._only_check or not was_expected):
             return refuted[-1] | {"seconds": round(seconds, 3), "evidence": evidence}
         if results and self._only_check:
             return results[0]
         if results and results[-1].get("skipped"):  # by one of its cases
             outcome.skipped = results[-1]["reason"]
+        if outcome == NoVerdict() and not results:
+            if self._only_check:
+                return self._run_checks()  # it says that the check is gone
+            outcome.skipped = "it passed, and called no @given function"
         if outcome.error or outcome.skipped:
             return UnrunnableClaim(claim.id, claim.statement, outcome, claim.written_at).result()
-        if self._only_check:
-            return self._run_checks()  # it says that the check is gone
-        if not results:
-            skipped = Outcome(skipped="it passed, and called no @given function")
-            return UnrunnableClaim(claim.id, claim.statement, skipped, claim.written_at).result()
         if undecided := [result for result in results if result["verdict"] == "inconclusive"]:
             return undecided[0] | {"seconds": round(seconds, 3), "evidence": evidence}
         if len(results) == 1 and not refuted:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from lemmacheck.errors import InputError
-from lemmacheck.strength.mutants import Mutant, mutants_of, tree_of
+from lemmacheck.strength.mutants.generation import Mutant, mutants_of, tree_of
 
 _TEST_LIBRARIES = ("hypothesis", "pytest", "unittest")
 _NAMES_OF_CLAIMS = ("Claim", "mistake", "alternative")
@@ -109,15 +109,9 @@ def _lines_changed(file: str, revision: str) -> set[int] | None:
         return done.stdout.decode(errors="replace")
 
     only_it = "--", f":(literal){Path(file).name}"
-    options = (
-        "--unified=0",
-        "--inter-hunk-context=0",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--text",
-    )
-    difference = git("diff", *options, "--end-of-options", revision, *only_it)
+    only_the_hunks = "--unified=0", "--inter-hunk-context=0"
+    as_plain_text = "--no-color", "--no-ext-diff", "--no-textconv", "--text"
+    difference = git("diff", *only_the_hunks, *as_plain_text, "--end-of-options", revision, *only_it)
     if not git("ls-files", *only_it):
         return None
     hunks = re.findall(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", difference, re.MULTILINE)

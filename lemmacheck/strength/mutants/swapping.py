@@ -5,7 +5,6 @@ constant or a default value, can be changed only before the import, which costs 
 """
 
 import ast
-import gc
 import io
 import linecache
 import os
@@ -14,29 +13,31 @@ import tokenize
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from lemmacheck.engine.instrument import Definition, definition_of
-from lemmacheck.strength.mutants import Mutant
+from lemmacheck.engine.instrument import Definition, definition_of, live_functions
+from lemmacheck.strength.mutants.generation import Mutant
 
 
 class LiveFunctions:
     """The functions of some files that exist in this process, by their definitions."""
 
-    def __init__(self, files: Collection[str]) -> None:
+    def __init__(self, files: Collection[str], files_run: Collection[str]) -> None:
+        """`files_run` ran on import. Both have their links resolved, which a module's own name may not."""
         self.files = files
+        modules = [vars(it) for it in sys.modules.values() if issubclass(type(it), ModuleType)]
+        names = {*files_run, *(module.get("__file__") for module in modules)}
+        real_paths = {name: os.path.realpath(name) for name in names if isinstance(name, str)}
+        self.files_imported = set(real_paths.values())
         self._functions: dict[Definition, list[FunctionType]] = defaultdict(list)
         self._definitions: dict[tuple[str, int], Definition] = {}  # by file and line
-        real_path = cache(os.path.realpath)
-        gc.unfreeze()  # the collector does not list frozen objects
-        for function in [it for it in gc.get_objects() if type(it) is FunctionType]:
-            file = real_path(function.__code__.co_filename)
-            if file in files and (definition := definition_of(function.__code__)):
+        for function in live_functions({name for name, path in real_paths.items() if path in files}):
+            if definition := definition_of(function.__code__):
                 self._functions[definition].append(function)
-                self._definitions |= dict.fromkeys(((file, line) for line in definition.lines), definition)
+                file = real_paths[function.__code__.co_filename]
+                self._definitions |= {(file, line): definition for line in definition.lines}
 
     def definition_at(self, line: tuple[str, int]) -> Definition | None:
         return self._definitions.get(line)
@@ -45,38 +46,39 @@ class LiveFunctions:
         """None if the mutant's code cannot take the place of the old, as when a closure loses a variable."""
         if not mutant.function or not (definition := self._definitions.get((mutant.file, mutant.line))):
             return None
-        replacements = definition.rewrite(lambda _: _mutated(definition, mutant))
+        replacements = definition.rewrite(lambda _: _parse_mutated(definition, mutant))
         if len(replacements) < len(definition.running):
             return None
         return Swap(mutant, definition.file, self._functions[definition], dict(replacements))
 
 
 class Swap:
+    """Replaces the code objects of the functions that one definition has made."""
+
     def __init__(
         self, mutant: Mutant, name: str, functions: list[FunctionType], codes: dict[CodeType, CodeType]
     ) -> None:
         self._mutant, self._name, self._codes = mutant, name, codes
-        self.originals = {function: function.__code__ for function in functions}
+        self._originals = {function: function.__code__ for function in functions}
 
     def both_functions(self) -> tuple[FunctionType, FunctionType] | None:
         """The function as it is, and a mutated copy. None if its definition has made several."""
-        if len(self.originals) != 1:
+        if len(self._originals) != 1:
             return None
-        ((function, code),) = self.originals.items()
+        ((function, code),) = self._originals.items()
         mutant = FunctionType(self._codes[code], function.__globals__, None, None, function.__closure__)
         return function, mutant
 
     def apply(self) -> None:
-        show_source(self._mutant, self._name)
-        for function, code in self.originals.items():
+        _register_source(self._mutant, self._name)
+        for function, code in self._originals.items():
             function.__code__ = self._codes[code]
 
     @contextmanager
     def undone(self) -> Iterator[None]:
-        running = {
-            function: function.__code__ for function in self.originals
-        }  # a search may have instrumented it
-        for function, code in self.originals.items():
+        # A search may have instrumented the mutant since it was applied.
+        running = {function: function.__code__ for function in self._originals}
+        for function, code in self._originals.items():
             function.__code__ = code
         try:
             yield
@@ -85,8 +87,8 @@ class Swap:
                 function.__code__ = code
 
 
-def _mutated(definition: Definition, mutant: Mutant) -> ast.stmt:
-    """Only its own lines are parsed, at their own place."""
+def _parse_mutated(definition: Definition, mutant: Mutant) -> ast.stmt:
+    """The definition with the edit made. Only its own lines are parsed, under their own numbers."""
     first, last = definition.lines[0], definition.lines[-1]
     lines = mutant.lines()[first - 1 : last]
     if not definition.node.col_offset:
@@ -96,13 +98,13 @@ def _mutated(definition: Definition, mutant: Mutant) -> ast.stmt:
     return block.body[0]
 
 
-def show_source(mutant: Mutant, name: str) -> None:
+def _register_source(mutant: Mutant, name: str) -> None:
     """Coverage and the prover read a function's source, and must find the text that it now runs."""
     lines = mutant.lines()
     linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
 
 
-def import_as_mutated(mutant: Mutant) -> None:
+def mutate_on_import(mutant: Mutant) -> None:
     """From now on an import of the file gets the mutant's text, and neither reads nor writes bytecode."""
     get_data, get_code = SourceFileLoader.get_data, SourceFileLoader.get_code
 
@@ -113,7 +115,7 @@ def import_as_mutated(mutant: Mutant) -> None:
         data = get_data(loader, path)
         if not is_mutated(path):
             return data
-        show_source(mutant, path)
+        _register_source(mutant, path)
         return "".join(mutant.lines()).encode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
 
     def mutated_code(loader: SourceFileLoader, name: str) -> CodeType | None:

@@ -4,75 +4,71 @@ import ast
 import importlib.util
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lemmacheck.engine.results import FunctionCoverage
 from lemmacheck.files import digest_of
 from lemmacheck.reports.report import Report
 
 
-class Note(NamedTuple):
+class LineNote(NamedTuple):
     text: str
-    style: str  # "bad" or "doubtful"
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
-    notes: Sequence[Note]
+    style: Literal["bad", "doubtful"]  # a class of style.html.jinja
 
 
 @dataclass(frozen=True)
-class Listing:
+class SourceListing:
     """What the macro of listing.html.jinja shows."""
 
     file: str
     summary: str
-    lines: list[Line]  # none if the source is not at hand
-    is_open: bool
+    source: str = ""  # empty if it is not at hand
+    notes: Mapping[int, Sequence[LineNote]] = field(default_factory=dict)  # by line
+    is_open: bool = False
+
+    def lines(self) -> list[str]:
+        return self.source.removesuffix("\n").expandtabs().split("\n") if self.source else []
 
 
-def annotated(source: str, notes: Mapping[int, Sequence[Note]]) -> list[Line]:
-    lines = source.removesuffix("\n").expandtabs().split("\n")
-    return [Line(number, text, notes.get(number, ())) for number, text in enumerate(lines, 1)]
-
-
-def coverage_listings(report: Report, directory: Path) -> list[Listing]:
+def coverage_listings(report: Report) -> list[SourceListing]:
     """Each file of the user's that a search ran, with what no search of the whole report reached."""
     by_file: dict[str, dict[int, list[FunctionCoverage]]] = defaultdict(lambda: defaultdict(list))
     for result in report["claims"]:
         for entry in result["evidence"]:
             for function in entry.get("coverage", []):
                 by_file[function["file"]][function["line"]].append(function)
-    listings = []
-    for file, digest in report.get("code", {}).items():
-        if file in by_file:
-            listings.append(_listing(file, _source(directory / file, digest), by_file[file]))
-    return listings
+    directory = Path(report.get("directory", "."))
+    return [
+        _listing(file, _read_source(directory / file, digest), by_file[file])
+        for file, digest in report.get("code", {}).items()
+        if file in by_file
+    ]
 
 
-def _listing(file: str, source: str | None, called: Mapping[int, Sequence[FunctionCoverage]]) -> Listing:
-    notes: dict[int, list[Note]] = defaultdict(list)
+def _listing(file: str, source: str, called: Mapping[int, Sequence[FunctionCoverage]]) -> SourceListing:
+    """`called` has, for the first line of each function, its coverage in every search that called it."""
+    notes: dict[int, list[LineNote]] = defaultdict(list)
     for searches in called.values():
         lines = set.intersection(*(set(it["lines_missed"]) for it in searches))
         for line in lines:
-            notes[line] = [Note("never ran", "bad")]
+            notes[line] = [LineNote("never ran", "bad")]
         for line, value in sorted(_branches_missed(searches)):
             if line not in lines:
-                notes[line].append(Note(f"never {str(value).lower()}", "doubtful"))
+                notes[line].append(LineNote(f"never {str(value).lower()}", "doubtful"))
+    has_gaps = bool(notes)
     missed = sum(note.style == "bad" for on_line in notes.values() for note in on_line)
     branches = sum(map(len, notes.values())) - missed
     summary = f"{missed:,} of its lines and {branches:,} of its branches never ran in the functions called"
-    if not notes:
+    if not has_gaps:
         summary = "every line and branch ran in the functions called"
-    is_open = bool(notes)
-    if source is None:
-        return Listing(file, f"{summary}. The file has changed since, or is not here", [], False)
+    if not source:
+        return SourceListing(file, f"{summary}. The file has changed since, or is not here")
     for line in _functions_not_called(source, called):
-        notes[line].append(Note("no passing search called it", "doubtful"))
-    return Listing(file, summary, annotated(source, notes), is_open)
+        notes[line].append(LineNote("no passing search called it", "doubtful"))
+    return SourceListing(file, summary, source, notes, is_open=has_gaps)
 
 
 def _branches_missed(searches: Sequence[FunctionCoverage]) -> set[tuple[int, bool]]:
@@ -100,11 +96,9 @@ def _functions_not_called(source: str, called: Mapping[int, object]) -> list[int
     return [node.lineno for node in functions if not node.decorator_list and node.lineno not in called]
 
 
-def _source(file: Path, digest: str) -> str | None:
+def _read_source(file: Path, digest: str) -> str:
     """Only the very code that ran, so that a report cannot put some other file on the page."""
-    try:
+    with suppress(OSError, SyntaxError, ValueError):
         if file.is_file() and digest_of([file]) == digest:
             return importlib.util.decode_source(file.read_bytes())
-    except (OSError, SyntaxError, ValueError):
-        pass
-    return None
+    return ""

@@ -1,12 +1,11 @@
-"""How one claim's result is worse, or weaker, than its result in a baseline.
+"""Compares the result of a claim with its result in a baseline.
 
-It is worse if a case that passed then fails now, or if it has a fault that it did not have. It is weaker if
-it asks less: of fewer cases, or by a looser promise. Nothing here counts the guided cases, or coverage.
+A function that returns text gives the reason for the user, or nothing if it finds no change for the worse.
 """
 
 from collections.abc import Iterator
 
-from lemmacheck.engine.baselines.pairing import CheckKey, of_checks, partners
+from lemmacheck.engine.baselines.pairing import CheckKey, check_entries, match_checks
 from lemmacheck.engine.baselines.terms import loosened, loosened_in_total
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Result, repeats_alone
@@ -15,25 +14,26 @@ _ANSWERS = ("wrong_value", "requirement", "crash")  # the faults whose `got` is 
 _CHARACTERS_SHOWN = 80
 
 
-def _pairs(old: Result, new: Result) -> list[tuple[Evidence | None, Evidence]]:
-    later = of_checks(new["evidence"])
-    earlier = partners([CheckKey.of(entry) for entry in later], of_checks(old["evidence"]))
+def _matched_checks(old: Result, new: Result) -> list[tuple[Evidence | None, Evidence]]:
+    """The evidence of each of today's checks, after that of the same check in the baseline."""
+    later = check_entries(new["evidence"])
+    earlier = match_checks([CheckKey.of(entry) for entry in later], check_entries(old["evidence"]))
     return list(zip(earlier, later, strict=True))
 
 
-def knows_its_faults(result: Result) -> bool:
-    """Whether the run went on after its refutation. Those of format 1 count as if they had not."""
+def has_recorded_faults(result: Result) -> bool:
+    """Whether the run went on after its refutation, to find its other faults. Format 1 has none."""
     return any(entry.get("record", {}).get("faults") for entry in result["evidence"])
 
 
-def is_same_fault(result_then: Result, new: Counterexample) -> bool:
+def is_same_fault(baseline: Result, new: Counterexample) -> bool:
     """Whether the stored input fails as it did. Format 1 has no origins, and then any failure is the same."""
-    old = result_then["counterexample"]
+    old = baseline["counterexample"]
     if not old or old.get("flattened") or not repeats_alone(old):
         return True
     if old.get("origin") != new.get("origin") or (old["fault"] in _ANSWERS and old["got"] != new["got"]):
         return False
-    kinds = {entry["kind"] for entry in result_then["evidence"] if entry["check"] == old["check"]}
+    kinds = {entry["kind"] for entry in baseline["evidence"] if entry["check"] == old["check"]}
     return all(kind_named(kind).is_same_fault(old, new) for kind in kinds)
 
 
@@ -47,17 +47,17 @@ def new_failure(old: Result, new: Result) -> str:
     )
     if is_same_case and not is_same_fault(old, found):
         return "the stored input now fails in another way"
-    for before, now in _pairs(old, new):
-        if now.get("failed") and (worse := _new_in_check(before, now, old)):
+    for before, now in _matched_checks(old, new):
+        if now.get("failed") and (worse := _new_failure_in_check(before, now, old)):
             return f"{now['check']} {worse}"
     is_still_failing = is_same_case or new.get("stored_input_fails") or not repeats_alone(stored)
-    return "" if is_still_failing or knows_its_faults(old) else "it now fails on another input"
+    return "" if is_still_failing or has_recorded_faults(old) else "it now fails on another input"
 
 
-def _new_in_check(old: Evidence | None, new: Evidence, result_then: Result) -> str:
+def _new_failure_in_check(old: Evidence | None, new: Evidence, baseline: Result) -> str:
     """A check that the baseline did not run to its end is excused."""
     if not old:
-        is_whole = knows_its_faults(result_then) and not _unfinished(result_then)
+        is_whole = has_recorded_faults(baseline) and not _is_unfinished(baseline)
         return "is new, and fails" if is_whole else ""
     then, now = old.get("record"), new.get("record")
     if not then or "faults" not in then:
@@ -69,8 +69,10 @@ def _new_in_check(old: Evidence | None, new: Evidence, result_then: Result) -> s
     origins = {fault["origin"] for fault in then["faults"]}
     if any(fault.get("is_new") or fault["origin"] not in origins for fault in now.get("faults", [])):
         return "has a fault that the baseline does not have"
-    is_steady = all(map(repeats_alone, filter(None, [result_then["counterexample"]])))
-    return "fails on cases that passed in the baseline" if is_steady and _has_regressed(then, now) else ""
+    stored = baseline["counterexample"]
+    if stored and not repeats_alone(stored):  # flaky code fails on other cases in every run
+        return ""
+    return "fails on cases that passed in the baseline" if _has_regressed(then, now) else ""
 
 
 def _has_regressed(then: CheckRecord, now: CheckRecord) -> bool:
@@ -80,56 +82,58 @@ def _has_regressed(then: CheckRecord, now: CheckRecord) -> bool:
     return fails_more or not passed.isdisjoint(now.get("failing", "").split())
 
 
-def _unfinished(result: Result) -> bool:
+def _is_unfinished(result: Result) -> bool:
     return any(entry.get("unfinished") for entry in result["evidence"])
 
 
-def worse_though_it_holds(old: Result, new: Result) -> str:
+def worse_cost(old: Result, new: Result) -> str:
     """What a kind of evidence counts as a regression, such as a cost that has doubled."""
-    findings = (kind_named(now["kind"]).worse(before, now) for before, now in _pairs(old, new) if before)
+    findings = (
+        kind_named(now["kind"]).worse(before, now) for before, now in _matched_checks(old, new) if before
+    )
     return next(filter(None, findings), "")
 
 
 def new_shortfall(old: Result, new: Result) -> str:
-    """Of two inconclusive results: a check that falls short now, and did not fall short so then."""
-    for before, now in _pairs(old, new):
+    """Of two inconclusive results: a check that is newly inconclusive, or ran far fewer cases."""
+    for before, now in _matched_checks(old, new):
         if now.get("unfinished") and not (before and before.get("unfinished")):
             return f"{now['check']} no longer finishes"
-        if now.get("falls_short") and not (
-            before and (before.get("falls_short") or before.get("unfinished"))
-        ):
+        if not _is_inconclusive(now):
+            continue
+        if not before or not _is_inconclusive(before):
             return f"{now['check']} now falls short too"
-        if (
-            before
-            and (now.get("unfinished") or now.get("falls_short"))
-            and 10 * now["cases"] < before["cases"]
-        ):
+        if 10 * now["cases"] < before["cases"]:
             return f"{now['check']} ran {now['cases']:,} cases, and {before['cases']:,} then"
     return ""
 
 
-def dodges_its_failures(old: Result, new: Result) -> bool:
+def _is_inconclusive(entry: Evidence) -> bool:
+    return bool(entry.get("falls_short") or entry.get("unfinished"))
+
+
+def declines_old_failures(old: Result, new: Result) -> bool:
     """Whether the code passes by declining most of the cases that it failed."""
-    dodged = sum(entry.get("record", {}).get("dodged", 0) for entry in new["evidence"])
+    declined = sum(entry.get("record", {}).get("dodged", 0) for entry in new["evidence"])
     failed = sum(len(entry.get("record", {}).get("failing", "").split()) for entry in old["evidence"])
-    return 2 * dodged > failed
+    return 2 * declined > failed
 
 
 def evidence_lost(old: Result, new: Result, *, is_repeat: bool, is_same_profile: bool) -> Iterator[str]:
-    """`is_repeat` says that both ran under one seed and profile."""
-    pairs = _pairs(old, new)
+    """Each way in which the claim asks less than it did. `is_repeat`: both ran under one seed and profile."""
+    pairs = _matched_checks(old, new)
     # Right code may well decline large cases that the wrong code before it answered at random.
     may_decline = bool(old["counterexample"]) and not new["counterexample"]
     for before, now in pairs:
         if before and "record" in now:
             losses = _lost_in_check(before, now, is_repeat, is_same_profile, may_decline)
             yield from (f"in {now['check']}, {loss}" for loss in losses)
-    if _unfinished(new):
-        if knows_its_faults(old) and not _unfinished(old):
+    if _is_unfinished(new):
+        if has_recorded_faults(old) and not _is_unfinished(old):
             yield "its checks no longer all finish"
-    elif "error" not in new and (not new["counterexample"] or knows_its_faults(new)):
+    elif "error" not in new and (not new["counterexample"] or has_recorded_faults(new)):
         kept = [id(before) for before, _ in pairs]
-        for entry in of_checks(old["evidence"]):
+        for entry in check_entries(old["evidence"]):
             if id(entry) not in kept and entry["premise_met"]:
                 on = f" on {CheckKey.of(entry).instance}" if "instance" in entry else ""
                 yield f"its {CheckKey.of(entry).kind} check {entry['check']}{on} is gone"
@@ -156,11 +160,11 @@ def _lost_in_check(
 
 
 def _lost_in_sample(then: CheckRecord, now: CheckRecord, may_decline: bool) -> Iterator[str]:
-    """A run that had no baseline, or another one, has tried none of these."""
+    """What became of the baseline's sample, if this run has tried it. Under `merge` it may not have."""
     if now.get("retried_for") != then["digest"]:
         return
     for stored, retried in zip(then["sample"], now.get("retried", []), strict=False):
-        case = _shortened(stored["case"])
+        case = _shorten(stored["case"])
         if retried["outcome"] == "lost":
             yield f"the strategies no longer draw {case}"
         elif retried["outcome"] == "unanswered" and not may_decline:
@@ -172,7 +176,7 @@ def _lost_in_sample(then: CheckRecord, now: CheckRecord, may_decline: bool) -> I
             )
 
 
-def _shortened(text: str) -> str:
-    return (
-        text if len(text) <= _CHARACTERS_SHOWN else f"{text[:_CHARACTERS_SHOWN]}… ({len(text):,} characters)"
-    )
+def _shorten(text: str) -> str:
+    if len(text) <= _CHARACTERS_SHOWN:
+        return text
+    return f"{text[:_CHARACTERS_SHOWN]}… ({len(text):,} characters)"

@@ -1,16 +1,16 @@
 """The outcome of a run: as data, as text that leads with what to do next, and as a page."""
 
-import importlib.util
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
+from operator import itemgetter
 from typing import Any, Literal, Required, TypedDict
 
 from lemmacheck.engine.kinds import plural
 from lemmacheck.engine.results import Profile
-from lemmacheck.reports.formats import rendered
-from lemmacheck.reports.sources import Listing, Note, annotated
+from lemmacheck.reports.formats.pages import render
+from lemmacheck.reports.formats.source_listing import LineNote, SourceListing
+from lemmacheck.strength.mutants.generation import source_lines
 
 _SURVIVORS_SHOWN = 5
 _PLACES_SHOWN = 5
@@ -18,6 +18,8 @@ _CHARACTERS_SHOWN = 200
 
 
 class Finding(TypedDict, total=False):
+    """What became of one mutant."""
+
     outcome: Literal["refuted", "survived", "unreached", "equivalent"]
     claim: str  # the one that noticed it
     how: str
@@ -25,7 +27,7 @@ class Finding(TypedDict, total=False):
     call: str  # of the code, as Python
     code_does: str
     mutant_does: str
-    returns_the_same: bool  # it only leaves an argument otherwise
+    returns_the_same: bool  # it only leaves an argument in another state
     sizes: str  # for which it is proved equivalent
 
 
@@ -49,23 +51,24 @@ class Strength(TypedDict):
 
 def as_text(strength: Strength, *, verbose: bool) -> str:
     paragraphs = []
-    if survivors := most_telling_first(strength["mutants"]):
+    if survivors := _rank_survivors(strength["mutants"]):
         shown = survivors if verbose else survivors[:_SURVIVORS_SHOWN]
         paragraphs.append(
             "No claim notices these changes. Add a claim, or strengthen one, so that each fails."
         )
-        paragraphs += ["\n".join(_survivor_lines(mutant)) for mutant in shown]
+        paragraphs += map(_describe_survivor, shown)
         if len(shown) < len(survivors):
             paragraphs.append(f"{len(survivors) - len(shown):,} more survived; --verbose shows them.")
     if places := list(_unreached_places(strength["mutants"])):
         listed = places if verbose else places[:_PLACES_SHOWN]
-        more = [f"and {plural(len(places) - len(listed), 'more place')}"] * (len(listed) < len(places))
+        if len(listed) < len(places):
+            listed.append(f"and {plural(len(places) - len(listed), 'more place')}")
         heading = "No case runs these lines. Widen a strategy, or add a claim that calls them."
-        paragraphs.append("\n  ".join([heading, *listed, *more]))
-    return "\n\n".join([*paragraphs, summary(strength)])
+        paragraphs.append("\n  ".join([heading, *listed]))
+    return "\n\n".join([*paragraphs, _summary(strength)])
 
 
-def summary(strength: Strength) -> str:
+def _summary(strength: Strength) -> str:
     if not strength["mutants"]:
         return "There is nothing to mutate."
     counts = Counter(mutant["outcome"] for mutant in strength["mutants"])
@@ -80,37 +83,34 @@ def summary(strength: Strength) -> str:
     )
 
 
-def most_telling_first(mutants: Sequence[MutantRecord]) -> list[MutantRecord]:
-    """The survivors. One that is known to change an answer comes first, and each function gets its turn."""
+def _rank_survivors(mutants: Sequence[MutantRecord]) -> list[MutantRecord]:
+    """First those that are known to change an answer. Among them, each line and function gets its turn."""
     survivors = [mutant for mutant in mutants if mutant["outcome"] == "survived"]
-    survivors.sort(key=lambda mutant: len(mutant.get("call", "")))
     seen: Counter[object] = Counter()
-    ranks = []
-    for mutant in survivors:
-        has_no_input = "differs_on" not in mutant
-        line, function = ((mutant["file"], it, has_no_input) for it in (mutant["line"], mutant["function"]))
-        ranks.append(
-            (
-                has_no_input,
-                mutant.get("returns_the_same", False),
-                seen[line],
-                seen[function],
-                mutant["file"],
-                mutant["line"],
-            )
-        )
+    ranked = []
+    for mutant in sorted(survivors, key=lambda mutant: len(mutant.get("call", ""))):
+        file, has_no_input = mutant["file"], "differs_on" not in mutant
+        line, function = (file, mutant["line"], has_no_input), (file, mutant["function"], has_no_input)
+        rank = has_no_input, mutant.get("returns_the_same", False), seen[line], seen[function], line
+        ranked.append((rank, mutant))
         seen.update((line, function))
-    return [survivors[place] for place in sorted(range(len(ranks)), key=ranks.__getitem__)]
+    return [mutant for _, mutant in sorted(ranked, key=itemgetter(0))]
 
 
-def _survivor_lines(mutant: MutantRecord) -> Iterator[str]:
-    yield f"{mutant['file']}:{mutant['line']}" + (f", in {mutant['function']}" if mutant["function"] else "")
+def _describe_survivor(mutant: MutantRecord) -> str:
+    lines = [f"{mutant['file']}:{mutant['line']}{_in_function(mutant)}"]
     for sign, text in (("-", mutant["before"]), ("+", mutant["after"])):
-        yield f"  {sign} {_cut(' '.join(line.strip() for line in text.splitlines() if line.strip()))}"
+        on_one_line = " ".join(line.strip() for line in text.splitlines() if line.strip())
+        lines.append(f"  {sign} {_shorten(on_one_line)}")
     if "call" in mutant:
-        yield f"  input   {_cut(mutant['call'])}"
-        yield f"  code    {_cut(mutant['code_does'])}"
-        yield f"  mutant  {_cut(mutant['mutant_does'])}"
+        lines.append(f"  input   {_shorten(mutant['call'])}")
+        lines.append(f"  code    {_shorten(mutant['code_does'])}")
+        lines.append(f"  mutant  {_shorten(mutant['mutant_does'])}")
+    return "\n".join(lines)
+
+
+def _in_function(mutant: MutantRecord) -> str:
+    return f", in {mutant['function']}" if mutant["function"] else ""
 
 
 def _unreached_places(mutants: Sequence[MutantRecord]) -> Iterator[str]:
@@ -119,12 +119,11 @@ def _unreached_places(mutants: Sequence[MutantRecord]) -> Iterator[str]:
     groups = [list(group) for _, group in groupby(unreached, lambda it: (it["file"], it["function"]))]
     for group in sorted(groups, key=len, reverse=True):
         lines = sorted({mutant["line"] for mutant in group})
-        where = f", in {group[0]['function']}" if group[0]["function"] else ""
         others = f" and {plural(len(lines) - 1, 'more line')}" if len(lines) > 1 else ""
-        yield f"{group[0]['file']}:{lines[0]}{others}{where}"
+        yield f"{group[0]['file']}:{lines[0]}{others}{_in_function(group[0])}"
 
 
-def _cut(text: str) -> str:
+def _shorten(text: str) -> str:
     return text if len(text) <= _CHARACTERS_SHOWN else f"{text[:_CHARACTERS_SHOWN]}…"
 
 
@@ -132,26 +131,26 @@ def as_html(strength: Strength) -> str:
     listings = []
     for file, group in groupby(strength["mutants"], lambda mutant: mutant["file"]):
         mutants = list(group)
-        notes: dict[int, list[Note]] = defaultdict(list)
+        notes: dict[int, list[LineNote]] = defaultdict(list)
         for mutant in sorted(mutants, key=lambda mutant: mutant["outcome"] != "survived"):
             if (note := _note(mutant)) and note not in notes[mutant["line"]]:
                 notes[mutant["line"]].append(note)
         counts = Counter(mutant["outcome"] for mutant in mutants)
         words = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))
-        source = importlib.util.decode_source(Path(file).read_bytes())
-        listings.append(Listing(file, words, annotated(source, notes), is_open="survived" in counts))
-    survivors = most_telling_first(strength["mutants"])[:_SURVIVORS_SHOWN]
-    return rendered(
+        source = "".join(source_lines(file))
+        listings.append(SourceListing(file, words, source, notes, is_open="survived" in counts))
+    survivors = _rank_survivors(strength["mutants"])[:_SURVIVORS_SHOWN]
+    return render(
         "strength.html.jinja",
         outcome="strength",
-        summary=summary(strength),
-        survivors=["\n".join(_survivor_lines(mutant)) for mutant in survivors],
+        summary=_summary(strength),
+        survivors=list(map(_describe_survivor, survivors)),
         listings=listings,
     )
 
 
-def _note(mutant: MutantRecord) -> Note | None:
+def _note(mutant: MutantRecord) -> LineNote | None:
     if mutant["outcome"] == "survived":
         on = f"; {mutant['call']} then {mutant['mutant_does']}" if "call" in mutant else ""
-        return Note(f"survived: {_cut(mutant['change'])}{_cut(on)}", "bad")
-    return Note("unreached", "doubtful") if mutant["outcome"] == "unreached" else None
+        return LineNote(f"survived: {_shorten(mutant['change'])}{_shorten(on)}", "bad")
+    return LineNote("unreached", "doubtful") if mutant["outcome"] == "unreached" else None

@@ -10,18 +10,18 @@ from functools import cache
 from itertools import groupby
 
 from lemmacheck.errors import InputError
-from lemmacheck.strength.operators import changes_of
+from lemmacheck.strength.mutants.operators import replacements_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _BINDS_TIGHTLY = (
     ast.Attribute, ast.Await, ast.BinOp, ast.BoolOp, ast.Compare, ast.Starred, ast.Subscript, ast.UnaryOp,
 )  # fmt: skip
 _ATOMS = (ast.Attribute, ast.Call, ast.Constant, ast.Name, ast.Subscript)
-_NEVER_RUNS = re.compile(r"(\w+\.)?TYPE_CHECKING|__name__ == '__main__'")
+_NEVER_RUNS_IN_TESTS = re.compile(r"(\w+\.)?TYPE_CHECKING|__name__ == '__main__'")
 _ONLY_REPORTS = re.compile(r"print|(\w+\.)*(warn|warning|debug|info|(_?log(ger|ging)?|LOG(GER)?)\.\w+)")
 _DECLARES_A_TYPE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|NewType|TypeVarTuple)")
 _MOST_IN_A_TABLE = 8
-_LEFT_ALONE = "# pragma: no mutate"
+_PRAGMA = "# pragma: no mutate"
 
 
 @dataclass(frozen=True)
@@ -68,15 +68,15 @@ def tree_of(file: str) -> ast.Module:
 def mutants_of(file: str) -> list[Mutant]:
     found: dict[object, Mutant] = {}
     for path in _paths([tree_of(file)]):
-        for old, new in changes_of(path[-1], _function_around(path)):
-            mutant = _mutant(file, path if old is path[-1] else [*path, old], new)
-            if ast.dump(old) != ast.dump(new) and _LEFT_ALONE not in source_lines(file)[mutant.line - 1]:
+        for old, new in replacements_of(path[-1], _function_around(path)):
+            mutant = _make_mutant(file, path if old is path[-1] else [*path, old], new)
+            if ast.dump(old) != ast.dump(new) and _PRAGMA not in source_lines(file)[mutant.line - 1]:
                 found.setdefault((mutant.start, mutant.end, mutant.text), mutant)
     mutants = sorted(found.values(), key=lambda mutant: mutant.start)
-    return [it for _, group in groupby(mutants, lambda it: it.statement) for it in _thinned(list(group))]
+    return [it for _, group in groupby(mutants, lambda it: it.statement) for it in _thin_out(list(group))]
 
 
-def _thinned(mutants: list[Mutant]) -> list[Mutant]:
+def _thin_out(mutants: list[Mutant]) -> list[Mutant]:
     """A table of thousands of numbers must not outweigh the code, so it gets a few mutants, evenly spread."""
     if mutants[0].function or len(mutants) <= _MOST_IN_A_TABLE:
         return mutants
@@ -84,7 +84,7 @@ def _thinned(mutants: list[Mutant]) -> list[Mutant]:
 
 
 def _paths(path: list[ast.AST]) -> Iterator[list[ast.AST]]:
-    """Each node that is worth changing, with the nodes around it."""
+    """For each node that is worth changing, the nodes from the module down to it."""
     yield path
     for field, value in ast.iter_fields(path[-1]):
         if not _is_inert_part(path[-1], field):
@@ -99,7 +99,7 @@ def _is_inert(node: ast.AST) -> bool:
         case ast.Expr(ast.Constant()) | ast.Assert() | ast.JoinedStr() | ast.pattern():
             return True
         case ast.If(test):
-            return bool(_NEVER_RUNS.fullmatch(ast.unparse(test)))
+            return bool(_NEVER_RUNS_IN_TESTS.fullmatch(ast.unparse(test)))
         case ast.Expr(ast.Call(function)):
             return bool(_ONLY_REPORTS.fullmatch(ast.unparse(function)))
         case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)) if name.startswith("__"):
@@ -127,16 +127,13 @@ def _function_around(path: list[ast.AST]) -> ast.AST | None:
     return None
 
 
-def _mutant(file: str, path: list[ast.AST], new: ast.expr | ast.stmt) -> Mutant:
+def _make_mutant(file: str, path: list[ast.AST], new: ast.expr | ast.stmt) -> Mutant:
     old, parent = path[-1], path[-2]
     assert isinstance(old, ast.expr | ast.stmt)
     end = old.end_lineno or old.lineno, old.end_col_offset or 0
-    shown, padding = ast.unparse(new), "\n" * (end[0] - old.lineno)
-    is_operand = isinstance(parent, _BINDS_TIGHTLY) or old is getattr(parent, "func", None)
-    is_operand &= old is not getattr(parent, "slice", None)
-    is_safe_operand = (isinstance(new, _ATOMS) and shown[0] != "-") or _keeps_its_precedence(old, new, parent)
-    is_loose = isinstance(new, ast.IfExp | ast.Lambda | ast.NamedExpr) or (is_operand and not is_safe_operand)
-    text = f"({shown}{padding})" if isinstance(new, ast.expr) and (padding or is_loose) else shown + padding
+    text = ast.unparse(new) + "\n" * (end[0] - old.lineno)
+    if isinstance(new, ast.expr) and ("\n" in text or _needs_brackets(old, new, parent)):
+        text = f"({text})"
     statement = next(node for node in reversed(path) if isinstance(node, ast.stmt))
     function = _function_around(path)
     names = [
@@ -149,7 +146,7 @@ def _mutant(file: str, path: list[ast.AST], new: ast.expr | ast.stmt) -> Mutant:
         (old.lineno, old.col_offset),
         end,
         text,
-        _in_words(old, new, parent),
+        _describe_change(old, new, parent),
         _lines_of_header(statement),
         ".".join(names) if function else None,
         None if function else _constant_defined(statement, path),
@@ -157,20 +154,25 @@ def _mutant(file: str, path: list[ast.AST], new: ast.expr | ast.stmt) -> Mutant:
     )
 
 
-def _keeps_its_precedence(old: ast.AST, new: ast.AST, parent: ast.AST) -> bool:
-    if isinstance(parent, ast.BoolOp | ast.Compare | ast.Subscript) and isinstance(new, ast.BinOp):
-        return isinstance(old, ast.BinOp)
-    return isinstance(old, ast.Compare) and isinstance(new, ast.Compare)
+def _needs_brackets(old: ast.AST, new: ast.AST, parent: ast.AST) -> bool:
+    """Brackets are always safe. They are left out where it is plain that they change nothing."""
+    if isinstance(new, ast.IfExp | ast.Lambda | ast.NamedExpr):
+        return True
+    is_operand = isinstance(parent, _BINDS_TIGHTLY) or old is getattr(parent, "func", None)
+    if not is_operand or old is getattr(parent, "slice", None):
+        return False
+    if isinstance(new, ast.BinOp) and isinstance(parent, ast.BoolOp | ast.Compare):
+        return not isinstance(old, ast.BinOp)
+    if isinstance(new, ast.Compare):
+        return not isinstance(old, ast.Compare)
+    return not isinstance(new, _ATOMS) or ast.unparse(new).startswith("-")
 
 
-def _in_words(old: ast.AST, new: ast.AST, parent: ast.AST) -> str:
+def _describe_change(old: ast.AST, new: ast.AST, parent: ast.AST) -> str:
     """A constant alone says too little, so it is shown in the expression around it."""
-    if isinstance(parent, ast.Return):
-        is_whole_value = not isinstance(old, ast.Compare | ast.BinOp | ast.BoolOp) or type(old) is not type(
-            new
-        )
-        if is_whole_value:
-            return f"return {ast.unparse(old)} → return {ast.unparse(new)}"
+    changes_an_operator = isinstance(old, ast.Compare | ast.BinOp | ast.BoolOp) and type(old) is type(new)
+    if isinstance(parent, ast.Return) and not changes_an_operator:
+        return f"return {ast.unparse(old)} → return {ast.unparse(new)}"
     if isinstance(old, ast.Constant) and isinstance(parent, ast.BinOp | ast.Compare | ast.Subscript):
         before, value = ast.unparse(parent), old.value
         old.value = getattr(new, "value", value)

@@ -1,4 +1,4 @@
-"""The whole story of a claim that did not pass. All text is plain here; each format escapes it."""
+"""Why a claim did not pass, in words. All text is plain here; each format escapes it."""
 
 import json
 import shlex
@@ -22,14 +22,14 @@ _NOT_ALONE = (
 )
 
 
-def story(result: Result, report: Report, saved_as: Path | None) -> list[tuple[str, str]]:
-    """Why a claim is refuted or inconclusive, as labelled lines; none for a pass."""
+def labelled_lines(result: Result, report: Report, saved_as: Path | None) -> list[tuple[str, str]]:
+    """Pairs of a label, such as `input`, and its text. A pass has none."""
     if result["verdict"] not in FAILURES:
         return []
     lines = [("lemma", result.get("statement", "")), ("source", source(result))]
     lines += [("code", f"{role}={it}") for role, it in _code_under_test(result, report).items()]
     if found := result["counterexample"]:
-        lines += _refutation(found)
+        lines += _counterexample_lines(found)
         if not report.get("from_python"):
             lines.append(("replay", _replay_command(result, report, saved_as)))
     elif error := result.get("error"):
@@ -38,7 +38,7 @@ def story(result: Result, report: Report, saved_as: Path | None) -> list[tuple[s
         lines.append(("reason", result.get("reason", "")))
         if "stopped_on" in result:
             lines.append(("input", _input({"input": result["stopped_on"], "tagged": result.get("tagged")})))
-        lines += _captured(result)
+        lines += _traceback_and_output(result)
     return [(label, printable(text)) for label, text in lines if text]
 
 
@@ -49,8 +49,8 @@ def source(result: Result) -> str:
 
 def cause(result: Result) -> str:
     """Why it did not pass, in a sentence."""
-    told = result["counterexample"] or result.get("error")
-    return told["message"] if told else result.get("reason", "")
+    failure = result["counterexample"] or result.get("error")
+    return failure["message"] if failure else result.get("reason", "")
 
 
 def location(result: Result) -> tuple[str | None, int | None]:
@@ -65,22 +65,10 @@ def place_text(result: Result) -> str:
     return ":".join(str(part) for part in location(result) if part)
 
 
-def story_text(result: Result, report: Report, saved_as: Path | None) -> str:
+def as_text(result: Result, report: Report, saved_as: Path | None) -> str:
     margin = "\n  " + " " * _LABEL_COLUMNS
-    lines = story(result, report, saved_as)
+    lines = labelled_lines(result, report, saved_as)
     return "\n".join(f"  {label:<{_LABEL_COLUMNS - 1}} {text}".replace("\n", margin) for label, text in lines)
-
-
-def pictures(result: Result) -> list[str]:
-    """As `<svg>` elements."""
-    found = result["counterexample"]
-    return [picture for kind in all_kinds().values() if found and (picture := kind.picture(found))]
-
-
-def pictures_of_evidence(result: Result) -> list[str]:
-    kinds = all_kinds()
-    entries = [entry for entry in result["evidence"] if entry["kind"] in kinds]
-    return [picture for entry in entries for picture in kinds[entry["kind"]].pictures_of_a_pass(entry)]
 
 
 def _code_under_test(result: Result, report: Report) -> dict[str, str]:
@@ -88,19 +76,19 @@ def _code_under_test(result: Result, report: Report) -> dict[str, str]:
     return {role: it for role, it in report["implementations"].items() if role in roles}
 
 
-def _refutation(found: Counterexample) -> list[tuple[str, str]]:
+def _counterexample_lines(found: Counterexample) -> list[tuple[str, str]]:
     lines = [("fault", found["message"])]
     if steps := found.get("steps"):
-        lines.append(("steps", _lines(steps)))
+        lines.append(("steps", _join_lines(steps)))
     else:
-        lines += [("input", _input(found)), ("draws", _lines(found.get("draws", [])))]
-    lines.append(("notes", _lines(found.get("notes", []))))
-    lines += [(label, _data(text)) for kind in all_kinds().values() for label, text in kind.story(found)]
+        lines += [("input", _input(found)), ("draws", _join_lines(found.get("draws", [])))]
+    lines.append(("notes", _join_lines(found.get("notes", []))))
+    lines += [(label, _shorten(text)) for kind in all_kinds().values() for label, text in kind.story(found)]
     if values := found.get("values"):
         lines.append(("values", "\n".join(_operand(text.strip(), value) for text, value in values.items())))
     elif found["fault"] != "assertion" and (found["expected"], found["got"]) != (None, None):
-        lines += [("expected", _data(found["expected"])), ("got", _data(found["got"]))]
-    lines += _captured(found)
+        lines += [("expected", _shorten(found["expected"])), ("got", _shorten(found["got"]))]
+    lines += _traceback_and_output(found)
     if not repeats_alone(found):
         lines.append(("note", _NOT_ALONE))
     if not found.get("shrunk", True):
@@ -108,20 +96,21 @@ def _refutation(found: Counterexample) -> list[tuple[str, str]]:
     return lines
 
 
-def _lines(lines: Sequence[str]) -> str:
-    shown = [_data(line) if line else "" for line in lines[:_LINES_SHOWN]]
+def _join_lines(lines: Sequence[str]) -> str:
+    shown = [_shorten(line) if line else "" for line in lines[:_LINES_SHOWN]]
     if len(lines) > _LINES_SHOWN:
         shown.append(f"… ({len(lines):,} lines; the JSON report has them all)")
     return "\n".join(shown)
 
 
 def _operand(source: str, value: Any) -> str:
+    """One part of a failed assert, as `len(items) = 3`."""
     is_text = isinstance(value, dict) and value.keys() == {"$repr"}
     shown = str(value["$repr"]) if is_text else json.dumps(value, ensure_ascii=False)
-    return _data(shown if source == shown else f"{source} = {shown}")
+    return _shorten(shown if source == shown else f"{source} = {shown}")
 
 
-def _captured(holder: Mapping[str, Any]) -> list[tuple[str, str]]:
+def _traceback_and_output(holder: Mapping[str, Any]) -> list[tuple[str, str]]:
     fields = (("where", "traceback"), ("output", "output"))
     return [(label, holder[field].rstrip()) for label, field in fields if holder.get(field)]
 
@@ -132,8 +121,8 @@ def _input(found: Mapping[str, Any]) -> str:
         return ""
     if found.get("tagged"):
         with suppress(ValueError):  # an integer too long to print
-            return _data(repr(decode(stored_text(found))))
-    return _data(found["input"])
+            return _shorten(repr(decode(stored_text(found))))
+    return _shorten(found["input"])
 
 
 def _replay_command(result: Result, report: Report, saved_as: Path | None) -> str:
@@ -157,7 +146,8 @@ def _replay_command(result: Result, report: Report, saved_as: Path | None) -> st
     return f"{shlex.join([*check, *elsewhere])} --report=refuted.json; {replay}"
 
 
-def _data(value: Any) -> str:
+def _shorten(value: Any) -> str:
+    """Text as it is, and anything else as JSON, cut to a length that can be read."""
     text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
     if len(text) <= _CHARACTERS_SHOWN:
         return text

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from lemmacheck.engine.results import Result
-from lemmacheck.reports import stories, wording
+from lemmacheck.reports import failure_text, run_text
 from lemmacheck.reports.report import Report, outcomes
 from lemmacheck.terminal import printable
 
@@ -29,13 +29,12 @@ def as_junit(report: Report, saved_as: Path | None) -> str:
         if outcome in _TAGS:
             change = changes.get(result["id"])
             since = printable(f"{change['change']}: {change['detail']}") if change else ""
-            message = (
-                since if outcome in ("worse", "weaker") else printable(f"{outcome}: {stories.cause(result)}")
-            )
+            cause = printable(f"{outcome}: {failure_text.cause(result)}")
+            message = since if outcome in ("worse", "weaker") else cause
             # GitLab shows only the body.
-            body = "\n".join(filter(None, [since, stories.story_text(result, report, saved_as)]))
+            body = "\n".join(filter(None, [since, failure_text.as_text(result, report, saved_as)]))
             ElementTree.SubElement(case, _TAGS[outcome], message=message).text = body
-        evidence = [result["verdict"], *wording.evidence_lines(result, report)]
+        evidence = [result["verdict"], *run_text.evidence_lines(result, report)]
         ElementTree.SubElement(case, "system-out").text = "\n".join(evidence)
     for change in changes.values():
         if change["change"] == "gone":
@@ -59,7 +58,7 @@ def _add_case(suite: ElementTree.Element, name: str, seconds: float = 0) -> Elem
 
 def _add_claim(suite: ElementTree.Element, result: Result) -> ElementTree.Element:
     case = _add_case(suite, result["id"], result["seconds"])
-    file, line = stories.location(result)
+    file, line = failure_text.location(result)
     if file:
         case.set("file", printable(file))
     if line:

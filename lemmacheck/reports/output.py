@@ -1,14 +1,15 @@
 """Saving a report to files, and showing it on the terminal."""
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from lemmacheck.errors import InputError
 from lemmacheck.files import require_writable, write_atomically
-from lemmacheck.reports import github, wording
-from lemmacheck.reports.formats import FORMATS, as_saved_in
+from lemmacheck.reports import run_text
+from lemmacheck.reports.formats import FORMATS, github
 from lemmacheck.reports.reading import read_report
 from lemmacheck.reports.report import Report, exit_status
 from lemmacheck.terminal import printable, without_commands
@@ -25,17 +26,17 @@ def report_paths(names: Sequence[str]) -> list[Path]:
 
 
 def save(report: Report, paths: Sequence[Path], baseline: str | Path | None) -> list[Path]:
-    """Gives the files written."""
-    paths = [_place_for(report, path, baseline) for path in paths]
+    """Returns the files written."""
+    paths = [_safe_path(report, path, baseline) for path in paths]
     for path in paths:
         suffix = path.suffix.lower()
-        text = FORMATS[suffix](as_saved_in(report, path) if suffix == ".json" else report, _json_among(paths))
-        write_atomically(path, text.encode())
+        content = _relative_to(path, report) if suffix == ".json" else report
+        write_atomically(path, FORMATS[suffix](content, _json_among(paths)).encode())
     return paths
 
 
-def _place_for(report: Report, path: Path, baseline: str | Path | None) -> Path:
-    """A partial report never replaces a file. Nor does a worse or a smaller one its baseline."""
+def _safe_path(report: Report, path: Path, baseline: str | Path | None) -> Path:
+    """Another name, if a partial report would replace a file, or a worse or smaller one its baseline."""
     if report["partial"] and path.exists():
         return path.with_suffix(f".partial{path.suffix}")
     if baseline and path.exists() and path.samefile(baseline):
@@ -63,14 +64,20 @@ def publish(
 
 def show(report: Report, saved_as: Path | None, *, as_json: bool, verbose: bool) -> None:
     if as_json:
-        text = json.dumps(as_saved_in(report, saved_as), allow_nan=False)
+        text = json.dumps(_relative_to(saved_as, report), allow_nan=False)
     else:
-        text = wording.whole_text(report, saved_as, verbose=verbose)
+        text = run_text.whole_text(report, saved_as, verbose=verbose)
     print(without_commands(text), flush=True)
-    for line in wording.error_lines(report):
+    for line in run_text.error_lines(report):
         print(without_commands(f"lemmacheck: {line}"), file=sys.stderr)
     for command in github.annotations(report, saved_as):
         print(command, file=sys.stderr if as_json else sys.stdout)
+
+
+def _relative_to(file: Path | None, report: Report) -> Report:
+    """In memory `directory` starts from the current folder, and in a JSON file from the file's own."""
+    directory = report.get("directory", ".")
+    return {**report, "directory": os.path.relpath(directory, file.resolve().parent) if file else directory}
 
 
 def _json_among(paths: Sequence[Path]) -> Path | None:

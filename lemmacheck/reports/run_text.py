@@ -9,8 +9,8 @@ from typing import get_args
 
 from lemmacheck.engine.kinds import all_kinds, kind_named, plural
 from lemmacheck.engine.results import FAILURES, PASSES, Evidence, FunctionCoverage, Result, Verdict
+from lemmacheck.reports import failure_text
 from lemmacheck.reports.report import Report
-from lemmacheck.reports.stories import place_text, story_text
 from lemmacheck.terminal import printable
 
 COLUMNS = 100
@@ -22,7 +22,7 @@ _CHANGE_LABELS = {"refuted": "newly refuted", "inconclusive": "newly inconclusiv
 
 
 def whole_text(report: Report, saved_as: Path | None, *, verbose: bool) -> str:
-    """A line for each claim, then the story of each that did not pass, then the summary."""
+    """A line for each claim, then why each failure failed, then the summary."""
     results, lines = report["claims"], []
     id_width = min(max((len(result["id"]) for result in results), default=0), _WIDEST_ALIGNED_ID)
     verdict_width = max((len(verdict_word(result)) for result in results), default=0)
@@ -32,7 +32,7 @@ def whole_text(report: Report, saved_as: Path | None, *, verbose: bool) -> str:
             lines += [f"    {line}" for line in evidence_lines(result, report)]
     for result in results:
         if result["verdict"] in FAILURES:
-            lines += ["", title(result), story_text(result, report, saved_as)]
+            lines += ["", title(result), failure_text.as_text(result, report, saved_as)]
     return "\n".join([*lines, "", *subject_lines(report), *change_lines(report), summary(report)])
 
 
@@ -50,18 +50,19 @@ def error_lines(report: Report) -> list[str]:
     for result in report["claims"]:
         if error := result.get("error"):
             cause = f"the claim {result['id']} cannot run: {error['message']}"
-            lines.append(printable(": ".join(filter(None, [place_text(result), cause]))))
+            lines.append(printable(": ".join(filter(None, [failure_text.place_text(result), cause]))))
     return lines
 
 
 def _claim_line(result: Result, id_width: int, verdict_width: int) -> str:
+    """To fit the columns, it gives up its alignment first, and then its last words."""
     name, verdict, words = printable(result["id"]), verdict_word(result), in_brief(result)
     for padded_verdict in (verdict.ljust(verdict_width), verdict):
         if len(aligned := f"{name:<{id_width}}  {padded_verdict}  {words}".rstrip()) <= COLUMNS:
             return aligned
     start = f"{name}  {verdict}  "
     room = max(COLUMNS - len(start), 1)
-    if len(words) > room:  # the least telling words come last
+    if len(words) > room:  # cut at the end of a phrase
         words = re.sub(r"[,;][^,;]*$", "", words[: room + 1])
     return start + (words if len(words) <= room else f"{words[: room - 1]}…")
 
@@ -89,7 +90,7 @@ def in_brief(result: Result) -> str:
         weaknesses.append(
             f"some {name}s dropped" if any(it["kind"] == name for it in evidence) else f"no {name}"
         )
-    if all(entry.get("coverage") == [] for entry in evidence if "counted" not in entry) and evidence:
+    if evidence and all(entry.get("coverage") == [] for entry in evidence if "counted" not in entry):
         weaknesses.append(_ONLY_THE_CHECK)
     kinds = ", ".join(labels)
     if result.get("tested_by") and kinds.startswith("proof"):
@@ -155,27 +156,25 @@ def _gaps(function: FunctionCoverage) -> str:
     return "; ".join(gaps)
 
 
-def verdict_counts(results: Sequence[Result]) -> str:
+def _verdict_counts(results: Sequence[Result]) -> str:
     counts = Counter(map(verdict_word, results))
     words = [word for word in (*get_args(Verdict), "error") if counts[word]]
     return ", ".join(f"{counts[it]} {_PLURALS.get(it, it) if counts[it] > 1 else it}" for it in words)
 
 
 def summary(report: Report) -> str:
-    words = plural(len(report["claims"]), "claim")
-    words += f": {verdict_counts(report['claims'])}." if report["claims"] else "."
+    results = report["claims"]
+    words = f"{plural(len(results), 'claim')}: {_verdict_counts(results)}." if results else "0 claims."
     if report.get("replayed"):
-        for result in report["claims"]:
+        if not results:
+            return "Nothing failed in the report, so nothing ran."
+        for result in results:
             if why := result.get("not_replayed"):
                 words += printable(f" All of {result['id']} ran, since {why}.")
-        return (
-            f"{words} Only what failed in the report ran."
-            if report["claims"]
-            else "Nothing failed in the report, so nothing ran."
-        )
+        return f"{words} Only what failed in the report ran."
     if report["partial"]:
         words = f"Partial: the run did not finish. {words}"
-    if unchanged := sum(result.get("unchanged", False) for result in report["claims"]):
+    if unchanged := sum(result.get("unchanged", False) for result in results):
         words += f" {unchanged:,} skipped as unchanged."
     shard = f", shard {report['shard']}" if "shard" in report else ""
     return (

@@ -1,4 +1,4 @@
-"""The changes that make mutants. Each is a slip that a person could make in one expression or statement."""
+"""The mutation operators. Each is a slip that a person could make in one expression or statement."""
 
 import ast
 from collections.abc import Iterator
@@ -53,10 +53,12 @@ _DISPLAYS: dict[type[ast.AST], str] = {
     ast.JoinedStr: "str",
 }
 
-Change = tuple[ast.expr | ast.stmt, ast.expr | ast.stmt]  # a node of the source, and what takes its place
+Replacement = tuple[
+    ast.expr | ast.stmt, ast.expr | ast.stmt
+]  # a node of the source, and what takes its place
 
 
-def changes_of(node: ast.AST, function: ast.AST | None) -> Iterator[Change]:
+def replacements_of(node: ast.AST, function: ast.AST | None) -> Iterator[Replacement]:
     """`function` is the innermost one around the node."""
     match node:
         case ast.If(test) | ast.IfExp(test) if not isinstance(test, ast.Constant):
@@ -77,9 +79,9 @@ def _other_expressions(node: ast.expr) -> Iterator[ast.expr]:
         case ast.Compare(_, operators):
             for place, operator in enumerate(operators):
                 other = _OTHER_OPERATOR[type(operator)]()
-                yield _with(node, ops=[*operators[:place], other, *operators[place + 1 :]])
+                yield _copy_with(node, ops=[*operators[:place], other, *operators[place + 1 :]])
         case ast.BinOp(op=binary) | ast.BoolOp(op=binary) if type(binary) in _OTHER_OPERATOR:
-            yield _with(node, op=_OTHER_OPERATOR[type(binary)]())
+            yield _copy_with(node, op=_OTHER_OPERATOR[type(binary)]())
         case ast.UnaryOp(ast.Not() | ast.USub() | ast.Invert(), operand):
             yield operand
         case ast.Constant(bool(truth)):
@@ -91,9 +93,9 @@ def _other_expressions(node: ast.expr) -> Iterator[ast.expr]:
         case ast.Constant(bytes(data)):
             yield ast.Constant(b"" if data else b"?")
         case ast.Call(ast.Name(name)) if name in ("min", "max", "any", "all"):
-            yield _with(node, func=ast.Name(_OTHER_NAME[name]))
+            yield _copy_with(node, func=ast.Name(_OTHER_NAME[name]))
         case ast.Call(ast.Attribute(owner, name)) if name in _OTHER_NAME:
-            yield _with(node, func=ast.Attribute(owner, _OTHER_NAME[name]))
+            yield _copy_with(node, func=ast.Attribute(owner, _OTHER_NAME[name]))
         case ast.Call(ast.Name("sorted"), [items]):
             yield ast.Call(ast.Name("list"), [items], [])
         case ast.Call(ast.Name("abs" | "reversed"), [value]) if not isinstance(value, ast.Starred):
@@ -109,7 +111,7 @@ def _other_statements(node: ast.stmt, *, is_in_function: bool) -> Iterator[ast.s
         case ast.Continue():
             yield ast.Break()
         case ast.AugAssign(_, operator) if type(operator) in _OTHER_OPERATOR:
-            yield _with(node, op=_OTHER_OPERATOR[type(operator)]())
+            yield _copy_with(node, op=_OTHER_OPERATOR[type(operator)]())
     match node:
         case (
             ast.Expr(ast.Call() | ast.Await())
@@ -128,11 +130,9 @@ def _type_returned(value: ast.expr, function: ast.AST) -> str:
     if isinstance(value, ast.Name):
         for node in ast.walk(function):
             match node:
-                case ast.Assign([ast.Name(name)], first) | ast.AnnAssign(
-                    ast.Name(name), _, ast.expr() as first
-                ):
-                    if name == value.id:
-                        return _type_of(first)
+                case ast.Assign([ast.Name(name)], assigned) | ast.AnnAssign(ast.Name(name), _, assigned):
+                    if name == value.id and assigned:
+                        return _type_of(assigned)
     return _type_of(value)
 
 
@@ -145,7 +145,7 @@ def _type_of(value: ast.expr) -> str:
     return _DISPLAYS.get(type(value), "")
 
 
-def _with(node: Any, **fields: Any) -> Any:
+def _copy_with(node: Any, **fields: Any) -> Any:
     changed = copy(node)
     vars(changed).update(fields)
     return changed
