@@ -11,7 +11,8 @@ from lemmacheck.engine.proofs.numeric import floats
 from lemmacheck.engine.proofs.numeric.arithmetic import truth
 from lemmacheck.engine.proofs.refusals import PathStop, Restart
 from lemmacheck.engine.proofs.smt.solver import Solver
-from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath, ProofState
+from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.text.rows import Row, Slot
 from lemmacheck.engine.proofs.text.strings import string

@@ -19,7 +19,7 @@ from lemmacheck import count, expect, plain, premise, require, role
 from lemmacheck.engine.proofs.exploration.enumeration import try_every_input
 from lemmacheck.engine.proofs.exploration.runner import Runner
 from lemmacheck.engine.proofs.smt.solver import Solver
-from lemmacheck.engine.proofs.symbolic.path import ProofState
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState
 
 
 def binary_search(items, target, slip=0):

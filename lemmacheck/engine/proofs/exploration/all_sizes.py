@@ -11,7 +11,7 @@ from lemmacheck.engine.proofs.exploration.symbolic_unknowns import SymbolicUnkno
 from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
 from lemmacheck.engine.proofs.smt.solver import Solver
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
-from lemmacheck.engine.proofs.symbolic.path import ProofState, SmallSize
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState, SmallSize
 from lemmacheck.engine.proofs.unbounded.context import Shared, Unproved, mode, the_logic
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.layouts import int_term

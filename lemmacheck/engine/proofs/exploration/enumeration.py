@@ -11,7 +11,8 @@ from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.exploration.endings import Exploration
 from lemmacheck.engine.proofs.exploration.runner import InterpretedUnknowns, Runner, most_steps_of_a_search
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Restart, TooMuchWork
-from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath, ProofState
+from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState
 from lemmacheck.engine.proofs.unknowns import Sort
 
 

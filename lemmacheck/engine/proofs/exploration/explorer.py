@@ -29,7 +29,7 @@ from lemmacheck.engine.proofs.refusals import (
 )
 from lemmacheck.engine.proofs.smt.budget import Budget
 from lemmacheck.engine.proofs.smt.solver import Solver
-from lemmacheck.engine.proofs.symbolic.path import ProofState, SmallSize
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState, SmallSize
 from lemmacheck.engine.proofs.unknowns import Unknowns
 from lemmacheck.engine.state import active
 

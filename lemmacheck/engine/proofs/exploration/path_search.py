@@ -34,7 +34,8 @@ from lemmacheck.engine.proofs.refusals import (
 )
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula
-from lemmacheck.engine.proofs.symbolic.path import Decision, Path, PendingPath, ProofState, SmallSize
+from lemmacheck.engine.proofs.symbolic.path import Decision, Path, PendingPath
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState, SmallSize
 
 _PATHS_AFTER_A_REFUSAL = 24  # one of them may still fail
 _PATHS_AFTER_A_FAILURE = 200  # one of them may fail on smaller values

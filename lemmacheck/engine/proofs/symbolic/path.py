@@ -1,20 +1,21 @@
-"""One path through the code: its path condition, and the paths that branch off it.
+"""One path through the code: its path condition, and the paths that fork off it.
 
-A path is never copied. To follow the other side of a branch, the code runs again from the start, and a
-script tells it how each earlier branch went. So all that asks z3 while the code runs goes through `decide`,
-`implies` or `remembered`, which write the answer into the script.
+Method. A path is never copied. To follow the other side of a fork, the code runs again from the start, and a
+*trace* tells it how each earlier branch went. So whatever asks z3 while the code runs must go through
+`decide`, `implies` or `ask_once`, which write the answer into the trace.
+
+A path keeps one model of its condition, the *witness*. A new branch goes the way that the witness takes it,
+so z3 is asked only whether the other way is possible too.
 
 A fork belongs to the innermost open `Region`, which runs just its own code again and merges the results
-(see `merging`). With no region open it belongs to the explorer, which runs the whole check again.
+(see `merging`). With no region open it belongs to the search, which runs the whole check again.
 """
 
+import copy
 import sys
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar, cast
 
-from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs.refusals import (
     KEEPS_STATE,
     Infeasible,
@@ -24,19 +25,16 @@ from lemmacheck.engine.proofs.refusals import (
     SolverGaveUp,
     TooMuchWork,
 )
-from lemmacheck.engine.proofs.smt.solver import Model, Solver
+from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.locations import FramePosition, here
+from lemmacheck.engine.proofs.symbolic.proof_state import ProofState
 from lemmacheck.engine.state import active
 
 T = TypeVar("T")
 
 _MOST_PATHS_IN_A_REGION = 80
-_SHARED_WITH_A_SIDE_PATH = (
-    *("births", "call_hooks", "frozen", "has_unknowns", "is_abstract", "list_sites", "loop_hooks"),
-    *("merged_objects", "position", "recursion_limit", "regions_entered", "suspended_frames"),
-    *("stand_in_iterators", "symbolic_tables", "terminal"),
-)
+_DIVERGED = f"{KEEPS_STATE}: it now branches on something else"
 
 
 class Decision(NamedTuple):
@@ -46,6 +44,8 @@ class Decision(NamedTuple):
 
 
 class Answer(NamedTuple):
+    """To a query that does not fork."""
+
     value: Any
 
 
@@ -68,56 +68,20 @@ class PendingPath(NamedTuple):
     branched_at: str = ""
 
 
-class SmallSize(NamedTuple):
-    """Limits under which a proof for all sizes is run without its invariants and contracts."""
-
-    length: int  # of a sequence
-    largest_int: int | None
-    most_paths: int
-    stops_at_a_pass: bool = False
-    lengths: dict[str, int] | None = None  # by name, in place of `length`
-
-
-@dataclass
-class ProofState:
-    """What all paths of a proof share."""
-
-    smt: Solver
-    uses_bit_vectors: bool = False
-    merges: bool = True  # if not, keys of dicts and sets are concretised too
-    trusts_circuits: bool = True  # whether a built-in check may run without the interpreter
-    might_use_bit_vectors: bool = False  # worth a try, should z3 give up on integers
-    has_merged: bool = False
-    is_for_all_sizes: bool = False  # whether the check has something of any size
-    is_abstract: bool = False  # whether any path was
-    small_size: SmallSize | None = None
-    # By the line that makes a list: what stands for it from its birth, since a loop lets it grow.
-    list_makers: dict[object, Callable[[list[Any]], Any]] = field(default_factory=dict)
-    wanted: Formula = True  # once there is a counterexample: that the values are smaller
-    most_forks: int = field(default_factory=lambda: by_profile(300, 300, 3000))
-    most_steps: int = field(default_factory=lambda: by_profile(300_000, 300_000, 3_000_000))
-    # By site: merges that worked, less those that did not.
-    merge_scores: dict[object, int] = field(default_factory=lambda: defaultdict(int))
-    # Variables that a merge dropped, since it could not merge them, and that the code then read.
-    live_variables: set[tuple[object, str]] = field(default_factory=set)
-    caches: dict[int, tuple[Any, int]] = field(default_factory=dict)  # each `functools.cache`, and its size
-    notes: dict[Any, Any] = field(default_factory=dict)  # for what a model keeps for the whole proof
-    formulas: dict[Any, Formula] = field(default_factory=dict)  # those that are dear to build again
-    floats: Literal["ieee", "reals"] | None = None  # once the proof has needed one of the two
-    has_floats_as_reals: bool = False
-    shares_nans: bool = False  # whether each float from a strategy may be the object `math.nan`
-    has_unknown_bytearrays: bool = False
-
-
 class Counters(NamedTuple):
+    """What a path counts, and must count again from the same point when a region is run again."""
+
     regions: int
     fresh_names: int
     forks: int
-    forks_over_values: int
+    forks_over_values: int  # those that concretised a number
 
 
 class Region:
-    """A piece of code that can be undone, and so can be run once for each path through it."""
+    """A piece of code that can be undone, and so can be run once for each path through it.
+
+    `trace`, `conditions` and `known` are how long the path's own were when it entered the region.
+    """
 
     __slots__ = (
         "conditions",
@@ -146,51 +110,54 @@ class Region:
 
 
 class Path:
-    def __init__(self, proof: ProofState, route: PendingPath) -> None:
+    def __init__(self, proof: ProofState, pending: PendingPath) -> None:
         self.proof, self.smt = proof, proof.smt
-        self.trace: Trace = []
-        self.to_replay: Trace = route.trace[::-1]
-        self.conditions: list[Term] = []
-        self.known: dict[Formula, bool] = {True: True, False: False}
-        self.witness = route.model  # values that took the path when it was last asked
-        self.regions_entered = self.fresh_names = self.forks = self.forks_over_values = 0
-        self.assumptions = 0
-        self.steps = 0  # calls, and rounds of loops
-        self.regions = [Region(self, None)]  # the first is the whole run
-        self.births: dict[int, tuple[int, Any]] = {}  # by id: after how many regions an object was made
-        self.list_sites: dict[int, tuple[Any, int]] = {}  # by id: the routine and the line that made a list
-        self.frozen: dict[int, str] = {}  # by id: why an object may not change
-        self.position: FramePosition | None = None  # the interpreter's innermost frame
-        self.last_position: FramePosition | None = None  # where the check returned
-        self.raised: tuple[BaseException, str] | None = None  # the latest error, and where it began
+        self._start(pending)
+        self.has_unknowns = False  # until then, the check is setting its case up
+        self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
+        self.notes: dict[Any, Any] = {}  # what a model keeps during one run, under a key of its own
+
+        # Objects, each by its id.
+        self.births: dict[int, tuple[int, Any]] = {}  # after how many regions it was made
+        self.list_sites: dict[int, tuple[Any, int]] = {}  # the routine and the line that made a list
+        self.frozen: dict[int, str] = {}  # why it may not change
+        self.stand_in_iterators: dict[int, Any] = {}  # those of another type than Python's own
+        self.symbolic_tables: dict[int, Any] = {}  # the dicts and sets that have had a symbolic key
+        self.merged_objects: dict[int, Any] = {}  # those that stand for either of two, for all but `is`
+
+        # The interpreter.
+        self.position: FramePosition | None = None  # its innermost frame
         self.suspended_frames: list[Any] = []
-        self.stand_in_iterators: dict[int, Any] = {}  # by id: those of another type than Python's own
-        self.symbolic_tables: dict[int, Any] = {}  # by id: the dicts and sets that have had a symbolic key
-        self.merged_objects: dict[
-            int, Any
-        ] = {}  # by id: those that stand for either of two, for all but `is`
-        self.callbacks_are_concretised = False  # whether compiled code that needs plain values is running
-        self.is_circuit = False  # whether a built-in check on bits is running, without the interpreter
         self.recursion_limit = sys.getrecursionlimit()  # as the code would see it
         self.terminal = sys.stdout, sys.stderr
-        self.is_merging_rounds = False
-        self.has_unknowns = False
-        self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
-        self.is_ruled_out: Callable[[], bool] = lambda: False  # by lemmas that z3 is not told of
-        self.ended_by: PathStop | None = None  # it stands even if compiled code catches it
-        self.is_running = True
         self.loop_hooks: dict[Any, Callable[..., Any]] = {}  # by the loop's node
         self.call_hooks: dict[Any, Callable[..., Any]] = {}  # by the function's definition
-        self.notes: dict[Any, Any] = {}  # for what a model keeps during one run, under a key of its own
-        if isinstance(proof.wanted, Term):
-            self.conditions.append(proof.wanted)
+
+    def _start(self, pending: PendingPath) -> None:
+        """Sets all that a side path does not share."""
+        self.trace: Trace = []
+        self.to_replay: Trace = pending.trace[::-1]
+        self.conditions: list[Term] = [self.proof.wanted] if isinstance(self.proof.wanted, Term) else []
+        self.known: dict[Formula, bool] = {True: True, False: False}  # what needs no query
+        self.witness = pending.model  # values that took the path when it was last asked
+        self.regions_entered = self.fresh_names = self.forks = self.forks_over_values = self.assumptions = 0
+        self.steps = 0  # calls, and rounds of loops
+        self.regions = [Region(self, None)]  # the first is the whole run
+
+        self.is_running = True
+        self.ended_by: PathStop | None = None  # it stands even if compiled code catches it
+        self.raised: tuple[BaseException, str] | None = None  # the latest error, and where it began
+        self.last_position: FramePosition | None = None  # where the check returned
+        self.is_ruled_out: Callable[[], bool] = lambda: False  # by lemmas that z3 is not told of
+        self.is_circuit = False  # whether a built-in check on bits is running, without the interpreter
+        self.is_merging_rounds = False
+        self.callbacks_are_concretised = False  # whether compiled code that needs plain values is running
 
     def side_path(self) -> "Path":
-        """A path with no conditions and no script, which goes on from here with the same objects."""
-        path = Path(self.proof, PendingPath([]))
-        for name in _SHARED_WITH_A_SIDE_PATH:
-            setattr(path, name, getattr(self, name))
-        path.notes = dict(self.notes)
+        """A path with no conditions and no trace, which goes on from here with the same objects."""
+        path = copy.copy(self)
+        path._start(PendingPath([]))
+        path.regions_entered, path.notes = self.regions_entered, dict(self.notes)
         return path
 
     def end(self, signal: PathStop) -> NoReturn:
@@ -205,11 +172,13 @@ class Path:
             self.raised = error, self.here()
 
     def refuse(self, what: str, kind: type[Refusal] = Refusal) -> NoReturn:
+        """Ends the path with no verdict. The reason names the line."""
         if self.is_abstract and not self.ended_by and self.is_ruled_out():
             self.end(Infeasible())
         self.end(kind(f"{what} ({where})" if (where := self.here()) else what))
 
     def step(self) -> None:
+        """Counts a call, or a round of a loop."""
         self.steps += 1
         if self.steps > self.proof.most_steps and self.has_unknowns:
             self.refuse(f"one path takes over {self.proof.most_steps:,} calls and rounds of loops")
@@ -225,6 +194,7 @@ class Path:
         return self.smt.variable(f"fresh {self.fresh_names}", sort)
 
     def assume(self, condition: Formula) -> None:
+        """Leaves out the values that do not meet the condition. z3 is not asked whether any are left."""
         if (known := self.known.get(condition)) is False:
             self.end(Infeasible())
         if known is None:
@@ -232,7 +202,10 @@ class Path:
             self.add_condition(condition)
 
     def decide(self, condition: Formula, *, asks_z3: bool = True) -> bool:
-        """Whether the condition holds on this path. If it need not, the other outcome becomes a branch."""
+        """Whether the condition holds on this path. If it need not, the path forks.
+
+        Without `asks_z3` it forks at once, and either side may turn out to be infeasible.
+        """
         if self.ended_by:
             raise self.ended_by
         if (known := self.known.get(condition)) is not None:
@@ -241,7 +214,7 @@ class Path:
         if self.to_replay:
             decision = self.to_replay.pop()
             if type(decision) is not Decision or decision.condition is not condition:
-                self.refuse(f"{KEEPS_STATE}: it now branches on something else")
+                self.refuse(_DIVERGED)
         else:
             decision = self._new_decision(condition, asks_z3)
         self.trace.append(decision)
@@ -267,32 +240,28 @@ class Path:
         self.fork([Decision(condition, not outcome, True)], len(self.trace), other)
         return Decision(condition, outcome, True)
 
-    def fork(self, script: Trace, start: int, model: Model | None) -> None:
-        """Leaves for later the path that is this one up to `start` in the log, then follows the script."""
+    def fork(self, trace: Trace, start: int, model: Model | None) -> None:
+        """Leaves for later the path that is this one up to `start` in its trace, and then follows `trace`."""
         owner = next(region for region in reversed(self.regions) if region.is_open)
         is_whole_run = owner is self.regions[0]
-        route = PendingPath(
-            self.trace[owner.trace : start] + script, model, self.here() if is_whole_run else ""
-        )
-        owner.pending.append(route)
+        prefix = self.trace[owner.trace : start]
+        owner.pending.append(PendingPath(prefix + trace, model, self.here() if is_whole_run else ""))
         if owner.site is not None and len(owner.pending) + len(owner.done) > _MOST_PATHS_IN_A_REGION:
             self.proof.merge_scores[owner.site] -= 100
             self.close(owner)
 
     def close(self, region: Region) -> None:
-        """Gives up merging the region: its other paths become branches of the code around it."""
-        if region.is_open:
-            if region.site is None:
-                self.refuse(
-                    "a change to a set, an iterator or the like is not modelled for any number of rounds"
-                )
-            region.is_open = False
-            routes = [*(PendingPath(it.trace, it.model) for it in region.done), *region.pending]
-            region.done, region.pending = [], []
-            if routes:
-                self.proof.merge_scores[region.site] -= 1
-            for route in routes:
-                self.fork(route.trace, region.trace, route.model)
+        """Gives up merging the region: its other paths become forks of the code around it."""
+        if not region.is_open:
+            return
+        if region.site is None:
+            self.refuse("a change to a set, an iterator or the like is not modelled for any number of rounds")
+        others = [*(PendingPath(it.trace, it.model) for it in region.done), *region.pending]
+        region.is_open, region.done, region.pending = False, [], []
+        if others:
+            self.proof.merge_scores[region.site] -= 1
+        for other in others:
+            self.fork(other.trace, region.trace, other.model)
 
     def cannot_undo(self, birth: int = 0) -> None:
         """Call it before a lasting change to something that was made after `birth` regions were entered."""
@@ -305,7 +274,7 @@ class Path:
         """An answer that depends on z3, and must be the same when the path is run again. It may not fork."""
         entry = self.to_replay.pop() if self.to_replay else Answer(ask())
         if type(entry) is not Answer:
-            self.refuse(f"{KEEPS_STATE}: it now branches on something else")
+            self.refuse(_DIVERGED)
         self.trace.append(entry)
         return entry.value  # type: ignore[no-any-return]
 

@@ -10,7 +10,8 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.functions import Routine, routine_of
 from lemmacheck.engine.proofs.smt.terms import Term
 from lemmacheck.engine.proofs.symbolic import heap
-from lemmacheck.engine.proofs.symbolic.path import SmallSize, current
+from lemmacheck.engine.proofs.symbolic.path import current
+from lemmacheck.engine.proofs.symbolic.proof_state import SmallSize
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.symbolic.values import kind_of
 from lemmacheck.engine.proofs.unbounded.context import Unproved, begin, mode, the_logic
