@@ -10,7 +10,7 @@ from typing import Any
 
 from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.refusals import Restart
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import ATOMS
 
@@ -40,7 +40,7 @@ def _all_objects() -> dict[int, Any]:
     """By id. The collector lists only those that may be part of a cycle, and the others hang from them."""
     level = gc.get_objects()
     # Python makes the `__dict__` of such an instance only when it is asked for.
-    level += [operations.attributes_of(it) for it in level if type(it).__dictoffset__ < 0]
+    level += [classes.attributes_of(it) for it in level if type(it).__dictoffset__ < 0]
     found: dict[int, Any] = {}
     while level:
         found.update(zip(map(id, level), level, strict=True))

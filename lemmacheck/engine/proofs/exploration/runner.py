@@ -52,7 +52,7 @@ class InterpretedUnknowns(Unknowns):
         return list(values if self.path.is_circuit else operations.iterate(values))
 
     def _equal(self, this: Any, that: Any) -> Any:
-        return operations.compare("eq", this, that)
+        return operations.binary("eq", this, that)
 
 
 class Runner:

@@ -26,7 +26,7 @@ from lemmacheck.engine.proofs.numeric.integers import IntForm
 from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
-from lemmacheck.engine.proofs.symbolic.heap import made
+from lemmacheck.engine.proofs.symbolic.heap import note_new
 from lemmacheck.engine.proofs.symbolic.path import Path
 from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import is_in
@@ -217,7 +217,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         values = [Number(Fraction, term) for term in terms]
         self._declare(name, ("reals", count), lambda model: [to_stored(it.value_in(model)) for it in values])
         self.numbers += values
-        return made(values[:])
+        return note_new(values[:])
 
     def _bits(self, name: str, count: int) -> list[Any]:
         self._begin(is_bits=True)
@@ -227,7 +227,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         self._declare(name, "bits", lambda model: self._digits(model, terms), 1 << longest)
         bits = [Number(int, Bit(term)) for term in terms[:count]]
         self.numbers += bits
-        return made(bits)
+        return note_new(bits)
 
     def _digits(self, model: Model, bits: Iterable[Formula]) -> str:
         return "".join("1" if self._smt.is_true(model, bit) else "0" for bit in bits)
@@ -241,7 +241,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         if count is not None:
             values = self._bounded_ints(name, count, low, high, list)
             self.numbers += values
-            return made(values[:])
+            return note_new(values[:])
         self._begin()
         self.path.cannot_undo()  # its bounds are assumed once, for the whole path
         form = integers.variable(f"{name}, an int", low, high)

@@ -19,10 +19,10 @@ from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs.from_strategies.deepening import prove, statement_of
 from lemmacheck.engine.proofs.interpreter.functions import enter, routine_of
-from lemmacheck.engine.proofs.interpreter.operations import attributes_of
 from lemmacheck.engine.proofs.refusals import PathStop
 from lemmacheck.engine.proofs.smt.budget import Budget
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
+from lemmacheck.engine.proofs.symbolic.classes import attributes_of
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, kind_of
 from lemmacheck.engine.proofs.unknowns import Unknowns
@@ -161,14 +161,14 @@ class _Sameness:
 
     def _parts(self, value: Any) -> list[Any]:
         kind, call = kind_of(value), self._call
-        base, attributes = heap.built_in_base(kind), attributes_of(value) if kind is type(value) else None
+        base, attributes = classes.built_in_base(kind), attributes_of(value) if kind is type(value) else None
         parts: list[Any] = [attributes]
         if issubclass(base, dict):
             return [*parts, getattr(value, "default_factory", None), *call(list, call(base.items, value))]
-        if base in (list, tuple, bytearray) and not heap.slots_of(kind):
+        if base in (list, tuple, bytearray) and not classes.slots_of(kind):
             return [*parts, *call(list, value)]
         if issubclass(base, BaseException):
             return [*parts, value.args]
         if base is object:
-            return [*parts, *(getattr(value, it.__name__, ...) for it in heap.slots_of(kind))]
+            return [*parts, *(getattr(value, it.__name__, ...) for it in classes.slots_of(kind))]
         return current.path.refuse(f"two objects of the type {kind.__name__} cannot be compared")

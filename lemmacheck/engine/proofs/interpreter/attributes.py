@@ -16,7 +16,8 @@ from lemmacheck.engine.proofs.interpreter import callbacks, native, operations
 from lemmacheck.engine.proofs.interpreter.operators import binary as binary
 from lemmacheck.engine.proofs.interpreter.operators import in_place as in_place
 from lemmacheck.engine.proofs.interpreter.operators import unary as unary
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
+from lemmacheck.engine.proofs.symbolic.classes import attributes_of
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import MODELS
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, concretise, is_symbolic
@@ -25,15 +26,6 @@ _HAVE_PLAIN_ATTRIBUTES = (object, type, ModuleType, SimpleNamespace, FunctionTyp
 _SHOW_THE_INTERPRETER = frozenset(
     {"ag_frame", "cr_frame", "gi_frame", "gi_yieldfrom", "tb_frame", "tb_lineno"}
 )
-
-
-def attributes_of(value: Any) -> dict[str, Any] | None:
-    if not type(value).__dictoffset__ or isinstance(value, type):
-        return None
-    try:
-        return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
-    except AttributeError:
-        return None
 
 
 def get_attribute(value: Any, name: str) -> Any:
@@ -72,7 +64,7 @@ def changing_attributes(value: Any) -> None:
     if is_symbolic(value):
         path.refuse("an attribute of an unknown cannot be changed")
     callbacks.hooks.members_of(kind)
-    attributes, base = attributes_of(value), heap.built_in_base(kind)
+    attributes, base = attributes_of(value), classes.built_in_base(kind)
     if base not in _HAVE_PLAIN_ATTRIBUTES and base is kind and attributes is None and kind.__hash__ is None:
         native.may_change(value)
     if base is not object and base is kind and attributes is None and not isinstance(value, type):
@@ -80,11 +72,11 @@ def changing_attributes(value: Any) -> None:
             path.refuse(f"a change to an attribute of this {kind.__name__} cannot be undone")
         path.cannot_undo(max(heap.birth_of(value), 0))
     if attributes is not None:
-        heap.changing(attributes)
-    if isinstance(value, type | dict | list) or heap.slots_of(
+        heap.before_write(attributes)
+    if isinstance(value, type | dict | list) or classes.slots_of(
         kind
     ):  # as with `__setattr__ = dict.__setitem__`
-        heap.changing(value)
+        heap.before_write(value)
 
 
 def set_attribute(target: Any, name: str, value: Any, setter: Any = setattr) -> None:
@@ -102,8 +94,8 @@ def set_attribute(target: Any, name: str, value: Any, setter: Any = setattr) -> 
     elif type(found).__name__ == "getset_descriptor":
         value = concretise(value, f".{name}")
     is_a_field = type(found) in (GetSetDescriptorType, MemberDescriptorType)
-    if is_a_field and found not in heap.slots_of(type(target)) and _keeps_fields(target):
-        heap.changing_field(target, found)
+    if is_a_field and found not in classes.slots_of(type(target)) and _keeps_fields(target):
+        heap.before_field_write(target, found)
     setter(target, name, value)
 
 

@@ -11,7 +11,7 @@ from lemmacheck.engine.proofs.interpreter import expressions, generators, operat
 from lemmacheck.engine.proofs.interpreter.frames import Assign, Evaluate, Frame
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
 from lemmacheck.engine.proofs.smt.terms import Formula
-from lemmacheck.engine.proofs.symbolic import heap, merging
+from lemmacheck.engine.proofs.symbolic import classes, heap, merging
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL
 from lemmacheck.engine.proofs.symbolic.values import VIEWS, is_symbolic
@@ -86,7 +86,7 @@ class Comprehension:
             return NO_MODEL
         if (rows := rounds.rows_of(frame, self.iterable, self.rows)) is None:
             return NO_MODEL
-        result: list[Any] = heap.made([])
+        result: list[Any] = heap.note_new([])
 
         def run(item: Any) -> None:
             clause.assign(frame, item)
@@ -174,7 +174,7 @@ def comprehension_of(value: Any) -> Comprehension | None:
         or inspect.getgeneratorstate(value) != inspect.GEN_CREATED
     ):
         return None
-    heap.advancing(value)
+    heap.before_lasting_write(value)
     return found
 
 
@@ -193,7 +193,7 @@ def _keeps_it_private(function: Any) -> bool:
     if type(function) is MethodType:
         return isinstance(function.__self__, Unknowns)
     return type(function) is BuiltinFunctionType or (
-        type(function) is type and not heap.is_written_in_python(function)
+        type(function) is type and not classes.is_written_in_python(function)
     )
 
 

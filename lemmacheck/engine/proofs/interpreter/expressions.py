@@ -15,7 +15,7 @@ from lemmacheck.engine.proofs.numeric.arithmetic import boolean
 from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic import heap, merging
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import A_STARRED_ITEM, NO_MODEL, modelled
+from lemmacheck.engine.proofs.symbolic.registry import A_STARRED_ITEM, NO_MODEL, try_models
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, concretise, kind_of
 
 _FOLDED = (
@@ -254,7 +254,7 @@ def items(nodes: list[ast.expr], scope: Scope) -> Callable[[Frame], list[Any]]:
             value = evaluate(frame)
             if kind is not ast.Starred:
                 values.append(value)
-            elif (joined := modelled(A_STARRED_ITEM, values, value)) is not NO_MODEL:
+            elif (joined := try_models(A_STARRED_ITEM, values, value)) is not NO_MODEL:
                 values = joined
             else:
                 values += list(operations.iterate(value))
@@ -276,7 +276,7 @@ def _tuple(node: ast.Tuple, scope: Scope) -> Evaluate:
 @compiled.register
 def _list(node: ast.List, scope: Scope) -> Evaluate:
     values = items(node.elts, scope)
-    return lambda frame: heap.made(values(frame))
+    return lambda frame: heap.note_new(values(frame))
 
 
 @compiled.register
@@ -286,7 +286,7 @@ def _set(node: ast.Set, scope: Scope) -> Evaluate:
         if any(it.iter is node for it in loops):
             return lambda frame: constant
         if len(node.elts) > 2:  # Python adds fewer one by one
-            return lambda frame: heap.made(set(constant))
+            return lambda frame: heap.note_new(set(constant))
     values = items(node.elts, scope)
     return lambda frame: operations.call(set, values(frame))
 
@@ -313,7 +313,7 @@ def _dict(node: ast.Dict, scope: Scope) -> Evaluate:
     ]
 
     def run(frame: Frame) -> dict[Any, Any]:
-        table: dict[Any, Any] = heap.made({})
+        table: dict[Any, Any] = heap.note_new({})
         for key, value in pairs:
             for entry in [(key(frame), value(frame))] if key else _entries(value(frame)):
                 tables.store(table, *entry)
@@ -439,5 +439,5 @@ def unpacked(value: Any, count: int, star: int | None) -> list[Any]:
         raise ValueError(f"not enough values to unpack (expected {expected}, got {len(values)})")
     if star is not None:
         end = len(values) - (count - star - 1)
-        values[star:end] = [heap.made(values[star:end])]
+        values[star:end] = [heap.note_new(values[star:end])]
     return values

@@ -42,7 +42,7 @@ class Frame:
         self.globals: dict[str, Any] = home.globals if type(home) is Frame else home.__globals__
         self.builtins: dict[str, Any] = home.builtins if type(home) is Frame else home.__builtins__
         for own in scope.own_cells:
-            variables[own] = heap.made(CellType(variables[own]) if own in variables else CellType())
+            variables[own] = heap.note_new(CellType(variables[own]) if own in variables else CellType())
 
     def inner(self, scope: Scope, name: str) -> "Frame":
         """For a comprehension or the body of a class."""
@@ -88,30 +88,30 @@ class Frame:
     def write(self, name: str, value: Any) -> None:
         scope = self.scope
         if scope.is_class and name in scope.locals:
-            heap.advancing(self.namespace)  # a metaclass may give it one that does more than store
+            heap.before_lasting_write(self.namespace)  # a metaclass may give it one that does more than store
             self.namespace[name] = value
         elif scope.provides(name):
-            heap.changing(cell := self.variables[name])
+            heap.before_write(cell := self.variables[name])
             cell.cell_contents = value
         elif name in scope.locals:
             self.variables[name] = value
         else:
-            heap.changing(self.globals)
+            heap.before_write(self.globals)
             self.globals[name] = value
 
     def delete(self, name: str) -> None:
         scope = self.scope
         self.read(name)
         if scope.is_class and name in scope.locals:
-            heap.advancing(self.namespace)
+            heap.before_lasting_write(self.namespace)
             del self.namespace[name]
         elif scope.provides(name):
-            heap.changing(cell := self.variables[name])
+            heap.before_write(cell := self.variables[name])
             del cell.cell_contents
         elif name in scope.locals:
             del self.variables[name]
         elif name in self.globals:
-            heap.changing(self.globals)
+            heap.before_write(self.globals)
             del self.globals[name]
         else:
             raise NameError(f"name {name!r} is not defined", name=name)

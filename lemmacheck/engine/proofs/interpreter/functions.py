@@ -132,7 +132,7 @@ def bind(
         binder.__kwdefaults__, binder.__qualname__ = function.__kwdefaults__, function.__qualname__
         arguments = binder(*arguments, **keywords)
         if routine.signature.flags & inspect.CO_VARKEYWORDS:
-            heap.made(arguments[-1])
+            heap.note_new(arguments[-1])
     return dict(zip(names, arguments))  # noqa: B905 (they are equally long, and `strict` is slow)
 
 
@@ -142,14 +142,14 @@ def enter(function: FunctionType, routine: Routine, arguments: dict[str, Any]) -
         return path.call_hooks[routine](function, arguments, lambda given: _run(function, routine, given))
     if routine.is_engine or routine.suspends or path.position is None:
         return _run(function, routine, arguments)
-    return merging.merged(routine, lambda: _run(function, routine, arguments))
+    return merging.run_merged(routine, lambda: _run(function, routine, arguments))
 
 
 def _run(function: FunctionType, routine: Routine, arguments: dict[str, Any]) -> Any:
     path, variables = current.path, arguments.copy()
     path.step()
     if routine.signature.flags & inspect.CO_VARKEYWORDS:  # the call may be run again
-        variables[routine.parameters[-1]] = heap.made(dict(variables[routine.parameters[-1]]))
+        variables[routine.parameters[-1]] = heap.note_new(dict(variables[routine.parameters[-1]]))
     if function.__closure__:
         variables.update(zip(routine.scope.free, function.__closure__, strict=True))
     frame = Frame(path, routine, routine.scope, variables, function, function.__qualname__)

@@ -22,7 +22,7 @@ from lemmacheck.engine.proofs.interpreter import (
 )
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, CONTINUE, Execute, Frame, Signal
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.values import kind_of
 
 Steps = Generator[Any, Any, Signal]
@@ -247,7 +247,7 @@ def awaited(value: Any) -> Steps:
         if (method := operations.special(kind_of(value), "__await__")) is operations.MISSING:
             raise TypeError(f"object {kind_of(value).__name__} can't be used in 'await' expression")
         if type(method) is types.WrapperDescriptorType:
-            heap.advancing(value)
+            heap.before_lasting_write(value)
             value = native.made_from(method(value), [value])
         else:
             value = operations.call_special(method, value)
@@ -256,14 +256,14 @@ def awaited(value: Any) -> Steps:
 
 def drawing_on(iterator: Any) -> Iterator[Any]:
     """For a generator, which may be resumed inside a later region each time."""
-    if heap.is_written_in_python(type(iterator)):
+    if classes.is_written_in_python(type(iterator)):
         while (item := operations.call(next, iterator, operations.MISSING)) is not operations.MISSING:
             yield item
         return
-    heap.advancing(iterator)
+    heap.before_lasting_write(iterator)
     for item in iterator:
         yield item
-        heap.advancing(iterator)
+        heap.before_lasting_write(iterator)
 
 
 def _one_of(choose: Callable[[Frame], int | None], branches: list[list[ast.stmt]], scope: Scope) -> Resumable:
@@ -350,7 +350,7 @@ def driven(frame: Frame, steps: Steps, *, carries: bool = False) -> Generator[An
                 resume, sent = steps.throw, Carried(error)
 
     path.suspended_frames.append(frame)
-    return heap.made(drive())
+    return heap.note_new(drive())
 
 
 def suspended(frame: Frame, steps: Steps, flag: int) -> Any:
@@ -358,7 +358,7 @@ def suspended(frame: Frame, steps: Steps, flag: int) -> Any:
     generator = driven(frame, steps)
     result: Any = generator
     if flag != inspect.CO_GENERATOR:
-        result = heap.made(
+        result = heap.note_new(
             _coroutine(generator) if flag == inspect.CO_COROUTINE else _asynchronous(generator)
         )
     result.__name__, result.__qualname__ = frame.name.rpartition(".")[2], frame.name

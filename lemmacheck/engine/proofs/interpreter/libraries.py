@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine import assertions
-from lemmacheck.engine.proofs.symbolic.heap import built_in_base
+from lemmacheck.engine.proofs.symbolic.classes import built_in_base
 
 
 class Treatment(enum.Enum):

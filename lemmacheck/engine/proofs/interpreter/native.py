@@ -29,7 +29,7 @@ from lemmacheck.engine.proofs.interpreter import callbacks, libraries, operation
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.interpreter.reach import Walk
 from lemmacheck.engine.proofs.refusals import Unclear
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.locations import place
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, VIEWS, is_symbolic
@@ -150,7 +150,7 @@ def without_source(function: FunctionType, arguments: tuple[Any, ...], keywords:
     names = {name for it in (code, *code_within(code)) for name in it.co_names}
     if unsafe := sorted(filter(libraries.is_unsafe_name, names - function.__globals__.keys())):
         path.refuse(f"{operation} uses {unsafe[0]}")
-    heap.changing(function.__globals__)
+    heap.before_write(function.__globals__)
     for name in names & function.__globals__.keys():
         function.__globals__[name] = walk.visit(function.__globals__[name], 2)
     walk.visit((function.__closure__, function.__defaults__, function.__kwdefaults__), 2)
@@ -192,7 +192,7 @@ def _with_symbolic_values(
         may_change(arguments[0])
     consumed = [arguments[at] for at in iterables if hasattr(type(arguments[at]), "__next__")]
     for iterator in consumed:
-        heap.advancing(iterator)
+        heap.before_lasting_write(iterator)
     result = function(*arguments, **keywords)
     if isinstance(function, type) or name in (
         "sorted",
@@ -205,7 +205,9 @@ def _with_symbolic_values(
         return made_from(result, consumed) if type(result) is not tuple else result
     if name == "tee":
         return tuple(made_from(it, consumed) for it in result)
-    return heap.made(result) if name in ("__anext__", "__await__", "aclose", "asend", "athrow") else result
+    return (
+        heap.note_new(result) if name in ("__anext__", "__await__", "aclose", "asend", "athrow") else result
+    )
 
 
 def _require_pure_factories(initialiser: FunctionType) -> None:
@@ -228,14 +230,14 @@ def made_from(result: Any, iterators: list[Any]) -> Any:
     ):
         births[id(result)] = min(ages), result
         return result
-    return heap.made(result)
+    return heap.note_new(result)
 
 
 def _has_hidden_state(value: Any) -> bool:
     kind = type(value)
     if kind in ATOMS or issubclass(kind, (*_UNCHANGING, *COPYABLE, Fraction)) or is_symbolic(value):
         return False
-    if heap.built_in_base(kind) is object:
+    if classes.built_in_base(kind) is object:
         return libraries.of_module(kind.__module__) is Treatment.OUTSIDE
     return not callable(value)
 
@@ -245,9 +247,9 @@ def may_change(value: Any) -> None:
         tables.changing_set(value)
     elif isinstance(value, COPYABLE):
         if not isinstance(value, np.ndarray) or value.flags.writeable:
-            heap.changing(value)
+            heap.before_write(value)
     elif _has_hidden_state(value) and (current.path.has_unknowns or hasattr(type(value), "__next__")):
-        heap.advancing(value)
+        heap.before_lasting_write(value)
 
 
 def _noting_birth(result: Any, given: tuple[Any, ...]) -> Any:

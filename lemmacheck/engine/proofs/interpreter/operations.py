@@ -20,7 +20,6 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine.proofs.interpreter import callbacks, functions, libraries, native, tables
-from lemmacheck.engine.proofs.interpreter.attributes import attributes_of as attributes_of
 from lemmacheck.engine.proofs.interpreter.attributes import changing_attributes as changing_attributes
 from lemmacheck.engine.proofs.interpreter.attributes import get_attribute as get_attribute
 from lemmacheck.engine.proofs.interpreter.attributes import set_attribute as set_attribute
@@ -30,9 +29,10 @@ from lemmacheck.engine.proofs.interpreter.operators import in_place as in_place
 from lemmacheck.engine.proofs.interpreter.operators import unary as unary
 from lemmacheck.engine.proofs.numeric.arithmetic import BOOLS, boolean
 from lemmacheck.engine.proofs.smt.terms import Formula
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
+from lemmacheck.engine.proofs.symbolic.classes import attributes_of
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import MODELS, NO_MODEL, modelled
+from lemmacheck.engine.proofs.symbolic.registry import MODELS, NO_MODEL, try_models
 from lemmacheck.engine.proofs.symbolic.values import (
     ATOMS,
     BINARY_OPERATORS,
@@ -59,7 +59,7 @@ def apply(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -
         if id(function) in _OPERATORS and len(arguments) == 2 and not keywords:
             return binary(_OPERATORS[id(function)], *arguments)
         function, arguments = _unbound(function, arguments)
-    if id(function) in MODELS and (result := modelled(function, *arguments, **keywords)) is not NO_MODEL:
+    if id(function) in MODELS and (result := try_models(function, *arguments, **keywords)) is not NO_MODEL:
         return result
     if kind is FunctionType:
         return _call_python(function, arguments, keywords)
@@ -118,7 +118,7 @@ def _call_class(kind: Any, arguments: tuple[Any, ...], keywords: dict[str, Any])
 
 def instantiate(kind: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """What `type.__call__` does."""
-    if not heap.is_written_in_python(kind):
+    if not classes.is_written_in_python(kind):
         return native.call(kind, libraries.of_compiled(kind), arguments, keywords)
     if (treatment := libraries.of_module(kind.__module__)) is not Treatment.INTERPRET:
         return native.call(kind, treatment, arguments, keywords)
@@ -150,8 +150,8 @@ def new_object(kind: type) -> Any:
 
 def _note_new(value: Any) -> Any:
     if (attributes := attributes_of(value)) is not None:
-        heap.made(attributes)
-    return heap.made(value)
+        heap.note_new(attributes)
+    return heap.note_new(value)
 
 
 def special(kind: type, name: str) -> Any:
@@ -187,14 +187,12 @@ def is_true(value: Any) -> bool:
     return current.path.decide(truth_of(value))
 
 
-def compare(name: str, a: Any, b: Any) -> Any:
-    return binary(name, a, b)
-
-
 def is_users(kind: type, method: str) -> bool:
     """Whether a class that the interpreter enters gives it this method."""
     owner = next((it for it in kind.__mro__ if method in it.__dict__), object)
-    return heap.is_written_in_python(owner) and libraries.of_module(owner.__module__) is Treatment.INTERPRET
+    return (
+        classes.is_written_in_python(owner) and libraries.of_module(owner.__module__) is Treatment.INTERPRET
+    )
 
 
 def is_identical(a: Any, b: Any) -> Any:
@@ -237,7 +235,7 @@ def get_item(container: Any, key: Any) -> Any:
 
 def set_item(container: Any, key: Any, value: Any) -> None:
     if type(container) is list and type(key) is int:
-        heap.changing(container)
+        heap.before_write(container)
         container[key] = value
     elif is_symbolic(container) or (method := special(type(container), "__setitem__")) is MISSING:
         container[key] = value
@@ -256,17 +254,17 @@ def iterator_of(value: Any) -> Any:
     """What `iter` gives."""
     kind = type(value)
     if kind in (list, tuple, range, str):
-        return heap.made(iter(value))
+        return heap.note_new(iter(value))
     if is_symbolic(value):
-        return heap.made(heap.standing_in(iter(value)))
+        return heap.note_new(heap.note_stand_in(iter(value)))
     method = special(kind, "__iter__")
     if method is MISSING or method is None:
         callbacks.hooks.members_of(kind)
-        return heap.made(iter(value))
+        return heap.note_new(iter(value))
     if type(method) is WrapperDescriptorType:
         if hasattr(kind, "__next__"):
             return iter(value)
-        return heap.made(tables.iterate(value, method) if tables.is_table_or_view(value) else iter(value))
+        return heap.note_new(tables.iterate(value, method) if tables.is_table_or_view(value) else iter(value))
     if not hasattr(kind_of(iterator := call_special(method, value)), "__next__"):
         raise TypeError(f"iter() returned non-iterator of type {kind_of(iterator).__name__!r}")
     return iterator
@@ -277,9 +275,9 @@ def iterate(value: Any) -> Iterator[Any]:
     if type(value) in (list, tuple, range, str):
         return iter(value)  # type: ignore[no-any-return]
     iterator = iterator_of(value)
-    if heap.is_written_in_python(type(iterator)):
-        return heap.made(iter(lambda: call(next, iterator, MISSING), _End()))
-    heap.advancing(iterator)
+    if classes.is_written_in_python(type(iterator)):
+        return heap.note_new(iter(lambda: call(next, iterator, MISSING), _End()))
+    heap.before_lasting_write(iterator)
     return iterator  # type: ignore[no-any-return]
 
 

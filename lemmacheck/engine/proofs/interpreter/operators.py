@@ -15,9 +15,9 @@ from lemmacheck.engine.proofs.interpreter import libraries, native, operations
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.numeric import arithmetic
 from lemmacheck.engine.proofs.numeric.arithmetic import Number, boolean
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, modelled
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, try_models
 from lemmacheck.engine.proofs.symbolic.values import (
     ATOMS,
     BINARY_OPERATORS,
@@ -55,10 +55,10 @@ def binary(name: str, a: Any, b: Any) -> Any:
         return result
     method = operations.special(this, _METHODS[name])
     overrides = (
-        heap.is_written_in_python(that)
+        classes.is_written_in_python(that)
         and type(operations.special(that, _REFLECTED_METHODS[name])) is FunctionType
     )
-    result = NO_MODEL if overrides else modelled(method, a, b)
+    result = NO_MODEL if overrides else try_models(method, a, b)
     if result is not NO_MODEL and result is not NotImplemented:
         return result
     if is_symbolic(a) or is_symbolic(b):
@@ -120,7 +120,7 @@ def _reflected_or_default(name: str, a: Any, b: Any) -> Any:
         result = getattr(b, method)(a)
     elif operations.is_users(type(b), method):
         result = operations.call_special(operations.special(type(b), method), b, a)
-    elif type(b) not in ATOMS and heap.built_in_base(type(b)) not in (
+    elif type(b) not in ATOMS and classes.built_in_base(type(b)) not in (
         *_USE_ONLY_OPERATORS,
         type,
         FunctionType,
@@ -164,7 +164,7 @@ def _in_compiled_code(operation: Any, *operands: Any) -> Any:
             native.exposed(operands)
         result = operation(*operands)
         is_new = type(result) is list and all(type(it) in (list, int) for it in operands)
-        return heap.made(result) if is_new else result
+        return heap.note_new(result) if is_new else result
     return native.on_plain_values(
         operation, *native.concretised(operands, f"{operation.__name__}()", depth=-1)
     )
@@ -172,7 +172,7 @@ def _in_compiled_code(operation: Any, *operands: Any) -> Any:
 
 def _are_unrelated(a: Any, b: Any) -> bool:
     """Whether one is a container, and the other is of a type that it never equals."""
-    bases = {heap.built_in_base(type(it)) for it in (a, b)}
+    bases = {classes.built_in_base(type(it)) for it in (a, b)}
     if len(bases) == 1 or not bases & {list, tuple, dict} or not bases <= {*_USE_ONLY_OPERATORS, str, bytes}:
         return False
     return all(
@@ -186,7 +186,7 @@ def _uses_only_operators(value: Any) -> bool:
     kind = type(value)
     if kind is np.ndarray:
         return bool(value.dtype == object)
-    return kind is Fraction or heap.built_in_base(kind) in _USE_ONLY_OPERATORS
+    return kind is Fraction or classes.built_in_base(kind) in _USE_ONLY_OPERATORS
 
 
 def in_place(name: str, a: Any, b: Any) -> Any:

@@ -42,7 +42,7 @@ def _matcher(node: ast.pattern, scope: Scope) -> Matcher:
         case ast.MatchValue():
             value = expressions.compiled(node.value, scope)
             return lambda frame, subject, bound: operations.is_true(
-                operations.compare("eq", subject, value(frame))
+                operations.binary("eq", subject, value(frame))
             )
         case ast.MatchSingleton():
             return lambda frame, subject, bound: operations.is_true(
@@ -122,7 +122,7 @@ def _mapping(node: ast.MatchMapping, scope: Scope) -> Matcher:
                 return False
             values.append(value)
         if node.rest:
-            rest = bound[node.rest] = heap.made(dict[Any, Any]())
+            rest = bound[node.rest] = heap.note_new(dict[Any, Any]())
             for entry in tables.entries(subject):
                 tables.store(rest, *entry)
             for key in wanted:

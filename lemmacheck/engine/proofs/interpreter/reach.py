@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.proofs.interpreter import callbacks, libraries, native, operations, tables
+from lemmacheck.engine.proofs.interpreter import callbacks, libraries, native, tables
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
 from lemmacheck.engine.proofs.refusals import TooMuchWork
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, ObjectState, is_flat, is_symbolic
 from lemmacheck.engine.proofs.unknowns import Member, Unknowns
@@ -60,9 +60,9 @@ class Walk:
         ):
             current.path.refuse(f"{self._operation} may depend on chance, time or the world outside")
         native.may_change(value)
-        is_class = isinstance(value, type) and heap.is_written_in_python(value)
-        if is_class or type(value) is types.CellType or heap.slots_of(type(value)):
-            heap.changing(value)
+        is_class = isinstance(value, type) and classes.is_written_in_python(value)
+        if is_class or type(value) is types.CellType or classes.slots_of(type(value)):
+            heap.before_write(value)
         if is_class and libraries.of_module(value.__module__) is Treatment.INTERPRET:
             self.visit([it for name, it in vars(value).items() if not name.startswith("_abc")], 2)
         elif isinstance(value, type):
@@ -85,7 +85,7 @@ class Walk:
             return value
         if depth > 1:
             current.path.refuse(f"{self._operation} is given an object that holds an iterator")
-        heap.advancing(value)
+        heap.before_lasting_write(value)
         return native.made_from(map(lambda item: native.concretised(item, self._operation), value), [value])  # noqa: C417
 
     def _of_class(self, kind: type) -> None:
@@ -102,7 +102,7 @@ class Walk:
             native.require_allowed(value, libraries.of_python(value, value.__code__))
         elif isinstance(value, type):
             callbacks.hooks.members_of(value)
-            if not heap.is_written_in_python(value):
+            if not classes.is_written_in_python(value):
                 native.require_allowed(value, libraries.of_compiled(value))
         elif isinstance(value, native.COMPILED_FUNCTIONS):
             native.require_allowed(value, libraries.of_compiled(value))
@@ -132,13 +132,13 @@ class Walk:
             return
         shape, items = heap.state_of(value)
         if not heap.are_identical(visited := tuple([self.visit(it, depth + 1) for it in items]), items):
-            heap.changing(value)
+            heap.before_write(value)
             heap.restore(value, ObjectState(shape, visited))
-        if type(attributes := operations.attributes_of(value)) is dict:
+        if type(attributes := classes.attributes_of(value)) is dict:
             self.visit(attributes, depth)
         if isinstance(value, dict | set | frozenset):
             self.visit(shape or tuple(value), depth + 1)
-        if not isinstance(value, native.COPYABLE) and heap.built_in_base(kind) is not object:
+        if not isinstance(value, native.COPYABLE) and classes.built_in_base(kind) is not object:
             for part in gc.get_referents(value):  # as of a `partial`, a method or a view
                 if isinstance(value, BaseException):  # it shows its arguments through their own `str`
                     native.exposed(part if type(part) is tuple else None)
@@ -150,7 +150,10 @@ class Walk:
 def _compiled_special_method(kind: type) -> str:
     """Such a method, as in `__add__ = staticmethod(type)`, would get a symbolic value unseen."""
     for owner in kind.__mro__:
-        if heap.is_written_in_python(owner) and libraries.of_module(owner.__module__) is Treatment.INTERPRET:
+        if (
+            classes.is_written_in_python(owner)
+            and libraries.of_module(owner.__module__) is Treatment.INTERPRET
+        ):
             for name, member in vars(owner).items():
                 inner = member.__func__ if isinstance(member, staticmethod | classmethod) else member
                 is_operator = name.startswith("__") and hasattr(operator, name.replace("__r", "__", 1))

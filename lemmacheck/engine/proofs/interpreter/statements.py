@@ -30,7 +30,7 @@ from lemmacheck.engine.proofs.interpreter.frames import (
 from lemmacheck.engine.proofs.interpreter.rounds import Rows, each_row, rows_of
 from lemmacheck.engine.proofs.interpreter.scopes import Scope, holds
 from lemmacheck.engine.proofs.smt.terms import Formula
-from lemmacheck.engine.proofs.symbolic import heap, merging
+from lemmacheck.engine.proofs.symbolic import classes, heap, merging
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 
@@ -109,7 +109,7 @@ def _annotated(node: ast.AnnAssign, scope: Scope) -> Execute:
             value = annotation(frame)
         except NameError:  # Python may not evaluate it at all; the run on plain values shows if it does
             value = ast.unparse(node.annotation)
-        heap.advancing(frame.namespace)
+        heap.before_lasting_write(frame.namespace)
         frame.namespace.setdefault("__annotations__", {})[name] = value
 
     return run
@@ -202,7 +202,7 @@ def _round(node: ast.While | ast.For, scope: Scope) -> Execute:
         signal = body(frame)
         return None if signal is CONTINUE else signal
 
-    return lambda frame: merging.merged(run, lambda: run(frame), frame)
+    return lambda frame: merging.run_merged(run, lambda: run(frame), frame)
 
 
 @compiled.register
@@ -222,7 +222,7 @@ def _while(node: ast.While, scope: Scope) -> Execute:
     def run(frame: Frame) -> Signal:
         if frame.path.loop_hooks and (signal := loop.cut(frame, None)) is not NO_MODEL:
             return signal
-        return merging.merged(node, lambda: rounds(frame), frame)
+        return merging.run_merged(node, lambda: rounds(frame), frame)
 
     return run
 
@@ -267,7 +267,7 @@ def _for(node: ast.For, scope: Scope) -> Execute:
             return signal
         rows = rows_of(frame, iterable, rows) if branches else None
         if breaks:
-            return merging.merged(loop.body, lambda: rounds(frame, iterable, rows), frame)
+            return merging.run_merged(loop.body, lambda: rounds(frame, iterable, rows), frame)
         return rounds(frame, iterable, rows)
 
     return run
@@ -281,7 +281,7 @@ def _match(node: ast.Match, scope: Scope) -> Execute:
         place = choose(frame)
         return None if place is None else bodies[place](frame)
 
-    return lambda frame: merging.merged(node, lambda: run(frame), frame)
+    return lambda frame: merging.run_merged(node, lambda: run(frame), frame)
 
 
 @compiled.register
@@ -302,7 +302,7 @@ def _raise(node: ast.Raise, scope: Scope) -> Execute:
         error, reason = evaluate(frame), cause(frame) if cause else None
         if issubclass(type(error), BaseException):
             for name in "__suppress_context__", "__cause__", "__context__":
-                heap.changing_field(error, vars(BaseException)[name])
+                heap.before_field_write(error, vars(BaseException)[name])
         if cause:
             raise _exception(error) from (None if reason is None else _exception(reason))
         raise _exception(error)
@@ -377,7 +377,7 @@ def _class(node: ast.ClassDef, scope: Scope) -> Execute:
             node.name, resolved, native.exposed(keywords(outer))
         )
         frame = outer.inner(inner, functions.qualified_name(outer, node.name))
-        frame.namespace = heap.made(namespace)
+        frame.namespace = heap.note_new(namespace)
         namespace["__module__"], namespace["__qualname__"] = outer.globals.get("__name__"), frame.name
         if documentation is not None:
             namespace["__doc__"] = documentation
@@ -392,8 +392,8 @@ def _class(node: ast.ClassDef, scope: Scope) -> Execute:
             namespace["__classcell__"] = frame.variables["__class__"]
         for member in namespace.values():
             callbacks.hooks.member(member)
-        if type(metaclass) is not type or heap.is_written_in_python(metaclass):
+        if type(metaclass) is not type or classes.is_written_in_python(metaclass):
             return operations.apply(metaclass, (node.name, resolved, namespace), named)
-        return heap.made(metaclass(node.name, resolved, namespace, **named))
+        return heap.note_new(metaclass(node.name, resolved, namespace, **named))
 
     return _decorated(node, scope, make)

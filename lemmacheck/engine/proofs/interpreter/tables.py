@@ -222,7 +222,7 @@ def store(table: Any, key: Any, value: Any) -> None:
                 updates = [
                     (next((it for is_it, it in found[:-1] if path.decide(is_it)), found[-1][1]), value)
                 ]
-    heap.changing(table)
+    heap.before_write(table)
     for stored, new in updates:
         (dict if type(table) is dict else base_of(table)).__setitem__(table, stored, new)
 
@@ -231,7 +231,7 @@ def changing_set(table: Any, *, stays_plain: bool = True) -> None:
     """The order of a plain set depends on its history, which putting its members back would not restore."""
     if stays_plain and not has_symbolic_keys(table):
         current.path.cannot_undo(max(heap.birth_of(table), 0))
-    heap.changing(table)
+    heap.before_write(table)
 
 
 def add(table: Any, member: Any) -> None:
@@ -256,8 +256,8 @@ def iterate(value: Any, method: Any) -> Iterator[Any]:
     if not has_symbolic_keys(value) or isinstance(value, VALUE_VIEWS):
         return items
     if isinstance(value, set | frozenset):
-        return heap.standing_in(map(unwrapped, _in_any_order(value, list(items))))
-    return heap.standing_in(map(_unwrapped_entry if isinstance(value, ITEM_VIEWS) else unwrapped, items))
+        return heap.note_stand_in(map(unwrapped, _in_any_order(value, list(items))))
+    return heap.note_stand_in(map(_unwrapped_entry if isinstance(value, ITEM_VIEWS) else unwrapped, items))
 
 
 def _unwrapped_entry(entry: tuple[Any, Any]) -> tuple[Any, Any]:

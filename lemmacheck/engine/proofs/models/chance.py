@@ -31,7 +31,7 @@ def _seeding(function: Any) -> None:
         seeds = [*arguments, *(keywords[it] for it in ("seed", "entropy") if it in keywords)]
         if not seeds or not _is_a_seed(seeds[0]):
             return NO_MODEL
-        return heap.made(
+        return heap.note_new(
             function(*native.concretised(arguments, "a seed"), **native.concretised(keywords, "a seed"))
         )
 
@@ -57,7 +57,7 @@ def _drawing(method: Any) -> None:
         if isinstance(generator, random.Random) and id(generator) not in _seeded():
             return NO_MODEL
         if isinstance(generator, np.random.RandomState | np.random.Generator):
-            heap.advancing(generator)
+            heap.before_lasting_write(generator)
         return native.call(method, Treatment.PURE, (generator, *arguments), keywords)
 
 

@@ -59,7 +59,7 @@ def _pop(table: Any, key: Any, default: Any = ABSENT) -> Any:
         if default is ABSENT:
             raise KeyError(key)
         return default
-    heap.changing(table)
+    heap.before_write(table)
     value = dict.__getitem__(table, stored)
     tables.base_of(table).__delitem__(table, stored)
     return value
@@ -68,7 +68,7 @@ def _pop(table: Any, key: Any, default: Any = ABSENT) -> Any:
 def _popping(method: Any) -> None:
     @models(method)
     def model(table: Any, *arguments: Any, **keywords: Any) -> Any:
-        heap.changing(table)
+        heap.before_write(table)
         key, value = method(table, *arguments, **keywords)
         return tables.unwrapped(key), value
 
@@ -82,7 +82,7 @@ def _move_to_end(table: Any, key: Any, last: Any = True) -> None:
     if (stored := tables.locate(table, key)) is ABSENT:
         raise KeyError(key)
     at_the_end = operations.is_true(last)
-    heap.changing(table)
+    heap.before_write(table)
     OrderedDict.move_to_end(table, stored, at_the_end)
 
 
@@ -124,7 +124,7 @@ def _init_default(table: Any, factory: Any = None, /, *sources: Any, **keywords:
 def _constructor(kind: Any) -> None:
     @models(kind)
     def model(*arguments: Any, **keywords: Any) -> Any:
-        operations.call(kind.__init__, table := heap.made(kind()), *arguments, **keywords)
+        operations.call(kind.__init__, table := heap.note_new(kind()), *arguments, **keywords)
         return table
 
 
@@ -146,7 +146,7 @@ def _copying(kind: Any) -> None:
         if kind is not dict:
             factory = [table.default_factory] if kind is defaultdict else []
             return operations.call(type(table), *factory, table)
-        result = heap.made(dict(dict.items(table)))
+        result = heap.note_new(dict(dict.items(table)))
         if tables.has_symbolic_keys(table):
             current.path.symbolic_tables[id(result)] = result
         return result
@@ -203,7 +203,7 @@ def _count(counter: Any, items: Any) -> None:
 
 
 def _iterating(method: Any) -> None:
-    models(method, arguments=1)(lambda value: heap.made(tables.iterate(value, method)))
+    models(method, arguments=1)(lambda value: heap.note_new(tables.iterate(value, method)))
 
 
 for _kind in (dict, OrderedDict, set, frozenset, *VIEWS):

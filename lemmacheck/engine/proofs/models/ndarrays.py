@@ -79,4 +79,4 @@ def _to_bytes(array: Any) -> Any:
 
 @models(np.ndarray.tolist, arguments=1)
 def _to_list(array: Any) -> Any:
-    return heap.made(array.tolist()) if type(array) is np.ndarray and array.ndim else NO_MODEL
+    return heap.note_new(array.tolist()) if type(array) is np.ndarray and array.ndim else NO_MODEL

@@ -18,12 +18,12 @@ import numpy as np
 from lemmacheck.engine.proofs.interpreter import callbacks, native, operations
 from lemmacheck.engine.proofs.interpreter.operations import MISSING
 from lemmacheck.engine.proofs.numeric.arithmetic import boolean
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, concretise, is_symbolic, kind_of
 
-models(type, arguments=3)(lambda *parts: heap.made(operations.instantiate(type, *parts)))
+models(type, arguments=3)(lambda *parts: heap.note_new(operations.instantiate(type, *parts)))
 models(type.__call__)(lambda kind, /, *given, **named: _construct(kind, given, named))
 models(operator.is_, arguments=2)(operations.is_identical)
 models(operator.is_not, arguments=2)(
@@ -52,7 +52,7 @@ def _type(value: Any) -> Any:
 
 
 def _construct(kind: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    if heap.is_written_in_python(kind):
+    if classes.is_written_in_python(kind):
         return operations.instantiate(kind, *arguments, **keywords)
     return operations.apply(kind, arguments, keywords)
 
@@ -143,7 +143,7 @@ _deleter(delattr)
 def _add_note(error: Any, note: Any) -> Any:
     operations.changing_attributes(error)
     if type(notes := getattr(error, "__notes__", None)) is list:
-        heap.changing(notes)
+        heap.before_write(notes)
     return NO_MODEL
 
 
@@ -253,14 +253,14 @@ def _iter(source: Any, *sentinel: Any) -> Any:
         return operations.iterator_of(source)
     if not operations.call(callable, source):
         raise TypeError("iter(v, w): v must be callable")
-    return heap.made(iter(lambda: native.exposed(operations.call(source)), native.exposed(*sentinel)))
+    return heap.note_new(iter(lambda: native.exposed(operations.call(source)), native.exposed(*sentinel)))
 
 
 @models(next)
 def _next(iterator: Any, *default: Any) -> Any:
     if is_symbolic(iterator) or not operations.is_users(type(iterator), "__next__"):
         if hasattr(kind_of(iterator), "__next__"):
-            heap.advancing(iterator)
+            heap.before_lasting_write(iterator)
         return next(iterator.sample() if is_symbolic(iterator) else iterator, *default)
     try:
         return operations.call_special(operations.special(type(iterator), "__next__"), iterator)
@@ -294,7 +294,7 @@ models(threading.get_ident, arguments=0)(threading.get_ident)
 @models(GenericAlias.__call__)
 def _call_alias(alias: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """As in `list[int]()`."""
-    is_built_in = not heap.is_written_in_python(alias.__origin__)
+    is_built_in = not classes.is_written_in_python(alias.__origin__)
     return operations.apply(alias.__origin__, arguments, keywords) if is_built_in else NO_MODEL
 
 
@@ -305,7 +305,7 @@ def _held_locks() -> dict[int, Any]:
     """The run keeps its own record of them, which is undone as any other dict is."""
     path = current.path
     held: dict[int, Any] = path.notes.setdefault(_LOCK, {})
-    heap.changing(held)
+    heap.before_write(held)
     return held
 
 

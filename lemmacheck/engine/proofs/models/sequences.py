@@ -57,7 +57,7 @@ def _indexing(kind: Any) -> None:
         if type(index) is not slice or is_symbolic(items):
             return NO_MODEL
         part = kind.__getitem__(items, native.exposed(_within(index, kind.__len__(items))))
-        return heap.made(part) if kind is list else part
+        return heap.note_new(part) if kind is list else part
 
 
 for _kind in (list, tuple, bytes, deque):
@@ -75,7 +75,7 @@ def _set_item(items: Any, index: Any, value: Any) -> Any:
         merged = [merge_values(truth(place == at), value, old) for at, old in enumerate(list.__iter__(items))]
         index, value = (place, value) if any(it is NO_MODEL for it in merged) else (slice(None), merged)
     index = native.concretised(index, "use as an index")
-    heap.changing(items)
+    heap.before_write(items)
     return list.__setitem__(items, index, value)
 
 
@@ -83,7 +83,7 @@ def _set_item(items: Any, index: Any, value: Any) -> Any:
 def _append(items: Any, value: Any) -> Any:
     if type(items) is not list:
         return NO_MODEL
-    heap.changing(items)
+    heap.before_write(items)
     return items.append(value)
 
 
@@ -184,7 +184,7 @@ def _pairing(function: Any) -> None:
             or not _are_plain(arguments[len(sources) :], keywords.values())
         ):
             return NO_MODEL
-        iterator, rows = heap.made(function(*arguments, **keywords)), None
+        iterator, rows = heap.note_new(function(*arguments, **keywords)), None
         if function is enumerate:
             start = [*arguments[1:], *keywords.values(), 0][0]
             rows = Rows((range(start, start + sys.maxsize), *sources), is_tuple=True)
@@ -283,7 +283,7 @@ def _extreme(function: Callable[..., Any], beats: str) -> None:
             if best is None:
                 best = new
                 continue
-            wins = operations.truth_of(operations.compare(beats, new[1], best[1]))
+            wins = operations.truth_of(operations.binary(beats, new[1], best[1]))
             merged = merge_values(wins, new, best) if key else merge_values(wins, item, best[0])
             if merged is NO_MODEL:
                 best = new if current.path.decide(wins) else best
@@ -318,7 +318,7 @@ def _in_order(items: list[Any]) -> list[Any] | None:
 
 @models(sorted)
 def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    items = heap.made(list(operations.iterate(unordered(iterable) if key is None else iterable)))
+    items = heap.note_new(list(operations.iterate(unordered(iterable) if key is None else iterable)))
     operations.call(list.sort, items, key=key, reverse=reverse)
     return items
 
@@ -329,6 +329,6 @@ def _sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
         return NO_MODEL
     if (ordered := _in_order(list(items))) is None:
         return NO_MODEL
-    heap.changing(items)
+    heap.before_write(items)
     items[:] = ordered[::-1] if reverse else ordered
     return None

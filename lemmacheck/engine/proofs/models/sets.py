@@ -24,7 +24,7 @@ def _members(iterable: Any) -> list[Any]:
 
 
 def _holding(members: list[Any], *, are_distinct: bool = False) -> set[Any]:
-    result: set[Any] = heap.made(set())
+    result: set[Any] = heap.note_new(set())
     for member in members:
         if are_distinct:
             result.add(tables.new_key(result, member))
@@ -109,7 +109,7 @@ def _modelled(name: str, rule: Callable[..., Any], *, changes: bool = False) -> 
             if not is_plain:
                 return rule(*listed)
             result = method(*listed)
-            return heap.made(result) if type(result) is set and not changes else result
+            return heap.note_new(result) if type(result) is set and not changes else result
 
     for kind in _SETS:
         if name in vars(kind):
@@ -125,7 +125,7 @@ def _combining(combine: Callable[[Any, Any], list[Any]], name: str, sign: str, u
 
     def in_place(this: Any, *others: Any) -> Any:
         members = _members(new(this, *others))
-        heap.changing(this)
+        heap.before_write(this)
         set.clear(this)
         set.update(this, [tables.new_key(this, it) for it in members])
         return this
@@ -162,13 +162,13 @@ def _constructor(kind: Any) -> None:
     def model(iterable: Any) -> Any:
         (source,), is_plain = _listed((iterable,))
         if is_plain:
-            return heap.made(set(source)) if kind is set else frozenset(source)
+            return heap.note_new(set(source)) if kind is set else frozenset(source)
         return _as_kind(kind, _holding(_members(source), are_distinct=type(source) is not list))
 
 
 _constructor(set)
 _constructor(frozenset)
-models(set, arguments=0)(lambda: heap.made(set()))
+models(set, arguments=0)(lambda: heap.note_new(set()))
 
 
 def _member(value: Any) -> Any:

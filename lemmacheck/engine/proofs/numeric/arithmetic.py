@@ -22,9 +22,9 @@ from lemmacheck.engine.proofs.numeric.integers import (
 from lemmacheck.engine.proofs.refusals import TooMuchWork
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
-from lemmacheck.engine.proofs.symbolic.heap import built_in_base
+from lemmacheck.engine.proofs.symbolic.classes import built_in_base
 from lemmacheck.engine.proofs.symbolic.path import Path, current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, merges, modelled
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, ON_INTS_OF_ANY_SIZE, merges, try_models
 from lemmacheck.engine.proofs.symbolic.values import (
     BINARY_OPERATORS,
     COMPARISONS,
@@ -182,7 +182,7 @@ def binary(name: str, a: Any, b: Any) -> Any:
         result = _compared(path, name, a, b, kinds)
     elif name == "matmul":
         result = None
-    elif name in _NEED_BOUNDS and (result := modelled(ON_INTS_OF_ANY_SIZE, name, a, b)) is not NO_MODEL:
+    elif name in _NEED_BOUNDS and (result := try_models(ON_INTS_OF_ANY_SIZE, name, a, b)) is not NO_MODEL:
         pass
     elif kinds <= _PYTHONS:
         is_bool = name in _GATES and kinds == {bool}
@@ -196,7 +196,7 @@ def binary(name: str, a: Any, b: Any) -> Any:
 
 def _foreign(name: str, a: Any, b: Any) -> Any:
     """Leaves the operation to a model, to the other operand, or else to Python on plain values."""
-    if (result := modelled(getattr(operator, name), a, b)) is not NO_MODEL:
+    if (result := try_models(getattr(operator, name), a, b)) is not NO_MODEL:
         return result
     for other in (a, b):
         if type(other) is np.ndarray and other.dtype == object and name in BINARY_OPERATORS:

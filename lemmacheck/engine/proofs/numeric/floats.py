@@ -32,7 +32,7 @@ from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.smt.budget import PER_STEP_ON_FLOATS
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
-from lemmacheck.engine.proofs.symbolic.heap import built_in_base
+from lemmacheck.engine.proofs.symbolic.classes import built_in_base
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges, models
 from lemmacheck.engine.proofs.symbolic.values import (

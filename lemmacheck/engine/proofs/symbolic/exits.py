@@ -131,7 +131,7 @@ class _Merger:
         self._partners[id(this)], self._partners[id(that)] = (that, None), (this, None)
         state = self.state(heap.state_of(this), heap.state_of(that))
         heap.restore(result := type(this)(), state)
-        result = heap.made(result)
+        result = heap.note_new(result)
         self._partners[id(this)] = that, result
         return result
 

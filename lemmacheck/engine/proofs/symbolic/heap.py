@@ -1,48 +1,64 @@
-"""Undoing changes to objects, so that every path starts from the same state.
+"""An undo log for objects, so that every path starts from the same state.
 
-The code works on real objects. Before one changes, `changing` saves a shallow copy of what it holds in the
-innermost region, unless the object was made inside that region. What cannot be copied, such as an iterator,
-goes through `advancing`.
+Method. The code works on Python's own lists, dicts and objects, so aliases need no model. Whatever changes
+one first calls `before_write`, which saves a shallow copy of its contents in the innermost region of the path
+(see `merging`). `undo` puts the copies back. An object that was made inside the region is not saved, since
+running the region again makes another. So each object has a *birth*: the number of regions that had been
+entered when it was made.
+
+Limits. What cannot be copied, such as an iterator, cannot be put back. A change to it ends the merging of all
+regions that are younger than it, and is refused if it is older than the run.
 """
 
 import array
 import random
 from collections import OrderedDict, deque
-from collections.abc import Callable
-from functools import lru_cache
-from types import CellType, MemberDescriptorType
+from collections.abc import Iterable
+from types import CellType
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE
+from lemmacheck.engine.proofs.symbolic.classes import MISSING, built_in_base, slots_of
 from lemmacheck.engine.proofs.symbolic.path import Region, current
 from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic
 
 T = TypeVar("T")
 
 OLDER_THAN_THE_RUN = -1
-_EMPTY = object()  # a slot or a cell with no value
-_IMMUTABLE_TYPE = 1 << 8  # in `type.__flags__`
 
 
-def _for_each_class(function: Callable[[type], T]) -> Callable[[type], T]:
-    return lru_cache(maxsize=4096)(function)
-
-
-def made(value: T) -> T:
-    """Notes that the object is new. One that is not noted counts as old, which is safe but merges less."""
+def note_new(value: T) -> T:
+    """Records the object's birth. One that is not noted counts as old, which is safe but merges less."""
     path = current.path
-    if type(values := cast(Any, value)) is list and (frame := path.position):
+    if type(items := cast(Any, value)) is list and (frame := path.position):
+        # A proof for all sizes may have found that a loop lets the lists of this line grow without bound.
         site = path.list_sites[id(value)] = frame.routine, frame.line  # type: ignore[attr-defined]
-        if site in path.proof.list_makers and (other := path.proof.list_makers[site](values)) is not None:
+        if site in path.proof.list_makers and (other := path.proof.list_makers[site](items)) is not None:
             path.list_sites[id(other)], value = path.list_sites.pop(id(value)), other
     path.births.setdefault(id(value), (path.regions_entered, value))
     return value
 
 
-def standing_in(iterator: T) -> T:
-    """Notes that it gives the items of Python's own iterator, but has another type."""
+def note_derived(value: T, iterators: Iterable[Any]) -> T:
+    """As `note_new`, but an iterator that draws on other iterators is as old as the oldest of them."""
+    births = current.path.births
+    # One with no birth is the engine's own, over a container: an older one was refused when it was taken.
+    ages = [births[id(it)][0] for it in iterators if id(it) in births]
+    if not ages or not hasattr(type(value), "__next__"):
+        return note_new(value)
+    births[id(value)] = min(ages), value
+    return value
+
+
+def birth_of(value: object) -> int:
+    entry = current.path.births.get(id(value))
+    return entry[0] if entry else OLDER_THAN_THE_RUN
+
+
+def note_stand_in(iterator: T) -> T:
+    """Records that it gives the items of one of Python's own iterators, but has another type."""
     current.path.stand_in_iterators[id(iterator)] = iterator
     return iterator
 
@@ -51,67 +67,37 @@ def is_a_stand_in(value: object) -> bool:
     return id(value) in current.path.stand_in_iterators
 
 
-def birth_of(value: object) -> int:
-    entry = current.path.births.get(id(value))
-    return entry[0] if entry else OLDER_THAN_THE_RUN
-
-
-def changing(value: object, *, even_if_frozen: bool = False) -> None:
+def before_write(value: object, *, even_if_frozen: bool = False) -> None:
     """Call it before a change to the object's items, slots or contents. Its `__dict__` is another object."""
     path, key = current.path, id(value)
     if key in path.frozen and not even_if_frozen:
         path.refuse(path.frozen[key])
     region = path.regions[-1]
-    if key not in region.saved:
-        entry = path.births.get(key)
-        if entry is None or entry[0] < region.counters[0]:
-            region.saved[key] = value, state_of(value)
+    if key not in region.saved and birth_of(value) < region.serial:
+        region.saved[key] = value, state_of(value)
 
 
-class _Field(Symbolic):
-    """Stands for an attribute that is in no `__dict__`, such as a function's name or an error's cause."""
-
-    def __init__(self, owner: Any, descriptor: Any) -> None:
-        self._owner, self._descriptor = owner, descriptor
-
-    def state(self) -> ObjectState:
-        value = _in_slot(self._descriptor, self._owner)
-        return ObjectState(id(value), (value,))  # with that shape, two values are never merged
-
-    def restore(self, state: ObjectState) -> None:
-        if (value := state.items[0]) is not _in_slot(self._descriptor, self._owner):
-            _set_slot(self._descriptor, self._owner, value)
-
-
-def changing_field(owner: object, descriptor: object) -> None:
-    """Call it before a change to an attribute that a compiled class keeps."""
+def before_field_write(owner: object, descriptor: object) -> None:
+    """Call it before a change to an attribute that a compiled class keeps, such as an error's cause."""
     path, birth = current.path, birth_of(owner)
-    if birth < path.regions[-1].counters[0]:
+    if birth < path.regions[-1].serial:
         fields = path.notes.setdefault(_Field, {})
-        stand_in = fields.setdefault((id(owner), descriptor), _Field(owner, descriptor))
-        path.births[id(stand_in)] = birth, stand_in
-        changing(stand_in)
+        field = fields.setdefault((id(owner), descriptor), _Field(owner, descriptor))
+        path.births[id(field)] = birth, field
+        before_write(field)
 
 
-def advancing(value: object) -> None:
-    """Call it before a change that cannot be undone."""
-    path, birth = current.path, birth_of(value)
-    if birth == OLDER_THAN_THE_RUN and path.has_unknowns:
+def before_lasting_write(value: object) -> None:
+    """Call it before a change that cannot be undone, such as taking an item from an iterator."""
+    path = current.path
+    if path.has_unknowns and birth_of(value) == OLDER_THAN_THE_RUN:
         path.refuse(f"{KEEPS_STATE}: this {type(value).__name__} is older than the run, and cannot be reset")
-    if birth < path.regions[-1].counters[0]:
-        path.cannot_undo(max(birth, 0))
+    stop_merging_since(value)
 
 
-def changed_old_objects() -> list[Any]:
-    """Those that are older than the run, and now hold something else than when it began."""
-    saved = {key: entry for region in reversed(current.path.regions) for key, entry in region.saved.items()}
-    changed = []
-    for value, old in saved.values():
-        if birth_of(value) == OLDER_THAN_THE_RUN:
-            new = state_of(value)
-            if not are_identical(new.items, old.items) or new.shape != old.shape:
-                changed.append(value)
-    return changed
+def stop_merging_since(value: object) -> None:
+    """No open region that is younger than the object is undone. Its other paths make the object again."""
+    current.path.cannot_undo(max(birth_of(value), 0))
 
 
 def undo(region: Region) -> None:
@@ -126,28 +112,24 @@ def keep_changes(region: Region, outer: Region) -> None:
             outer.saved[key] = entry
 
 
-def is_written_in_python(kind: type) -> bool:
-    return built_in_base(kind) is not kind
+def changed_old_objects() -> list[Any]:
+    """Those that are older than the run, and now hold something else than when it began."""
+    saved = {key: entry for region in reversed(current.path.regions) for key, entry in region.saved.items()}
+    changed = []
+    for value, old in saved.values():
+        if birth_of(value) == OLDER_THAN_THE_RUN:
+            new = state_of(value)
+            if not are_identical(new.items, old.items) or new.shape != old.shape:
+                changed.append(value)
+    return changed
 
 
-@_for_each_class
-def built_in_base(kind: type) -> type:
-    """The first class in its ancestry that is not written in Python."""
-    return next(it for it in kind.__mro__ if it.__flags__ & _IMMUTABLE_TYPE or _has_compiled_methods(it))
-
-
-def _has_compiled_methods(kind: type) -> bool:
-    compiled = (type(str.join), type(str.__add__))
-    return any(type(it) in compiled and it.__objclass__ is kind for it in vars(kind).values())
-
-
-@_for_each_class
-def slots_of(kind: type) -> tuple[Any, ...]:
-    classes = (it for it in kind.__mro__ if "__slots__" in vars(it))
-    return tuple(it for cls in classes for it in vars(cls).values() if type(it) is MemberDescriptorType)
+def are_identical(these: tuple[Any, ...], those: tuple[Any, ...]) -> bool:
+    return len(these) == len(those) and all(this is that for this, that in zip(these, those, strict=True))
 
 
 def state_of(value: Any) -> ObjectState:
+    """A shallow copy of the object's contents, followed by its slots."""
     kind = type(value)
     if kind is list:
         return ObjectState(None, tuple(value))
@@ -155,45 +137,8 @@ def state_of(value: Any) -> ObjectState:
         return ObjectState(tuple(value), tuple(value.values()))
     if issubclass(kind, Symbolic):
         return value.state()  # type: ignore[no-any-return]
-    shape, items = _contents(value, kind)
-    return ObjectState(shape, (*items, *(_in_slot(slot, value) for slot in slots_of(kind))))
-
-
-def _in_slot(slot: Any, value: Any) -> Any:
-    try:
-        return slot.__get__(value)
-    except AttributeError:
-        return _EMPTY
-
-
-def _contents(value: Any, kind: type) -> tuple[Any, Any]:
-    base: Any = built_in_base(kind)
-    if kind is CellType:
-        return None, [_in_cell(value)]
-    if base in (list, deque):
-        return None, base.__iter__(value)
-    if issubclass(base, dict):
-        base = OrderedDict if base is OrderedDict else dict
-        keys = tuple(base.__iter__(value))
-        return keys, dict.values(value) if base is dict else [it for _, it in base.items(value)]
-    if base is set:
-        return tuple(set.__iter__(value)), ()
-    if base in (bytearray, array.array):
-        return bytes(value), ()
-    if base is np.ndarray:
-        return (None, value.flat) if value.dtype == object else (value.tobytes(), ())
-    if issubclass(base, type):
-        return tuple(vars(value)), vars(value).values()
-    if issubclass(kind, random.Random):
-        return base.getstate(value), ()
-    return None, ()
-
-
-def _in_cell(cell: CellType) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return _EMPTY
+    shape, items = _contents(value)
+    return ObjectState(shape, (*items, *(_read_slot(slot, value) for slot in slots_of(kind))))
 
 
 def restore(value: Any, state: ObjectState) -> None:
@@ -205,34 +150,49 @@ def restore(value: Any, state: ObjectState) -> None:
     else:
         slots = slots_of(kind)
         contents = len(items) - len(slots)
-        _restore_contents(value, kind, shape, items[:contents])
+        _restore_contents(value, shape, items[:contents])
         for slot, item in zip(slots, items[contents:], strict=True):
-            _set_slot(slot, value, item)
+            _write_slot(slot, value, item)
 
 
-def _set_slot(slot: Any, value: Any, item: Any) -> None:
-    if item is not _EMPTY:
-        slot.__set__(value, item)
-    elif _in_slot(slot, value) is not _EMPTY:
-        slot.__delete__(value)
+def _contents(value: Any) -> tuple[Any, Iterable[Any]]:
+    """Its shape and its items, as its built-in base class has them. No method of a subclass runs."""
+    base: Any = built_in_base(type(value))
+    if base is CellType:
+        return None, [_read_slot(_CELL_CONTENTS, value)]
+    if base in (list, deque):
+        return None, base.__iter__(value)
+    if base is OrderedDict:
+        return tuple(base.__iter__(value)), [item for _, item in base.items(value)]
+    if issubclass(base, dict):
+        return tuple(dict.__iter__(value)), dict.values(value)
+    if base is set:
+        return tuple(set.__iter__(value)), ()
+    if base in (bytearray, array.array):
+        return bytes(value), ()
+    if base is np.ndarray:
+        return (None, value.flat) if value.dtype == object else (value.tobytes(), ())
+    if issubclass(base, type):
+        return tuple(vars(value)), vars(value).values()
+    if issubclass(type(value), random.Random):
+        return base.getstate(value), ()
+    return None, ()
 
 
-def _restore_contents(value: Any, kind: type, shape: Any, items: tuple[Any, ...]) -> None:
-    base: Any = built_in_base(kind)
-    if kind is CellType:
-        value.cell_contents = items[0]
-        if items[0] is _EMPTY:
-            del value.cell_contents
+def _restore_contents(value: Any, shape: Any, items: tuple[Any, ...]) -> None:
+    """A container is emptied only if it must be, so that a loop over it can go on."""
+    base: Any = built_in_base(type(value))
+    if base is CellType:
+        _write_slot(_CELL_CONTENTS, value, items[0])
+    elif base in (list, deque) and base.__len__(value) == len(items):
+        for place, item in enumerate(items):
+            base.__setitem__(value, place, item)
     elif base in (list, deque):
-        if base.__len__(value) == len(items):  # an iterator over it survives this
-            for place, item in enumerate(items):
-                base.__setitem__(value, place, item)
-        else:
-            base.clear(value)
-            base.extend(value, items)
+        base.clear(value)
+        base.extend(value, items)
     elif issubclass(base, dict):
         base = OrderedDict if base is OrderedDict else dict
-        if not are_identical(tuple(base.__iter__(value)), shape):  # an iterator over it survives if they are
+        if not are_identical(tuple(base.__iter__(value)), shape):
             base.clear(value)
         for key, item in zip(shape, items, strict=True):
             base.__setitem__(value, key, item)
@@ -247,23 +207,57 @@ def _restore_contents(value: Any, kind: type, shape: Any, items: tuple[Any, ...]
     elif base is np.ndarray:
         _restore_array(value, shape, items)
     elif issubclass(base, type):
-        for name in vars(value).keys() - set(shape):
-            type.__delattr__(value, name)
-        for name, item in zip(shape, items, strict=True):
-            if vars(value).get(name, _EMPTY) is not item:
-                type.__setattr__(value, name, item)
-    elif issubclass(kind, random.Random):
+        _restore_class(value, dict(zip(shape, items, strict=True)))
+    elif issubclass(type(value), random.Random):
         base.setstate(value, shape)
 
 
-def _restore_array(value: Any, data: bytes | None, items: tuple[Any, ...]) -> None:
+def _restore_array(value: Any, data: bytes | None, objects: tuple[Any, ...]) -> None:
+    """Only what has changed is written, since the array may be read-only."""
     if data is None:
-        for place, item in zip(np.ndindex(value.shape), items, strict=True):
+        for place, item in zip(np.ndindex(value.shape), objects, strict=True):
             if value[place] is not item:
                 value[place] = item
     elif value.tobytes() != data:
         value[...] = np.frombuffer(data, value.dtype).reshape(value.shape)
 
 
-def are_identical(these: tuple[Any, ...], those: tuple[Any, ...]) -> bool:
-    return len(these) == len(those) and all(this is that for this, that in zip(these, those, strict=True))
+def _restore_class(kind: type, attributes: dict[str, Any]) -> None:
+    for name in vars(kind).keys() - attributes.keys():
+        type.__delattr__(kind, name)
+    for name, item in attributes.items():
+        if vars(kind).get(name, MISSING) is not item:
+            type.__setattr__(kind, name, item)
+
+
+_CELL_CONTENTS = vars(CellType)["cell_contents"]
+
+
+def _read_slot(slot: Any, value: Any) -> Any:
+    try:
+        return slot.__get__(value)
+    except (AttributeError, ValueError):  # an empty cell raises the second
+        return MISSING
+
+
+def _write_slot(slot: Any, value: Any, item: Any) -> None:
+    if item is _read_slot(slot, value):
+        return
+    if item is MISSING:
+        slot.__delete__(value)
+    else:
+        slot.__set__(value, item)
+
+
+class _Field(Symbolic):
+    """Stands in the log for one attribute that is in no `__dict__`."""
+
+    def __init__(self, owner: Any, descriptor: Any) -> None:
+        self._owner, self._descriptor = owner, descriptor
+
+    def state(self) -> ObjectState:
+        value = _read_slot(self._descriptor, self._owner)
+        return ObjectState(id(value), (value,))  # with that shape, two values are never merged
+
+    def restore(self, state: ObjectState) -> None:
+        _write_slot(self._descriptor, self._owner, state.items[0])

@@ -47,7 +47,7 @@ def either(
     def run() -> Any:
         return then() if path.decide(condition, asks_z3=not is_tried) else otherwise()
 
-    return merged(site, run, frame, is_unchecked=is_tried)
+    return run_merged(site, run, frame, is_unchecked=is_tried)
 
 
 def _is_tried(path: Path, site: object) -> bool:
@@ -67,7 +67,10 @@ def merged_rounds(site: object, count: int, run_round: Callable[[int], Any], fra
 
     def first(rounds: int) -> Any:
         nonlocal aged
-        if rounds > 1 and (signal := merged(site, lambda: first(rounds - 1), frame, kept=kept)) is not None:
+        if (
+            rounds > 1
+            and (signal := run_merged(site, lambda: first(rounds - 1), frame, kept=kept)) is not None
+        ):
             return signal
         # A kept group may be taken up twice, so changes to what earlier rounds made must be undone too.
         for key in list(itertools.islice(reversed(path.births), len(path.births) - aged)):
@@ -75,10 +78,10 @@ def merged_rounds(site: object, count: int, run_round: Callable[[int], Any], fra
         aged = len(path.births)
         return run_round(rounds - 1)
 
-    return merged(site, lambda: first(count), frame, kept=kept) if count else None
+    return run_merged(site, lambda: first(count), frame, kept=kept) if count else None
 
 
-def merged(
+def run_merged(
     site: object,
     run: Callable[[], Any],
     frame: Variables | None = None,

@@ -1,54 +1,77 @@
-"""Where models are registered: of functions that the interpreter cannot enter, and of merging two values."""
+"""The models of compiled functions, and the rules for merging two values of one type.
 
-from collections import Counter
+A model is a Python function that gives what a compiled one would, for arguments that may be symbolic.
+`models/__init__.py` shows how to write one.
+"""
+
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from lemmacheck.engine.proofs.smt.terms import Term
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 NO_MODEL: Any = object()  # what a model or a merger returns for arguments that it does not cover
-MODELS: dict[int, list[Callable[..., Any]]] = {}  # by the id of the function
-ON_INTS_OF_ANY_SIZE = object()  # has a model `(name, a, b)` for powers, shifts and gates that lack bounds
-A_STARRED_ITEM = object()  # has a model `(items_before, values)`, for values of any length
+
+# Operations that have no function of their own, and are modelled under these keys.
+ON_INTS_OF_ANY_SIZE = (
+    object()
+)  # `(name, a, b)`: a power, a shift or a bitwise operator on ints with no bounds
+A_STARRED_ITEM = object()  # `(items_before, values)`: `[*items_before, *values]`, for values of any length
+
+
+class _Registration(NamedTuple):
+    function: Any  # it is kept, so that its id is not used again
+    model: Callable[..., Any]
+    arguments: int | None
+    first: bool
+
+
+MODELS: dict[int, list[_Registration]] = {}  # by the id of the function, in the order in which they are tried
 MERGERS: dict[type, Callable[[Term, Any, Any], Any]] = {}
-_firsts: Counter[int] = Counter()  # how many models of each function say `first`
-_modelled_functions: list[Any] = []  # kept, so that their ids are not used again
 
 
 def models(*functions: Any, arguments: int | None = None, first: bool = False) -> Callable[[F], F]:
     """Registers a model, which gets the arguments of each call, whether or not any is symbolic.
 
-    A method is named by its class, as `str.join` or `str.__contains__`, and gets its object first. A
-    class method is `vars(int)["from_bytes"]`, and gets its class first. With `arguments`,
-    the model is only for calls with that many and no keyword. The latest model is tried first,
-    but after those that say `first`.
+    A method is named by its class, as `str.join` is, and gets its object first. A class method is named as
+    `vars(int)["from_bytes"]`, and gets its class first. With `arguments`, the model is only for calls with
+    that many and no keyword. A later model is tried before an earlier one, but after those that say `first`.
     """
 
     def register(model: F) -> F:
-        def if_it_fits(*given: Any, **named: Any) -> Any:
-            return model(*given) if len(given) == arguments and not named else NO_MODEL
-
         for function in functions:
-            _modelled_functions.append(function)
-            chosen = model if arguments is None else if_it_fits
-            MODELS.setdefault(id(function), []).insert(0 if first else _firsts[id(function)], chosen)
-            _firsts[id(function)] += first
+            registered = MODELS.setdefault(id(function), [])
+            registered.insert(0, _Registration(function, model, arguments, first))
+            registered.sort(key=lambda it: not it.first)
         return model
 
     return register
 
 
-def modelled(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+def models_each(*functions: Any, arguments: int | None = None, first: bool = False) -> Callable[[F], F]:
+    """As `models`, but the model gets the function that was called, and then its arguments."""
+
+    def register(model: F) -> F:
+        for function in functions:
+            models(function, arguments=arguments, first=first)(partial(model, function))
+        return model
+
+    return register
+
+
+def try_models(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """What the first model that covers the call gives, or `NO_MODEL`."""
-    for model in MODELS.get(id(function), ()):
+    for _, model, count, _ in MODELS.get(id(function), ()):
+        if count is not None and (count != len(arguments) or keywords):
+            continue
         try:
             if (result := model(*arguments, **keywords)) is not NO_MODEL:
                 return result
         except TypeError as error:
             # If the model was not even entered, the arguments do not fit it, but may fit the function.
-            if error.__traceback__ and error.__traceback__.tb_next:
+            if count is not None or (error.__traceback__ and error.__traceback__.tb_next):
                 raise
     return NO_MODEL
 

@@ -56,7 +56,9 @@ class Symbolic:
     __slots__ = ()
     kind: Any
     modelled: frozenset[str] = frozenset()  # the attributes and methods that the code may get from it
-    is_mutable = False  # if so, it has `state` and `restore`, and calls `heap.changing(self)` before a change
+    is_mutable = (
+        False  # if so, it has `state` and `restore`, and calls `heap.before_write(self)` before a change
+    )
     __array_ufunc__ = None  # so numpy leaves `array + symbolic` to `__radd__`
 
     def concretise(self, operation: str) -> Any:

@@ -10,7 +10,7 @@ from lemmacheck.engine.proofs.numeric.arithmetic import convert_int, merge_numbe
 from lemmacheck.engine.proofs.refusals import Restart
 from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, modelled, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, try_models
 from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import Code, as_number, chosen_code, narrowed
 from lemmacheck.engine.proofs.text.methods import checked
@@ -45,11 +45,11 @@ def _constructor(kind: type, complaint: str) -> None:
         if is_int(source):
             source = kind(concretise(source, "a length"))
         if not is_symbolic(source) and kind_of(source) in STRINGS and not _wants_unknown(kind):
-            return heap.made(kind(source))
+            return heap.note_new(kind(source))
         if (row := byte_row(source, complaint)) is None:
             return NO_MODEL
         plain = string(bytes, row)
-        return string(kind, row) if is_symbolic(plain) or _wants_unknown(kind) else heap.made(kind(plain))
+        return string(kind, row) if is_symbolic(plain) or _wants_unknown(kind) else heap.note_new(kind(plain))
 
     models(kind)(model)
 
@@ -72,7 +72,7 @@ def _changes(name: str) -> Callable[[Callable[..., Any]], None]:
     def register(model: Callable[..., Any]) -> None:
         def change(target: Any, *arguments: Any) -> Any:
             if type(target) is ByteArray:
-                heap.changing(target)
+                heap.before_write(target)
                 return model(target, *arguments)
             proof = current.path.proof
             if not proof.has_unknown_bytearrays and any(map(_may_hold_unknowns, arguments)):
@@ -268,7 +268,7 @@ def unpack(layout: Any, data: Any) -> Any:
 
 def _on_a_struct(name: str) -> None:
     def model(packer: struct.Struct, *arguments: Any) -> Any:
-        return modelled(getattr(struct, name), packer.format, *arguments)
+        return try_models(getattr(struct, name), packer.format, *arguments)
 
     models(getattr(struct.Struct, name))(model)
 

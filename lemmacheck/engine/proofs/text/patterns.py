@@ -113,7 +113,7 @@ class Match(Symbolic):
         return tuple(self.__getitem__(number, default) for number in range(1, len(self.regs)))
 
     def groupdict(self, default: Any = None) -> dict[str, Any]:
-        return heap.made({name: self.__getitem__(name, default) for name in self.re.groupindex})
+        return heap.note_new({name: self.__getitem__(name, default) for name in self.re.groupindex})
 
     def expand(self, template: Any) -> Any:
         kind = self.string.kind
@@ -225,14 +225,14 @@ def search(pattern: Any, string: Any, pos: Any = 0, endpos: Any = None) -> Any:
 
 @_model
 def finditer(pattern: Any, string: Any, pos: Any = 0, endpos: Any = None) -> Iterator[Match]:
-    return heap.made(heap.standing_in(iter(Subject(pattern, string, pos, endpos).matches())))
+    return heap.note_new(heap.note_stand_in(iter(Subject(pattern, string, pos, endpos).matches())))
 
 
 @_model
 def findall(pattern: Any, string: Any, pos: Any = 0, endpos: Any = None) -> Any:
     matches, empty = Subject(pattern, string, pos, endpos).matches(), string.kind()
     found = [it.groups(empty) or (it[0],) for it in matches]
-    return heap.made([groups if len(groups) > 1 else groups[0] for groups in found])
+    return heap.note_new([groups if len(groups) > 1 else groups[0] for groups in found])
 
 
 @_model
@@ -241,7 +241,7 @@ def split(pattern: Any, string: Any, maxsplit: Any = 0) -> Any:
     for found in subject.matches(maxsplit):
         pieces += [subject.part(done, found.start()), *found.groups()]
         done = found.end()
-    return heap.made([*pieces, subject.part(done, None)])
+    return heap.note_new([*pieces, subject.part(done, None)])
 
 
 @_model

@@ -126,13 +126,13 @@ def _split(text: Any, row: Row, separator: list[Code] | None, most: Any) -> list
 @method
 def split(text: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
     pieces = _split(text, row_of(text), None if sep is None else needle_of(sep), maxsplit)
-    return heap.made([string(kind_of(text), it) for it in pieces])
+    return heap.note_new([string(kind_of(text), it) for it in pieces])
 
 
 @method
 def rsplit(text: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
     pieces = _split(text, row_of(text).reverse, None if sep is None else needle_of(sep)[::-1], maxsplit)
-    return heap.made([string(kind_of(text), it.reverse) for it in reversed(pieces)])
+    return heap.note_new([string(kind_of(text), it.reverse) for it in reversed(pieces)])
 
 
 @cache
@@ -151,7 +151,7 @@ def splitlines(text: Any, keepends: Any = False) -> Any:
         for place, (guard, code) in enumerate(row)
     ]
     kept = [any_of(truth(keepends), not_(it)) for it in is_break]
-    return heap.made([string(kind_of(text), it) for it in _pieces(row, starts, kept, 1)])
+    return heap.note_new([string(kind_of(text), it) for it in _pieces(row, starts, kept, 1)])
 
 
 def _with_part(separator: Any, before: tuple[Any, Any], part: Any) -> tuple[bool, Any]:

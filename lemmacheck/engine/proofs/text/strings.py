@@ -10,9 +10,9 @@ import numpy as np
 from lemmacheck.engine.proofs.numeric.arithmetic import INT_TYPES, boolean, convert_int, merge_numbers, truth
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges, modelled, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges, models, try_models
 from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic, concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import (
     Code,
@@ -58,7 +58,7 @@ class Text(Symbolic):
         return row_of(self).length
 
     def contains(self, item: Any) -> Any:
-        found = modelled(self.kind.__contains__, self, item)
+        found = try_models(self.kind.__contains__, self, item)
         return super().contains(item) if found is NO_MODEL else found
 
     def __iter__(self) -> Iterator[Any]:
@@ -122,7 +122,7 @@ class Text(Symbolic):
         """Python's own error for a built-in type. A compiled class may want the plain string."""
         if kind_of(other) in (*STRINGS, int, bool, float, list, tuple, dict, set, type(None)):
             return operation(self.sample(), other.sample() if is_symbolic(other) else other)
-        if heap.built_in_base(kind_of(other)) is object:
+        if classes.built_in_base(kind_of(other)) is object:
             return NotImplemented
         return operation(self.concretise(operation.__name__), concretise(other, operation.__name__))
 
@@ -256,7 +256,7 @@ def row_of(value: Any) -> Row:
 def string(kind: type, row: Row) -> Any:
     """A value of the type with these slots. It is plain if they are."""
     if kind is bytearray:
-        return heap.made(ByteArray(kind, row))
+        return heap.note_new(ByteArray(kind, row))
     if all(guard is True and type(code) is int for guard, code in row):
         return _plain(kind, [code for _, code in row])
     return Text(kind, row)

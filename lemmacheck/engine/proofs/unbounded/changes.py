@@ -173,7 +173,7 @@ class Changes:
                 self._frame.dropped.pop(name, None)
         for owner, slots in self._objects.values():
             shape, items = heap.state_of(owner)
-            heap.changing(owner)
+            heap.before_write(owner)
             new = [slots[place].value() if place in slots else item for place, item in enumerate(items)]
             heap.restore(owner, ObjectState(shape, tuple(new)))
 

@@ -15,7 +15,7 @@ from lemmacheck.engine.proofs.refusals import Refusal, Restart, SolverGaveUp
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.path import Path, current
-from lemmacheck.engine.proofs.symbolic.registry import modelled
+from lemmacheck.engine.proofs.symbolic.registry import try_models
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
 from lemmacheck.engine.proofs.unbounded.logic import Logic
@@ -92,7 +92,7 @@ def begin() -> None:
 
 def prepare(path: Path) -> None:
     if path.proof.is_for_all_sizes:
-        path.loop_hooks[None] = partial(modelled, A_LOOP_WITHOUT_INVARIANT)
+        path.loop_hooks[None] = partial(try_models, A_LOOP_WITHOUT_INVARIANT)
         path.is_ruled_out, path.is_abstract = lambda: obstacle() is None, True
 
 

@@ -24,7 +24,7 @@ from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.exits import RegionExit
 from lemmacheck.engine.proofs.symbolic.locations import place
-from lemmacheck.engine.proofs.symbolic.merging import exits_of, merged
+from lemmacheck.engine.proofs.symbolic.merging import exits_of, run_merged
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.unbounded import specifications, summaries
@@ -65,7 +65,7 @@ def _without_invariant(loop: Loop, frame: Frame, iterable: Any) -> Signal:
         return NO_MODEL
     if view and not is_small(view.count()):
         return _Cut(Invariant(), loop, frame, iterable, view).run()
-    return merged(loop.node, lambda: _unrolled(loop, frame, view), frame)
+    return run_merged(loop.node, lambda: _unrolled(loop, frame, view), frame)
 
 
 def _unrolled(loop: Loop, frame: Frame, view: View | None) -> Signal:
@@ -233,7 +233,7 @@ class _Cut:
         for condition in taken.conditions:
             path.assume(condition)
         for value, _, state in taken.changes.values():
-            heap.changing(value, even_if_frozen=True)
+            heap.before_write(value, even_if_frozen=True)
             heap.restore(value, state)
         frame.variables.clear()
         frame.variables.update(taken.variables)

@@ -68,7 +68,7 @@ def is_int(value: Any) -> bool:
 
 def sequence(kind: type, items: "contents.Items") -> "AnyLength":
     current.path.is_abstract = True
-    return heap.made(AnyList(list, items)) if kind is list else AnyLength(kind, items)
+    return heap.note_new(AnyList(list, items)) if kind is list else AnyLength(kind, items)
 
 
 def any_length(value: Any) -> "AnyLength":
@@ -110,7 +110,7 @@ class AnyLength(Symbolic):
         return the_logic().less(the_logic().zero, self.items.count)
 
     def __iter__(self) -> Iterator[Any]:
-        return heap.made(one_by_one(lambda: self.items.count, self.at))
+        return heap.note_new(one_by_one(lambda: self.items.count, self.at))
 
     def __copy__(self) -> "AnyLength":
         return self._like(self.items) if self.is_mutable else self
@@ -229,7 +229,7 @@ class AnyLength(Symbolic):
             if current.path.decide(are_equal(mine, theirs)):
                 return False
             return smt.all(
-                [operations.truth_of(operations.compare(name, mine, theirs)), self._agrees(that, place)]
+                [operations.truth_of(operations.binary(name, mine, theirs)), self._agrees(that, place)]
             )
 
         by_length = operations.truth_of(getattr(operator, name)(self.length(), that.length()))
@@ -310,7 +310,7 @@ class AnyList(AnyLength):
         (self.items,) = state.items
 
     def _become(self, items: "contents.Items") -> None:
-        heap.changing(self)
+        heap.before_write(self)
         self.items = items
 
     def _replace(self, start: Term, end: Term, values: Any) -> None:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine.proofs.interpreter.functions import routine_of
-from lemmacheck.engine.proofs.interpreter.operations import attributes_of
 from lemmacheck.engine.proofs.numeric.arithmetic import Number
 from lemmacheck.engine.proofs.smt.terms import Term
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import classes, heap
+from lemmacheck.engine.proofs.symbolic.classes import attributes_of
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, is_symbolic
 from lemmacheck.engine.proofs.unbounded.context import mode, shared, the_logic
@@ -82,7 +82,7 @@ class Surroundings:
             return self._of_old(value)
         if issubclass(kind, type):
             return self._identity(value), self._of(tuple(held_by(value)))
-        if heap.built_in_base(kind) not in _HOLD_ONLY_THEIR_STATE:
+        if classes.built_in_base(kind) not in _HOLD_ONLY_THEIR_STATE:
             current.path.refuse(
                 f"a function with a contract can reach a {kind.__name__} that may change unseen"
             )

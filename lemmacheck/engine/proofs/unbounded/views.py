@@ -71,7 +71,7 @@ class Range(Symbolic):
         return boolean(the_logic().within(the_logic().zero, place, self.count)) & (offset % self.step == 0)
 
     def __iter__(self) -> Iterator[Any]:
-        return heap.made(one_by_one(lambda: self.count, self.at))
+        return heap.note_new(one_by_one(lambda: self.count, self.at))
 
 
 class Stream(Symbolic):
@@ -95,13 +95,13 @@ class Stream(Symbolic):
     def take(self) -> View:
         if self.is_used:
             self.refuse("a second use")
-        heap.changing(self)
+        heap.before_write(self)
         self.is_used = True
         return self.view
 
     def __iter__(self) -> Iterator[Any]:
         view = self.take()
-        return heap.made(one_by_one(view.count, view.at))
+        return heap.note_new(one_by_one(view.count, view.at))
 
     def __next__(self) -> Any:
         self.refuse("next()")
@@ -131,7 +131,7 @@ def _view(value: Any) -> View:
 
 
 def _stream(kind: type, view: View) -> Stream:
-    return heap.made(Stream(kind, view))
+    return heap.note_new(Stream(kind, view))
 
 
 @models(range, first=True)
