@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lemmacheck.engine.chance.promises import Mean as Mean
     from lemmacheck.engine.chance.promises import Trials as Trials
     from lemmacheck.engine.claims import Claim as Claim
-    from lemmacheck.engine.growth.measuring import measure as measure
+    from lemmacheck.engine.growth.counting.blocks import measure as measure
     from lemmacheck.engine.proofs.unknowns import Unknowns as Unknowns
     from lemmacheck.engine.roles import Implementation as Implementation
     from lemmacheck.engine.roles import alternative as alternative
@@ -37,7 +37,7 @@ else:
     _HOMES = {
         "engine.assertions": "by_profile case_rng count expect observe premise require state_scope tally",
         "engine.claims": "Claim",
-        "engine.growth.measuring": "measure",
+        "engine.growth.counting.blocks": "measure",
         "engine.roles": "Implementation alternative mistake part role",
         "engine.chance.promises": "Distribution Indistinguishable Mean Trials",
         "api": "check",

@@ -8,7 +8,7 @@ from in_process import checked
 from scipy import stats
 
 from lemmacheck import Claim, Distribution, Indistinguishable, Mean, Trials
-from lemmacheck.engine.chance.judging import planned_test
+from lemmacheck.engine.chance.statistical import plan_test
 from lemmacheck.engine.exceptions import Refutation
 
 
@@ -20,7 +20,7 @@ def judged(promise, kind="statistical"):
 
 def outcome(promise, level, seed):
     """Whether it is refuted, and the test as it ended."""
-    test = planned_test(promise, level)
+    test = plan_test(promise, level)
     try:
         test.run(seed, lambda work, pieces: (work(it) for it in pieces))
     except Refutation:

@@ -22,6 +22,7 @@ Phase: TypeAlias = Literal["remembered", "listed", "drawn", "long", "guided"]
 Case: TypeAlias = dict[str, Any]  # the keyword arguments of a check
 
 FALSE_ALARM_BOUND = 1e-6
+UNITS = {"steps": "steps", "memory": "bytes"}  # of each resource of a growth check
 PASSES = ("holds", "conditional")
 FAILURES = ("refuted", "inconclusive")  # "skipped", for a test that pytest skips, is neither
 

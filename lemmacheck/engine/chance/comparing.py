@@ -1,28 +1,34 @@
-"""A broken promise against a baseline's. Chance alone must not make it look worse."""
+"""Whether a broken promise is the failure that a baseline knows. Chance alone must not make it look worse.
+
+A test stops as soon as it refutes, so the confidence intervals of two failures nearly always overlap. The
+estimates themselves are compared instead, with a wide allowance for their noise.
+"""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
-Effect = Mapping[str, Any]
+from lemmacheck.engine.chance.wording import Effect
+
+_STANDARD_ERRORS = 5  # by which two means must differ
+_LOG_LIKELIHOOD_RATIO = 10  # of "two rates" against "one rate"
+_TIMES_AS_STRONG = 2.5  # for the divergence of a distribution or of an event
 
 
 def is_other_or_worse(then: Effect, now: Effect) -> bool:
-    """A test stops as soon as it refutes, so the intervals of the two always overlap."""
     if then["of"] != now["of"] or _is_too_low(then) != _is_too_low(now):
         return True
-    if "draws" not in then or "draws" not in now:
+    if "draws" not in then or "draws" not in now:  # it was computed exactly
         return False
     if "strength" in then and "strength" in now:
-        return bool(now["strength"] > 2.5 * then["strength"] + 10 / now["draws"])
+        noise = _LOG_LIKELIHOOD_RATIO / now["draws"]
+        return bool(now["strength"] > _TIMES_AS_STRONG * then["strength"] + noise)
     if "seen" not in then or "seen" not in now:
         return False
-    moved = (then["seen"] - now["seen"]) if _is_too_low(now) else (now["seen"] - then["seen"])
+    worsened_by = (then["seen"] - now["seen"]) if _is_too_low(now) else (now["seen"] - then["seen"])
     if now["of"] == "rate":
-        pooled = (then["seen"] * then["draws"] + now["seen"] * now["draws"]) / (then["draws"] + now["draws"])
-        return bool(moved > 0 and _surprise(then, pooled) + _surprise(now, pooled) > 10)
-    noise = math.hypot(*(it.get("deviation", 0) / math.sqrt(it["draws"]) for it in (then, now)))
-    return bool(moved > 5 * noise + 1e-14 * abs(then["seen"]))
+        return bool(worsened_by > 0 and _log_likelihood_ratio(then, now) > _LOG_LIKELIHOOD_RATIO)
+    standard_error = math.hypot(*(it.get("deviation", 0) / math.sqrt(it["draws"]) for it in (then, now)))
+    rounding = 1e-14 * abs(then["seen"])
+    return bool(worsened_by > _STANDARD_ERRORS * standard_error + rounding)
 
 
 def _is_too_low(effect: Effect) -> bool:
@@ -30,7 +36,12 @@ def _is_too_low(effect: Effect) -> bool:
     return least is not None and "seen" in effect and effect["seen"] < least
 
 
-def _surprise(effect: Effect, rate: float) -> float:
-    pairs = ((effect["seen"], rate), (1 - effect["seen"], 1 - rate))
-    terms = (seen * (math.log(seen) - math.log(share)) for seen, share in pairs if seen > 0 and share > 0)
-    return float(effect["draws"] * sum(terms))
+def _log_likelihood_ratio(*effects: Effect) -> float:
+    """How much better each sample's own rate explains it than the pooled rate does."""
+    pooled = sum(it["seen"] * it["draws"] for it in effects) / sum(it["draws"] for it in effects)
+    return math.fsum(
+        it["draws"] * own * (math.log(own) - math.log(shared))
+        for it in effects
+        for own, shared in ((it["seen"], pooled), (1 - it["seen"], 1 - pooled))
+        if own > 0 and shared > 0
+    )

@@ -1,4 +1,4 @@
-"""The four promises about chance. Each refuses a parameter that makes no sense, by its name."""
+"""The four promises about chance. A parameter that makes no sense is a misused claim, and is named."""
 
 import math
 import numbers
@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.assertions import Real, raise_misuse
-from lemmacheck.engine.chance.scipy_laws import as_frozen
+from lemmacheck.engine.chance.scipy_adapter import as_frozen
 from lemmacheck.engine.state import active
 
 Draw: TypeAlias = Callable[..., Any]  # `draw(rng)`, or `draw(rng, size)` in a batch
@@ -18,7 +18,7 @@ LARGEST = 1e100  # so that sums of squares are still floats
 _ROUNDING = 1e-9
 
 
-class _RefusingArguments(type):
+class _ValidatesArguments(type):
     """A misspelt argument is a misused claim. As a TypeError it would refute the code under test."""
 
     def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
@@ -29,7 +29,9 @@ class _RefusingArguments(type):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Promise(metaclass=_RefusingArguments):
+class Promise(metaclass=_ValidatesArguments):
+    """A statistical test makes `runs` runs. With `batch`, one call of a function makes many of them."""
+
     runs: int | None = None
     batch: bool = False
 
@@ -42,7 +44,7 @@ class Promise(metaclass=_RefusingArguments):
             raise_misuse(f"batch is True or False, not {self.batch!r:.60}")
 
     def record_terms(self) -> None:
-        """Notes what is promised, so that a baseline sees it loosen."""
+        """Records the promised figures, so that a baseline notices if one is loosened."""
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,7 @@ class Mean(Promise):
         if self.at_most is None and self.at_least is None:
             raise_misuse("Mean needs at_most, at_least or both")
         if self.within is not None:
-            if not isinstance(self.within, tuple | list) or len(self.within) != 2:
-                raise_misuse(f"within is a pair (low, high), not {self.within!r:.60}")
-            for end in self.within:
-                _require_number("each end of within", end, -math.inf, math.inf)
-            if not self.within[0] < self.within[1]:
-                raise_misuse(f"within is (low, high) with low < high, not {self.within}")
+            _require_range(self.within)
         if self.deviation is not None:
             _require_number("deviation", self.deviation, 0, LARGEST)
         low, high = self.range
@@ -104,9 +101,7 @@ class Mean(Promise):
         if self.at_least is not None:
             _require_number("at_least", self.at_least, -math.inf, high)
         least, most = self.bounds
-        if not (least == -math.inf or abs(least) <= LARGEST) or not (
-            most == math.inf or abs(most) <= LARGEST
-        ):
+        if (least != -math.inf and abs(least) > LARGEST) or (most != math.inf and abs(most) > LARGEST):
             raise_misuse("at_least and at_most lie between -1e100 and 1e100")
         _require_bounds(self, low, high)
 
@@ -179,6 +174,7 @@ class Indistinguishable(Promise):
 
 
 def values_to_catch(promise: Trials | Mean) -> list[Real]:
+    """`catches` as a list of no, one or two values."""
     if promise.catches is None:
         return []
     return list(promise.catches) if isinstance(promise.catches, tuple | list) else [promise.catches]
@@ -196,7 +192,17 @@ def _require_number(name: str, value: Any, low: Real, high: Real) -> None:
         raise_misuse(f"{name} is a number from {low} to {high}, not {value!s:.60}")
 
 
+def _require_range(within: Any) -> None:
+    if not isinstance(within, tuple | list) or len(within) != 2:
+        raise_misuse(f"within is a pair (low, high), not {within!r:.60}")
+    for end in within:
+        _require_number("each end of within", end, -math.inf, math.inf)
+    if not within[0] < within[1]:
+        raise_misuse(f"within is (low, high) with low < high, not {within}")
+
+
 def _require_bounds(promise: Trials | Mean, low: Real, high: Real) -> None:
+    """The bounds must be in order, and `catches` must lie outside them, from `low` to `high`."""
     least, most = promise.bounds
     if least > most and float(least) != float(most):
         raise_misuse(f"at_least is {least}, which is above at_most, {most}")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, cast
 from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.display import stable_repr
+from lemmacheck.engine.growth.counting.meter import Resource
 from lemmacheck.engine.growth.listed import search_listed
-from lemmacheck.engine.growth.meter import Resource
 from lemmacheck.engine.growth.search import DrawnSearch
 from lemmacheck.engine.growth.trials import CheckEnded, Outcome, Trials
 from lemmacheck.engine.results import CostAt, Counterexample, Growth

@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING, Any
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.exceptions import MisusedClaim
-from lemmacheck.engine.growth import calls
+from lemmacheck.engine.growth.counting import calls
+from lemmacheck.engine.growth.counting.blocks import Usage, blocks, count_blocks_of
+from lemmacheck.engine.growth.counting.functions import functions
+from lemmacheck.engine.growth.counting.meter import Line, OverLimit, Resource, meter
 from lemmacheck.engine.growth.curves import Curve, Point
-from lemmacheck.engine.growth.functions import functions
-from lemmacheck.engine.growth.measuring import Usage, blocks, count_blocks_of
-from lemmacheck.engine.growth.meter import Line, OverLimit, Resource, meter
 from lemmacheck.engine.instrument import is_under_test
 from lemmacheck.engine.results import Case
 from lemmacheck.engine.seeds import derive_seed

@@ -1,5 +1,6 @@
 """Exhaustive evidence: every case of the scope ran, and a promise about chance was computed exactly."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,19 +13,16 @@ class Exhaustive(Kind):
     takes_strategies = False
 
     def judge(self, call: CheckCall) -> None:
-        if (returned := call.check()) is None or returned is True:
-            self.judge_returned(returned)
-            return
-        from lemmacheck.engine.chance.promises import Promise
-
-        if isinstance(returned, Promise):
-            self._walk(call, returned)
+        returned = call.check()
+        if _is_a_promise(returned):
+            self._judge_promise(call, returned)
         else:
             self.judge_returned(returned)
 
-    def _walk(self, call: CheckCall, promise: Any) -> None:
-        from lemmacheck.engine.chance.exact import judge_exactly, require_fixed_set_up
-        from lemmacheck.engine.chance.sampling import BrokenPromise
+    def _judge_promise(self, call: CheckCall, promise: Any) -> None:
+        from lemmacheck.engine.chance.exact.judging import judge_exactly
+        from lemmacheck.engine.chance.exact.set_up import require_fixed_set_up
+        from lemmacheck.engine.chance.refutations import BrokenPromise
 
         promise.record_terms()
         try:
@@ -72,6 +70,12 @@ class Exhaustive(Kind):
                 "scope": f"part of: {entry['scope']}",
             }
         return entry
+
+
+def _is_a_promise(returned: object) -> bool:
+    """Without an import, which would load numpy: whoever made a promise has loaded its module."""
+    promises = sys.modules.get("lemmacheck.engine.chance.promises")
+    return promises is not None and isinstance(returned, promises.Promise)
 
 
 KIND = Exhaustive()

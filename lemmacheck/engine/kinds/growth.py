@@ -42,14 +42,14 @@ class GrowthKind(Kind):
         return lines
 
     def picture(self, found: Counterexample) -> str:
-        from lemmacheck.engine.growth.plot import plot
+        from lemmacheck.engine.pictures.growth import draw_growth
 
-        return plot(found["growth"]) if "growth" in found else ""
+        return draw_growth(found["growth"]) if "growth" in found else ""
 
     def pictures_of_a_pass(self, entry: Evidence) -> list[str]:
-        from lemmacheck.engine.growth.plot import plot
+        from lemmacheck.engine.pictures.growth import draw_growth
 
-        return [plot(it) for it in entry.get("growth", ()) if "constant" in it]
+        return [draw_growth(it) for it in entry.get("growth", ()) if "constant" in it]
 
     def worse(self, old: Evidence, new: Evidence) -> str:
         return next(filter(None, (_doubled(before, now) for before, now in _paired(old, new))), "")

@@ -1,15 +1,15 @@
 """Statistical evidence: a test of a promise about chance, on independent runs."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from lemmacheck.engine.chance.comparing import is_other_or_worse
-from lemmacheck.engine.chance.pictures import picture
-from lemmacheck.engine.chance.wording import caught, caught_briefly, effect_lines
+from lemmacheck.engine.chance.wording import Power, describe_effect, describe_power, describe_power_briefly
 from lemmacheck.engine.kinds import CheckCall, Kind, Work, plural
+from lemmacheck.engine.pictures.chance import draw_effect
 from lemmacheck.engine.results import Counterexample, Evidence, EvidenceSummary
 
-Power = Mapping[str, Any]
 _POWERS_KEPT = 16
 
 
@@ -22,11 +22,11 @@ class Statistical(Kind):
     replays = 1  # each further run would be a further chance of a false alarm
 
     def judge(self, call: CheckCall) -> None:
-        from lemmacheck.engine.chance.judging import planned_test, record_terms
-        from lemmacheck.engine.chance.sampling import BrokenPromise
+        from lemmacheck.engine.chance.refutations import BrokenPromise
+        from lemmacheck.engine.chance.statistical import plan_test
 
-        test = planned_test(call.check(), call.false_alarm)
-        record_terms(test)
+        test = plan_test(call.check(), call.false_alarm)
+        test.record_terms()
         try:
             test.run(call.seed, call.spread)
         except BrokenPromise as broken:
@@ -38,17 +38,16 @@ class Statistical(Kind):
         call.findings["power"] = test.power()
 
     def work(self, call: CheckCall) -> Work:
-        from lemmacheck.engine.chance.judging import planned_test
+        from lemmacheck.engine.chance.statistical import plan_test
 
-        return planned_test(call.check(), call.false_alarm).work_of_helper(call.seed)
+        return partial(plan_test(call.check(), call.false_alarm).run_piece_as_helper, call.seed)
 
     def summary(self, findings: Sequence[Mapping[str, Any]], false_alarm: float) -> EvidenceSummary:
         entry: EvidenceSummary = {"trials": sum(it["trials"] for it in findings), "false_alarm": false_alarm}
-        if findings and all(
-            "failures" in it and it["promised"] == findings[0]["promised"] for it in findings
-        ):
+        is_one_rate = all("failures" in it and it["promised"] == findings[0]["promised"] for it in findings)
+        if findings and is_one_rate:
             entry["failures"] = sum(it["failures"] for it in findings)
-        cases = [it["power"] for it in findings if "power" in it]
+        cases = [it["power"] for it in findings if "power" in it]  # of each case, a power for each side
         cases_with_power = [sides for sides in cases if any("catches" in side for side in sides)]
         entry["power"] = _sharpest_first(
             [side for sides in cases_with_power for side in sides if "catches" in side]
@@ -65,7 +64,7 @@ class Statistical(Kind):
         return "the trials were too few to catch any breach of the promise" if is_blind else ""
 
     def describe(self, entry: Evidence) -> str:
-        established = [caught(side) for side in _weakest(entry)]
+        established = [describe_power(side) for side in _weakest(entry)]
         if blind := entry.get("blind_cases"):
             others = "; on the weakest of the others, " if established else ""
             lead = f"{plural(blind, 'case')} could catch nothing{others}"
@@ -81,13 +80,13 @@ class Statistical(Kind):
         if blind := sum(entry.get("blind_cases", 0) for entry in entries):
             return f"weak: {plural(blind, 'case')} can catch nothing"
         sides = [side for entry in entries for side in _weakest(entry)]
-        return caught_briefly(max(sides, key=_bluntness)) if sides else ""
+        return describe_power_briefly(max(sides, key=_bluntness)) if sides else ""
 
     def story(self, found: Counterexample) -> list[tuple[str, str]]:
-        return effect_lines(found["effect"]) if "effect" in found else []
+        return describe_effect(found["effect"]) if "effect" in found else []
 
     def picture(self, found: Counterexample) -> str:
-        return picture(found["effect"]) if "effect" in found else ""
+        return draw_effect(found["effect"]) if "effect" in found else ""
 
     def is_same_fault(self, old: Counterexample, new: Counterexample) -> bool:
         if "effect" in old and "effect" in new:
@@ -111,8 +110,10 @@ def _sharpest_first(powers: list[Power]) -> list[Power]:
 
 
 def _bluntness(power: Power) -> float:
-    """From 0 to 1, and more for a side in doubt or blind. Older reports have only the rate caught."""
-    return 1.5 if "deviations" in power else float(power.get("bluntness", power.get("catches", 2)))
+    """From 0, if any fault is caught, to 1, if only the worst is. Higher still if it may catch nothing."""
+    if "deviations" in power:  # the draws are more spread than the test assumes
+        return 1.5
+    return float(power.get("bluntness", power.get("catches", 2)))  # release 0.1 stored only the rate caught
 
 
 def _weakest(entry: Evidence) -> Sequence[Power]:

@@ -142,9 +142,9 @@ def _count_measured_blocks(checks: list[Callable[..., Any]]) -> None:
     users = [check for check in checks if not is_built_in(check)]
     names = (getattr(getattr(check, "__code__", None), "co_names", ()) for check in users)
     if users and (
-        "lemmacheck.engine.growth.measuring" in sys.modules or any("measure" in it for it in names)
+        "lemmacheck.engine.growth.counting.blocks" in sys.modules or any("measure" in it for it in names)
     ):
-        from lemmacheck.engine.growth.measuring import count_blocks_of
+        from lemmacheck.engine.growth.counting.blocks import count_blocks_of
 
         count_blocks_of(users)
 

@@ -21,8 +21,8 @@ from chance_experiments import judged
 from scipy import stats
 
 from lemmacheck import Distribution, Indistinguishable, Mean, Trials, case_rng, tally
-from lemmacheck.engine.chance import exact, walk
-from lemmacheck.engine.chance.floats import FloatReader
+from lemmacheck.engine.chance.exact import judging, walk
+from lemmacheck.engine.chance.exact.floats import FloatReader
 from lemmacheck.engine.chance.outcomes import as_value
 
 
@@ -264,7 +264,7 @@ def never_ends(rng):
     ],
 )
 def test_a_walk_that_cannot_end_is_sound(monkeypatch, promise, verdict):
-    monkeypatch.setattr(exact, "_STAGES", (500, 3000))
+    monkeypatch.setattr(judging, "_STAGES", (500, 3000))
     assert walked(promise)["verdict"] == verdict
 
 

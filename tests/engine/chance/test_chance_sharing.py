@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from lemmacheck import check
-from lemmacheck.engine.chance import judging  # noqa: F401 - or each fork would import scipy
+from lemmacheck.engine.chance import statistical  # noqa: F401 - or each fork would import scipy
 
 # A trial notes its process. It is slow, without taking a core, until a second process has joined in.
 CLAIMS = """

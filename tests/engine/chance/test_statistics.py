@@ -9,11 +9,11 @@ from scipy import stats
 from scipy.special import kl_div
 
 from lemmacheck import Mean, Trials
-from lemmacheck.engine.chance.fit import deviance_refutes
-from lemmacheck.engine.chance.mean_bounds import CLIP, CURVE, BoundedSide, Moments
-from lemmacheck.engine.chance.rates import RateTest
-from lemmacheck.engine.chance.sampling import BrokenPromise
-from lemmacheck.engine.chance.two_samples import distance_from_promise, log_chance_of_imbalance
+from lemmacheck.engine.chance.refutations import BrokenPromise
+from lemmacheck.engine.chance.statistical.deviance import deviance_refutes
+from lemmacheck.engine.chance.statistical.mean_bounds import CLIP, CURVE, BettingTest, Moments
+from lemmacheck.engine.chance.statistical.rates import RateTest
+from lemmacheck.engine.chance.statistical.two_samples import distance_from_promise, log_chance_of_imbalance
 
 
 @pytest.mark.parametrize("name", it.KEPT)
@@ -36,7 +36,7 @@ def chance_of_refuting(promise, rate, level):
         test.done = start + size
         for test.failures in np.flatnonzero(alive).tolist():
             try:
-                if test.is_passed():
+                if test.look():
                     alive[test.failures] = 0
             except BrokenPromise:
                 refuted, alive[test.failures] = refuted + alive[test.failures], 0
@@ -66,7 +66,7 @@ def test_pieces_cover_the_runs_in_no_more_looks_than_are_paid_for(runs, batch):
     mean = Mean(bool, at_most=0, deviation=1, catches=11 / math.sqrt(runs) * 2, batch=batch)
     for test in (
         RateTest(Trials(bool, at_most=0.1, runs=runs, batch=batch), 1e-9),
-        it.planned_test(mean, 1e-9),
+        it.plan_test(mean, 1e-9),
     ):
         starts, sizes = zip(*test.pieces(), strict=True)
         assert [*starts, test.runs] == [0, *np.cumsum(sizes)]
@@ -82,12 +82,11 @@ def test_the_inequality_behind_the_clipped_sum():
 @pytest.mark.parametrize("draw", [it.normal(0.1, 0.1), it.two_values(-1, 50, 2), it.two_values(-1, 1, 0.9)])
 def test_wealth_from_sums_is_no_more_than_wealth_from_draws(draw, sign):
     gains = draw(np.random.default_rng(0), 300)
-    values, side = sign * gains, BoundedSide(sign, 0, 1e-9, 1, 50)
+    values, side = sign * gains, BettingTest(sign, 0, 1e-9, room_ahead=50, room_behind=1)
     side.plan(300)
-    true = np.logaddexp.reduce(np.log1p(np.outer(side._stakes, gains)).sum(axis=1)) - np.log(
-        len(side._stakes)
-    )
-    bound = side._log_wealth(Moments.of(values, values.min(), values.max()), sign, gains.mean(), 1)
+    true = np.logaddexp.reduce(np.log1p(np.outer(side.stakes, gains)).sum(axis=1)) - np.log(len(side.stakes))
+    side.seen = Moments.of(values, values.min(), values.max())
+    bound = side.log_wealth(sign, gains.mean(), 1)
     assert -math.inf < bound <= true
 
 

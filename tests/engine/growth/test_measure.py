@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from in_process import checked
 
 from lemmacheck import count, measure
-from lemmacheck.engine.growth.functions import functions
-from lemmacheck.engine.growth.measuring import count_blocks_of
+from lemmacheck.engine.growth.counting.blocks import count_blocks_of
+from lemmacheck.engine.growth.counting.functions import functions
 
 N = 10_000
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.growth import costs
-from lemmacheck.engine.growth.array_costs import of_array_operator, of_indexing
-from lemmacheck.engine.growth.costs import CONTAINERS, SEQUENCES, TEXTS, size
-from lemmacheck.engine.growth.functions import HEAP_TYPE, functions
-from lemmacheck.engine.growth.meter import meter
+from lemmacheck.engine.growth.counting import costs
+from lemmacheck.engine.growth.counting.array_costs import of_array_operator, of_indexing
+from lemmacheck.engine.growth.counting.costs import CONTAINERS, SEQUENCES, TEXTS, size
+from lemmacheck.engine.growth.counting.functions import HEAP_TYPE, functions
+from lemmacheck.engine.growth.counting.meter import meter
 
 Binary = Callable[[Any, Any], Any]
 

@@ -11,11 +11,16 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from lemmacheck.engine.assertions import raise_misuse
-from lemmacheck.engine.growth.calls import callee
-from lemmacheck.engine.growth.functions import functions
-from lemmacheck.engine.growth.meter import meter
-from lemmacheck.engine.growth.operators import met
-from lemmacheck.engine.growth.rewriting import count_steps, count_steps_in_blocks, is_measure, measured_blocks
+from lemmacheck.engine.growth.counting.calls import callee
+from lemmacheck.engine.growth.counting.functions import functions
+from lemmacheck.engine.growth.counting.meter import meter
+from lemmacheck.engine.growth.counting.operators import met
+from lemmacheck.engine.growth.counting.rewriting import (
+    count_steps,
+    count_steps_in_blocks,
+    is_measure,
+    measured_blocks,
+)
 from lemmacheck.engine.instrument import Patch, definition_of
 from lemmacheck.engine.instrument.definitions import code_within
 from lemmacheck.engine.state import active

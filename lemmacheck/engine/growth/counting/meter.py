@@ -26,7 +26,7 @@ _TICKS_PER_ARRAY_CALL = 10
 _MOST_BYTES = 2**29
 _TICKS_PER_SAMPLE = 251  # primes, so that samples do not keep time with a loop
 _ITEMS_PER_SAMPLE = 4093
-_ENGINE = str(Path(__file__).parents[1])
+_ENGINE = str(Path(__file__).parents[2])
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 

@@ -1,4 +1,9 @@
-"""What a float means in an exact computation."""
+"""What a float means in an exact computation.
+
+Method. A float is read as the simple fraction or short decimal that its author wrote, if there is one.
+Otherwise it is rounded, and comparisons in that case forgive rounding: agreement to 12 digits passes, a
+difference in the first 9 digits refutes, and anything between is inconclusive.
+"""
 
 import math
 from fractions import Fraction
@@ -9,7 +14,7 @@ import numpy as np
 
 from lemmacheck.engine.exceptions import Undecided
 
-_ROUNDING, _DOUBT = Fraction(1, 10**12), Fraction(1, 10**9)
+_FORGIVEN, _CLEAR = Fraction(1, 10**12), Fraction(1, 10**9)  # relative differences
 _ERROR_OF_A_PROBABILITY = Fraction(1, 2**48)
 
 
@@ -41,15 +46,18 @@ class FloatReader:
             return f"{float(value):.12g}…"
         return str(value) if value.denominator < 100 else f"{value} ({float(value):.6g})"
 
-    def exceeds(self, this: Fraction, that: Fraction, scale: Fraction | None = None) -> bool:
+    def exceeds(self, this: Fraction, that: Fraction, scale: Fraction | int = 0) -> bool:
         """Whether this > that, by more than rounding explains if a rounded float took part."""
         if this <= that or not self.is_rounded:
             return this > that
-        return this - that > _ROUNDING * max(abs(this), abs(that), scale or 0)
+        return this - that > _FORGIVEN * max(abs(this), abs(that), scale)
 
     def is_clear(self, this: Fraction, that: Fraction, scale: Fraction | int = 0, weight: Any = 1) -> bool:
-        """Whether this > that beyond any rounding. An error in a probability counts `weight` times."""
-        doubt = _DOUBT * max(abs(this), abs(that), scale) if self.is_rounded else 0
+        """Whether this > that beyond any rounding.
+
+        `scale` is the size of the terms that were summed. An error in a probability counts `weight` times.
+        """
+        doubt = _CLEAR * max(abs(this), abs(that), scale) if self.is_rounded else 0
         if self._has_rounded_probability:
             doubt += _ERROR_OF_A_PROBABILITY * weight
         return bool(this - that > doubt)
@@ -73,8 +81,7 @@ def _fraction_meant(number: float) -> Fraction | None:
     simple = exact.limit_denominator(10_000)
     # Where floats lie far apart, every one of them is near some simple fraction.
     is_no_accident = simple.denominator**2 * math.ulp(number) < 1e-4
-    if simple == exact or (
-        simple.denominator > 1 and is_no_accident and abs(simple - exact) <= 4 * math.ulp(number)
-    ):
+    is_near = simple.denominator > 1 and abs(simple - exact) <= 4 * math.ulp(number)
+    if simple == exact or (is_near and is_no_accident):
         return simple
     return Fraction(repr(number)) if float(f"{number:.10g}") == number else None

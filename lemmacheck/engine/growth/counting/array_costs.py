@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.growth.costs import size, sorting
+from lemmacheck.engine.growth.counting.costs import size, sorting
 
 _FREE = frozenset({"shape", "ndim", "size", "item", "isscalar", "result_type", "may_share_memory", "__len__"})
 _BY_RESULT = frozenset({"take", "take_along_axis", "choice", "searchsorted", "digitize", "__getitem__"})

@@ -19,9 +19,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from lemmacheck.engine.chance.floats import FloatReader
+from lemmacheck.engine.chance.exact.floats import FloatReader
+from lemmacheck.engine.chance.exact.walked_rng import REAL_RNG, Uniform, UniformComparison, WalkedGenerator
 from lemmacheck.engine.chance.other_chance import OtherChance
-from lemmacheck.engine.chance.walked_rng import REAL_RNG, Uniform, UniformComparison, WalkedGenerator
 from lemmacheck.engine.enumerator import Choice, ChoiceEnumerator, Diverged, Replay, Step, TreePath
 from lemmacheck.engine.exceptions import Refutation, Undecided
 from lemmacheck.engine.state import CaseRecord, active

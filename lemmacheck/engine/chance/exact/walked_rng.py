@@ -11,7 +11,7 @@ from typing import Any, NoReturn, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.engine.chance.floats import FloatReader
+from lemmacheck.engine.chance.exact.floats import FloatReader
 from lemmacheck.engine.enumerator import Choice
 
 _VALUES = 2**53  # that `random()` can return

@@ -14,9 +14,9 @@ import copy
 from collections.abc import Hashable
 from typing import Any, cast
 
-from lemmacheck.engine.growth import operators
-from lemmacheck.engine.growth.calls import FREE_METHODS, callee, free_method
-from lemmacheck.engine.growth.meter import meter
+from lemmacheck.engine.growth.counting import operators
+from lemmacheck.engine.growth.counting.calls import FREE_METHODS, callee, free_method
+from lemmacheck.engine.growth.counting.meter import meter
 from lemmacheck.engine.instrument import embed
 
 _ARITHMETIC = dict(

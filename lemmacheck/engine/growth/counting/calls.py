@@ -23,12 +23,12 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.growth import costs, operators
-from lemmacheck.engine.growth.array_costs import of_array_call
-from lemmacheck.engine.growth.costs import Cost
-from lemmacheck.engine.growth.functions import HEAP_TYPE, functions, is_opaque
-from lemmacheck.engine.growth.meter import meter
-from lemmacheck.engine.growth.operators import BINARY, IN_PLACE, consumed, is_in, made, met, ticking
+from lemmacheck.engine.growth.counting import costs, operators
+from lemmacheck.engine.growth.counting.array_costs import of_array_call
+from lemmacheck.engine.growth.counting.costs import Cost
+from lemmacheck.engine.growth.counting.functions import HEAP_TYPE, functions, is_opaque
+from lemmacheck.engine.growth.counting.meter import meter
+from lemmacheck.engine.growth.counting.operators import BINARY, IN_PLACE, consumed, is_in, made, met, ticking
 
 Function = Callable[..., Any]
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.growth.costs import CONTAINERS
-from lemmacheck.engine.growth.meter import meter
+from lemmacheck.engine.growth.counting.costs import CONTAINERS
+from lemmacheck.engine.growth.counting.meter import meter
 from lemmacheck.engine.instrument import definition_of
 from lemmacheck.engine.instrument.definitions import Transform
 from lemmacheck.engine.roles import Role

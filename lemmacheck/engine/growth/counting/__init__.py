@@ -1,0 +1,1 @@
+"""Counts the steps and the memory of running code."""
