@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ def number(value: Any) -> float:
 
 def integer(value: Any) -> int:
     """A whole number, such as 2 or 2.0."""
+    if type(value) in (int, bool):  # long results are read item by item
+        return int(value)
     whole = int(_real(value))
     require(whole == value, "the result is not a whole number", expected="an integer", got=value)
     return whole
@@ -82,7 +85,7 @@ def _vector(values: Any, length: int) -> NDArray[Any]:
     else:
         require(not isinstance(values, set | frozenset | Mapping), "the result has no order", got=values)
         # One item too many is enough to refute, and ends an endless iterator.
-        items = [item for _, item in zip(range(length + 1), _items(values), strict=False)]
+        items = list(islice(_items(values), length + 1))
         are_plain = set(map(type, items)) <= {bool, int, float, np.uint8, np.bool_, np.int64, np.float64}
         array = np.array(items if are_plain else list(map(number, items)), np.float64)
     if array.shape != (length,):
