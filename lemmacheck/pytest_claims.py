@@ -20,7 +20,6 @@ from lemmacheck.running.options.settings import Settings
 from lemmacheck.running.pools.pool import Pool
 from lemmacheck.running.session import Session
 from lemmacheck.running.worker.line_coverage import add_coverage, coverage_options
-from lemmacheck.running.worker.shared_files import is_crash
 from lemmacheck.terminal import cores, without_commands
 
 
@@ -68,7 +67,7 @@ class ClaimRunner:
     def pytest_runtestloop(self) -> Iterator[None]:
         yield
         if self._results is not None or self._has_results():
-            add_coverage(list(self._pool.covered.values()))
+            add_coverage(list(self._pool.lines_covered.values()))
             save(self.run.report(), self._reports, self._settings.baseline)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -210,7 +209,7 @@ class ClaimTest(pytest.Item):
             story = f"{run_text.title(result)}\n{failure_text.as_text(result, report, None)}"
             self._story = without_commands(story)
             found = result["counterexample"]
-            if self.config.getoption("usepdb", False) and found and not is_crash(found):
+            if self.config.getoption("usepdb", False) and found and found["fault"] != "crash":
                 self._raise_from_the_users_frame(result)
             pytest.fail(self._story, pytrace=False)
 

@@ -6,6 +6,7 @@ This file is also that process's program. Its forks have the hash seed 0, and st
 import gc
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from lemmacheck.running.pools import fork_server
-from lemmacheck.running.pools.launching import _environment
+from lemmacheck.running.pools.fork_server import worker_environment
 
 _SCRIPT = """#!{python} -IS
 import json, os, socket, sys
@@ -37,7 +38,9 @@ class WarmCommand:
         self._socket, its_socket = socket.socketpair()
         with its_socket:
             command = [sys.executable, "-P", "-c", Path(__file__).read_text(), str(its_socket.fileno())]
-            self._process = subprocess.Popen(command, pass_fds=[its_socket.fileno()], env=_environment(0))
+            self._process = subprocess.Popen(
+                command, pass_fds=[its_socket.fileno()], env=worker_environment(0)
+            )
 
     def can_run(self, options):
         return options.keys() <= {"input"} and _start_up_variables() == self._variables
@@ -47,7 +50,7 @@ class WarmCommand:
             streams = [stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3)]
             streams[0].write(input)
             streams[0].seek(0)
-            request = json.dumps([arguments, str(folder), _environment(0)]).encode()
+            request = json.dumps([arguments, str(folder), worker_environment(0)]).encode()
             socket.send_fds(self._socket, [request], [stream.fileno() for stream in streams])
             status = int(self._socket.recv(16))
             for stream in streams:
@@ -60,7 +63,7 @@ class WarmCommand:
         script.write_text(_SCRIPT.format(python=sys.executable, file=self._socket.fileno()))
         script.chmod(0o755)
         path = os.pathsep.join([str(folder), str(Path(sys.executable).parent), os.environ["PATH"]])
-        return {"env": _environment(0) | {"PATH": path}, "pass_fds": [self._socket.fileno()]}
+        return {"env": worker_environment(0) | {"PATH": path}, "pass_fds": [self._socket.fileno()]}
 
     def close(self):
         self._socket.shutdown(socket.SHUT_WR)
@@ -91,20 +94,23 @@ def serve(requests):
 
 
 class ForkedServer:
-    """Stands where `launching.spawned` would start an interpreter."""
+    """Stands where `start_interpreter` would start one."""
 
-    def __init__(self, files, hash_seed, module):
+    def __init__(self, socket_file, hash_seed):
         self.pid = os.fork()
         if not self.pid:
             for ours in gc.get_objects():  # the command's end, which must close when the command ends
-                if isinstance(ours, socket.socket) and ours.fileno() not in files:
+                if isinstance(ours, socket.socket) and ours.fileno() != socket_file:
                     ours.close()
             os.setsid()
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-            fork_server.serve(*files)
+            fork_server.serve(socket_file)
 
     def poll(self):
         return None
+
+    def kill(self):
+        os.kill(self.pid, signal.SIGKILL)
 
     def wait(self):
         os.waitpid(self.pid, 0)
@@ -128,7 +134,7 @@ if __name__ == "__main__":
     sys.path[:] = [path for path in sys.path if Path(path).resolve() != Path.cwd()]
     gc.freeze()
     serve(socket.socket(fileno=int(sys.argv[1])))
-    with patch.object(fork_server, "spawned", ForkedServer):
+    with patch.object(fork_server, "start_interpreter", ForkedServer):
         fork_server.start_early([])
     try:
         cli.run()

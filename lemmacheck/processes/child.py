@@ -1,30 +1,28 @@
-"""A child process that exchanges lines of JSON with this one: a worker, or a program under test.
-
-Method: the child gets three pipes: its input, its output, and a lifeline that only this process can write
-to. Something on the child's side waits on the lifeline, and kills the child and all that it has started once
-the pipe is written to or closed. So nothing is left running, however this process ends.
-
-Limits: POSIX only. One thread at a time may read or write.
-"""
+"""Our handle on a child process: its input, its output, and through its keeper its life and exit status."""
 
 import fcntl
 import os
+import pickle
 import re
 import select
+import signal
 import sys
 import termios
+import threading
 import weakref
 from collections.abc import Callable
-from contextlib import suppress
-from typing import NamedTuple, Protocol
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+from lemmacheck.processes.messages import HEADER_BYTES, frame
 
 _CHUNK = 1 << 16
 _PIPE_BYTES = 1 << 18  # a batch of queries then takes few switches between the processes
-_NO_OBJECT = re.compile(rb"\s*[^{\s]|\s{4096}")
+_NO_JSON_OBJECT = re.compile(rb"\s*[^{\s]|\s{4096}")
 
 
 class Closed(BaseException):
-    """The child no longer reads, or no longer writes."""
+    """The child no longer reads, or no longer writes. The argument is "input" or "output"."""
 
 
 class Silent(Closed):
@@ -36,45 +34,74 @@ class Flooded(BaseException):
 
 
 class Pipes(NamedTuple):
-    """One process's ends, named from the child's side."""
+    """One process's ends of the four pipes."""
 
-    input: int
+    input: int  # of the child
     output: int
-    lifeline: int
+    lifeline: int  # to the keeper
+    status: int  # from the keeper
+
+    def close(self) -> None:
+        for pipe in self:
+            os.close(pipe)
 
 
-class Started(Protocol):
-    pid: int
-    returncode: int | None
+class _KeeperHandle:
+    """Apart from `ChildProcess`, so that it can end the child when that object is collected."""
 
-    def poll(self) -> int | None: ...
+    def __init__(self, pipes: Pipes) -> None:
+        self._pipes, self._reading = pipes, threading.Lock()
+        self._exit_status: int | None = None
+        self.pid: int | None = None  # if the keeper is a child of ours
 
-    def wait(self) -> int: ...
+    def exit_status(self, seconds: float | None) -> int | None:
+        with self._reading:
+            if self._exit_status is None and _ready(readable=self._pipes.status, seconds=seconds):
+                # The pipe is empty if the keeper itself was killed.
+                self._exit_status = int(os.read(self._pipes.status, _CHUNK) or -signal.SIGKILL)
+            return self._exit_status
+
+    def kill(self) -> None:
+        with suppress(BrokenPipeError):  # the keeper has gone already
+            os.write(self._pipes.lifeline, b"\n")
+        self.exit_status(seconds=None)
+
+    def close(self) -> None:
+        self.kill()
+        if self.pid:
+            with suppress(ChildProcessError):  # the user's code has waited for it
+                os.waitpid(self.pid, 0)
+        self._pipes.close()
 
 
 class ChildProcess:
-    """It ends with this object, or with this process if that is first."""
+    """The child ends with this object, or with this process if that is first.
 
-    def __init__(self, start: Callable[[Pipes], Started], longest_line: int = sys.maxsize) -> None:
-        (its_input, input_), (output, its_output), (its_lifeline, lifeline) = os.pipe(), os.pipe(), os.pipe()
-        self._pipes, its_pipes = Pipes(input_, output, lifeline), Pipes(its_input, its_output, its_lifeline)
+    One thread at a time may use it, but any may call `kill`.
+    """
+
+    def __init__(self, start_keeper: Callable[[Pipes], int | None], longest_line: int = sys.maxsize) -> None:
+        """`start_keeper` gets the far ends. It returns the keeper's id, if that is a child of ours."""
+        (its_input, input_), (output, its_output) = os.pipe(), os.pipe()
+        (its_lifeline, lifeline), (status, its_status) = os.pipe(), os.pipe()
+        self._pipes = Pipes(input_, output, lifeline, status)
         self._longest_line, self._unread, self._bytes_sent = longest_line, bytearray(), 0
-        self._started: list[Started] = []
         self.is_running = True
-        self._end = weakref.finalize(self, _end, self._started, self._pipes)
-        _children.add(self)  # before the start, since the child may be a fork
-        try:
-            self.process = start(its_pipes)
-        finally:
-            _close(its_pipes)
-        self._started.append(self.process)
-        for pipe in (input_, output) if sys.platform == "linux" else ():
+        self._keeper = _KeeperHandle(self._pipes)
+        self._finalizer = weakref.finalize(self, self._keeper.close)
+        _children.add(self)  # before the start, since the keeper may be a fork
+        with closing(Pipes(its_input, its_output, its_lifeline, its_status)) as its_pipes:
+            self._keeper.pid = start_keeper(its_pipes)
+        if sys.platform == "linux":
             with suppress(PermissionError):  # the user's share of large pipes is used up
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+                for pipe in (input_, output):
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         os.set_blocking(input_, False)
 
-    def write(self, line: bytes) -> None:
-        rest: bytes | memoryview = line
+    # Its input
+
+    def write(self, content: bytes) -> None:
+        rest: bytes | memoryview = content
         while True:
             try:
                 sent = os.write(self._pipes.input, rest)
@@ -89,63 +116,86 @@ class ChildProcess:
             # It may be unable to read on until we have taken what it writes.
             if self._pipes.output in _ready(readable=self._pipes.output, writable=self._pipes.input):
                 self._read_more()
+                self._refuse_flood()
 
-    def line(self, seconds: float | None = None) -> bytes | bytearray:
-        """The next line. Of one that cannot be a JSON object, as much as has come."""
-        unread, searched = self._unread, 0
-        if not unread and seconds is None:
-            chunk = os.read(self._pipes.output, _CHUNK)
-            if chunk and chunk.find(b"\n") == len(chunk) - 1:
-                return chunk
-            unread += chunk
-        while not (end := unread.find(b"\n", searched) + 1):
-            searched = len(unread)
-            if _NO_OBJECT.match(unread):
-                end = searched
-                break
-            if seconds is not None and not _ready(readable=self._pipes.output, seconds=seconds):
-                raise Silent("output")
-            self._read_more()
-        line = unread[:end]
-        del unread[:end]
-        return line
-
-    def exactly(self, size: int) -> bytearray:
-        while len(self._unread) < size:
-            self._read_more(limit=size)
-        content, self._unread = self._unread, self._unread[size:]
-        del content[size:]
-        return content
-
-    def unread(self) -> bytes:
-        """The start of what it wrote and nobody took."""
-        if not self._unread and _ready(readable=self._pipes.output, seconds=0):
-            self._unread += os.read(self._pipes.output, _CHUNK)
-        return bytes(self._unread[:_CHUNK])
-
-    def _read_more(self, limit: int = 0) -> None:
-        if len(self._unread) > (limit or self._longest_line):
-            raise Flooded
-        if not (chunk := os.read(self._pipes.output, _PIPE_BYTES)):
-            raise Closed("output")
-        self._unread += chunk
+    def send(self, message: object) -> None:
+        """To a child that has a `Channel`. If it has ended, the next `receive` says so."""
+        with suppress(Closed):
+            self.write(frame(pickle.dumps(message)))
 
     def has_read_nothing(self) -> bool:
         waiting = fcntl.ioctl(self._pipes.input, termios.FIONREAD, bytes(4))
         return int.from_bytes(waiting, sys.byteorder) == self._bytes_sent
 
+    # Its output. Each method raises `Silent` after `seconds` in which nothing comes.
+
+    def read_line(self, seconds: float | None = None) -> bytearray:
+        """The next line. Of one that cannot be a JSON object, as much as has come."""
+        unread, searched = self._unread, 0
+        while not (end := unread.find(b"\n", searched) + 1):
+            searched = len(unread)
+            if unread and _NO_JSON_OBJECT.match(unread):
+                end = searched
+                break
+            self._refuse_flood()
+            self._read_more(seconds)
+        line = unread[:end]
+        del unread[:end]
+        return line
+
+    def read_frame(self, seconds: float | None = None) -> bytearray:
+        unread = self._unread
+        while len(unread) < HEADER_BYTES:
+            self._read_more(seconds)
+        end = HEADER_BYTES + int.from_bytes(unread[:HEADER_BYTES], "big")
+        while len(unread) < end:
+            self._read_more(seconds)
+        content = unread[HEADER_BYTES:end]
+        del unread[:end]
+        return content
+
+    def receive(self, seconds: float | None = None) -> Any:
+        """From a child that has a `Channel`."""
+        return pickle.loads(self.read_frame(seconds))
+
+    def peek(self) -> bytes:
+        """The start of what it wrote and nobody took."""
+        if not self._unread:
+            with suppress(Closed):
+                self._read_more(seconds=0)
+        return bytes(self._unread[:_CHUNK])
+
+    def _read_more(self, seconds: float | None = None) -> None:
+        if seconds is not None and not _ready(readable=self._pipes.output, seconds=seconds):
+            raise Silent("output")
+        if not (chunk := os.read(self._pipes.output, _CHUNK)):
+            raise Closed("output")
+        self._unread += chunk
+
+    def _refuse_flood(self) -> None:
+        if len(self._unread) > self._longest_line:
+            raise Flooded
+
+    # Its end
+
+    def exit_status(self, seconds: float) -> int | None:
+        """Negative for a signal. None if it is still running after so long."""
+        return self._keeper.exit_status(seconds)
+
+    def kill(self) -> None:
+        """Returns when it and its descendants have ended."""
+        self._keeper.kill()
+
     def stop(self) -> None:
-        """Returns when it has ended."""
+        """Kills it, and frees the pipes."""
         self.is_running, self._unread = False, bytearray()
-        self._end()
+        self._finalizer()
 
     def disown(self) -> None:
         """In a fork, which must neither talk to its parent's children nor keep them alive."""
         self.is_running = False
-        if self._end.detach():
-            _close(self._pipes)
-            for process in self._started:
-                process.returncode = 0
+        if self._finalizer.detach():
+            self._pipes.close()
 
 
 def _ready(*, readable: int, writable: int | None = None, seconds: float | None = None) -> list[int]:
@@ -154,19 +204,6 @@ def _ready(*, readable: int, writable: int | None = None, seconds: float | None 
     if writable is not None:
         files.register(writable, select.POLLOUT)
     return [file for file, _ in files.poll(None if seconds is None else 1000 * seconds)]
-
-
-def _end(started: list[Started], pipes: Pipes) -> None:
-    with suppress(BrokenPipeError):  # it has gone already
-        os.write(pipes.lifeline, b"\n")
-    for process in started:
-        process.wait()
-    _close(pipes)
-
-
-def _close(pipes: Pipes) -> None:
-    for pipe in pipes:
-        os.close(pipe)
 
 
 def _disown_all() -> None:

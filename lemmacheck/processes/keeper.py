@@ -1,15 +1,18 @@
-"""Stands between lemmacheck and a program, so that nothing is left running, however either of them ends.
+"""The keeper: the parent of a child process, which outlives it just long enough to clean up.
 
-Run as `keeper.py LIFELINE EXECUTABLE WORD...`. The program gets this process's standard streams. When it
-ends, or the lifeline is written to or closed, it and all its descendants are killed. This process then ends
-as the program did.
+Method: the keeper starts the child, and waits for two things. If the lifeline, a pipe from lemmacheck, is
+written to or closed, it kills the child. When the child has ended, it kills every descendant, and then writes
+the exit status to another pipe. It is a process, since a thread could not run while the code under test holds
+the interpreter.
+
+As a script, `keeper.py LIFELINE STATUS EXECUTABLE WORD...` keeps a program on its own standard streams.
+Reference: PR_SET_CHILD_SUBREAPER in prctl(2).
 """
 
 # Every restart of a program waits for these imports, so they are few and light.
 import _thread
 import ctypes
 import os
-import resource
 import signal
 import sys
 
@@ -17,44 +20,46 @@ _PR_SET_CHILD_SUBREAPER = 36
 CANNOT_START = 126  # as in a shell
 
 
-def keep(lifeline: int, executable: str, words: list[str]) -> int:
-    """Gives the exit status, which is negative for a signal."""
-    os.set_inheritable(lifeline, False)
-    if sys.platform == "linux":  # orphans become our children, even those in a session of their own
+def adopt_orphans() -> None:
+    """Call it before the child starts. Its descendants then stay ours, even in a session of their own."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is ignored, no exit status is kept
+    if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
-    try:
-        program = os.posix_spawn(executable, words, os.environ, setpgroup=0, setsigdef=ignored_by_python)
-    except OSError as error:
-        os.write(1, f"{error.strerror}\n".encode())
-        return CANNOT_START
-    os.close(0)
-    os.close(1)
-    signal.signal(signal.SIGTERM, lambda *_: _kill(program))
-    _thread.start_new_thread(_kill_when_closed, (lifeline, program))
-    while (ended := os.wait())[0] != program:
+
+
+def keep(child: int, lifeline: int, status_pipe: int) -> None:
+    """Returns when the child, which leads a process group, and all its descendants have ended."""
+    signal.signal(signal.SIGTERM, lambda *_: _kill(child))
+    _thread.start_new_thread(_kill_when_cut, (lifeline, child))
+    while (ended := os.wait())[0] != child:
         pass
-    _kill(-program)
+    _kill(-child)
     while orphans := _children():
         for orphan in orphans:
             _kill(orphan)
         for orphan in orphans:
             os.waitpid(orphan, 0)
-    return os.waitstatus_to_exitcode(ended[1])
+    _report(status_pipe, os.waitstatus_to_exitcode(ended[1]))
 
 
-def _kill_when_closed(lifeline: int, program: int) -> None:
+def _kill_when_cut(lifeline: int, child: int) -> None:
     try:
         os.read(lifeline, 1)
     finally:
-        _kill(-program)
-        _kill(program)
+        _kill(child)
 
 
 def _kill(process_or_group: int) -> None:
     try:
         os.kill(process_or_group, signal.SIGKILL)
     except (ProcessLookupError, PermissionError):
+        return
+
+
+def _report(status_pipe: int, status: int) -> None:
+    try:
+        os.write(status_pipe, str(status).encode())
+    except BrokenPipeError:  # lemmacheck has died
         return
 
 
@@ -74,11 +79,22 @@ def _parent(process: str) -> int | None:
         return None
 
 
+def _keep_program(lifeline: int, status_pipe: int, executable: str, words: list[str]) -> None:
+    for pipe in (lifeline, status_pipe):
+        os.set_inheritable(pipe, False)
+    adopt_orphans()
+    ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
+    try:
+        program = os.posix_spawn(executable, words, os.environ, setpgroup=0, setsigdef=ignored_by_python)
+    except OSError as error:
+        os.write(1, f"{error.strerror}\n".encode())
+        _report(status_pipe, CANNOT_START)
+        return
+    os.close(0)
+    os.close(1)
+    keep(program, lifeline, status_pipe)
+
+
 if __name__ == "__main__":
-    status = keep(int(sys.argv[1]), sys.argv[2], sys.argv[3:])
-    if status < 0:
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if -status != signal.SIGKILL:
-            signal.signal(-status, signal.SIG_DFL)
-        os.kill(os.getpid(), -status)
-    os._exit(status)
+    _keep_program(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], sys.argv[4:])
+    os._exit(0)

@@ -4,6 +4,7 @@ import os
 import pdb
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from types import TracebackType
 from typing import Any
 
@@ -12,8 +13,9 @@ from lemmacheck.engine.results import Evidence, Result, repeats_alone
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 from lemmacheck.running.plan import Task
+from lemmacheck.running.requests import CheckClaim, ReplayCase
 from lemmacheck.running.worker.loading import CallerObjects
-from lemmacheck.running.worker.runner import InProcess
+from lemmacheck.running.worker.runner import InProcessRunner
 
 
 class FailureKeeper(Watcher):
@@ -35,11 +37,10 @@ class FailureKeeper(Watcher):
 def run_here(task: Task, failed: Result) -> tuple[Result, FailureKeeper]:
     """Its stored case or, if that alone does not show the fault, the whole claim."""
     keeper, stored = FailureKeeper(), failed["counterexample"]
-    request: dict[str, Any] = {"stored": stored, "once": True} if stored and repeats_alone(stored) else {}
-    result = InProcess(CallerObjects(), keeper).ask(
-        task.plan, claim=task.claim["id"], every_check=task.every_check, **request
-    )
-    return result, keeper
+    runner = InProcessRunner(CallerObjects(), keeper)
+    if stored and repeats_alone(stored):
+        return runner.ask(ReplayCase(task, hash_seed=0, stored=stored, once=True)), keeper
+    return runner.ask(CheckClaim(replace(task, surveys=False, remembered=[]), hash_seed=0)), keeper
 
 
 def users_frames(error: BaseException) -> TracebackType | None:

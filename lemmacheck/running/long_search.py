@@ -9,13 +9,12 @@ import time
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from functools import partial
 
 from lemmacheck.engine.results import PASSES, Evidence, FunctionCoverage, Result
+from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.running.plan import Task
 from lemmacheck.running.pools.pool import Pool
 from lemmacheck.running.saved.counterexamples import corpus_folder
-from lemmacheck.running.verdicts import verdict
 
 _SHORTEST_TURN, _LONGEST_TURN = 0.5, 30
 _TURNS_FOR_A_CLAIM = 6
@@ -52,7 +51,8 @@ class LongSearch:
         try:
             while True:
                 while len(running) < self._pool.jobs and (turn := self._next_turn()):
-                    running[threads.submit(turn[1])] = turn[0]
+                    claim, task = turn
+                    running[threads.submit(self._pool.result, task)] = claim
                 if not running:
                     return
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -62,7 +62,7 @@ class LongSearch:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _next_turn(self) -> tuple[_Searched, Callable[[], Result]] | None:
+    def _next_turn(self) -> tuple[_Searched, Task] | None:
         left = self._started + self._seconds - time.monotonic()
         claims = [claim for claim in self._claims if not claim.is_over]
         if not claims or left < _SHORTEST_TURN / 2:
@@ -72,13 +72,8 @@ class LongSearch:
         seconds = min(max(fair, _SHORTEST_TURN), _LONGEST_TURN, left)
         claim.charged += seconds / (1 if claim.makes_progress else _SHARE_WITHOUT_PROGRESS)
         # Another night must not repeat this one, whatever the seed.
-        turn = {
-            "seconds": seconds,
-            "number": time.time_ns(),
-            "folder": str(corpus_folder(claim.result["id"])),
-        }
-        ask = partial(self._pool.ask, turn=turn, seconds=seconds + claim.task.plan.seconds_allowed)
-        return claim, partial(verdict, claim.task, ask)
+        turn = Turn(seconds, time.time_ns(), str(corpus_folder(claim.result["id"])))
+        return claim, replace(claim.task, turn=turn)
 
     def _take(self, claim: _Searched, turn: Result) -> None:
         searched = list(filter(_is_searched, turn["evidence"]))

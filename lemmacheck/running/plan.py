@@ -13,6 +13,7 @@ from lemmacheck.engine.results import (
     Profile,
     Result,
 )
+from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.reports.report import FORMAT, Report, apply_rests_on
 
 DEFAULT_TIMEOUTS: dict[Profile, float] = {"quick": 120, "ci": 300, "deep": 3600}
@@ -41,7 +42,7 @@ class Plan:
     programs: dict[str, str] = field(default_factory=dict)
     libraries: bool = True  # whether the installed libraries of claims are needed
     digests_installed_code: bool = False  # since other machines or later runs must have the same
-    watches_inputs: bool = False  # for --changed
+    records_dependencies: bool = False  # for --changed
     proves: bool = False  # a proof is tried beside each search
     shows_output: bool = False
     coverage: dict[str, Any] | None = None  # the options of coverage.py, if it is measuring
@@ -98,6 +99,11 @@ class Task:
     replays: Result | None = None  # how it failed in the report to replay, with that run's `code`
     remembered: list[Counterexample] = field(default_factory=list)  # they run first
     unchanged: Result | None = None  # it stands if the remembered cases pass
+    turn: Turn | None = None  # under --for: only its searches run, for that long
+
+    @property
+    def seconds_allowed(self) -> float:
+        return self.plan.seconds_allowed + (self.turn.seconds if self.turn else 0)
 
 
 class ListedClaim(TypedDict):

@@ -11,6 +11,7 @@ from lemmacheck.running.options.project_file import read_project_settings
 from lemmacheck.running.options.selection import require_roles_bound, runs_every_check
 from lemmacheck.running.options.settings import Settings, by_role
 from lemmacheck.running.plan import ClaimListing, Plan, Task
+from lemmacheck.running.verdicts import ANOTHER_TARGET
 
 
 class Replay:
@@ -88,7 +89,7 @@ class Replay:
             require_roles_bound(set(self._given.roles_asked_for) - listed, claims)
         code = dict(self._report.get("code", {}))
         if any(self.plan.filled[role] != self._stored.get(role) for role in self._given.roles_asked_for):
-            code["another target"] = ""
+            code[ANOTHER_TARGET] = ""
         return [
             Task(
                 replace(self.plan, **result.get("ran_under", {})),

@@ -27,7 +27,7 @@ class Session:
         self._baseline = read_baseline(Path(settings.baseline), settings.shard) if settings.baseline else None
         self._earlier = {it["id"]: it for it in self._baseline["claims"]} if self._baseline else {}
         self._remembered = Remembered(settings.regressions) if settings.remember else None
-        self._held = HeldResults(settings.report) if self.plan.watches_inputs else None
+        self._held = HeldResults(settings.report) if self.plan.records_dependencies else None
         listing = pool.listing(self.plan)
         self._code = listing["code"]
         self._project = project_digests(Path(settings.project or ".")) if settings.shard else {}

@@ -10,8 +10,7 @@ from multiprocessing.connection import Connection, Pipe
 
 from lemmacheck.errors import InputError, WorkerFault
 from lemmacheck.running.plan import Plan, hash_seed_of
-from lemmacheck.running.pools.launching import spawned
-from lemmacheck.running.worker.lifeline import end_with_the_parent
+from lemmacheck.running.pools.fork_server import call_in_fresh_process
 from lemmacheck.strength.findings import Strength
 
 
@@ -28,39 +27,10 @@ class StrengthOptions:
 
 
 def measured(options: StrengthOptions, show: Callable[[tuple[float, str]], None]) -> Strength:
-    ours, theirs = Pipe()
-    its_lifeline, lifeline = os.pipe()
-    process = spawned([theirs.fileno(), its_lifeline], hash_seed_of(options.plan.seed), __name__)
-    theirs.close()
-    os.close(its_lifeline)
-    try:
-        ours.send(options)
-        while isinstance(message := ours.recv(), tuple):
-            show(message)
-    except EOFError:
-        raise WorkerFault("the process that judges the mutants has ended") from None
-    finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        os.close(lifeline)
-    if isinstance(message, Exception):
-        raise message
-    strength: Strength = message
-    return strength
+    return call_in_fresh_process(hash_seed_of(options.plan.seed), _measure_here, options, on_message=show)
 
 
-def serve(channel: int, lifeline: int) -> None:
-    parent = Connection(channel)
-    for file in (channel, lifeline):
-        os.set_inheritable(file, False)
-    end_with_the_parent(lifeline)
-    options: StrengthOptions = parent.recv()
+def _measure_here(options: StrengthOptions, send: Callable[[object], None]) -> Strength:
     from lemmacheck.strength.measuring import measure_strength
 
-    try:
-        parent.send(measure_strength(options, parent.send))
-    except (InputError, WorkerFault) as error:
-        parent.send(error)
-    except Exception:
-        parent.send(WorkerFault(traceback.format_exc()))
+    return measure_strength(options, send)

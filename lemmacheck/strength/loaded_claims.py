@@ -13,7 +13,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.running.options.selection import runs_every_check
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.worker.loading import CallerObjects
-from lemmacheck.running.worker.runner import Answers
+from lemmacheck.running.worker.runner import Runner
 
 Part: TypeAlias = Literal[
     "kept",  # only some given cases that its searches once drew
@@ -28,7 +28,7 @@ class StopClaim(BaseException):
 
 class LoadedClaims:
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._loaded = plan, Answers(CallerObjects()).load(plan)
+        self._plan, self._loaded = plan, Runner(CallerObjects()).load(plan)
         self.listed = {claim["heading"]["id"]: claim for claim in self._loaded.listing()["claims"]}
 
     def run(self, claim_id: str, watcher: Watcher, part: Part, kept: Sequence[StoredCase] = ()) -> Result:

@@ -1,21 +1,18 @@
-"""Starting a program under test. `keeper.py` stands between it and this process."""
+"""Starting a program under test."""
 
 import os
 import shutil
-import subprocess
-import sys
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from lemmacheck.errors import InputError
-from lemmacheck.processes import keeper
-from lemmacheck.processes.child import ChildProcess, Pipes
+from lemmacheck.processes.child import ChildProcess
+from lemmacheck.processes.starting import keep_program
 
 LONGEST_LINE = 128 << 20
-_SECONDS_TO_EXIT = 1.0
-_KEEPER = keeper.__file__
+SECONDS_TO_EXIT = 1.0
 
 
 @dataclass(frozen=True)
@@ -27,28 +24,8 @@ class Command:
 
     def start(self) -> ChildProcess:
         """Its standard error is ours."""
-        return ChildProcess(self._start_keeper, LONGEST_LINE)
-
-    def _start_keeper(self, pipes: Pipes) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-I", "-S", _KEEPER, str(pipes.lifeline), self.executable, *self.words],
-            stdin=pipes.input,
-            stdout=pipes.output,
-            pass_fds=[pipes.lifeline],
-            cwd=self.directory,
-            env=self.environment,
-            start_new_session=True,  # it must outlive a worker that is killed with its group
-        )
-
-
-def exit_status(program: ChildProcess, *, unless_it_reads: bool = False) -> int | None:
-    """Waits a moment for it. None if the program runs on."""
-    deadline = time.monotonic() + _SECONDS_TO_EXIT
-    while (status := program.process.poll()) is None:
-        if time.monotonic() > deadline or (unless_it_reads and not program.has_read_nothing()):
-            break
-        time.sleep(0.001)
-    return status
+        start = partial(keep_program, self.executable, self.words, self.environment, self.directory)
+        return ChildProcess(start, LONGEST_LINE)
 
 
 def executable(name: str) -> str:

@@ -21,7 +21,7 @@ from lemmacheck.errors import StartError
 from lemmacheck.processes.child import Closed, Flooded
 from lemmacheck.processes.keeper import CANNOT_START
 from lemmacheck.wire import failures
-from lemmacheck.wire.commands import LONGEST_LINE, Command, exit_status
+from lemmacheck.wire.commands import LONGEST_LINE, SECONDS_TO_EXIT, Command
 from lemmacheck.wire.guest.packing import CannotCarry
 
 Message: TypeAlias = dict[str, Any]
@@ -65,7 +65,7 @@ class Connection(ABC):
         try:
             self._send(f'{{"jsonrpc": "2.0", {request}}}\n'.encode())
             while not (answer := answers[number]):
-                self._take(self.process.line(_SECONDS_AFTER_A_SIGNAL if self._signal else None))
+                self._take(self.process.read_line(_SECONDS_AFTER_A_SIGNAL if self._signal else None))
         except BaseException as error:
             try:
                 self._signal = self._signal or self._failure(error)
@@ -142,7 +142,7 @@ class Connection(ABC):
         if isinstance(error, CannotCarry):
             return failures.undecided(str(error))
         if isinstance(error, Flooded):
-            if (unread := self.process.unread()).lstrip().startswith(b"{"):
+            if (unread := self.process.peek()).lstrip().startswith(b"{"):
                 return failures.undecided(
                     f"it wrote over {LONGEST_LINE >> 20} MiB at once, which is the limit"
                 )
@@ -151,18 +151,25 @@ class Connection(ABC):
             what, line = error.args[0], _shown(error.args[1])
             # A compiler may complain on standard output, and then give up.
             may_be_starting = not self.has_started or self.process.has_read_nothing()
-            status = exit_status(self.process, unless_it_reads=True) if may_be_starting else None
+            status = self._exit_status_unless_it_reads() if may_be_starting else None
             if status and self._has_not_started(status):
                 return self._cannot_start(status, line)
             return failures.refuted(f"it wrote {what}", "a JSON-RPC message", line)
         if isinstance(error, Closed):
-            if (status := exit_status(self.process)) is None:
+            if (status := self.process.exit_status(SECONDS_TO_EXIT)) is None:
                 return failures.refuted(f"it closed its standard {error}", "an answer", "a closed pipe")
             if self._has_not_started(status):
-                return self._cannot_start(status, _shown(self.process.unread()))
+                return self._cannot_start(status, _shown(self.process.peek()))
             how = describe_exit(status)
             return failures.refuted(f"it ended the process with {how}", "an answer", how)
         return error
+
+    def _exit_status_unless_it_reads(self) -> int | None:
+        for _ in range(100):
+            status = self.process.exit_status(SECONDS_TO_EXIT / 100)
+            if status is not None or not self.process.has_read_nothing():
+                break
+        return status
 
     def _has_not_started(self, status: int) -> bool:
         return (status == CANNOT_START or not self.has_started) and self.process.has_read_nothing()

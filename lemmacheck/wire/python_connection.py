@@ -12,7 +12,7 @@ from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.processes.child import Closed, Flooded
 from lemmacheck.wire import failures
-from lemmacheck.wire.commands import Command, executable, exit_status
+from lemmacheck.wire.commands import SECONDS_TO_EXIT, Command, executable
 from lemmacheck.wire.connection import Connection, Message
 from lemmacheck.wire.guest import main as guest
 from lemmacheck.wire.guest import packing
@@ -46,17 +46,17 @@ class PythonConnection(Connection):
         status, line = None, b""
         try:
             for _ in range(_MOST_LINES_BEFORE_GREETING):
-                if (line := bytes(self.process.line())).startswith(guest.GREETING.encode()):
+                if (line := bytes(self.process.read_line())).startswith(guest.GREETING.encode()):
                     greeting: Message = json.loads(line)["params"]
                     if "refusal" in greeting:
                         raise failures.cannot_start(f"{greeting['refusal']} (in {self._python})")
                     return greeting
         except (Closed, Flooded):
-            status = exit_status(self.process)
+            status = self.process.exit_status(SECONDS_TO_EXIT)
         how = f"it ended with {describe_exit(status)}" if status is not None else "it is no Python"
         target, printed = (
             self._command.words[3],
-            (self.process.unread() or line)[:300].decode(errors="replace"),
+            (self.process.peek() or line)[:300].decode(errors="replace"),
         )
         raise failures.cannot_start(
             f"{self._python}: cannot start and import {target}: {how}\n{printed}".strip()
@@ -89,8 +89,8 @@ class PythonConnection(Connection):
 
     def _serve(self, request: Message) -> None:
         if "id" not in request and request["method"] == "attach":
-            number, size = request["params"]
-            self._packer.attached[number] = self.process.exactly(size)
+            number, _ = request["params"]
+            self._packer.attached[number] = self.process.read_frame()
         else:
             super()._serve(request)
 

@@ -113,7 +113,7 @@ class Settings:
             libraries=bool(selects_libraries or not (self.claims or self.tests)),
             digests_installed_code=bool(self.shard or self.cluster),
             # Other machines have other files, and a run for a time is to find what the last one did not.
-            watches_inputs=self.changed and not self.cluster and not self.duration,
+            records_dependencies=self.changed and not self.cluster and not self.duration,
         )
 
 

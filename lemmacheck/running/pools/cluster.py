@@ -11,6 +11,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.reports.report import changed_code
 from lemmacheck.running.plan import Plan, Task
 from lemmacheck.running.pools.pool import Pool
+from lemmacheck.running.requests import PieceOutcome, RunPiece
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 120
@@ -29,10 +30,11 @@ class _ClusterPool(Pool):
         self._run, self._client = run, distributed.get_client()
         self.code: dict[str, str] | None = None
 
-    def lend(self, plan: Plan, claim_id: str, piece: dict[str, Any]) -> str | None:
-        outcome: str | None = self._client.submit(
-            _piece, self._run, self.jobs, plan, self.code, claim_id, piece, pure=False, priority=-1
-        ).result()
+    def lend(self, request: RunPiece) -> PieceOutcome | None:
+        future = self._client.submit(
+            _piece, self._run, self.jobs, request, self.code, pure=False, priority=-1
+        )
+        outcome: PieceOutcome | None = future.result()
         return outcome
 
 
@@ -119,8 +121,8 @@ def _result(run: str, threads: int, task: Task, code: dict[str, str]) -> Result:
     return _pool(run, threads, task.plan, code).result(task)
 
 
-def _piece(run: str, threads: int, plan: Plan, code: dict[str, str], claim_id: str, piece: Any) -> str | None:
-    return _pool(run, threads, plan, code).piece(plan, claim_id, piece)
+def _piece(run: str, threads: int, request: RunPiece, code: dict[str, str]) -> PieceOutcome | None:
+    return _pool(run, threads, request.plan, code).run_piece(request)
 
 
 def close(run: str) -> None:

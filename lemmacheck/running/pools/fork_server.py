@@ -1,32 +1,37 @@
-"""Starts workers as forks of one fresh interpreter, so that numpy and Hypothesis are imported once a run.
+"""Starts workers as forks of one fresh interpreter, so that a run imports the engine and Hypothesis once.
 
-Method: the server imports lemmacheck's own dependencies, and never any code of the user's. For each worker it
-is sent the worker's open files over a socket. It forks a waiter, which forks the worker, and writes to a pipe
-first the worker's process id and later its exit status. The server ends when the socket closes.
+Method: the server imports lemmacheck's own dependencies, and never any code of the user's. For each child it
+is sent the child's open files over a socket, and forks. It ends when the socket closes.
 
 Limits: a server has one hash seed, and the environment and `sys.path` with which it was started.
 Reference: the start method "forkserver" of `multiprocessing`, which has one server for a whole process.
 """
 
 import atexit
+import gc
 import os
 import re
-import select
-import signal
 import socket
-import threading
-from collections.abc import Sequence
-from contextlib import suppress
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from importlib import import_module
+from typing import Any, TypeVar
 
-from lemmacheck.running.plan import hash_seed_of
-from lemmacheck.running.pools.launching import spawned
+from lemmacheck.errors import WorkerFault
+from lemmacheck.processes.child import ChildProcess, Closed, Pipes
+from lemmacheck.processes.messages import Channel, portable_error
+
+T = TypeVar("T")
 
 _MOST_FILES = 16
-_NUMBER_BYTES = 8
-
-
-class NoServer(Exception):
-    """The server has ended."""
+# Imports make many objects and no garbage, so a child begins to collect once the claims are loaded.
+_PROGRAM = (
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; "
+    f"from {__name__} import serve; serve(int(sys.argv[1]))"
+)
 
 
 class ForkServer:
@@ -36,70 +41,96 @@ class ForkServer:
         self.hash_seed, self._has_forked = hash_seed, False
         self._socket, its_socket = socket.socketpair()
         with its_socket:
-            self._process = spawned([its_socket.fileno()], hash_seed, __name__)
+            its_socket.setblocking(True)  # whatever `socket.setdefaulttimeout` says
+            self._process = start_interpreter(its_socket.fileno(), hash_seed)
 
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def start(self, files: Sequence[int]) -> "ServedWorker":
-        news, its_news = os.pipe()
-        with suppress(ConnectionError):
-            socket.send_fds(self._socket, [b"\n"], [its_news, *files])
-        os.close(its_news)
-        worker, self._has_forked = ServedWorker(news), True
-        return worker
+    def start(self, module: str, function: str, files: Sequence[int] = ()) -> ChildProcess:
+        """The child calls `function(channel, *files)`. It goes by name, so that we need not import it."""
+
+        def send_files(pipes: Pipes) -> None:
+            with suppress(ConnectionError):  # the server has ended, so the child will seem killed
+                socket.send_fds(self._socket, [b"\n"], [*pipes, *files])
+
+        child, self._has_forked = ChildProcess(send_files), True
+        child.send((module, function))
+        return child
 
     def close(self) -> None:
-        """Its workers must have ended."""
+        """Its children must have ended."""
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
         self._socket.close()
-        if not self._has_forked and self.is_running():  # it may still be importing
-            os.kill(self._process.pid, signal.SIGKILL)
+        if not self._has_forked:  # it may still be importing
+            self._process.kill()
         self._process.wait()
 
 
-class ServedWorker:
-    def __init__(self, news: int) -> None:
-        self._news, self._reading = news, threading.Lock()
-        self.returncode: int | None = None
-        if (pid := _read_number(news)) is None:
-            os.close(news)
-            raise NoServer
-        self.pid = pid
-
-    def poll(self) -> int | None:
-        return self._status(seconds=0)
-
-    def wait(self) -> int:
-        return self._status(seconds=None) or 0
-
-    def _status(self, seconds: int | None) -> int | None:
-        with self._reading:
-            if self.returncode is None:
-                (news := select.poll()).register(self._news, select.POLLIN)
-                if news.poll(seconds):
-                    status = _read_number(self._news)
-                    self.returncode = -signal.SIGKILL if status is None else status
-                    os.close(self._news)
-            return self.returncode
+def start_interpreter(socket_file: int, hash_seed: int) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-u", "-c", _PROGRAM, str(socket_file), *map(os.path.abspath, sys.path)],
+        stdin=subprocess.DEVNULL,
+        pass_fds=[socket_file],
+        env=worker_environment(hash_seed),
+        start_new_session=True,  # so that Ctrl-C does not reach it
+    )
 
 
-def _read_number(pipe: int) -> int | None:
-    return int.from_bytes(content, signed=True) if (content := os.read(pipe, _NUMBER_BYTES)) else None
+def worker_environment(hash_seed: int) -> dict[str, str]:
+    one_thread = {"OPENBLAS_NUM_THREADS": "1"}  # workers fill the cores already
+    environment = one_thread | hypothesis_storage() | os.environ | {"PYTHONHASHSEED": str(hash_seed)}
+    environment.pop("PYTHONOPTIMIZE", None)  # it would drop the checks' asserts
+    return environment
 
 
-def _write_number(pipe: int, number: int) -> None:
-    os.write(pipe, number.to_bytes(_NUMBER_BYTES, signed=True))
+def hypothesis_storage() -> dict[str, str]:
+    """Without this variable, Hypothesis would keep its Unicode tables in the user's current folder."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return {"HYPOTHESIS_STORAGE_DIRECTORY": f"{cache}/lemmacheck"}
 
 
+def call_in_fresh_process(
+    hash_seed: int, function: Callable[..., T], *arguments: Any, on_message: Callable[[Any], None]
+) -> T:
+    """Calls `function(*arguments, send)` in a process like a worker's. What it sends goes to `on_message`."""
+    with closing(new_server(hash_seed)) as server:
+        child = server.start(__name__, _answer_call.__name__)
+        try:
+            child.send(partial(function, *arguments))
+            while True:
+                match child.receive():
+                    case "message", message:
+                        on_message(message)
+                    case "returned", value:
+                        return value  # type: ignore[no-any-return]
+                    case "raised", error:
+                        raise error
+        except Closed:
+            raise WorkerFault(f"the process that runs {function.__name__} has ended") from None
+        finally:
+            child.stop()
+
+
+def _answer_call(channel: Channel) -> None:
+    try:
+        call = channel.receive()
+        gc.freeze()
+        gc.enable()
+        channel.send(("returned", call(lambda message: channel.send(("message", message)))))
+    except BaseException as error:
+        channel.send(("raised", portable_error(error)))
+
+
+# The command starts a server before it reads its options, so that the two import side by side.
 _started_early: list[ForkServer] = []
 
 
 def start_early(arguments: Sequence[str]) -> None:
     """It guesses the seed from the command line. If the settings give another, this server is replaced."""
-    seeds = re.findall(r"--seed[ =](-?\d{1,99})\b", " ".join(arguments))
-    _started_early.append(ForkServer(hash_seed_of(int(seeds[-1]) if seeds else 0)))
+    seeds = re.findall(r"--seed[ =](\d{1,9})\b", " ".join(arguments))
+    _started_early.append(ForkServer(int(seeds[-1]) if seeds else 0))
     atexit.register(_close_unused)  # as after bad options
 
 
@@ -119,16 +150,15 @@ def _close_unused() -> None:
 
 
 def serve(socket_file: int) -> None:
+    from lemmacheck.processes.starting import keep_fork
+
     _import_dependencies()
     requests = socket.socket(fileno=socket_file)
-    while files := socket.recv_fds(requests, 1, _MOST_FILES)[1]:
-        if not os.fork():
-            try:
-                requests.close()
-                _wait_for_a_worker(*files)
-            finally:
-                os._exit(0)
-        for file in files:
+    os.register_at_fork(after_in_child=requests.close)
+    while received := socket.recv_fds(requests, 1, _MOST_FILES)[1]:
+        pipes, files = Pipes(*received[: len(Pipes._fields)]), received[len(Pipes._fields) :]
+        keep_fork(partial(_call_named_function, files), pipes)
+        for file in received:
             os.close(file)
         _reap(os.WNOHANG)
     _reap(0)  # so that the workers' processor time counts as the command's
@@ -136,28 +166,16 @@ def serve(socket_file: int) -> None:
 
 
 def _import_dependencies() -> None:
-    from importlib import import_module, metadata
+    from importlib.metadata import entry_points
 
     import_module("lemmacheck.running.worker.main")
-    if not metadata.entry_points(
-        group="hypothesis"
-    ):  # importing it would import those, which may be under test
+    if not entry_points(group="hypothesis"):  # Hypothesis would import these, and they may be under test
         import_module("hypothesis.strategies")
 
 
-def _wait_for_a_worker(news: int, *files: int) -> None:
-    if not (worker := os.fork()):
-        from lemmacheck.running.worker.main import serve
-
-        os.close(news)
-        os.setsid()  # Ctrl-C is not taken for the code's error, and its children can be ended with it
-        serve(*files)
-        return
-    for file in files:
-        os.close(file)
-    with suppress(BrokenPipeError):
-        _write_number(news, worker)
-    _write_number(news, os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
+def _call_named_function(files: list[int], channel: Channel) -> None:
+    module, function = channel.receive()
+    getattr(import_module(module), function)(channel, *files)
 
 
 def _reap(options: int) -> None:

@@ -19,13 +19,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.results import Result, make_result
+from lemmacheck.engine.results import Counterexample, Result, make_result
+from lemmacheck.running.attempts import overran
 from lemmacheck.running.plan import ClaimListing, Plan, Task
 from lemmacheck.running.pools.pool import Pool
-from lemmacheck.running.requests import WorkerLost
-from lemmacheck.running.verdicts import verdict
+from lemmacheck.running.requests import ClaimRequest, ReplayCase, Request, WorkerLost
+from lemmacheck.running.verdicts import run_task
 from lemmacheck.running.worker.loading import CallerObjects
-from lemmacheck.running.worker.runner import InProcess
+from lemmacheck.running.worker.runner import InProcessRunner
 
 _SECONDS_IDLE = 1.0
 
@@ -37,9 +38,12 @@ class _OutOfTime(KeyboardInterrupt):
 class InProcessPool(Pool):
     """For a debugger or a profiler."""
 
-    def __init__(self, given: CallerObjects) -> None:
+    def __init__(self, objects: CallerObjects) -> None:
         super().__init__()
-        self.ask = InProcess(given, Watcher()).ask  # type: ignore[method-assign]
+        self._runner = InProcessRunner(objects, Watcher())
+
+    def ask(self, request: Request) -> Any:
+        return self._runner.ask(request)
 
     def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
         for place, task in enumerate(tasks):
@@ -47,55 +51,54 @@ class InProcessPool(Pool):
 
 
 class ForkedPool(Pool):
-    def __init__(self, jobs: int, given: CallerObjects) -> None:
-        super().__init__(jobs, given)
-        self._in_caller = InProcess(given, Watcher())
+    def __init__(self, jobs: int, objects: CallerObjects) -> None:
+        super().__init__(jobs, objects)
+        self._in_caller = InProcessRunner(objects, Watcher())
         self._has_threads = threading.active_count() > 1
         self._has_users_threads = any(map(_may_be_the_users, threading.enumerate()))
-        self._hit_by_fork: set[str] = set()  # the ids of claims
+        # Both hold the ids of claims.
+        self._broken_by_fork: set[str] = set()
         self._crashed: set[str] = set()
 
     def listing(self, plan: Plan) -> ClaimListing:
         listing = super().listing(plan)
-        # Only now, since OpenBLAS ends its threads at a fork, and is none the worse for it.
-        self._has_threads |= len(list(Path("/proc/self/task").glob("*"))) > 1
+        # Counted only after a fork, since OpenBLAS ends its threads then, and is none the worse for it.
+        if self._has_threads or len(list(Path("/proc/self/task").glob("*"))) > 1:
+            self.seconds_idle = _SECONDS_IDLE
         return listing
 
-    def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
-        if self._has_threads and "claim" in request and "piece" not in request:
-            request["seconds_idle"] = _SECONDS_IDLE
+    def ask(self, request: Request) -> Any:
         try:
-            return super().ask(plan, fresh=fresh, **request)
+            return super().ask(request)
         except WorkerLost as lost:
-            is_hit = lost.is_stalled or (lost.status == -signal.SIGTERM and _has_numba_used_openmp())
-            (self._hit_by_fork if is_hit else self._crashed).add(request.get("claim", ""))
+            is_the_forks = lost.is_stalled or (lost.status == -signal.SIGTERM and _has_numba_used_openmp())
+            if isinstance(request, ClaimRequest):
+                (self._broken_by_fork if is_the_forks else self._crashed).add(request.task.claim["id"])
             raise
 
     def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
         # All forks come first, since none may be made while a claim runs here.
         for place, result in list(super().results(tasks)):
-            yield place, _with_callers_hash_seed(self._confirmed(tasks[place], result))
+            yield place, _with_callers_hash_seed(self._rerun_if_in_doubt(tasks[place], result))
 
-    def _confirmed(self, task: Task, forked: Result) -> Result:
+    def _rerun_if_in_doubt(self, task: Task, forked: Result) -> Result:
         name, found = task.claim["id"], forked["counterexample"]
         if name in self._crashed:  # the caller must not crash too
             return forked
         try:
-            with _time_limit(task.plan.seconds_allowed):
-                if name in self._hit_by_fork:
-                    return verdict(task, self._in_caller.ask)
-                if found and self._has_users_threads and not self._fails_here(task, forked):
-                    return verdict(task, self._in_caller.ask)
+            with _time_limit(task.seconds_allowed):
+                if name in self._broken_by_fork or (
+                    found and self._has_users_threads and not self._fails_here(task, found)
+                ):
+                    return run_task(task, self._in_caller.ask)
         except _OutOfTime:
             if found:
-                reason = f"it overran the time limit of {task.plan.seconds_allowed:g} s"
-                return make_result(task.claim, task.plan.seconds_allowed, forked["evidence"], None, reason)
+                return make_result(task.claim, task.seconds_allowed, forked["evidence"], None, overran(task))
         return forked
 
-    def _fails_here(self, task: Task, forked: Result) -> bool:
-        stored = forked["counterexample"]
+    def _fails_here(self, task: Task, found: Counterexample) -> bool:
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # the counterexample has the output
-            again = self._in_caller.ask(task.plan, claim=forked["id"], stored=stored, once=True)
+            again = self._in_caller.ask(ReplayCase(task, hash_seed=0, stored=found, once=True))
         return bool(again["counterexample"])
 
 

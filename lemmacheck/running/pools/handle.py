@@ -1,161 +1,172 @@
-"""The parent's handle on one worker process: it sends a request, and follows the news until the answer."""
+"""The parent's handle on one worker: it sends a request, follows the news, and enforces the time limit."""
 
-import json
 import logging
 import os
 import signal
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeAlias
 
-from lemmacheck.engine.tracebacks import describe_exit
-from lemmacheck.errors import InputError, SkippedImport, StartError, WorkerFault
-from lemmacheck.processes.child import ChildProcess, Closed, Silent, Started
+from lemmacheck.errors import InputError
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.pools.fork_server import NoServer
-from lemmacheck.running.pools.sharing import SharedCase
-from lemmacheck.running.pools.slow_cases import SlowCases
-from lemmacheck.running.requests import WorkerLost
-from lemmacheck.running.worker.shared_files import BlackBox
+from lemmacheck.processes.child import ChildProcess, Closed, Silent
+from lemmacheck.running.pools.sharing import PieceDealer
+from lemmacheck.running.pools.watching import SlowCaseWatch, StallWatch
+from lemmacheck.running.requests import (
+    Answer,
+    CheckClaim,
+    CheckEnded,
+    Found,
+    PlanRequest,
+    TearDown,
+    Loaded,
+    NeedsPiece,
+    Notice,
+    Offer,
+    Request,
+    RunPiece,
+    Started,
+    Surveying,
+    Withdrawn,
+    WorkerLost,
+)
+from lemmacheck.running.worker.shared_files import SharedFiles
+
+Share: TypeAlias = Callable[[Offer], PieceDealer]
 
 _SECONDS_TO_IMPORT = 120
 _SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_TO_END = 1
 
 
 class WorkerProcess:
-    def __init__(self, hash_seed: int, start: Callable[[Sequence[int]], Started]) -> None:
-        """`start` gets the files for `worker.serve`."""
+    def __init__(self, hash_seed: int, start: Callable[[SharedFiles], ChildProcess]) -> None:
         self.hash_seed = hash_seed  # a fork of the caller has the caller's instead
-        self._files = [tempfile.TemporaryFile() for _ in BlackBox._fields]  # noqa: SIM115
-        self._box = BlackBox(*(file.fileno() for file in self._files))
-        try:
-            self._child = ChildProcess(lambda pipes: start((*pipes, *self._box)))
-        except NoServer:
-            raise WorkerFault("a worker could not start") from None
-        self._process = self._child.process
-        self._seconds_idle: float | None = None  # after which a request is given up
-        self._is_stalled = False
-        self._slow_cases: SlowCases | None = None
-        self.covered = ""
+        self._open_files = [tempfile.TemporaryFile() for _ in SharedFiles._fields]  # noqa: SIM115
+        self.files = SharedFiles(*(file.fileno() for file in self._open_files))
+        self.child = start(self.files)
+        self.pid: int | None = None  # known once it has started
+        self.lines_covered = b""
+        self._plan: Plan | None = None  # of its last request, if it has answered that
 
-    def ask(self, plan: Plan, request: dict[str, Any], share: Callable[[dict[str, Any]], SharedCase]) -> Any:
-        self._send({"plan": asdict(plan), **request})
-        self._seconds_idle = self._slow_cases = None
-        lost, is_loaded, shared = WorkerLost(), False, None
-        end_of_claim = 0.0  # set in a survey, where each check has a shorter limit of its own
-        deadline = time.monotonic() + max(plan.seconds_allowed, _SECONDS_TO_IMPORT)
-        try:
-            while message := self._receive(deadline):
-                match message:
-                    case {"answer": answer}:
-                        return answer
-                    case {"refusal": cause}:
-                        raise InputError(cause)
-                    case {"not_started": cause}:
-                        raise StartError(cause)
-                    case {"skipped": cause}:
-                        raise SkippedImport(cause)
-                    case {"fault": trace}:
-                        raise WorkerFault(trace)
-                    case {"notice": notice}:
-                        logging.getLogger("lemmacheck").info(notice)
-                    case {"covered": covered}:
-                        self.covered = covered
-                    case {"loaded": _}:
-                        is_loaded, self._seconds_idle = True, request.get("seconds_idle")
-                        if "claim" in request:
-                            self._slow_cases = SlowCases(self._box, plan, request["claim"])
-                            deadline = time.monotonic() + request.get("seconds", plan.seconds_allowed)
-                    case {"surveying": _} if "seconds_to_survey" in request:
-                        end_of_claim = end_of_claim or deadline
-                        deadline = min(end_of_claim, time.monotonic() + request["seconds_to_survey"])
-                    case {"found": found} if not lost.found or lost.found["check"] == found["check"]:
-                        lost.found = found
-                    case {"evidence": evidence}:
-                        lost.evidence = evidence
-                        lost.checks_finished += 1
-                        if end_of_claim:
-                            deadline = min(end_of_claim, time.monotonic() + request["seconds_to_survey"])
-                    case {"offer": offer}:
-                        if shared:
-                            shared.withdraw()
-                        shared = share(offer) if offer else None
-                    case {"needs_piece": index, "patience": patience} if shared:
-                        self._send(shared.reply(index, patience))
-        finally:
-            if shared:
-                shared.withdraw()
-        self._examine(lost, out_of_time=self._is_stalled or time.monotonic() >= deadline)
-        if is_loaded or lost.status in (-signal.SIGKILL, -signal.SIGTERM):
-            raise lost
-        how = (
-            "it takes too long"
-            if lost.status is None
-            else f"it ended the process with {describe_exit(lost.status)}"
-        )
-        if named := [*plan.filled.values(), *plan.claim_files, *plan.tests]:
-            raise InputError(f"cannot be imported: {how}", ", ".join(named))
-        raise WorkerFault(f"a worker could not start: {how}")
+    def ask(self, request: Request, share: Share | None = None, seconds_idle: float | None = None) -> Any:
+        """The answer, or `WorkerLost`. A claim is given up after `seconds_idle` without processor time."""
+        self.child.send(request)
+        self._plan = None
+        answer = _OpenRequest(self, request, share, seconds_idle).wait()
+        self._plan = request.plan
+        self.lines_covered = answer.lines_covered
+        return answer.value
 
-    def _send(self, message: dict[str, Any]) -> None:
-        with suppress(Closed):
-            self._child.write(f"{json.dumps(message)}\n".encode())
-
-    def _receive(self, deadline: float) -> dict[str, Any] | None:
-        """None if the worker has ended, has stalled, or is out of time."""
-        ticks, last_active = None, time.monotonic()
-        while (left := deadline - time.monotonic()) > 0:
-            self._box.trim_output()
+    def tear_down(self) -> None:
+        """Ends the fixtures that its pytest tests share. Raises `InputError` if that fails."""
+        if self._plan and self._plan.tests:
             try:
-                return dict(json.loads(self._child.line(min(left, _SECONDS_BETWEEN_LOOKS))))
+                self.ask(TearDown(self._plan))
+            except WorkerLost as lost:
+                raise InputError(f"the teardown of a shared fixture failed: {lost.cause}") from None
+
+    def close(self) -> None:
+        self.child.stop()
+        for file in self._open_files:
+            file.close()
+
+
+class _OpenRequest:
+    """One request, from when it is sent until it is answered or its worker is lost."""
+
+    def __init__(self, worker: WorkerProcess, request: Request, share: Share | None, idle: float | None) -> None:
+        self._worker, self._request, self._share, self._seconds_idle = worker, request, share, idle
+        self._lost = WorkerLost()  # filled in as the news comes, in case it is needed
+        self._deadline = time.monotonic() + max(request.plan.seconds_allowed, _SECONDS_TO_IMPORT)
+        self._end_of_survey: float | None = None  # the claim's own deadline, while each check has one too
+        self._dealer: PieceDealer | None = None
+        self._slow_cases: SlowCaseWatch | None = None
+        self._stalls: StallWatch | None = None
+
+    def wait(self) -> Answer:
+        try:
+            while message := self._next_message():
+                if isinstance(message, Answer):
+                    return message
+                if isinstance(message, Exception):
+                    raise message
+                self._take_news(message)
+        finally:
+            if self._dealer:
+                self._dealer.withdraw()
+        raise self._examine_loss()
+
+    def _next_message(self) -> object:
+        """None if the worker has ended, has stalled, or is out of time."""
+        child = self._worker.child
+        while (left := self._deadline - time.monotonic()) > 0 and not self._lost.is_stalled:
+            self._worker.files.trim_output()
+            try:
+                return child.receive(min(left, _SECONDS_BETWEEN_LOOKS))
             except Silent:
-                if self._process.poll() is not None:  # a child of the worker may hold the pipe open
+                if child.exit_status(seconds=0) is not None:  # a process that it started holds the pipe open
                     break
             except Closed:
                 break
             if self._slow_cases:
                 self._slow_cases.look()
-            if not self._seconds_idle:
-                continue
-            if (now := _processor_ticks(self._process.pid)) is None or now != ticks:
-                ticks, last_active = now, time.monotonic()
-            elif time.monotonic() - last_active > self._seconds_idle:
-                self._is_stalled = True
-                break
+            if self._stalls:
+                self._lost.is_stalled = self._stalls.has_stalled()
         return None
 
-    def _examine(self, lost: WorkerLost, *, out_of_time: bool) -> None:
-        if out_of_time:
+    def _take_news(self, news: object) -> None:
+        lost = self._lost
+        match news:
+            case Started(pid):
+                self._worker.pid = pid
+            case Notice(text):
+                logging.getLogger("lemmacheck").info(text)
+            case Loaded():
+                lost.had_loaded = True
+                self._start_the_clock()
+            case Found(found) if not lost.found or lost.found["check"] == found["check"]:
+                lost.found = found
+            case Surveying():
+                self._end_of_survey = self._end_of_survey or self._deadline
+                self._limit_the_next_check()
+            case CheckEnded(evidence):
+                lost.evidence, lost.checks_finished = evidence, lost.checks_finished + 1
+                self._limit_the_next_check()
+            case Offer() | Withdrawn():
+                if self._dealer:
+                    self._dealer.withdraw()
+                self._dealer = self._share(news) if self._share and isinstance(news, Offer) else None
+            case NeedsPiece() if self._dealer:
+                self._worker.child.send(self._dealer.assign(news))
+
+    def _start_the_clock(self) -> None:
+        request, worker = self._request, self._worker
+        if isinstance(request, PlanRequest):
+            return
+        seconds = request.seconds if isinstance(request, CheckClaim) else None
+        self._deadline = time.monotonic() + (seconds or request.task.seconds_allowed)
+        self._slow_cases = SlowCaseWatch(worker.files, request.task)
+        if self._seconds_idle and worker.pid and not isinstance(request, RunPiece):
+            self._stalls = StallWatch(worker.pid, self._seconds_idle)
+
+    def _limit_the_next_check(self) -> None:
+        request = self._request
+        if self._end_of_survey and isinstance(request, CheckClaim) and request.seconds_per_check:
+            self._deadline = min(self._end_of_survey, time.monotonic() + request.seconds_per_check)
+
+    def _examine_loss(self) -> WorkerLost:
+        """Ends the worker, and reads what it has left in its files."""
+        lost, child, files = self._lost, self._worker.child, self._worker.files
+        is_given_up = lost.is_stalled or time.monotonic() >= self._deadline
+        if is_given_up and self._worker.pid and child.exit_status(seconds=0) is None:
             with suppress(ProcessLookupError):
-                os.kill(self._process.pid, signal.SIGUSR1)  # it writes down where it is
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-        status = self.kill()
-        lost.is_stalled = self._is_stalled
-        lost.running_case = self._box.running_case()
-        lost.status = None if out_of_time else status
-        lost.fault = self._box.last_state() if out_of_time else self._box.crash(status)
-
-    def kill(self) -> int:
-        # By its id too, since a fork that has only just started has no group of its own yet.
-        for kill in (os.killpg,) if self._process.poll() is not None else (os.killpg, os.kill):
-            with suppress(ProcessLookupError, PermissionError):
-                kill(self._process.pid, signal.SIGKILL)
-        return self._process.wait()
-
-    def close(self) -> None:
-        self.kill()
-        for file in self._files:
-            file.close()
-        self._child.stop()
-
-
-def _processor_ticks(process: int) -> list[bytes] | None:
-    """None where there is no /proc."""
-    try:
-        with open(f"/proc/{process}/stat", "rb") as stat:  # noqa: PTH123
-            return stat.read().rpartition(b")")[2].split()[11:15]
-    except OSError:
-        return None
+                os.kill(self._worker.pid, signal.SIGUSR1)  # it writes down its stack, and ends
+        child.exit_status(_SECONDS_TO_END)
+        child.kill()
+        lost.running_case = files.running_case()
+        lost.status = None if is_given_up else child.exit_status(seconds=0)
+        lost.failure = files.last_state() if lost.status is None else files.crash(lost.status)
+        return lost

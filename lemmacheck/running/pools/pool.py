@@ -1,4 +1,4 @@
-"""Worker processes on this machine."""
+"""Worker processes on this machine, with a thread for each running task."""
 
 import os
 import signal
@@ -7,62 +7,84 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from lemmacheck.engine.results import Result
+from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.errors import InputError, WorkerFault
-from lemmacheck.running.plan import ClaimListing, Plan, Task, hash_seed_of
-from lemmacheck.running.pools.fork_server import ForkServer, new_server
+from lemmacheck.processes.child import ChildProcess
+from lemmacheck.running.plan import ClaimListing, Plan, Task
+from lemmacheck.running.pools.fork_server import ForkServer, hypothesis_storage, new_server
 from lemmacheck.running.pools.handle import WorkerProcess
-from lemmacheck.running.pools.launching import Forked
-from lemmacheck.running.pools.sharing import SharedCase
-from lemmacheck.running.requests import WorkerLost
-from lemmacheck.running.verdicts import verdict
+from lemmacheck.running.pools.sharing import PieceDealer
+from lemmacheck.running.requests import (
+    CheckClaim,
+    ListClaims,
+    Offer,
+    PieceOutcome,
+    ReplayCase,
+    Request,
+    RunPiece,
+    WorkerLost,
+)
+from lemmacheck.running.verdicts import run_task
+from lemmacheck.running.worker.shared_files import SharedFiles
 
 if TYPE_CHECKING:
+    from lemmacheck.processes.messages import Channel
     from lemmacheck.running.worker.loading import CallerObjects
+
+# These usually come from outside, and say nothing about the code unless they come again.
+_KILLED = (-signal.SIGKILL, -signal.SIGTERM)
 
 
 class Pool:
-    """Starts a worker whenever a thread needs one and none is idle. With `given`, it forks this process."""
+    """Starts a worker whenever a request finds none idle. With `objects`, it is a fork of this process."""
 
-    def __init__(self, jobs: int = 1, given: "CallerObjects | None" = None) -> None:
+    def __init__(self, jobs: int = 1, objects: "CallerObjects | None" = None) -> None:
         if sys.platform == "win32" or not hasattr(os, "fork"):
             raise InputError("claims do not run on Windows; use WSL, Linux or macOS")
-        self.jobs, self._given = max(jobs, 1), given
+        self.jobs, self._objects = max(jobs, 1), objects
+        self.seconds_idle: float | None = None  # without processor time, after which a claim is given up
+        self.lines_covered: dict[WorkerProcess, bytes] = {}
+        self.teardown_error: InputError | None = None  # leaving a `with` block raises it
         self._threads = ThreadPoolExecutor(self.jobs)
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # guards all that follows
         self._is_closed = False
         self._busy: set[WorkerProcess] = set()
         self._idle: list[WorkerProcess] = []
         self._servers: dict[int, ForkServer] = {}  # by hash seed
-        self.covered: dict[WorkerProcess, str] = {}
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         self.close()
+        if self.teardown_error and not error:
+            raise self.teardown_error
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._is_closed = True
             for worker in self._busy:
-                worker.kill()
-            while self._idle:
-                self._idle.pop().close()
-            while self._servers:
-                self._servers.popitem()[1].close()
+                worker.child.kill()
+        while self._idle:  # no other thread touches these lists now
+            self._retire(self._idle.pop())
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    # Tasks
 
     def listing(self, plan: Plan) -> ClaimListing:
         """Imports all that the plan names, so bad input shows before any work starts."""
-        listing: ClaimListing = self.ask(plan)
+        listing: ClaimListing = self.ask(ListClaims(plan))
         return listing
 
     def result(self, task: Task) -> Result:
-        return verdict(task, self.ask)
+        return run_task(task, self.ask)
 
     def results(self, tasks: Sequence[Task]) -> Generator[tuple[int, Result], None, None]:
         """The place of each task, with its result, as they finish.
@@ -86,7 +108,7 @@ class Pool:
     def results_in_order(
         self, tasks: Sequence[Task], on_each: Callable[[int], None] | None = None
     ) -> list[Result]:
-        """`on_each` hears how many have finished."""
+        """`on_each` is told how many have finished."""
         finished = {}
         for place, result in self.results(tasks):
             finished[place] = result
@@ -94,75 +116,132 @@ class Pool:
                 on_each(len(finished))
         return [finished[place] for place in range(len(tasks))]
 
-    def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
-        can_share = self.jobs > 1 and not plan.watches_inputs  # what a helper reads would go unseen
-        request = {"hash_seed": hash_seed_of(plan.seed), **request, "can_share": can_share}
+    # Requests
+
+    def ask(self, request: Request) -> Any:
+        """Some worker's answer, or `WorkerLost`."""
+        if isinstance(request, CheckClaim | ReplayCase):
+            # Under --changed, what a helper reads would go unseen.
+            request = replace(request, can_share=self.jobs > 1 and not request.plan.records_dependencies)
         try:
-            return self._ask_once(plan, request, fresh)
+            return self._ask_once(request, is_last_try=False)
         except WorkerLost as lost:
-            # These signals usually come from outside, and say nothing about the code unless they come again.
-            if lost.status not in (-signal.SIGKILL, -signal.SIGTERM):
+            if lost.status not in _KILLED:
                 raise
-        return self._ask_once(plan, request, fresh)
+        return self._ask_once(request, is_last_try=True)
 
-    def piece(self, plan: Plan, claim_id: str, piece: dict[str, Any]) -> str | None:
-        """The packed outcome of a piece of another worker's case, or None if there is none."""
-        piece = dict(piece)
-        hash_seed = piece.pop("hash_seed")
+    def _ask_once(self, request: Request, *, is_last_try: bool) -> Any:
+        worker, is_reusable = self._take_worker(request), False
         try:
-            outcome: str | None = self.ask(plan, claim=claim_id, piece=piece, hash_seed=hash_seed)
+            answer = worker.ask(request, partial(self._share, request), self.seconds_idle)
+            has_own_dependencies = request.plan.records_dependencies and answer.get("inputs", {}).get(
+                "has_own"
+            )
+            is_reusable = not request.fresh and not has_own_dependencies
+            return answer
         except WorkerLost as lost:
-            return None if lost.status in (None, -signal.SIGKILL) else f"!{lost.fault['message']}"
-        return outcome
+            if lost.had_loaded or (lost.status in _KILLED and not is_last_try):
+                raise
+            raise _loading_error(request.plan, lost, has_started=worker.pid is not None) from None
+        finally:
+            self._give_back(worker, is_reusable=is_reusable)
 
-    def _share(self, plan: Plan, request: dict[str, Any], offer: dict[str, Any]) -> SharedCase:
-        """The helpers queue behind the claims, so they take only cores that would be idle."""
+    # Workers
 
-        def lend(piece: dict[str, Any]) -> str | None:
-            return self.lend(plan, request["claim"], piece | {"hash_seed": request["hash_seed"]})
+    def _take_worker(self, request: Request) -> WorkerProcess:
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            fitting = [worker for worker in self._idle if worker.hash_seed == request.hash_seed]
+            if fitting and not request.fresh:
+                self._idle.remove(worker := fitting[-1])
+            else:
+                worker = WorkerProcess(request.hash_seed, partial(self._start_child, request.hash_seed))
+            self._busy.add(worker)
+            return worker
 
-        shared = SharedCase(offer, self.jobs - 1)
-        with suppress(RuntimeError):  # the pool is closing
-            for _ in range(self.jobs - 1):
-                self._threads.submit(shared.help, lend)
-        return shared
+    def _give_back(self, worker: WorkerProcess, *, is_reusable: bool) -> None:
+        with self._lock:
+            if worker.lines_covered:
+                self.lines_covered[worker] = worker.lines_covered
+            if is_reusable and not self._is_closed:
+                self._busy.remove(worker)
+                self._idle.append(worker)
+                if len(self._idle) <= self.jobs + 1:
+                    return
+                self._busy.add(worker := self._idle.pop(0))  # those of other hash seeds must not pile up
+        self._retire(worker)
 
-    def lend(self, plan: Plan, claim_id: str, piece: dict[str, Any]) -> str | None:
-        """Has some other worker run the piece."""
-        return self.piece(plan, claim_id, piece)
+    def _retire(self, worker: WorkerProcess) -> None:
+        try:
+            worker.tear_down()
+        except InputError as error:
+            self.teardown_error = self.teardown_error or error
+        finally:
+            with self._lock:
+                self._busy.discard(worker)
+                worker.close()
 
-    def _new_worker(self, hash_seed: int) -> WorkerProcess:
-        if given := self._given:
-            return WorkerProcess(hash_seed, lambda files: Forked(files, given))
+    def _start_child(self, hash_seed: int, files: SharedFiles) -> ChildProcess:
+        if self._objects:
+            return _fork_this_process(self._objects, files)
         if hash_seed not in self._servers:
             for unused in self._servers.keys() - {worker.hash_seed for worker in (*self._idle, *self._busy)}:
                 self._servers.pop(unused).close()
         if hash_seed not in self._servers or not self._servers[hash_seed].is_running():
             self._servers[hash_seed] = new_server(hash_seed)
-        return WorkerProcess(hash_seed, self._servers[hash_seed].start)
+        return self._servers[hash_seed].start("lemmacheck.running.worker.main", "serve", files)
 
-    def _ask_once(self, plan: Plan, request: dict[str, Any], fresh: bool) -> Any:
-        with self._lock:
-            if self._is_closed:
-                raise CancelledError
-            if not fresh and (fit := [it for it in self._idle if it.hash_seed == request["hash_seed"]]):
-                self._idle.remove(worker := fit[-1])
-            else:
-                worker = self._new_worker(request["hash_seed"])
-            self._busy.add(worker)
-        is_reusable = False
+    # Sharing a slow case
+
+    def _share(self, request: Request, offer: Offer) -> PieceDealer:
+        """The helpers queue behind the claims, so they take only cores that would be idle."""
+
+        def lend(piece: Any) -> PieceOutcome | None:
+            assert isinstance(request, CheckClaim | ReplayCase)
+            task = Task(request.plan, request.task.claim)
+            return self.lend(RunPiece(task, request.hash_seed, offer.case, piece, offer.known))
+
+        dealer = PieceDealer(offer.pieces, self.jobs - 1)
+        with suppress(RuntimeError):  # the pool is closing
+            for _ in range(self.jobs - 1):
+                self._threads.submit(dealer.help, lend)
+        return dealer
+
+    def lend(self, request: RunPiece) -> PieceOutcome | None:
+        """Has some other worker run the piece. A cluster's pool looks beyond this machine."""
+        return self.run_piece(request)
+
+    def run_piece(self, request: RunPiece) -> PieceOutcome | None:
         try:
-            answer = worker.ask(plan, request, partial(self._share, plan, request))
-            is_reusable = not (plan.watches_inputs and answer.get("inputs", {}).get("has_own"))
-            return answer
-        finally:
-            with self._lock:
-                self._busy.remove(worker)
-                if worker.covered:
-                    self.covered[worker] = worker.covered
-                if is_reusable and not fresh and not self._is_closed:
-                    self._idle.append(worker)
-                    if len(self._idle) > self.jobs + 1:  # those of other hash seeds must not pile up
-                        self._idle.pop(0).close()
-                else:
-                    worker.close()
+            outcome: PieceOutcome | None = self.ask(request)
+        except WorkerLost as lost:
+            return (
+                None
+                if lost.status in (None, -signal.SIGKILL)
+                else PieceOutcome(crash=lost.cause)
+            )
+        return outcome
+
+
+def _fork_this_process(objects: "CallerObjects", files: SharedFiles) -> ChildProcess:
+    # Imported here, since the command's own process never loads the engine.
+    from lemmacheck.processes.starting import keep_fork
+    from lemmacheck.running.worker.main import serve
+
+    def run_worker(channel: "Channel") -> None:
+        os.environ.update(hypothesis_storage() | os.environ)
+        serve(channel, *files, objects=objects)
+
+    return ChildProcess(partial(keep_fork, run_worker))
+
+
+def _loading_error(plan: Plan, lost: WorkerLost, *, has_started: bool) -> Exception:
+    how = (
+        "it takes too long"
+        if lost.status is None
+        else f"it ended the process with {describe_exit(lost.status)}"
+    )
+    if has_started and (named := [*plan.filled.values(), *plan.claim_files, *plan.tests]):
+        return InputError(f"cannot be imported: {lost.cause}", ", ".join(named))
+    return WorkerFault(f"a worker could not start: {lost.cause}")

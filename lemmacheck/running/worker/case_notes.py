@@ -28,9 +28,10 @@ class CaseNotes:
 
     def _map(self, size: int) -> None:
         size = max(size, os.fstat(self._file).st_size)
-        os.posix_fallocate(self._file, 0, size) if hasattr(os, "posix_fallocate") else os.ftruncate(
-            self._file, size
-        )
+        if hasattr(os, "posix_fallocate"):  # a full disk then raises here, and is no SIGBUS later
+            os.posix_fallocate(self._file, 0, size)
+        else:
+            os.ftruncate(self._file, size)
         self._memory, self._size = mmap.mmap(self._file, size), size
 
     def begin(self, note: CaseNote, evidence: Evidence) -> None:

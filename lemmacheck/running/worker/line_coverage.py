@@ -1,6 +1,5 @@
 """Lets coverage.py, as under `pytest --cov`, see the lines that workers run."""
 
-import base64
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -20,10 +19,10 @@ def coverage_options() -> dict[str, Any] | None:
     return {name: measuring.get_option(f"run:{name}") or None for name in _OPTIONS}
 
 
-def add_coverage(from_workers: Iterable[str]) -> None:
+def add_coverage(from_workers: Iterable[bytes]) -> None:
     for packed in from_workers:
         lines = sys.modules["coverage"].CoverageData(no_disk=True)
-        lines.loads(base64.b64decode(packed))
+        lines.loads(packed)
         _measuring().get_data().update(lines)
 
 
@@ -39,6 +38,6 @@ class WorkerCoverage:
             self._coverage.set_option("run:disable_warnings", ["no-data-collected", "module-not-imported"])
             self._coverage.start()
 
-    def packed(self) -> str:
-        """All that it has measured so far."""
-        return base64.b64encode(self._coverage.get_data().dumps()).decode()
+    def lines_covered(self) -> bytes:
+        """All that it has measured so far, for `add_coverage`."""
+        return bytes(self._coverage.get_data().dumps()) if self._coverage else b""

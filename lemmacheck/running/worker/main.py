@@ -1,184 +1,116 @@
-"""The process in which claims run. The code under test may print, exit, crash or hang here.
-
-Each request is a line of JSON. It gets any number of lines of news, then one with `answer`, `refusal`,
-`not_started`, `skipped` or `fault`. The parent reads the running case from `case_notes.py`.
-"""
+"""A worker's main loop. The code under test may print, exit, crash or hang here."""
 
 import faulthandler
 import fcntl
 import gc
 import io
-import json
 import logging
 import os
-import resource
 import signal
 import sys
-import traceback
-from functools import partial
 from typing import Any, NoReturn
 
-from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.exceptions import WantsDebugger
-from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.engine.state import active
-from lemmacheck.errors import InputError, SkippedImport, StartError
-from lemmacheck.running.plan import Plan
+from lemmacheck.errors import StartError
+from lemmacheck.processes.messages import Channel, portable_error
+from lemmacheck.running.requests import (
+    Answer,
+    CheckClaim,
+    ListClaims,
+    Loaded,
+    Notice,
+    ReplayCase,
+    Request,
+    RunPiece,
+    Started,
+)
 from lemmacheck.running.worker.case_notes import CaseNotes
-from lemmacheck.running.worker.lifeline import end_with_the_parent
 from lemmacheck.running.worker.line_coverage import WorkerCoverage
 from lemmacheck.running.worker.loading import CallerObjects
 from lemmacheck.running.worker.pieces import Helper, Spreader
-from lemmacheck.running.worker.runner import Answers
-from lemmacheck.running.worker.shared_files import BlackBox
+from lemmacheck.running.worker.reporters import CrashShrinker, CrashSurvivor, Reporter, as_in_a_report
+from lemmacheck.running.worker.runner import Runner
+from lemmacheck.running.worker.shared_files import SharedFiles
+
+_REPORTERS = {"die": Reporter, "shrink": CrashShrinker, "survive": CrashSurvivor}
 
 
-class Channel(logging.Handler):
-    """The way to the parent, for news and for log messages."""
-
-    def __init__(self, requests: int, answers: int) -> None:
-        super().__init__()
-        self.requests, self._answers = os.fdopen(requests), os.fdopen(answers, "w")
-
-    def send(self, **message: Any) -> None:
-        self._answers.write(f"{json.dumps(message)}\n")
-        self._answers.flush()
-
-    def ask(self, **message: Any) -> Any:
-        self.send(**message)
-        return json.loads(self.requests.readline())
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.send(notice=record.getMessage())
+def serve(channel: Channel, *descriptors: int, objects: CallerObjects | None = None) -> None:
+    """Answers requests until the parent ends this process."""
+    files = SharedFiles(*descriptors)
+    _set_up_process(channel, files)
+    worker = _Worker(channel, files, objects or CallerObjects())
+    channel.send(Started(os.getpid()))
+    while True:
+        channel.send(worker.reply(channel.receive()))
 
 
-class Reporter(Watcher):
-    """Tells the parent how the claim stands."""
-
-    def __init__(self, channel: Channel, box: BlackBox, notes: CaseNotes, spreader: Spreader | None) -> None:
-        self._channel, self._box, self._notes, self._spreader = channel, box, notes, spreader
-
-    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        self._note(case, so_far)
-        judgement = case.judge(partial(self._spreader.spread, case) if self._spreader else None)
-        if judgement.error:
-            judgement.output = self._box.output()
-        return judgement
-
-    def _note(self, case: CaseRun, so_far: Evidence) -> None:
-        self._notes.begin(case.note(), so_far)
-        if context := case.case.context:
-            context.follow(self._notes.add)
-        if not case.is_fast:
-            self._box.clear_output()
-
-    def found(self, counterexample: Counterexample) -> None:
-        self._channel.send(found=counterexample)
-
-    def surveying(self) -> None:
-        self._channel.send(surveying=True)
-
-    def gathered(self, evidence: list[Evidence]) -> None:
-        self._notes.end()
-        self._channel.send(evidence=evidence)
+def _set_up_process(channel: Channel, files: SharedFiles) -> None:
+    for file in files:
+        os.set_inheritable(file, False)
+    fcntl.fcntl(files.output_file, fcntl.F_SETFL, os.O_APPEND)
+    sys.stdout, sys.stderr = _unbuffered(1), _unbuffered(2)
+    sys.breakpointhook = _no_terminal
+    faulthandler.enable(files.stack_file, all_threads=False)
+    faulthandler.register(signal.SIGUSR1, files.stack_file, all_threads=False, chain=True)
+    logger = logging.getLogger("lemmacheck")
+    logger.handlers = [_NoticeSender(channel)]
+    logger.setLevel(logging.INFO)
 
 
-class CrashReporter(Reporter):
-    """Lets a case that ends its process shrink: each case runs in a child, and only its end is asked."""
-
-    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        self._note(case, so_far)
-        if not (child := os.fork()):
-            try:
-                case.judge()
-            finally:
-                os.kill(os.getpid(), signal.SIGKILL)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if status == -signal.SIGKILL or not (running_case := self._box.running_case()):
-            return Judgement()
-        return Judgement("refuted", crash=running_case.counterexample(self._box.crash(status)))
-
-
-class CarefulReporter(CrashReporter):
-    """Lets a run go on past a crash: a case runs here only when a child has survived it."""
-
-    def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
-        in_child = super().judge(case, so_far)
-        return in_child if in_child.crash else Reporter.judge(self, case, so_far)
-
-
-class Worker:
-    def __init__(self, channel: Channel, box: BlackBox, given: CallerObjects) -> None:
-        self._channel, self._box, self._notes = channel, box, CaseNotes(box.case_file)
-        self._answers, self._helper, self._coverage = Answers(given), Helper(box), WorkerCoverage()
-
-    def serve(self, request: dict[str, Any]) -> None:
-        self._notes.end()
-        try:
-            self._channel.send(answer=self._answer(Plan(**request["plan"]), request))
-        except SkippedImport as error:
-            self._channel.send(skipped=str(error))
-        except StartError as error:
-            self._channel.send(not_started=f"{error}\n{self._box.output()}".strip())
-        except InputError as error:
-            self._channel.send(refusal=str(error))
-        except BaseException:
-            self._channel.send(fault=traceback.format_exc())
-
-    def _answer(self, plan: Plan, request: dict[str, Any]) -> Any:
-        if not plan.shows_output:
-            for stream in (1, 2):
-                os.dup2(self._box.output_file, stream)
-        self._coverage.start(plan.coverage)
-        loaded = self._answers.load(plan)
-        if not gc.isenabled():
-            gc.freeze()
-            gc.enable()
-        self._channel.send(loaded=True)
-        claim = loaded.claims[request["claim"]] if "claim" in request else None
-        if claim and "piece" in request:
-            return self._helper.piece(claim, loaded.run(plan, claim, every_check=True), **request["piece"])
-        can_share = claim and request.get("can_share")
-        spreader = (
-            Spreader(claim, self._box, self._channel.send, self._channel.ask) if claim and can_share else None
-        )
-        reporter = CrashReporter if request.get("shrinks_crash") else Reporter
-        reporter = CarefulReporter if request.get("survives_crashes") else reporter
-        answer = self._answers.answer(
-            plan, request, reporter(self._channel, self._box, self._notes, spreader)
-        )
-        if plan.coverage is not None:
-            self._channel.send(covered=self._coverage.packed())
-        return answer
+def _unbuffered(stream: int) -> io.TextIOWrapper:
+    """So that the two streams keep their order, and a crash loses nothing."""
+    file = io.FileIO(stream, "w", closefd=False)
+    return io.TextIOWrapper(file, "utf-8", "backslashreplace", write_through=True)
 
 
 def _no_terminal(*arguments: Any, **keywords: Any) -> NoReturn:
     raise active.strays.note(WantsDebugger())
 
 
-def serve(
-    requests: int, answers: int, lifeline: int, *box_files: int, given: CallerObjects | None = None
-) -> None:
-    box = BlackBox(*box_files)
-    for file in (requests, answers, lifeline, *box):
-        os.set_inheritable(file, False)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    fcntl.fcntl(box.output_file, fcntl.F_SETFL, os.O_APPEND)
-    # Unbuffered, so that the two streams keep their order and a crash loses nothing.
-    sys.stdout, sys.stderr = (
-        io.TextIOWrapper(
-            io.FileIO(stream, "w", closefd=False), "utf-8", "backslashreplace", write_through=True
-        )
-        for stream in (1, 2)
-    )
-    sys.breakpointhook = _no_terminal
-    faulthandler.enable(box.stack_file, all_threads=False)
-    faulthandler.register(signal.SIGUSR1, box.stack_file, all_threads=False)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    end_with_the_parent(lifeline)
-    channel, logger = Channel(requests, answers), logging.getLogger("lemmacheck")
-    logger.handlers = [channel]
-    logger.setLevel(logging.INFO)
-    worker = Worker(channel, box, given or CallerObjects())
-    while line := channel.requests.readline():
-        worker.serve(json.loads(line))
+class _NoticeSender(logging.Handler):
+    def __init__(self, channel: Channel) -> None:
+        super().__init__()
+        self._channel = channel
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._channel.send(Notice(record.getMessage()))
+
+
+class _Worker:
+    def __init__(self, channel: Channel, files: SharedFiles, objects: CallerObjects) -> None:
+        self._channel, self._files, self._notes = channel, files, CaseNotes(files.case_file)
+        self._runner, self._helper, self._coverage = Runner(objects), Helper(files), WorkerCoverage()
+
+    def reply(self, request: Request) -> Answer | Exception:
+        self._notes.end()
+        try:
+            return Answer(self._answer(request), self._coverage.lines_covered())
+        except StartError as error:
+            return StartError(f"{error}\n{self._files.output()}".strip())
+        except BaseException as error:
+            return portable_error(error)
+
+    def _answer(self, request: Request) -> Any:
+        plan = request.plan
+        if not plan.shows_output:
+            for stream in (1, 2):
+                os.dup2(self._files.output_file, stream)
+        self._coverage.start(plan.coverage)
+        loaded = self._runner.load(plan)
+        if not gc.isenabled():  # see pools/fork_server.py
+            gc.freeze()
+            gc.enable()
+        self._channel.send(Loaded())
+        if isinstance(request, ListClaims):
+            return as_in_a_report(loaded.listing())
+        claim = loaded.claims[request.task.claim["id"]]
+        if isinstance(request, RunPiece):
+            return self._helper.run(claim, loaded.run(plan, claim, every_check=True), request)
+        spreader = Spreader(claim, self._files, self._channel) if request.can_share else None
+        return as_in_a_report(self._runner.result(request, self._reporter(request, spreader)))
+
+    def _reporter(self, request: CheckClaim | ReplayCase, spreader: Spreader | None) -> Reporter:
+        kind = _REPORTERS[request.on_crash] if isinstance(request, CheckClaim) else Reporter
+        return kind(self._channel, self._files, self._notes, spreader)

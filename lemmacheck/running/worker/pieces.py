@@ -1,19 +1,19 @@
-"""A worker's side of sharing one slow case among several workers.
+"""A worker's side of sharing one slow case, such as many trials, among several workers.
 
-Method: the claim's own worker offers the pieces, and takes their results in order, whoever ran them, so the
-report is the same. A helper first repeats a piece whose result is known, and helps only if it gets the same.
+Method: a kind of evidence splits such a case into pieces, each with its own seed. The claim's own worker
+offers them, and takes their results in order, whoever ran them, so the report is the same. A helper first
+repeats a piece whose result is known, and helps only if it gets the same. pools/sharing.py deals the pieces.
 
-Limits: code with state or a generator of its own fails that probe, and stays in one process.
+Limits: code with state or a generator of its own gives a helper another result, and stays in one process.
 """
 
-import base64
 import hashlib
 import io
 import os
 import pickle
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from lemmacheck.engine.case_run import CaseRun, run_piece
@@ -24,152 +24,168 @@ from lemmacheck.engine.exceptions import Undecided, Unshareable
 from lemmacheck.engine.kinds import Work
 from lemmacheck.engine.state import CaseRecord, active
 from lemmacheck.engine.tracebacks import describe_error
-from lemmacheck.running.worker.shared_files import BlackBox
+from lemmacheck.processes.messages import Channel
+from lemmacheck.running.requests import (
+    Assignment,
+    KnownPiece,
+    NeedsPiece,
+    Offer,
+    PieceOutcome,
+    RunPiece,
+    SharedCase,
+    Withdrawn,
+)
+from lemmacheck.running.worker.shared_files import SharedFiles
 
 _SECONDS_WORTH_SHARING = 0.1
 
 
 @dataclass
-class PieceResult:
+class _EarlyResult:
     """Of a piece that ran ahead of its turn, here or in another worker."""
 
-    result: Any
-    record: CaseRecord
-    output: str
-    failure: str
+    result: Any = None
+    record: CaseRecord = field(default_factory=CaseRecord)
+    output: str = ""
+    failure: str = ""
 
 
 class Spreader:
-    def __init__(
-        self, claim: Claim, box: BlackBox, tell: Callable[..., None], ask: Callable[..., Any]
-    ) -> None:
-        self._claim, self._box, self._tell, self._ask = claim, box, tell, ask
-        self._slow_check: Check | None = None  # its last case was worth sharing
-        self._probe: list[Any] = []  # a case of that check, a request, and the digest of its result
+    """Runs the pieces of this worker's cases, with help where that pays."""
 
-    def spread(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Iterator[Any]:
-        started = time.perf_counter()
+    def __init__(self, claim: Claim, files: SharedFiles, channel: Channel) -> None:
+        self._claim, self._files, self._channel = claim, files, channel
+        self._slow_check: Check | None = None  # its last case was worth sharing
+        self._known: KnownPiece | None = None  # of that check
+
+    def spread(self, case: CaseRun, work: Work, pieces: Sequence[Any]) -> Iterator[Any]:
+        started, done = time.perf_counter(), 0
         try:
-            done = 0 if case.check is self._slow_check else (yield from self._alone(case, work, requests))
-            if done < len(requests):
-                yield from self._shared(case, work, requests[done:])
+            if case.check is not self._slow_check:
+                done = yield from self._run_alone(case, work, pieces)
+            if done < len(pieces):
+                yield from self._run_shared(case, work, pieces[done:])
         finally:
             if time.perf_counter() - started < _SECONDS_WORTH_SHARING / 4:
                 self._slow_check = None
 
-    def _alone(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Generator[Any, None, int]:
+    def _run_alone(self, case: CaseRun, work: Work, pieces: Sequence[Any]) -> Generator[Any, None, int]:
         """Until what is left looks worth sharing. The first piece may be slow only because it imports."""
         previous = None
-        for index, request in enumerate(requests):
+        for index, piece in enumerate(pieces):
             started = time.perf_counter()
-            result = run_piece(work, request, case.seed)
-            seconds_left = (time.perf_counter() - started) * max(len(requests) - index - 1, 1)
+            result = run_piece(work, piece, case.seed)
+            seconds_left = (time.perf_counter() - started) * max(len(pieces) - index - 1, 1)
             if index and seconds_left > _SECONDS_WORTH_SHARING and (digest := _digest(previous)):
-                self._slow_check, self._probe = case.check, [self._place(case), requests[index - 1], digest]
+                self._slow_check = case.check
+                self._known = KnownPiece(self._shared_case(case), pieces[index - 1], digest)
             yield result
             if case.check is self._slow_check:
                 return index + 1
             previous = result
-        return len(requests)
+        return len(pieces)
 
-    def _place(self, case: CaseRun) -> list[Any]:
-        return [self._claim.checks.index(case.check), case.note().stored(), case.seed, case.false_alarm]
-
-    def _shared(self, case: CaseRun, work: Work, requests: Sequence[Any]) -> Iterator[Any]:
-        self._tell(offer={"case": self._place(case), "probe": self._probe, "requests": list(requests)})
-        outcomes: dict[int, PieceResult] = {}
+    def _run_shared(self, case: CaseRun, work: Work, pieces: Sequence[Any]) -> Iterator[Any]:
+        assert self._known
+        self._channel.send(Offer(self._shared_case(case), list(pieces), self._known))
+        early: dict[int, _EarlyResult] = {}
         started = time.perf_counter()
         try:
-            for index, request in enumerate(requests):
-                while index not in outcomes:
-                    patience = (time.perf_counter() - started) / max(index, 1) / 2
-                    reply = self._ask(needs_piece=index, patience=patience)
-                    outcomes |= {int(done): _unpacked(packed) for done, packed in reply["done"].items()}
-                    if (mine := reply["yours"]) == index:
+            for index, piece in enumerate(pieces):
+                while index not in early:
+                    half_a_piece = (time.perf_counter() - started) / max(index, 1) / 2
+                    self._channel.send(NeedsPiece(index, patience=half_a_piece))
+                    assignment: Assignment = self._channel.receive()
+                    early |= {done: _unpack(outcome) for done, outcome in assignment.done.items()}
+                    if (mine := assignment.yours) == index:
                         break
                     if mine is not None:
-                        outcomes[mine] = _run_ahead(work, requests[mine], case.seed, self._box)
-                yield _take_in_order(outcomes.pop(index, None), work, request, case.seed)
+                        early[mine] = _run_early(work, pieces[mine], case.seed, self._files)
+                yield _take_in_turn(early.pop(index, None), work, piece, case.seed)
         finally:
-            self._tell(offer=None)
+            self._channel.send(Withdrawn())
 
-
-def _take_in_order(outcome: PieceResult | None, work: Work, request: Any, seed: int) -> Any:
-    if outcome and not outcome.failure:
-        active.record.add(outcome.record)
-        os.write(1, outcome.output.encode())
-        return outcome.result
-    result = run_piece(work, request, seed)  # a failure comes again here, with its traceback
-    if outcome:
-        raise Undecided(f"a trial failed, and did not fail again: {outcome.failure}")
-    return result
-
-
-def _run_ahead(work: Work, request: Any, seed: int, box: BlackBox) -> PieceResult:
-    noted, printed = len(active.strays.errors), box.output_size()
-    outcome = PieceResult(None, CaseRecord(), "", "")
-    try:
-        with active.recording(outcome.record):
-            outcome.result = run_piece(work, request, seed)
-    except Unshareable:
-        raise
-    except BaseException as error:
-        active.strays.errors.append(error)
-    if failures := active.strays.errors[noted:]:
-        outcome.failure = describe_error(failures[0])
-    del active.strays.errors[noted:]
-    outcome.output = box.output(since=printed)
-    os.ftruncate(box.output_file, min(printed, box.output_size()))
-    return outcome
+    def _shared_case(self, case: CaseRun) -> SharedCase:
+        index = self._claim.checks.index(case.check)
+        return SharedCase(index, case.note().stored(), case.seed, case.false_alarm)
 
 
 class Helper:
     """Runs pieces of another worker's case."""
 
-    def __init__(self, box: BlackBox) -> None:
-        self._box = box
-        self._probe: Any = None
-        self._is_probe_passed = False
-        self._case: Any = None
-        self._work: Work | None = None
+    def __init__(self, files: SharedFiles) -> None:
+        self._files = files
+        # Each is kept with what it was made from, since the next piece is likely to need the same.
+        self._agreement: tuple[object, bool] = (None, False)
+        self._work: tuple[object, Work] | None = None
 
-    def _work_on(self, claim: Claim, run: RunConfig, place: list[Any]) -> Work:
-        if not self._work or [claim, run, place] != self._case:
-            index, stored, seed, false_alarm = place
-            if not (restored := restore_case(claim.checks[index], stored, run)):
-                raise Unshareable
-            case = CaseRun(claim.checks[index], restored, seed, false_alarm)
-            self._work, self._case = case.check.kind.work(case.call()), [claim, run, place]
-        return self._work
-
-    def piece(self, claim: Claim, run: RunConfig, offer: dict[str, Any], request: Any) -> str | None:
-        """The packed outcome, or None if this worker cannot help."""
-        with run.activate(claim.checks[offer["case"][0]]):
+    def run(self, claim: Claim, run: RunConfig, request: RunPiece) -> PieceOutcome | None:
+        """None if this worker cannot help."""
+        with run.activate(claim.checks[request.case.check_index]):
             active.strays.start()
             try:
-                if [claim, run, offer["probe"]] != self._probe:
-                    self._probe, self._is_probe_passed = [claim, run, offer["probe"]], False
-                    # Code with state or chance of its own gives here another result than it gave there.
-                    place, earlier, digest = offer["probe"]
-                    result = run_piece(self._work_on(claim, run, place), earlier, place[2])
-                    self._is_probe_passed = _digest(result) == digest
-                if not self._is_probe_passed:
+                if not self._agrees_on(claim, run, request.known):
                     return None
-                outcome = _run_ahead(
-                    self._work_on(claim, run, offer["case"]), request, offer["case"][2], self._box
-                )
-                return base64.b64encode(pickle.dumps(outcome)).decode()
+                work = self._work_on(claim, run, request.case)
+                early = _run_early(work, request.piece, request.case.seed, self._files)
+                return PieceOutcome(pickle.dumps(early))
             except BaseException:  # the claim's own worker then runs the piece, and meets any fault itself
                 return None
             finally:
                 active.strays.finish()
 
+    def _agrees_on(self, claim: Claim, run: RunConfig, known: KnownPiece) -> bool:
+        if self._agreement[0] != (key := (claim, run, known)):
+            self._agreement = key, False  # it stands if the piece raises
+            result = run_piece(self._work_on(claim, run, known.case), known.piece, known.case.seed)
+            self._agreement = key, _digest(result) == known.digest
+        return self._agreement[1]
 
-def _unpacked(packed: str) -> PieceResult:
-    if packed.startswith("!"):
-        return PieceResult(None, CaseRecord(), "", failure=packed[1:])
-    outcome: PieceResult = pickle.loads(base64.b64decode(packed))
-    return outcome
+    def _work_on(self, claim: Claim, run: RunConfig, shared: SharedCase) -> Work:
+        key, check = (claim, run, shared), claim.checks[shared.check_index]
+        if not self._work or self._work[0] != key:
+            if not (restored := restore_case(check, shared.stored, run)):
+                raise Unshareable
+            self._work = (
+                key,
+                check.kind.work(CaseRun(check, restored, shared.seed, shared.false_alarm).call()),
+            )
+        return self._work[1]
+
+
+def _run_early(work: Work, piece: Any, seed: int, files: SharedFiles) -> _EarlyResult:
+    """What the piece records, prints or raises is held back, since an earlier piece may end the case."""
+    early, printed_before = _EarlyResult(), files.output_size()
+    with active.strays.set_aside() as errors, active.recording(early.record):
+        try:
+            early.result = run_piece(work, piece, seed)
+        except Unshareable:
+            raise
+        except BaseException as error:
+            errors.append(error)
+    if errors:
+        early.failure = describe_error(errors[0])
+    early.output = files.output(since=printed_before)
+    os.ftruncate(files.output_file, min(printed_before, files.output_size()))
+    return early
+
+
+def _take_in_turn(early: _EarlyResult | None, work: Work, piece: Any, seed: int) -> Any:
+    if early and not early.failure:
+        active.record.add(early.record)
+        os.write(1, early.output.encode())
+        return early.result
+    result = run_piece(work, piece, seed)  # a failure comes again here, with its traceback
+    if early:
+        raise Undecided(f"a trial failed, and did not fail again: {early.failure}")
+    return result
+
+
+def _unpack(outcome: PieceOutcome) -> _EarlyResult:
+    early: _EarlyResult = (
+        _EarlyResult(failure=outcome.crash) if outcome.crash else pickle.loads(outcome.pickled)
+    )
+    return early
 
 
 def _digest(result: Any) -> str:

@@ -1,4 +1,4 @@
-"""The requests that a worker answers, whichever process it lives in."""
+"""Carries out requests on the loaded claims, in a worker or in the caller's own process."""
 
 import inspect
 import os
@@ -15,55 +15,40 @@ from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.exceptions import CannotStart, MisusedClaim
 from lemmacheck.engine.failures import users_line
 from lemmacheck.engine.results import ClaimError, Result, make_result
-from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_error, is_installed, is_ours
 from lemmacheck.errors import StartError
 from lemmacheck.running.plan import Plan
+from lemmacheck.running.requests import CheckClaim, ListClaims, ReplayCase, Request, RunPiece
 from lemmacheck.running.worker.dependencies import InputWatcher
 from lemmacheck.running.worker.digests import CodeDigests
 from lemmacheck.running.worker.loading import CallerObjects, LoadedPlan
 
 
-class Answers:
-    def __init__(self, given: CallerObjects) -> None:
-        self._given, self._digests = given, CodeDigests()
+class Runner:
+    def __init__(self, objects: CallerObjects) -> None:
+        self._objects, self._digests = objects, CodeDigests()
         self._loaded: LoadedPlan | None = None
-        self._inputs: InputWatcher | None = None
+        self._dependencies: InputWatcher | None = None
 
     def load(self, plan: Plan) -> LoadedPlan:
-        if plan.watches_inputs and not self._inputs:
-            self._inputs = InputWatcher()
+        """It does nothing twice for the same plan."""
+        if plan.records_dependencies and not self._dependencies:
+            self._dependencies = InputWatcher()
         if not self._loaded or not self._loaded.serves(plan):
-            self._loaded = LoadedPlan(plan, self._given, self._digests)
+            self._loaded = LoadedPlan(plan, self._objects, self._digests)
             self._loaded.code()
-            if self._inputs:
-                self._inputs.end_of_loading()
+            if self._dependencies:
+                self._dependencies.end_of_loading()
         os.chdir(plan.directory)  # an earlier claim's code may have left it
         return self._loaded
 
-    def answer(self, plan: Plan, request: dict[str, Any], watcher: Watcher) -> Any:
-        """With no `claim`, the listing. Else the result of the claim, or of its `stored` counterexample."""
-        loaded = self.load(plan)
-        if "claim" not in request:
-            return loaded.listing()
-        claim = loaded.claims[request["claim"]]
-        run = loaded.run(plan, claim, every_check=request.get("every_check", False))
-        run = replace(
-            run,
-            remembered=request.get("remembered", ()),
-            only_remembered=request.get("only_remembered", False),
-            proves=plan.proves and "turn" not in request,
-            turn=Turn(**request["turn"]) if "turn" in request else None,
-        )
+    def result(self, request: CheckClaim | ReplayCase, watcher: Watcher) -> Result:
+        loaded = self.load(request.plan)
+        claim = loaded.claims[request.task.claim["id"]]
         active.check = None
         try:
-            if stored := request.get("stored"):
-                replay = partial(replay_claim, claim, stored, run, watcher, once=request.get("once", False))
-                result = claim.within(replay, stored["check"])
-            else:
-                survey = Survey(**request["survey"]) if "survey" in request else None
-                result = claim.within(partial(check_claim, claim, run, watcher, survey))
+            result = _run(request, claim, loaded, watcher)
         except CannotStart as error:
             raise StartError(str(error)) from None
         except (Exception, MisusedClaim) as error:
@@ -72,31 +57,50 @@ class Answers:
                 raise
             result = _written_wrongly(claim, error)
         result["code"] = loaded.code()
-        return {**result, "inputs": self._inputs.inputs()} if self._inputs else result
+        if self._dependencies:
+            result["inputs"] = self._dependencies.inputs()
+        return result
 
 
-class InProcess(Answers):
-    """Stands where a pool would, for a debugger. A crash or a hang of the code is then the caller's own."""
+class InProcessRunner(Runner):
+    """Answers in the place of a pool, for a debugger. A crash or a hang of the code is the caller's own."""
 
-    def __init__(self, given: CallerObjects, watcher: Watcher) -> None:
-        super().__init__(given)
+    def __init__(self, objects: CallerObjects, watcher: Watcher) -> None:
+        super().__init__(objects)
         self._watcher = watcher
 
-    def ask(self, plan: Plan, *, fresh: bool = False, **request: Any) -> Any:
+    def ask(self, request: Request) -> Any:
+        assert not isinstance(request, RunPiece)
         numpy = sys.modules.get("numpy")
-        callers_states = random.getstate(), numpy and numpy.random.get_state()
+        callers_state, callers_numpy_state = random.getstate(), numpy and numpy.random.get_state()
         active.has_terminal = True
         try:
-            return self.answer(plan, request, self._watcher)
+            if isinstance(request, ListClaims):
+                return self.load(request.plan).listing()
+            return self.result(request, self._watcher)
         finally:
             active.has_terminal = False
-            random.setstate(callers_states[0])
+            random.setstate(callers_state)
             if numpy:
-                numpy.random.set_state(callers_states[1])
+                numpy.random.set_state(callers_numpy_state)
+
+
+def _run(request: CheckClaim | ReplayCase, claim: Claim, loaded: LoadedPlan, watcher: Watcher) -> Result:
+    task = request.task
+    run = loaded.run(task.plan, claim, every_check=task.every_check)
+    run = replace(run, proves=task.plan.proves and not task.turn, turn=task.turn)
+    if isinstance(request, ReplayCase):
+        replay = partial(replay_claim, claim, request.stored, run, watcher, once=request.once)
+        return claim.within(replay, request.stored["check"])
+    run = replace(run, remembered=task.remembered, only_remembered=request.only_remembered)
+    survey = None
+    if task.surveys:
+        survey = Survey(task.earlier, is_guided=request.on_crash == "die", first_check=request.first_check)
+    return claim.within(partial(check_claim, claim, run, watcher, survey))
 
 
 def _written_wrongly(claim: Claim, error: BaseException) -> Result:
-    """At the user's line that raised it, or else at the check, or at the claim."""
+    """Its place is the user's line that raised the error, or else the check, or else the claim."""
     cause = str(error) if isinstance(error, MisusedClaim) else describe_error(error)
     code = getattr(active.check and inspect.unwrap(active.check), "__code__", None)
     places = [users_line(error), code and (code.co_filename, code.co_firstlineno), claim.written_at]

@@ -6,7 +6,6 @@ import traceback
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from lemmacheck.engine.results import Counterexample
 from lemmacheck.engine.tracebacks import describe_exit, is_ours
 from lemmacheck.running.requests import RunningCase
 from lemmacheck.running.worker.case_notes import read_notes
@@ -14,17 +13,22 @@ from lemmacheck.running.worker.case_notes import read_notes
 _OUTPUT_BYTES_KEPT = 4000
 _OUTPUT_BYTES_ON_DISK = 1 << 20
 _FRAMES_KEPT = 30
+_MARK_BYTES = 256
 
 
-class BlackBox(NamedTuple):
-    """Three open files that both processes share."""
+class SharedFiles(NamedTuple):
+    """The descriptors of three temporary files that both processes have open."""
 
-    case_file: int
+    case_file: int  # see case_notes.py
     output_file: int  # both of the worker's output streams
     stack_file: int  # for `faulthandler`
 
     def running_case(self) -> RunningCase | None:
         return read_notes(self.case_file)
+
+    def case_mark(self) -> bytes:
+        """It differs from one case to the next, and is cheap to read: the start of a note, with its seed."""
+        return os.pread(self.case_file, _MARK_BYTES, 0)
 
     def clear_output(self) -> None:
         if self.output_size():
@@ -68,10 +72,6 @@ class BlackBox(NamedTuple):
             "got": how,
             **self.last_state(),
         }
-
-
-def is_crash(found: Counterexample) -> bool:
-    return found["fault"] == "crash"
 
 
 def _read(file: int, start: int) -> str:

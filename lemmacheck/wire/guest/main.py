@@ -106,7 +106,7 @@ class _Guest:
         message: dict[str, Any] = _parse(line.decode())[0]
         if "id" not in message:
             number, size = message["params"]
-            self.packer.attached[number] = self._input.read(size)
+            self.packer.attached[number] = self._input.read(8 + size)[8:]
         elif "method" in message:
             return message
         else:

@@ -258,7 +258,7 @@ class Packer:
             return f'"{b2a_base64(content, newline=False).decode()}"'
         number = next(self._handles)
         notice = f'{{"jsonrpc": "2.0", "method": "attach", "params": [{number}, {len(content)}]}}\n'
-        self._attach(notice.encode() + content)
+        self._attach(notice.encode() + len(content).to_bytes(8, "big") + content)
         return str(number)
 
     def _take_released(self) -> list[int]:

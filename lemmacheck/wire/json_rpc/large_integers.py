@@ -54,7 +54,7 @@ class Reader:
         try:
             program.write(request.encode())
             for _ in range(_MOST_CALLBACKS):
-                message = json.loads(program.line(_SECONDS_TO_ANSWER))
+                message = json.loads(program.read_line(_SECONDS_TO_ANSWER))
                 if "method" not in message:
                     return message["id"] if type(message["id"]) in (int, float) else None
                 refusal = {"jsonrpc": "2.0", "id": message["id"], "error": {"code": 2, "message": "a probe"}}
