@@ -64,14 +64,18 @@ class ClaimRunner:
             ]
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtestloop(self) -> Iterator[None]:
+    def pytest_runtestloop(self, session: pytest.Session) -> Iterator[None]:
         yield
         if self._results is not None or self._has_results():
+            self._pool.close()
+            session.testsfailed += bool(self._pool.teardown_error)
             add_coverage(list(self._pool.lines_covered.values()))
             save(self.run.report(), self._reports, self._settings.baseline)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._has_results():
+            if error := self._pool.teardown_error:
+                terminalreporter.write_line(without_commands(f"lemmacheck: {error}"), red=True)
             report = self.run.report()
             for line in run_text.change_lines(report):
                 terminalreporter.write_line(without_commands(f"lemmacheck: {line}"))

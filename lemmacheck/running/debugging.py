@@ -4,6 +4,7 @@ import os
 import pdb
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from types import TracebackType
 from typing import Any
@@ -37,10 +38,10 @@ class FailureKeeper(Watcher):
 def run_here(task: Task, failed: Result) -> tuple[Result, FailureKeeper]:
     """Its stored case or, if that alone does not show the fault, the whole claim."""
     keeper, stored = FailureKeeper(), failed["counterexample"]
-    runner = InProcessRunner(CallerObjects(), keeper)
-    if stored and repeats_alone(stored):
-        return runner.ask(ReplayCase(task, hash_seed=0, stored=stored, once=True)), keeper
-    return runner.ask(CheckClaim(replace(task, surveys=False, remembered=[]), hash_seed=0)), keeper
+    with closing(InProcessRunner(CallerObjects(), keeper)) as runner:
+        if stored and repeats_alone(stored):
+            return runner.ask(ReplayCase(task, hash_seed=0, stored=stored, once=True)), keeper
+        return runner.ask(CheckClaim(replace(task, surveys=False, remembered=[]), hash_seed=0)), keeper
 
 
 def users_frames(error: BaseException) -> TracebackType | None:

@@ -10,8 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lemmacheck.engine.baselines.comparison import (
+    declines_old_failures,
+    has_recorded_faults,
+    is_same_fault,
+    new_failure,
+)
 from lemmacheck.engine.results import PASSES, Counterexample, Result, repeats_alone
-from lemmacheck.engine.baselines.comparison import declines_old_failures, is_same_fault, has_recorded_faults, new_failure
 from lemmacheck.reports.report import changed_code
 from lemmacheck.running.attempts import SECONDS_TO_SURVEY, Ask, refute, replay_case, run_checks
 from lemmacheck.running.plan import Task, hash_seed_of

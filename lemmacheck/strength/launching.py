@@ -1,14 +1,8 @@
 """Starts a run in a process of its own, which has the hash seed and the environment of a worker."""
 
-import os
-import signal
-import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, Pipe
 
-from lemmacheck.errors import InputError, WorkerFault
 from lemmacheck.running.plan import Plan, hash_seed_of
 from lemmacheck.running.pools.fork_server import call_in_fresh_process
 from lemmacheck.strength.findings import Strength

@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 from lemmacheck.errors import InputError
-from lemmacheck.running.plan import Plan
 from lemmacheck.processes.child import ChildProcess, Closed, Silent
+from lemmacheck.running.plan import Plan
 from lemmacheck.running.pools.sharing import PieceDealer
 from lemmacheck.running.pools.watching import SlowCaseWatch, StallWatch
 from lemmacheck.running.requests import (
@@ -19,16 +19,16 @@ from lemmacheck.running.requests import (
     CheckClaim,
     CheckEnded,
     Found,
-    PlanRequest,
-    TearDown,
     Loaded,
     NeedsPiece,
     Notice,
     Offer,
+    PlanRequest,
     Request,
     RunPiece,
     Started,
     Surveying,
+    TearDown,
     Withdrawn,
     WorkerLost,
 )
@@ -77,7 +77,9 @@ class WorkerProcess:
 class _OpenRequest:
     """One request, from when it is sent until it is answered or its worker is lost."""
 
-    def __init__(self, worker: WorkerProcess, request: Request, share: Share | None, idle: float | None) -> None:
+    def __init__(
+        self, worker: WorkerProcess, request: Request, share: Share | None, idle: float | None
+    ) -> None:
         self._worker, self._request, self._share, self._seconds_idle = worker, request, share, idle
         self._lost = WorkerLost()  # filled in as the news comes, in case it is needed
         self._deadline = time.monotonic() + max(request.plan.seconds_allowed, _SECONDS_TO_IMPORT)

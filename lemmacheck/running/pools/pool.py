@@ -12,7 +12,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from lemmacheck.engine.results import Result
-from lemmacheck.engine.tracebacks import describe_exit
 from lemmacheck.errors import InputError, WorkerFault
 from lemmacheck.processes.child import ChildProcess
 from lemmacheck.running.plan import ClaimListing, Plan, Task
@@ -216,11 +215,7 @@ class Pool:
         try:
             outcome: PieceOutcome | None = self.ask(request)
         except WorkerLost as lost:
-            return (
-                None
-                if lost.status in (None, -signal.SIGKILL)
-                else PieceOutcome(crash=lost.cause)
-            )
+            return None if lost.status in (None, -signal.SIGKILL) else PieceOutcome(crash=lost.cause)
         return outcome
 
 
@@ -237,11 +232,6 @@ def _fork_this_process(objects: "CallerObjects", files: SharedFiles) -> ChildPro
 
 
 def _loading_error(plan: Plan, lost: WorkerLost, *, has_started: bool) -> Exception:
-    how = (
-        "it takes too long"
-        if lost.status is None
-        else f"it ended the process with {describe_exit(lost.status)}"
-    )
     if has_started and (named := [*plan.filled.values(), *plan.claim_files, *plan.tests]):
         return InputError(f"cannot be imported: {lost.cause}", ", ".join(named))
     return WorkerFault(f"a worker could not start: {lost.cause}")

@@ -24,6 +24,7 @@ from lemmacheck.running.requests import (
     Request,
     RunPiece,
     Started,
+    TearDown,
 )
 from lemmacheck.running.worker.case_notes import CaseNotes
 from lemmacheck.running.worker.line_coverage import WorkerCoverage
@@ -97,6 +98,9 @@ class _Worker:
         if not plan.shows_output:
             for stream in (1, 2):
                 os.dup2(self._files.output_file, stream)
+        if isinstance(request, TearDown):
+            self._runner.close()
+            return None
         self._coverage.start(plan.coverage)
         loaded = self._runner.load(plan)
         if not gc.isenabled():  # see pools/fork_server.py

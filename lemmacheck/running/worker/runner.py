@@ -19,7 +19,7 @@ from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_error, is_installed, is_ours
 from lemmacheck.errors import StartError
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.requests import CheckClaim, ListClaims, ReplayCase, Request, RunPiece
+from lemmacheck.running.requests import CheckClaim, ListClaims, ReplayCase, Request, RunPiece, TearDown
 from lemmacheck.running.worker.dependencies import InputWatcher
 from lemmacheck.running.worker.digests import CodeDigests
 from lemmacheck.running.worker.loading import CallerObjects, LoadedPlan
@@ -42,6 +42,11 @@ class Runner:
                 self._dependencies.end_of_loading()
         os.chdir(plan.directory)  # an earlier claim's code may have left it
         return self._loaded
+
+    def close(self) -> None:
+        """Ends the fixtures that pytest tests share."""
+        if self._loaded:
+            self._loaded.catalogue.close()
 
     def result(self, request: CheckClaim | ReplayCase, watcher: Watcher) -> Result:
         loaded = self.load(request.plan)
@@ -70,7 +75,7 @@ class InProcessRunner(Runner):
         self._watcher = watcher
 
     def ask(self, request: Request) -> Any:
-        assert not isinstance(request, RunPiece)
+        assert not isinstance(request, RunPiece | TearDown)
         numpy = sys.modules.get("numpy")
         callers_state, callers_numpy_state = random.getstate(), numpy and numpy.random.get_state()
         active.has_terminal = True

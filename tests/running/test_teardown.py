@@ -1,0 +1,48 @@
+"""The fixtures that pytest tests share are torn down in each worker, and a failure of that is shown."""
+
+import subprocess
+import sys
+
+import pytest
+
+TESTS = """
+import os, pytest
+from hypothesis import given, strategies as st
+
+@pytest.fixture(scope="session")
+def server():
+    open(f"up-{{os.getpid()}}", "w").close()
+    yield
+    os.rename(f"up-{{os.getpid()}}", f"down-{{os.getpid()}}")
+    {last_words}
+
+@given(st.booleans())
+def test_it(server, flag):
+    assert {holds}
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    return lambda **parts: (tmp_path / "test_it.py").write_text(TESTS.format(**parts))
+
+
+def test_every_worker_tears_down_also_the_one_that_confirms_a_counterexample(lemmacheck, write, tmp_path):
+    write(holds="flag", last_words="")
+    lemmacheck("check", "--tests", ".", "--jobs", 1, status=1)
+    assert (len(list(tmp_path.glob("up-*"))), len(list(tmp_path.glob("down-*")))) == (0, 2)
+
+
+@pytest.mark.parametrize(("last_words", "cause"), [("1 / 0", "ZeroDivision"), ("os._exit(7)", "status 7")])
+def test_a_failed_teardown_is_bad_input_after_the_report(lemmacheck, write, last_words, cause):
+    write(holds="True", last_words=last_words)
+    done = lemmacheck("check", "--tests", ".", "--jobs", 1, status=2)
+    assert "1 holds" in done.stdout
+    assert "the teardown of a shared fixture failed" in done.stderr and cause in done.stderr
+
+
+def test_it_fails_a_run_of_pytest(write, tmp_path):
+    write(holds="True", last_words="1 / 0")
+    command = [sys.executable, "-m", "pytest", "--lemmacheck"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "the teardown of a shared fixture failed" in done.stdout
