@@ -13,6 +13,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
+from itertools import compress
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -24,26 +25,48 @@ _LOADERS = ("importlib._bootstrap", "numba.")
 GLOBAL_RANDOM = random.random.__self__  # type: ignore[attr-defined]
 
 
+class _Marker:
+    pass
+
+
 class _GeneratorCache:
-    """A scan of the whole heap is slow, so it is repeated only after a garbage collection."""
+    """Finds generators on the heap. A whole scan is slow, so it looks only at what is newer than its last.
+
+    Each scan leaves a marker behind. The garbage collector keeps objects in generations by their age, so all
+    that is newer than the marker is in the marker's generation or a younger one.
+    """
 
     def __init__(self) -> None:
-        self._collections: list[int] = []
-        self._known: dict[int, Any] = {}
+        self._marker: _Marker | None = None
+        self._frozen: set[Any] = set()  # those that `gc.freeze` hides
+        self._others: set[Any] = set()
 
-    def live_generators(self) -> list[Any]:
-        collections = [generation["collections"] for generation in gc.get_stats()]
-        if collections == self._collections and not gc.get_freeze_count():
-            objects = gc.get_objects(0)  # all that is new is still in the youngest generation
-        else:
-            gc.unfreeze()  # or what was imported stays hidden
-            self._known.clear()
-            objects = gc.get_objects()
-        self._collections = collections
-        kinds = {random.Random, *random.Random.__subclasses__(), *np.random.BitGenerator.__subclasses__()}
-        kinds.discard(random.SystemRandom)  # it has no state
-        self._known |= {id(it): it for it in objects if type(it) in kinds}
-        return list(self._known.values())
+    def live_generators(self) -> set[Any]:
+        self._others |= _find(gc.get_objects(0))
+        if self._marker not in self._others:
+            self._others |= _find(gc.get_objects(1))
+        if self._marker not in self._others:
+            self._others.clear()  # first, so that the dead ones go
+            self._others = _find(gc.get_objects())
+        if self._marker not in self._others and gc.get_freeze_count():
+            gc.unfreeze()
+            self._frozen = _find(gc.get_objects())
+            gc.freeze()
+        self._others.discard(self._marker)
+        self._frozen.discard(self._marker)
+        self._marker = _Marker()
+        return self._frozen | self._others
+
+
+def _find(objects: list[Any]) -> set[Any]:
+    kinds = {
+        _Marker,
+        random.Random,
+        *random.Random.__subclasses__(),
+        *np.random.BitGenerator.__subclasses__(),
+    }
+    kinds.discard(random.SystemRandom)  # it has no state
+    return set(compress(objects, map(kinds.__contains__, map(type, objects))))
 
 
 live_generators = _GeneratorCache().live_generators
@@ -98,8 +121,8 @@ class OtherChance:
                 return
 
     def found(self) -> str:
-        """The first source of other chance that was used, in words, or nothing."""
-        return self._found or next(map(_name, self.moved()), "")
+        """A source of other chance that was used, in words, or nothing."""
+        return self._found or min(map(_name, self.moved()), default="")
 
 
 def _name(generator: Any) -> str:
