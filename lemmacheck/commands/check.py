@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from lemmacheck.commands import Instances, Patterns, ProfileName, RunSeed
 from lemmacheck.errors import StartError
 from lemmacheck.terminal import (
     AsJson,
@@ -22,16 +23,9 @@ from lemmacheck.terminal import (
 
 
 def check(
-    patterns: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATTERN]...", help="Globs over claim ids.  [default: all]")
-    ] = None,
-    profile: Annotated[
-        str | None, typer.Option(metavar="quick|ci|deep", help="Effort.  [default: ci]")
-    ] = None,
-    instance: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Run the claims on this file's instance."),
-    ] = None,
+    patterns: Patterns = None,
+    profile: ProfileName = None,
+    instance: Instances = None,
     impl: Implementations = None,
     python: Python = None,
     program: Programs = None,
@@ -61,46 +55,27 @@ def check(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="Chooses the cases.  [default: 0]")] = None,
+    seed: RunSeed = None,
     jobs: Jobs = None,
     verbose: Verbose = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check claims, and show a line for each, or the whole story of one that fails.
+    """Check claims, and show a line for each, and the counterexample of each that is refuted.
 
     Exit status: 0 passed, 1 refuted, 2 bad input, 3 inconclusive, 4 a fault in lemmacheck.
     [tool.lemmacheck] in pyproject.toml takes the same options.
     """
+    options = dict(locals())  # each parameter is the setting of the same name
+
     from lemmacheck.reports.output import publish, report_paths
     from lemmacheck.reports.report import exit_status
     from lemmacheck.running.options.project_file import read_project_settings
     from lemmacheck.running.pools.pool import Pool
     from lemmacheck.running.session import Session
 
-    settings = read_project_settings(Path.cwd()).overridden(
-        patterns=patterns,
-        profile=profile,
-        instance=instance,
-        impl=impl,
-        python=python,
-        program=program,
-        verbose=verbose or None,
-        claims=claims,
-        tests=tests,
-        report=report,
-        baseline=baseline,
-        regressions=regressions,
-        remember=remember,
-        changed=changed,
-        prove=prove,
-        duration=duration,
-        timeout=timeout,
-        shard=shard,
-        cluster=cluster,
-        seed=seed,
-        jobs=jobs,
-        json=as_json or None,
-    )
+    options["json"] = options.pop("as_json") or None
+    options["verbose"] = verbose or None
+    settings = read_project_settings(Path.cwd()).overridden(**options)
     paths = report_paths(settings.report)
     session, deadline = None, time.monotonic() + settings.seconds_to_search
     try:

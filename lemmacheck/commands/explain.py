@@ -30,12 +30,12 @@ def explain(
     if not found:
         raise unknown("claim", name, known)
     if as_json:
-        print_json(_facts(found[0]) if name in known else {"claims": list(map(_facts, found))})
+        print_json(_as_data(found[0]) if name in known else {"claims": list(map(_as_data, found))})
     else:
-        print(printable("\n\n\n".join(_text(claim) for claim in found)))
+        print(printable("\n\n\n".join(_as_text(claim) for claim in found)))
 
 
-def _facts(claim: "Claim") -> dict[str, Any]:
+def _as_data(claim: "Claim") -> dict[str, Any]:
     evidence = [
         {
             "kind": check.kind.name,
@@ -55,17 +55,17 @@ def _facts(claim: "Claim") -> dict[str, Any]:
     }
 
 
-def _text(claim: "Claim") -> str:
-    facts = _facts(claim)
+def _as_text(claim: "Claim") -> str:
+    data = _as_data(claim)
     sections = {
         claim.id if claim.source == "ours" else f"{claim.id} ({claim.source})": claim.statement,
         "It assumes, since no test can establish it": claim.premise,
         "Rests on": ", ".join(claim.rests_on),
-        "Predicate": facts["predicate"].rstrip(),
+        "Predicate": data["predicate"].rstrip(),
         "Evidence under the profile ci": "\n".join(
             f"{it['kind']}: {it['scope']} ({it['check']}{', with --instance' if it['on_instance'] else ''})"
-            for it in facts["evidence"]
+            for it in data["evidence"]
         ),
-        **{f"Role {name}": promise or "Takes --impl." for name, promise in facts["promises"].items()},
+        **{f"Role {name}": promise or "Takes --impl." for name, promise in data["promises"].items()},
     }
     return "\n\n".join(f"{title}\n{indent(text, '  ')}" for title, text in sections.items() if text)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from lemmacheck.commands import Instances, Patterns, ProfileName, RunSeed
 from lemmacheck.errors import InputError
 from lemmacheck.terminal import (
     AsJson,
@@ -20,9 +21,7 @@ from lemmacheck.terminal import (
 
 
 def strength(
-    patterns: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATTERN]...", help="Globs over claim ids.  [default: all]")
-    ] = None,
+    patterns: Patterns = None,
     code: Annotated[
         list[str] | None,
         typer.Option(metavar="PATH", help="The file or folder to mutate.  [default: what the claims run]"),
@@ -30,9 +29,7 @@ def strength(
     claims: ClaimFiles = None,
     tests: Tests = None,
     impl: Implementations = None,
-    instance: Annotated[
-        list[str] | None, typer.Option(metavar="FILE", help="Run the claims on this file's instance.")
-    ] = None,
+    instance: Instances = None,
     at_least: Annotated[
         float | None, typer.Option(metavar="SHARE", help="Fail if the score is under this, such as 0.9.")
     ] = None,
@@ -45,12 +42,10 @@ def strength(
     thorough: Annotated[
         bool, typer.Option("--thorough", help="Give each survivor all the effort of `check`.")
     ] = False,
-    profile: Annotated[
-        str | None, typer.Option(metavar="quick|ci|deep", help="Effort.  [default: ci]")
-    ] = None,
+    profile: ProfileName = None,
     report: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Write .json or .html.")] = None,
     timeout: Timeout = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="Chooses the cases.  [default: 0]")] = None,
+    seed: RunSeed = None,
     jobs: Jobs = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every survivor.")] = False,
     as_json: AsJson = False,
@@ -88,12 +83,11 @@ def strength(
     )
     if settings.python or settings.program:
         raise InputError("code in another interpreter or language cannot be mutated")
-    files = files_named(code or [])
     job = StrengthOptions(
         settings.plan(),
         settings.patterns,
         settings.roles_asked_for,
-        files,
+        files_named(code or []),
         since,
         sample,
         thorough,

@@ -24,7 +24,7 @@ _CHANGE_LABELS = {"refuted": "newly refuted", "inconclusive": "newly inconclusiv
 def whole_text(report: Report, saved_as: Path | None, *, verbose: bool) -> str:
     """A line for each claim, then why each failure failed, then the summary."""
     results, lines = report["claims"], []
-    id_width = min(max((len(result["id"]) for result in results), default=0), _WIDEST_ALIGNED_ID)
+    id_width = max((len(it["id"]) for it in results if len(it["id"]) <= _WIDEST_ALIGNED_ID), default=0)
     verdict_width = max((len(verdict_word(result)) for result in results), default=0)
     for result in results:
         lines.append(_claim_line(result, id_width, verdict_width))
