@@ -5,7 +5,7 @@ parent to raise. If neither comes, the parent raises `WorkerLost`, with what the
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from lemmacheck.engine.results import Counterexample, Evidence, StoredCase
 from lemmacheck.running.plan import Plan, Task, hash_seed_of
@@ -66,8 +66,7 @@ class ReplayCase(ClaimRequest):
 # Sharing a slow case: see worker/pieces.py
 
 
-@dataclass(frozen=True)
-class SharedCase:
+class SharedCase(NamedTuple):
     """All that another worker needs to make the same case."""
 
     check_index: int
@@ -76,8 +75,7 @@ class SharedCase:
     false_alarm: float
 
 
-@dataclass(frozen=True)
-class KnownPiece:
+class KnownPiece(NamedTuple):
     """A piece that the claim's own worker has run, with the digest of its result."""
 
     case: SharedCase
@@ -94,14 +92,12 @@ class RunPiece(ClaimRequest):
     known: KnownPiece
 
 
-@dataclass(frozen=True)
-class PieceOutcome:
+class PieceOutcome(NamedTuple):
     pickled: bytes = b""  # only a worker can read it
     crash: str = ""  # in its place, how the piece ended the helper
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """News: these pieces may run elsewhere, until `Withdrawn`."""
 
     case: SharedCase
@@ -113,16 +109,14 @@ class Withdrawn:
     """News: the case needs no more pieces."""
 
 
-@dataclass(frozen=True)
-class NeedsPiece:
+class NeedsPiece(NamedTuple):
     """News, to which the parent replies with an `Assignment`."""
 
-    index: int
+    place: int  # among the offered pieces
     patience: float  # seconds to wait for a helper that has the piece
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(NamedTuple):
     done: dict[int, PieceOutcome]  # by helpers, since the last assignment
     yours: int | None  # the piece for the claim's own worker to run now
 
@@ -132,8 +126,7 @@ Request: TypeAlias = ListClaims | TearDown | CheckClaim | ReplayCase | RunPiece
 # Other news
 
 
-@dataclass(frozen=True)
-class Started:
+class Started(NamedTuple):
     """The first message of a worker."""
 
     pid: int
@@ -147,23 +140,19 @@ class Surveying:
     """The claim is refuted, and what follows only records what else fails."""
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     counterexample: Counterexample  # the smallest so far
 
 
-@dataclass(frozen=True)
-class CheckEnded:
+class CheckEnded(NamedTuple):
     evidence: list[Evidence]  # of the whole claim so far
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     text: str  # for the user
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     value: Any
     lines_covered: bytes = b""  # under coverage.py, all that the worker has measured so far
 
@@ -171,8 +160,7 @@ class Answer:
 # In place of an answer
 
 
-@dataclass(frozen=True)
-class RunningCase:
+class RunningCase(NamedTuple):
     """The case that a worker was running, as it noted it beforehand."""
 
     case: StoredCase

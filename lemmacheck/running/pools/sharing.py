@@ -24,7 +24,7 @@ class PieceDealer:
 
     def assign(self, need: NeedsPiece) -> Assignment:
         """To the claim's own worker. With nothing else to do, it waits a little, then runs the piece too."""
-        needed = need.index
+        needed = need.place
         with self._lock:
             is_all_taken = self._next >= min(len(self._pieces), needed + self._lead)
             if is_all_taken:
