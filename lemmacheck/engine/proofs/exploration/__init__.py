@@ -8,5 +8,4 @@ symbolic_unknowns   the `unknown` that hands out symbolic values
 minimising          makes a counterexample small
 enumeration         runs each input in turn, where there are few
 all_sizes           what is different in a proof with invariants or sequences of any length
-outside_state       refuses a strategy whose functions have side effects
 """

@@ -6,7 +6,7 @@ chance and the world outside.
 
 from typing import Any, NoReturn
 
-from lemmacheck.engine.enumerator import ChoiceEnumerator, Diverged, TreePath
+from lemmacheck.engine.enumerator import ChoiceEnumerator, Diverged, Replay
 from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.proofs.exploration.endings import Exploration
 from lemmacheck.engine.proofs.exploration.runner import InterpretedUnknowns, Runner, most_steps_of_a_search
@@ -38,11 +38,14 @@ def try_every_input(runner: Runner, proof: ProofState) -> Exploration:
 class _EnumeratedUnknowns(InterpretedUnknowns):
     """Makes each bit, bool and bounded int a choice in the tree. Any other unknown is refused."""
 
-    def __init__(self, path: Path, choices: TreePath) -> None:
+    def __init__(self, path: Path, choices: Replay) -> None:
         super().__init__(path)
         self._choices = choices
         self.values: dict[str, Any] = {}
         self._declared: dict[str, object] = {}
+
+    def again(self) -> "_EnumeratedUnknowns":
+        return _EnumeratedUnknowns(Path(self.path.proof, PendingPath([])), Replay(self._choices.steps))
 
     def _entry(self, name: str, default: Any) -> Any:
         return self.values[name] if name in self.values else self._cannot_list(name)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from lemmacheck.engine.proofs.exploration import all_sizes, outside_state
+from lemmacheck.engine.proofs.exploration import all_sizes
 from lemmacheck.engine.proofs.exploration.endings import Exploration
 from lemmacheck.engine.proofs.exploration.enumeration import try_every_input
 from lemmacheck.engine.proofs.exploration.path_search import PathSearch
@@ -43,7 +43,6 @@ def explore(check: Callable[[Unknowns], Any], budget: Budget | None = None) -> E
     finally:
         runner.restore_random_states()
         proof.smt.close()
-        outside_state.census.clear()
 
 
 def _try_each_method(runner: Runner, proof: ProofState) -> Exploration:

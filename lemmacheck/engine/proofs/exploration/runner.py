@@ -13,10 +13,9 @@ import numpy as np
 
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs import models  # noqa: F401 (importing the models registers them)
-from lemmacheck.engine.proofs.exploration import outside_state
 from lemmacheck.engine.proofs.exploration.endings import PathRun
 from lemmacheck.engine.proofs.interpreter import callbacks, handlers, native, operations
-from lemmacheck.engine.proofs.refusals import Refusal
+from lemmacheck.engine.proofs.refusals import Refusal, Restart, SolverGaveUp
 from lemmacheck.engine.proofs.smt.budget import PER_CALL, PER_PATH
 from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic import heap
@@ -24,6 +23,8 @@ from lemmacheck.engine.proofs.symbolic.locations import place
 from lemmacheck.engine.proofs.symbolic.path import Path, current
 from lemmacheck.engine.proofs.unknowns import Unknowns, as_bit, conclusion_of
 from lemmacheck.engine.state import CaseRecord, active
+
+_NO_ANSWER = (Refusal, Restart, SolverGaveUp)
 
 
 def most_steps_of_a_search() -> int:
@@ -37,6 +38,11 @@ class InterpretedUnknowns(Unknowns):
     def __init__(self, path: Path) -> None:
         super().__init__({})
         self.path = path
+        self.changed_by_strategies: dict[int, Any] = {}  # by id: objects that the heap counts as old
+
+    def again(self) -> "InterpretedUnknowns":
+        """Those for a second run along the same path, after this one has ended."""
+        raise NotImplementedError
 
     def condition(self, value: Any) -> Formula:
         """A conclusion, a premise or an operand of `all` or `any`, which must be a bool, 0 or 1."""
@@ -46,7 +52,19 @@ class InterpretedUnknowns(Unknowns):
         return operations.apply(function, arguments, keywords)
 
     def drawn_by(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        return outside_state.call(function, arguments, keywords)
+        path = self.path
+        # The call is no part of setting the case up, so it may not use an old iterator or the world outside.
+        before, path.has_unknowns = path.has_unknowns, True
+        try:
+            return operations.apply(function, arguments, keywords)
+        finally:
+            path.has_unknowns = before
+            if not path.ended_by:
+                self.changed_by_strategies |= {id(it): it for it in heap.changed_old_objects()}
+                if not self.changed_by_strategies.keys().isdisjoint(path.proof.outside_state):
+                    path.refuse(
+                        "a strategy's function changes something outside it, so later draws may differ"
+                    )
 
     def _items(self, values: Iterable[Any]) -> list[Any]:
         return list(values if self.path.is_circuit else operations.iterate(values))
@@ -68,6 +86,27 @@ class Runner:
 
     def interpret(self, path: Path, unknowns: InterpretedUnknowns) -> PathRun:
         """Afterwards every object that is older than the run is as it was."""
+        run = self._interpret_once(path, unknowns)
+        path.smt.budget.spent += PER_PATH + PER_CALL * path.steps
+        if unknowns.changed_by_strategies and not isinstance(run.error, _NO_ANSWER):
+            self._look_for_outside_state(run, unknowns)
+        return run
+
+    def _look_for_outside_state(self, run: PathRun, first: InterpretedUnknowns) -> None:
+        """The heap counts some new objects as old, such as the list of a dataclass's `default_factory`.
+
+        One that is really old is changed by a second run too. The proof then restarts, to refuse that change.
+        """
+        second, changed = first.again(), first.changed_by_strategies
+        error = self._interpret_once(second.path, second).error
+        current.path = first.path
+        if old := changed.keys() & second.changed_by_strategies.keys():
+            first.path.proof.outside_state |= {key: changed[key] for key in old}
+            run.end_by(Restart())
+        elif isinstance(error, _NO_ANSWER):
+            run.end_by(error)
+
+    def _interpret_once(self, path: Path, unknowns: InterpretedUnknowns) -> PathRun:
         run, current.path = PathRun(), path
         with self._recording(run), _interpreter_ready(path, run.record):
             try:
@@ -85,7 +124,6 @@ class Runner:
             path.ended_by = path.ended_by or Refusal(f"{what} ({place(left.file, left.line)})")
         if path.ended_by:
             run.end_by(path.ended_by)
-        path.smt.budget.spent += PER_PATH + PER_CALL * path.steps
         return run
 
     def run_plainly(self, values: Mapping[str, Any], path: Path) -> PathRun:

@@ -27,7 +27,7 @@ from lemmacheck.engine.proofs.refusals import Restart, Unclear
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.heap import note_new
-from lemmacheck.engine.proofs.symbolic.path import Path
+from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath
 from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import is_in
 from lemmacheck.engine.proofs.text.numerals import DRAWN_INTS
@@ -92,6 +92,9 @@ class SymbolicUnknowns(InterpretedUnknowns):
         self.ints: dict[str, Any] = {}  # those that stand alone
         self.named: dict[str, Any] = {}  # both of these, and the other values, for a message
         self.premises: list[Term] = []
+
+    def again(self) -> "SymbolicUnknowns":
+        return SymbolicUnknowns(Path(self.path.proof, PendingPath(self.path.trace, self.path.witness)))
 
     def limit(self, *, paths: int, steps: float = math.inf) -> None:
         super().limit(paths=paths)

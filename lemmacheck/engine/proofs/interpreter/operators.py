@@ -13,7 +13,7 @@ import numpy as np
 
 from lemmacheck.engine.proofs.interpreter import libraries, native, operations
 from lemmacheck.engine.proofs.interpreter.libraries import Treatment
-from lemmacheck.engine.proofs.numeric import arithmetic
+from lemmacheck.engine.proofs.numeric import exact_operators
 from lemmacheck.engine.proofs.numeric.arithmetic import Number, boolean
 from lemmacheck.engine.proofs.symbolic import classes, heap
 from lemmacheck.engine.proofs.symbolic.path import current
@@ -51,7 +51,7 @@ def binary(name: str, a: Any, b: Any) -> Any:
     if this in ATOMS and that in ATOMS:
         return getattr(operator, name)(a, b)
     are_numbers = (this is Number or this is int) and (that is Number or that is int)
-    if are_numbers and (result := arithmetic.binary(name, a, b)) is not NotImplemented:
+    if are_numbers and (result := exact_operators.binary(name, a, b)) is not NotImplemented:
         return result
     method = operations.special(this, _METHODS[name])
     overrides = (

@@ -25,9 +25,10 @@ from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import (
     BINARY_OPERATORS,
-    COMPARISONS,
+    SIGNS,
     Symbolic,
     concretise,
+    define_operators,
     kind_of,
 )
 
@@ -87,9 +88,6 @@ class SymbolicArray(Symbolic):
             return SymbolicArray(self.dtype, [self.items[place] for place in at])
         return self.concretise("this index")[concretise(index, "this index")]
 
-    def __setitem__(self, index: Any, value: Any) -> None:
-        current.path.refuse("an unknown array cannot be changed")
-
     def copy(self) -> "SymbolicArray":
         return SymbolicArray(self.dtype, self.items)
 
@@ -129,37 +127,29 @@ class SymbolicArray(Symbolic):
     def contains(self, item: Any) -> Any:
         return convert_int((self == item).any(), bool)
 
-    def operated(self, name: str, other: Any, is_reflected: bool) -> Any:
-        def operate(mine: Any, theirs: Any) -> Any:
-            return getattr(operator, name)(*((theirs, mine) if is_reflected else (mine, theirs)))
+    def __setitem__(self, *_: Any) -> None:
+        current.path.refuse("an unknown array cannot be changed")
 
-        if type(other) in (list, tuple):
-            other = np.array(other)
-        if kind_of(other) in INT_TYPES:
-            others, sample = [other] * len(self), kind_of(other)(1)
-        elif kind_of(other) is np.ndarray and other.shape == self.shape and other.dtype.type in INT_TYPES:
-            others, sample = list(other), np.ones(1, other.dtype)
-        else:
-            return operate(self.concretise("numpy"), concretise(other, "numpy"))
-        dtype = operate(np.ones(1, self.dtype), sample).dtype
+
+def _item_by_item(name: str, a: Any, b: Any) -> Any:
+    function = getattr(operator, name)
+    a, b = (np.array(it) if type(it) in (list, tuple) else it for it in (a, b))
+    shape = (a if type(a) is SymbolicArray else b).shape
+    if all(kind_of(it) in INT_TYPES or _is_a_row_of_ints(it, shape) for it in (a, b)):
+        samples = (kind_of(it)(1) if kind_of(it) in INT_TYPES else np.ones(1, it.dtype) for it in (a, b))
+        dtype = function(*samples).dtype
+        rows = ([it] * shape[0] if kind_of(it) in INT_TYPES else list(it) for it in (a, b))
         with np.errstate(over="ignore"):  # an array wraps without a warning
-            items = list(map(operate, self.items, others))
-        if dtype.type not in INT_TYPES or {*map(kind_of, items)} != {dtype.type}:
-            return operate(self.concretise("numpy"), concretise(other, "numpy"))
-        return SymbolicArray(dtype, items)
+            items = list(map(function, *rows))
+        if dtype.type in INT_TYPES and {*map(kind_of, items)} == {dtype.type}:
+            return SymbolicArray(dtype, items)
+    return function(concretise(a, "numpy"), concretise(b, "numpy"))
 
 
-def _define(name: str) -> None:
-    def in_place(self: SymbolicArray, other: Any) -> None:
-        self[:] = other
-
-    stem = name.rstrip("_")
-    setattr(SymbolicArray, f"__{stem}__", lambda self, other: self.operated(name, other, False))
-    if name in BINARY_OPERATORS:
-        setattr(SymbolicArray, f"__r{stem}__", lambda self, other: self.operated(name, other, True))
-        setattr(SymbolicArray, f"__i{stem}__", in_place)
+def _is_a_row_of_ints(value: Any, shape: tuple[int]) -> bool:
+    return kind_of(value) is np.ndarray and value.shape == shape and value.dtype.type in INT_TYPES
 
 
-for _name in (*BINARY_OPERATORS, *COMPARISONS):
-    if _name != "matmul":
-        _define(_name)
+define_operators(SymbolicArray, SIGNS.keys() - {"matmul"}, _item_by_item)
+for _name in BINARY_OPERATORS:
+    setattr(SymbolicArray, f"__i{_name.rstrip('_')}__", SymbolicArray.__setitem__)

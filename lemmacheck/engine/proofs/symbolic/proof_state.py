@@ -31,6 +31,7 @@ class ProofState:
     has_unknown_bytearrays: bool = False
     trusts_circuits: bool = True  # whether a built-in check on bits may run without the interpreter
     is_for_all_sizes: bool = False  # whether the check has something of any size
+    outside_state: dict[int, Any] = field(default_factory=dict)  # by id: old objects that a strategy changes
     # Variables that a merge dropped, since it could not merge them, and that the code then read.
     live_variables: set[tuple[object, str]] = field(default_factory=set)
     # By the line that makes a list: what stands for it from its birth, since a loop lets it grow.

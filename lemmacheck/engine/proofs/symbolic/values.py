@@ -7,7 +7,7 @@ Python's operators, so a model is written in plain Python, and `if a < b:` in a 
 import math
 import operator
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
 from lemmacheck.engine.proofs.smt.solver import Model
@@ -30,6 +30,7 @@ BINARY_OPERATORS = {
     "xor": "^",
 }
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+SIGNS = BINARY_OPERATORS | COMPARISONS  # by the name of the function in `operator`
 # Values of exactly these types hold nothing, and never change.
 ATOMS = frozenset({int, bool, float, complex, str, bytes, range, type(None), type(...), type(NotImplemented)})
 KEY_VIEWS: tuple[type, ...] = (type({}.keys()), type(OrderedDict().keys()))
@@ -56,9 +57,7 @@ class Symbolic:
     __slots__ = ()
     kind: Any
     modelled: frozenset[str] = frozenset()  # the attributes and methods that the code may get from it
-    is_mutable = (
-        False  # if so, it has `state` and `restore`, and calls `heap.before_write(self)` before a change
-    )
+    is_mutable = False  # if so, it has `state` and `restore`, and a change calls `heap.before_write` first
     __array_ufunc__ = None  # so numpy leaves `array + symbolic` to `__radd__`
 
     def concretise(self, operation: str) -> Any:
@@ -77,10 +76,10 @@ class Symbolic:
         return bool(self.concretise("bool()"))
 
     def length(self) -> Any:
-        return len(self._for("__len__", "len()"))
+        return len(self._plain_for("__len__", "len()"))
 
     def contains(self, item: Any) -> Any:
-        return concretise(item, "in") in self._for("__iter__", "in")
+        return concretise(item, "in") in self._plain_for("__iter__", "in")
 
     def guarded_items(self) -> list[tuple[Formula, Any]] | None:
         """If iterating would fork: all that may be an item, each with the condition under which it is."""
@@ -95,8 +94,8 @@ class Symbolic:
     def refuse(self, operation: str) -> NoReturn:
         current.path.refuse(f"{operation} is not modelled on an unknown {self.kind.__name__}")
 
-    def _for(self, method: str, operation: str) -> Any:
-        """Where the type lacks the method, any value of it raises the same error."""
+    def _plain_for(self, method: str, operation: str) -> Any:
+        """A plain value to call the method on. If the type lacks it, any value raises the same error."""
         return self.concretise(operation) if hasattr(self.kind, method) else self.sample()
 
     def __bool__(self) -> bool:
@@ -109,10 +108,10 @@ class Symbolic:
         return bool(self.contains(item))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._for("__iter__", "iteration"))  # type: ignore[no-any-return]
+        return iter(self._plain_for("__iter__", "iteration"))  # type: ignore[no-any-return]
 
     def __getitem__(self, index: Any) -> Any:
-        return self._for("__getitem__", "indexing")[concretise(index, "indexing")]
+        return self._plain_for("__getitem__", "indexing")[concretise(index, "indexing")]
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if hasattr(self.kind, "__setitem__"):
@@ -152,24 +151,34 @@ def concretise(value: Any, operation: str) -> Any:
     return value.concretise(operation) if is_symbolic(value) else value
 
 
-def _define_on_plain_values(method: str, operation: str, function: Callable[..., Any]) -> None:
-    def on_plain_values(*operands: Any) -> Any:
-        return function(*(concretise(it, operation) for it in operands))
+def define_operators(cls: type, names: Iterable[str], apply: Callable[[str, Any, Any], Any]) -> None:
+    """Gives the class `__add__`, `__radd__` and so on. For `a + b`, both call `apply("add", a, b)`."""
 
-    setattr(Symbolic, f"__{method}__", on_plain_values)
+    def define(name: str) -> None:
+        setattr(cls, f"__{name.rstrip('_')}__", lambda self, other: apply(name, self, other))
+        if name not in COMPARISONS:
+            setattr(cls, f"__r{name.rstrip('_')}__", lambda self, other: apply(name, other, self))
+
+    for name in names:
+        define(name)
 
 
-def _reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda right, left: function(left, right)
+def _on_plain_values(function: Callable[..., Any], operation: str) -> Callable[..., Any]:
+    return lambda *operands: function(*(concretise(it, operation) for it in operands))
 
 
-for _name, _sign in (BINARY_OPERATORS | COMPARISONS).items():
-    _define_on_plain_values(_name.rstrip("_"), _sign, getattr(operator, _name))
-    if _name in BINARY_OPERATORS:
-        _define_on_plain_values(f"r{_name.rstrip('_')}", _sign, _reflected(getattr(operator, _name)))
-_function: Any
-for _function in (int, float, complex, str, repr, format, dir, abs, round, divmod, math.floor, math.ceil):
-    _define_on_plain_values(_function.__name__, f"{_function.__name__}()", _function)
-for _function in (operator.neg, operator.pos, operator.invert, math.trunc):
-    _define_on_plain_values(_function.__name__, f"{_function.__name__}()", _function)
-_define_on_plain_values("index", "use as an index or a size", operator.index)
+define_operators(
+    Symbolic, SIGNS, lambda name, a, b: _on_plain_values(getattr(operator, name), SIGNS[name])(a, b)
+)
+_CONVERSIONS: tuple[Any, ...] = (int, float, complex, str, repr, format, dir, divmod, round, abs)
+for _function in (
+    *_CONVERSIONS,
+    math.floor,
+    math.ceil,
+    math.trunc,
+    operator.neg,
+    operator.pos,
+    operator.invert,
+):
+    setattr(Symbolic, f"__{_function.__name__}__", _on_plain_values(_function, f"{_function.__name__}()"))
+Symbolic.__index__ = _on_plain_values(operator.index, "use as an index or a size")  # type: ignore[attr-defined]
