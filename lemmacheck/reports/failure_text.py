@@ -26,7 +26,9 @@ def labelled_lines(result: Result, report: Report, saved_as: Path | None) -> lis
     """Pairs of a label, such as `input`, and its text. A pass has none."""
     if result["verdict"] not in FAILURES:
         return []
-    lines = [("lemma", result.get("statement", "")), ("source", source(result))]
+    statement = result.get("statement", "")
+    is_just_its_name = f"::{statement}" in result["id"]  # a pytest test with no docstring
+    lines = [("lemma", "" if is_just_its_name else statement), ("source", source(result))]
     lines += [("code", f"{role}={it}") for role, it in _code_under_test(result, report).items()]
     if found := result["counterexample"]:
         lines += _counterexample_lines(found)

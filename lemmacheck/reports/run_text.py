@@ -13,8 +13,9 @@ from lemmacheck.reports import failure_text
 from lemmacheck.reports.report import Report
 from lemmacheck.terminal import printable
 
-COLUMNS = 100
-_WIDEST_ALIGNED_ID = 28
+_COLUMNS = 100
+_COLUMNS_FOR_AN_ID = 28  # a longer id, such as that of a pytest test, makes the line longer
+_WIDEST_ALIGNED_ID = 64
 _MOST_LISTED = 10
 _ONLY_THE_CHECK = "ran no code but its own check, compiled code aside"
 _PLURALS = {"holds": "hold", "error": "errors"}
@@ -57,11 +58,12 @@ def error_lines(report: Report) -> list[str]:
 def _claim_line(result: Result, id_width: int, verdict_width: int) -> str:
     """To fit the columns, it gives up its alignment first, and then its last words."""
     name, verdict, words = printable(result["id"]), verdict_word(result), in_brief(result)
+    columns = _COLUMNS + max(id_width, len(name), _COLUMNS_FOR_AN_ID) - _COLUMNS_FOR_AN_ID
     for padded_verdict in (verdict.ljust(verdict_width), verdict):
-        if len(aligned := f"{name:<{id_width}}  {padded_verdict}  {words}".rstrip()) <= COLUMNS:
+        if len(aligned := f"{name:<{id_width}}  {padded_verdict}  {words}".rstrip()) <= columns:
             return aligned
     start = f"{name}  {verdict}  "
-    room = max(COLUMNS - len(start), 1)
+    room = columns - len(start)
     if len(words) > room:  # cut at the end of a phrase
         words = re.sub(r"[,;][^,;]*$", "", words[: room + 1])
     return start + (words if len(words) <= room else f"{words[: room - 1]}…")

@@ -265,7 +265,7 @@ def test_a_value_that_follows_the_order_of_a_set_is_not_lost_under_another_hash_
     orders = (st.lists(st.booleans()).map(lambda xs: xs[::-1]), st.lists(st.booleans()).map(lambda xs: xs[:]))
     before, after = (anything({"x": it}) for it in orders)
     assert losses(before, after)
-    monkeypatch.setattr("lemmacheck.engine.baselines.sample.hashing", lambda: -1)
+    monkeypatch.setattr("lemmacheck.engine.baselines.sample.hash_fingerprint", lambda: -1)
     assert not losses(before, after)
 
 

@@ -8,7 +8,8 @@ While a check runs, it fills the `record` of its evidence:
 
 | module | records |
 |---|---|
-| `recording` | a digest of its cases, and the terms of its promise (see `engine/terms.py`) |
+| `recording` | a digest of its cases |
+| `terms` | the limits, rates and tolerances that it asks for |
 | `sample` | a few cases at the edges of its strategies, and what became of the baseline's |
 | `faults` | after a refutation: which cases fail, and which distinct faults they show |
 

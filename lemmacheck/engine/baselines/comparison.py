@@ -6,7 +6,7 @@ A function that returns text gives the reason for the user, or nothing if it fin
 from collections.abc import Iterator
 
 from lemmacheck.engine.baselines.pairing import CheckKey, check_entries, match_checks
-from lemmacheck.engine.baselines.terms import loosened, loosened_in_total
+from lemmacheck.engine.baselines.terms import looser_in_case, looser_in_total
 from lemmacheck.engine.kinds import kind_named
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Result, repeats_alone
 
@@ -156,7 +156,7 @@ def _lost_in_check(
         yield f"the cases answered fell from {then['answered']:,} to {now['answered']:,}"
     if is_same_profile or not now.get("by_profile"):
         yield from _lost_in_sample(then, now, may_decline)
-        yield from loosened_in_total(then["terms"], now["terms"], is_same_cases=is_same_cases)
+        yield from looser_in_total(then["terms"], now["terms"], is_same_cases=is_same_cases)
 
 
 def _lost_in_sample(then: CheckRecord, now: CheckRecord, may_decline: bool) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _lost_in_sample(then: CheckRecord, now: CheckRecord, may_decline: bool) -> I
             yield f"{case} is now declined, or outside the premise"
         elif "terms" in retried:
             is_whole = retried["outcome"] == "passed"
-            yield from loosened(
+            yield from looser_in_case(
                 stored.get("terms", {}), retried["terms"], then["terms"], now["terms"], is_whole
             )
 

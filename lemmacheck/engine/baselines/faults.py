@@ -1,15 +1,16 @@
-"""After a refutation the check goes on, and this sorts its failures into faults.
+"""Crash triage: after a refutation the check goes on, and its failures are sorted into distinct faults.
 
-Method: two failures are different faults if they have different origins. Two wrong answers have the same
-origin, the check's own assertion, so their paths are compared too, as a fuzzer does to tell crashes apart. A
-failure is another fault if it runs a block of code that no passing case and no known failure runs, and most
-of its neighbours pass once they leave that block. The last test keeps a harmless new branch from being
-blamed for a common old fault.
+Method. Two failures are different faults if they have different origins: the type of error and the text of
+the line that raised it. But two wrong answers have the same origin, the check's own assertion. So their
+coverage is compared too, as a fuzzer does to tell crashes apart. A failure is another fault if it runs a
+block of code that no passing case and no known failure runs, and most of its neighbours pass once they leave
+that block. The last test keeps a harmless new branch from being blamed for a common old fault.
 
-Limits: compiled code has no blocks. There, only a case that passed in the baseline shows a second fault.
+Limits. Compiled code has no blocks. There, only a case that passed in the baseline shows a second fault.
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -33,25 +34,42 @@ _SHARE_THAT_PASS = 0.75
 
 
 @dataclass
-class _Failure:
+class _FailedCase:
     run: CaseRun
     origin: str
     blocks: frozenset[int]
 
 
+class _CaseDigests:
+    """Which of the cases that do not depend on the code passed and failed, then and now."""
+
+    def __init__(self, earlier: CheckRecord | None) -> None:
+        self.failed_then = set(earlier.get("failing", "").split() if earlier else ())
+        self.passed_then = set(earlier.get("passing", "").split() if earlier else ()) - self.failed_then
+        self.failing: list[str] = []
+        self.passing: list[str] = []
+        self.now_declined = 0  # of those that failed then
+
+    def add(self, run: CaseRun, judgement: Judgement) -> None:
+        digests = {"passed": self.passing, "refuted": self.failing}.get(judgement.status)
+        if digests is None:
+            self.now_declined += _digest(run) in self.failed_then
+        elif len(digests) < _DIGESTS_KEPT:
+            digests.append(_digest(run))
+
+
 class FaultTriage:
+    """Hears of each case of one check through `note`. Then `write` completes the check's record."""
+
     def __init__(self, earlier: CheckRecord | None, coverage: Coverage, *, is_guided: bool) -> None:
         self._coverage, self._is_guided = coverage, is_guided
         # None if there is no baseline, or if it did not run this check to its end.
         self.known = earlier.get("faults") if earlier else None
-        self._failed_then = _digests(earlier.get("failing", "") if earlier else "")
-        self._passed_then = _digests(earlier.get("passing", "") if earlier else "") - self._failed_then
-        self._failing: list[int] = []
-        self._passing: list[int] = []
-        self._dodged = self._failed = self._guided_failures = 0
+        self._digests = _CaseDigests(earlier)
+        self._failures_by_phase: Counter[Phase] = Counter()
         self._deadline = 0.0
-        self._failures: dict[tuple[str, frozenset[int]], _Failure] = {}  # the smallest on each path
-        self._regressed: _Failure | None = None
+        self._failures: dict[tuple[str, frozenset[int]], _FailedCase] = {}  # the smallest on each path
+        self._regressed: _FailedCase | None = None  # the smallest that passed in the baseline
         self._blocks_passed: set[int] = set()
         self._blocks_known: set[int] = set()  # of failures that the faults found so far explain
 
@@ -60,29 +78,24 @@ class FaultTriage:
         if self._failures and not self._deadline:
             self._deadline = time.process_time() + _SECONDS_GUIDED
         is_late = bool(self._deadline) and time.process_time() > self._deadline
-        return not self._is_guided or is_late or self._guided_failures >= _MOST_GUIDED_FAILURES
+        return not self._is_guided or is_late or self._failures_by_phase["guided"] >= _MOST_GUIDED_FAILURES
 
     def note(self, run: CaseRun, judgement: Judgement, phase: Phase) -> None:
         """Takes each case, just after it has run."""
-        is_unguided = phase not in ("guided", "remembered")
         blocks = () if phase == "remembered" else self._coverage.blocks  # those run without probes
+        if phase not in ("guided", "remembered"):
+            self._digests.add(run, judgement)
         if judgement.status == "passed":
             self._blocks_passed.update(blocks)
-            if is_unguided and len(self._passing) < _DIGESTS_KEPT:
-                self._passing.append(digest_of(run))
         elif judgement.status == "refuted":
-            self._note_failure(_Failure(run, _origin(judgement), frozenset(blocks)), digest := digest_of(run))
-            self._guided_failures += phase == "guided"
-            self._failed += phase in ("listed", "drawn")
-            if is_unguided and len(self._failing) < _DIGESTS_KEPT:
-                self._failing.append(digest)
-        elif is_unguided:
-            self._dodged += digest_of(run) in self._failed_then
+            self._failures_by_phase[phase] += 1
+            self._note_failure(_FailedCase(run, _origin(judgement), frozenset(blocks)))
 
-    def _note_failure(self, failure: _Failure, digest: int) -> None:
-        if digest in self._failed_then:
+    def _note_failure(self, failure: _FailedCase) -> None:
+        digest = _digest(failure.run)
+        if digest in self._digests.failed_then:
             self._blocks_known |= failure.blocks
-        if digest in self._passed_then:
+        if digest in self._digests.passed_then:
             self._regressed = min(self._regressed or failure, failure, key=_size)
         path = failure.origin, failure.blocks if len(self._failures) < _PATHS_KEPT else frozenset[int]()
         self._failures[path] = min(self._failures.get(path, failure), failure, key=_size)
@@ -90,25 +103,30 @@ class FaultTriage:
     def write(
         self, record: CheckRecord, first: Counterexample | None, find: Callable[[StoredCase], CaseRun | None]
     ) -> Counterexample | None:
-        """Completes the record. Gives a failure that the baseline does not excuse, if there is one."""
+        """Returns a failure that the baseline does not excuse, if there is one.
+
+        `first` is the check's own counterexample. `find` makes a stored case again, if the check still can.
+        """
         record["faults"] = []
-        if self._dodged:
-            record["dodged"] = self._dodged
+        if self._digests.now_declined:
+            record["dodged"] = self._digests.now_declined
         if not first:
             return None
-        record |= {"failed": self._failed, "failing": _text(self._failing), "passing": _text(self._passing)}
+        record["failed"] = self._failures_by_phase["listed"] + self._failures_by_phase["drawn"]
+        record["failing"] = " ".join(self._digests.failing)
+        record["passing"] = " ".join(self._digests.passing)
         origins = {first.get("origin", ""), *(failure.origin for failure in self._failures.values())}
-        faults = [it for it in map(_stored, self.known or [_stored(first)]) if it["origin"] in origins]
+        faults = [it for it in map(_as_fault, self.known or [_as_fault(first)]) if it["origin"] in origins]
         with self._coverage:
             for fault in faults if self._coverage.is_measured else ():
                 if "choices" in fault and (run := find(fault)):
                     self._blocks_known |= self._blocks_if_it_fails(run)
             regressed = None
             if failure := self._regressed:
-                regressed = self._shrunk(failure, by_path=_has_origin(faults, failure.origin))
+                regressed = self._shrink(failure, keeps_its_blocks=_has_origin(faults, failure.origin))
             other = self._add_other_faults(faults)
-        record["faults"] = list(map(abbreviate, faults or [_stored(first)]))
-        if self.known == []:
+        record["faults"] = list(map(abbreviate, faults or [_as_fault(first)]))
+        if self.known == []:  # the check passed in the baseline
             return first
         found = regressed or other
         return self._without_probes(found, find) if found and self._coverage.is_measured else found
@@ -127,7 +145,7 @@ class FaultTriage:
         return frozenset(self._coverage.blocks if has_failed else ())
 
     def _add_other_faults(self, faults: list[KnownFault]) -> Counterexample | None:
-        """Gives the first of them, if the baseline has faults to compare with."""
+        """Appends those that are not yet in `faults`. Returns the first, if the baseline has faults too."""
         shown = None
         for failure in sorted(self._failures.values(), key=_size):
             if not failure.blocks and self._coverage.is_measured:
@@ -139,30 +157,29 @@ class FaultTriage:
                     faults.append(fault)
                 elif self._fails_without_probes(failure):
                     faults.append(fault | {"is_new": True})
-                    shown = shown or self._shrunk(failure, by_path=is_known_origin)
+                    shown = shown or self._shrink(failure, keeps_its_blocks=is_known_origin)
             self._blocks_known |= failure.blocks
         return shown
 
-    def _fails_without_probes(self, failure: _Failure) -> bool:
+    def _fails_without_probes(self, failure: _FailedCase) -> bool:
         with self._coverage.paused():
             return self._coverage.judge_without_learning(failure.run.again()).status == "refuted"
 
-    def _has_its_own_cause(self, failure: _Failure) -> bool:
+    def _has_its_own_cause(self, failure: _FailedCase) -> bool:
         if not (own := failure.blocks - self._blocks_known - self._blocks_passed):
             return False
         passes = []
         for case in _neighbours(failure.run.case):
-            status = self._coverage.judge_without_learning(
-                replace(failure.run, case=case, is_fast=False)
-            ).status
+            neighbour = replace(failure.run, case=case, is_fast=False)
+            status = self._coverage.judge_without_learning(neighbour).status
             if status in ("passed", "refuted") and not own.issubset(self._coverage.blocks):
                 passes.append(status == "passed")
         return sum(passes) > _SHARE_THAT_PASS * len(passes)
 
-    def _shrunk(self, failure: _Failure, *, by_path: bool = True) -> Counterexample | None:
+    def _shrink(self, failure: _FailedCase, *, keeps_its_blocks: bool) -> Counterexample | None:
         """Plain shrinking would slip to the known fault, so this keeps to the blocks of this one."""
         own = failure.blocks - self._blocks_known
-        own = (own - self._blocks_passed or own) if by_path else frozenset()
+        own = (own - self._blocks_passed or own) if keeps_its_blocks else frozenset()
 
         def judge(run: CaseRun) -> Judgement:
             judgement = self._coverage.judge_without_learning(run)
@@ -173,7 +190,7 @@ class FaultTriage:
             return None
         if run.case.choices is None:
             return run.counterexample(judgement)
-        if by_path and not own:
+        if keeps_its_blocks and not own:
             return run.counterexample(judgement) | {"shrunk": False}
         from lemmacheck.engine.search.shrinking import Shrinker
 
@@ -181,7 +198,7 @@ class FaultTriage:
 
 
 def _neighbours(case: AnyCase) -> Iterator[AnyCase]:
-    """A listed case has none."""
+    """Small mutations of a drawn case. A listed case has none."""
     if case.choices is None:
         return
     from lemmacheck.engine.cases.drawn import DrawnCase
@@ -210,18 +227,14 @@ def _has_origin(faults: list[KnownFault], origin: str) -> bool:
     return any(fault["origin"] == origin for fault in faults)
 
 
-def _stored(found: Counterexample | KnownFault) -> KnownFault:
+def _as_fault(found: Counterexample | KnownFault) -> KnownFault:
     case = {name: value for name, value in found.items() if name in StoredCase.__annotations__}
     return cast(KnownFault, case | {"origin": found.get("origin", "")})
 
 
-def _size(failure: _Failure) -> int:
+def _size(failure: _FailedCase) -> int:
     return len(failure.run.case.choices or failure.run.case.text)
 
 
-def _digests(text: str) -> set[int]:
-    return {int(word, 16) for word in text.split()}
-
-
-def _text(digests: list[int]) -> str:
-    return " ".join(f"{digest:08x}" for digest in digests)
+def _digest(run: CaseRun) -> str:
+    return f"{digest_of(run):08x}"

@@ -3,7 +3,7 @@
 import sys
 import zlib
 
-from lemmacheck.engine.baselines.sample import Sample, hashing
+from lemmacheck.engine.baselines.sample import EdgeSample, hash_fingerprint
 from lemmacheck.engine.baselines.terms import add_term
 from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.encoding import is_exact
@@ -11,6 +11,7 @@ from lemmacheck.engine.results import CheckRecord
 
 
 def digest_of(run: CaseRun) -> int:
+    """Names a case across runs: by its arguments or, if they do not say all of it, by its choices too."""
     text, context = run.case.text, run.case.context
     is_whole_case = is_exact(text) and not (context and context.has_details)
     return zlib.crc32((text if is_whole_case else f"{text}{run.case.choices}{run.case.place}").encode())
@@ -19,7 +20,7 @@ def digest_of(run: CaseRun) -> int:
 class Recorder:
     def __init__(self) -> None:
         self.record = CheckRecord(digest=0, listed=0, answered=0, terms={}, sample=[])
-        self.sample = Sample()
+        self.sample = EdgeSample()
 
     def note(self, run: CaseRun, judgement: Judgement, *, is_listed: bool) -> None:
         """Takes a listed or a plainly drawn case."""
@@ -40,5 +41,5 @@ class Recorder:
         record["sample"] = self.sample.stored()
         if any("choices" in case for case in record["sample"]):
             record["hypothesis"] = sys.modules["hypothesis"].__version__
-            record["hashing"] = hashing()
+            record["hashing"] = hash_fingerprint()
         return record

@@ -1,10 +1,10 @@
 """A few cases of a check, which show later whether the claim has become narrower or looser.
 
-Method: for each choice that the strategies make, keep the cases that made it least and greatest, or each way
+Method. For each choice that the strategies make, keep the cases that made it least and greatest, or each way
 if it has few; the shortest and the longest case; and for each term the case where it was largest. A later run
 asks today's strategies for these very values, and reads the terms on them again.
 
-Limits: a hole between two kept values goes unseen, and so do the draws of `st.data()` and a machine's rules,
+Limits. A hole between two kept values goes unseen, and so do the draws of `st.data()` and a machine's rules,
 since those may rightly follow the code.
 """
 
@@ -28,12 +28,14 @@ _FEW_VALUES = 12
 _READINGS_OF_A_CHANGED_TERM = 4
 
 
-def hashing() -> int:
+def hash_fingerprint() -> int:
     """Equal in two processes if sets have the same order there."""
     return hash("any text") % 2**32
 
 
-class Sample:
+class EdgeSample:
+    """Keeps, for each of the `_features`, the case with the highest score."""
+
     def __init__(self) -> None:
         self._best: dict[Hashable, tuple[float, CaseRun, Judgement]] = {}
 
@@ -53,7 +55,7 @@ class Sample:
             case = cases.setdefault(id(run), SampleCase(case=run.case.text, seed=run.seed))
             if run.case.choices is not None:
                 case["choices"] = encode(run.case.choices[: run.case.choices_of_arguments])
-            # Terms are read again by running the case, and that is dear in a proof or a statistical test.
+            # Terms are read again by running the case, and that is slow in a proof or a statistical test.
             if run.check.kind.is_guided or isinstance(feature, str):
                 case["terms"] = {name: term.value for name, term in judgement.record.terms.items()}
         return list(cases.values())
@@ -106,17 +108,18 @@ class SampleRetry:
     ) -> None:
         """`judge` runs a case under a seed. It gives None if the check no longer takes such a case."""
         self._today, self._strategies, self._judge = today, strategies, judge
-        self._own = {(it["case"], it["seed"]): it for it in today["sample"]}
+        self._todays_sample = {(it["case"], it["seed"]): it for it in today["sample"]}
 
     def outcomes(self, earlier: CheckRecord) -> list[Retried]:
         return [self._outcome(stored, earlier) for stored in earlier["sample"]]
 
     def _outcome(self, stored: SampleCase, earlier: CheckRecord) -> Retried:
-        own = self._own.get((stored["case"], stored["seed"]))
+        """Where nothing can be told, the outcome is `same`."""
+        own = self._todays_sample.get((stored["case"], stored["seed"]))
         if own and own.get("terms") == stored.get("terms"):
             return Retried(outcome="same")
         if not (case := self._case(stored)):
-            return Retried(outcome="lost" if self._is_the_claims_doing(stored, earlier) else "same")
+            return Retried(outcome="lost" if self._is_really_lost(stored, earlier) else "same")
         if "terms" not in stored or not (judgement := self._judge(case, stored["seed"])):
             return Retried(outcome="same")
         if judgement.status in ("unmet", "declined"):
@@ -127,7 +130,7 @@ class SampleRetry:
             self._mark_unsteady_terms(case, stored["seed"], terms)
         return Retried(outcome="passed" if judgement.status == "passed" else "failed", terms=terms)
 
-    def _is_the_claims_doing(self, stored: SampleCase, earlier: CheckRecord) -> bool:
+    def _is_really_lost(self, stored: SampleCase, earlier: CheckRecord) -> bool:
         """The same choices may give other values under another Hypothesis, or in another order of sets."""
         if "choices" not in stored or self._strategies is None:
             return "choices" in stored
@@ -135,7 +138,7 @@ class SampleRetry:
 
         if earlier.get("hypothesis") != sys.modules["hypothesis"].__version__:
             return False
-        return earlier.get("hashing") == hashing() or not accepts_choices(
+        return earlier.get("hashing") == hash_fingerprint() or not accepts_choices(
             self._strategies, decode(stored["choices"])
         )
 

@@ -1,4 +1,8 @@
-"""The terms of a promise, such as its limits and rates. A baseline sees them loosen."""
+"""The terms of a promise: its limits, rates and tolerances. A claim is weaker if one of them has looser_in_case.
+
+A term may depend on the case, as the limit of `count` does. So it is compared on the few cases of the
+baseline's sample, and as a sum over all the cases if both runs had the same ones.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -17,7 +21,7 @@ def add_term(stored: dict[str, StoredTerm], name: str, term: PromiseTerm, digest
         entry["total"] += term.value
 
 
-def loosened(
+def looser_in_case(
     before: Mapping[str, float],
     now: Mapping[str, float],
     stored_before: Mapping[str, StoredTerm],
@@ -32,10 +36,10 @@ def loosened(
             yield f"{name} went from {value:,.6g} to {now[name]:,.6g}"
     gone = before.keys() - now.keys() - stored_now.keys()
     if has_passed:
-        yield from _come_and_gone(gone, now.keys() - before.keys() - stored_before.keys())
+        yield from _added_and_removed(gone, now.keys() - before.keys() - stored_before.keys())
 
 
-def loosened_in_total(
+def looser_in_total(
     before: Mapping[str, StoredTerm], now: Mapping[str, StoredTerm], *, is_same_cases: bool
 ) -> Iterator[str]:
     for name, old in before.items():
@@ -43,10 +47,10 @@ def loosened_in_total(
         if is_comparable and _is_weaker(old, old["total"], now[name]["total"]):
             yield f"{name} is {old['weaker_if']} on some cases"
     if is_same_cases:
-        yield from _come_and_gone(before.keys() - now.keys(), now.keys() - before.keys())
+        yield from _added_and_removed(before.keys() - now.keys(), now.keys() - before.keys())
 
 
-def _come_and_gone(gone: set[str], new: set[str]) -> Iterator[str]:
+def _added_and_removed(gone: set[str], new: set[str]) -> Iterator[str]:
     yield from (f"{name} is gone" for name in sorted(gone) if not name.startswith(TOLERANCE))
     if not any(name.startswith(TOLERANCE) for name in gone):  # else it may only have been renamed
         yield from (f"{name} is new" for name in sorted(new) if name.startswith(TOLERANCE))
