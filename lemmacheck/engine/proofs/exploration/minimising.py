@@ -19,6 +19,7 @@ from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 
 _MOST_NUMBERS = 128
+_LARGE = 2**16
 _MOST_GIVEN_UP = 4  # queries that were too hard for z3; after these the values stay as they are
 _SIMPLE_REALS = [sign * Fraction(size) for size in ("0", "1", "2", "1/2", "3", "1/4") for sign in (1, -1)]
 
@@ -78,9 +79,12 @@ class _Query:
 
     def lower(self, total: Any) -> int:
         """Holds an int that is never negative to its least value, and gives that."""
-        low, form = 0, int_form(total)
+        low, form, tried = 0, int_form(total), None
         while low < (high := integers.value_in(self.model, form)):
-            middle = min((low + high) // 2, 2 * low + 1)  # the least is usually small
+            if low > _LARGE and high != tried:  # z3's values often lie on the boundary already
+                middle, tried = high - 1, high
+            else:
+                middle = min((low + high) // 2, 2 * low + 1)  # the least is usually small
             if not self.add(total <= middle):
                 low = middle + 1
         self.add(total <= high)
