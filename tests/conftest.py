@@ -1,8 +1,6 @@
 import csv
 import json
 import shutil
-import subprocess
-import sys
 import uuid
 from contextlib import closing
 from pathlib import Path
@@ -72,16 +70,18 @@ def _warm_command():
         yield command
 
 
+@pytest.fixture(scope="session")
+def python_m(_warm_command):
+    """`python_m("pytest" or "lemmacheck", *arguments, cwd=...)` gives the finished process, quickly."""
+    return _warm_command.run
+
+
 @pytest.fixture
 def lemmacheck(tmp_path, _warm_command):
     """Runs the command in `tmp_path`, and demands its exit status. With --json it gives the object."""
 
     def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "lemmacheck", *map(str, arguments)]
-        if _warm_command.can_run(options):
-            done = _warm_command.run(command[3:], tmp_path, **options)
-        else:
-            done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
+        done = _warm_command.run("lemmacheck", *arguments, **{"cwd": tmp_path} | options)
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return json.loads(done.stdout) if "--json" in arguments and status != 2 else done

@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 import sys
 
 import pytest
@@ -60,12 +59,8 @@ def found(write, monkeypatch):
 
 
 @pytest.fixture
-def under_pytest(tmp_path):
-    def run(*arguments, typed=""):
-        command = [sys.executable, "-m", "pytest", "-q", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, input=typed).stdout
-
-    return run
+def under_pytest(python_m, tmp_path):
+    return lambda *arguments, typed="": python_m("pytest", "-q", *arguments, cwd=tmp_path, input=typed).stdout
 
 
 def test_a_counterexample_has_the_users_frames_and_its_own_output(found, tmp_path):

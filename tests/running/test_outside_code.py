@@ -95,8 +95,7 @@ def test_a_fault_that_needs_earlier_calls_says_so_and_replays(lemmacheck, subjec
 
 def test_replay_finds_the_code_from_any_folder(lemmacheck, subjects, tmp_path):
     lemmacheck(*subjects("right")[:-1], "double=subjects:wrong", "--report", "out/r.json", status=1)
-    command = [sys.executable, "-m", "lemmacheck", "replay", "r.json"]
-    assert subprocess.run(command, cwd=tmp_path / "out", capture_output=True).returncode == 1
+    lemmacheck("replay", "r.json", cwd=tmp_path / "out", status=1)
 
 
 def test_each_folder_gets_its_own_module_of_a_name(lemmacheck, subjects, tmp_path):

@@ -1,8 +1,6 @@
 """`[tool.lemmacheck]`, under pytest and under `check`."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -11,7 +9,7 @@ from lemmacheck.running.options.project_file import read_project_settings
 
 
 @pytest.fixture
-def project(tmp_path, subjects):
+def project(tmp_path, subjects, python_m):
     """A user's project with one test of its own. Gives a function that runs pytest in it."""
     (tmp_path / "tests").mkdir()
     (tmp_path / "tests" / "test_own.py").write_text("def test_own():\n    assert True\n")
@@ -19,8 +17,7 @@ def project(tmp_path, subjects):
     def run(name, *arguments, options=""):
         table = f'[tool.lemmacheck]\nclaims = ["subjects.py"]\nimpl.double = "subjects.py:{name}"\n{options}'
         (tmp_path / "pyproject.toml").write_text(table)
-        command = [sys.executable, "-m", "pytest", "-q", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+        return python_m("pytest", "-q", *arguments, cwd=tmp_path).stdout
 
     return run
 
@@ -96,15 +93,12 @@ def test_a_baseline_applies_under_pytest(project, tmp_path):
     assert "double.even is gone" in shown
 
 
-def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(tmp_path, subjects):
+def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(lemmacheck, tmp_path, subjects):
     lines = 'claims = "subjects.py"', 'impl = ["double=subjects:right"]', "seed = 5", 'profile = "deep"'
     table = "\n".join(["[tool.lemmacheck]", *lines])
     (tmp_path / "pyproject.toml").write_text(table)
     (tmp_path / "inner").mkdir()
-    command = [sys.executable, "-m", "lemmacheck", "check", "--profile", "quick", "--json"]
-    report = json.loads(
-        subprocess.run(command, cwd=tmp_path / "inner", capture_output=True, check=True).stdout
-    )
+    report = lemmacheck("check", "--profile", "quick", "--json", cwd=tmp_path / "inner")
     assert (report["seed"], report["profile"], len(report["claims"])) == (5, "quick", 3)
 
 

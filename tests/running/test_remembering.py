@@ -2,8 +2,6 @@
 
 import json
 import logging
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -153,7 +151,9 @@ def is_in_order():
 """
 
 
-def test_a_folder_to_commit_keeps_the_hash_seed_and_runs_under_changed_and_pytest(lemmacheck, tmp_path):
+def test_a_folder_to_commit_keeps_the_hash_seed_and_runs_under_changed_and_pytest(
+    lemmacheck, python_m, tmp_path
+):
     (tmp_path / "own.py").write_text(ORDER)
     (tmp_path / "pyproject.toml").write_text(
         '[tool.lemmacheck]\nclaims = "own.py"\nregressions = "kept"\njobs = 1'
@@ -168,4 +168,4 @@ def test_a_folder_to_commit_keeps_the_hash_seed_and_runs_under_changed_and_pytes
     assert (
         lemmacheck("check", "--changed", "--json", status=1)["claims"][0]["counterexample"]["hash_seed"] == 7
     )
-    assert subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True).returncode == 1
+    assert python_m("pytest", cwd=tmp_path).returncode == 1

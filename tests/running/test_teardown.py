@@ -1,8 +1,5 @@
 """The fixtures that pytest tests share are torn down in each worker, and a failure of that is shown."""
 
-import subprocess
-import sys
-
 import pytest
 
 TESTS = """
@@ -41,8 +38,7 @@ def test_a_failed_teardown_is_bad_input_after_the_report(lemmacheck, write, last
     assert "the teardown of a shared fixture failed" in done.stderr and cause in done.stderr
 
 
-def test_it_fails_a_run_of_pytest(write, tmp_path):
+def test_it_fails_a_run_of_pytest(python_m, write, tmp_path):
     write(holds="True", last_words="1 / 0")
-    command = [sys.executable, "-m", "pytest", "--lemmacheck"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = python_m("pytest", "--lemmacheck", cwd=tmp_path)
     assert done.returncode == 1 and "the teardown of a shared fixture failed" in done.stdout

@@ -62,14 +62,13 @@ def test_a_refutation_replays_only_when_the_user_names_the_code(lemmacheck, tmp_
     assert again["claims"][0]["counterexample"] == found
 
 
-def test_pyproject_names_them_relative_to_itself(tmp_path):
+def test_pyproject_names_them_relative_to_itself(lemmacheck, tmp_path):
     marking(tmp_path)
     (tmp_path / "below").mkdir()
     command = json.dumps(f"{sys.executable} -IS wire_program.py")
     for table in f"program.double = {command}", 'python = "./python"\nimpl.double = "wire_targets:double"':
         (tmp_path / "pyproject.toml").write_text(f'[tool.lemmacheck]\nclaims = "subjects.py"\n{table}\n')
-        check = [sys.executable, "-m", "lemmacheck", "check", "double.zero", "--json", "--jobs", "1"]
-        report = json.loads(subprocess.check_output(check, cwd=tmp_path / "below"))
+        report = lemmacheck("check", "double.zero", "--json", "--jobs", 1, cwd=tmp_path / "below")
         assert report["claims"][0]["under_test"] == ["double"]
         assert (tmp_path / "started").exists() == ("python" in report) != ("programs" in report)
 
