@@ -428,6 +428,25 @@ def the_premise_asks_for_a_long_list(unknown):
     return sum(items) >= 40
 
 
+@true
+def items_are_text_of_two_lengths(unknown):
+    signs = ["+" if item > 0 else "--" for item in unknown.integers("items")]
+    return all(1 <= len(sign) <= 2 for sign in signs)
+
+
+@true
+def a_comprehension_of_a_fixed_size_has_two_fors(unknown):
+    n = len(unknown.integers("items"))
+    return max(a * n + b for a in (1, 2) for b in (3, 4)) == 2 * n + 4
+
+
+@true
+def tuples_of_two_lengths_join_one_of_any(unknown):
+    items = tuple(unknown.integers("items"))
+    rows = [(None, 1) if item > 0 else items if item < 0 else () for item in items]
+    return all(len(row) in (0, 2, len(items)) and (not row or row[-1] is not None) for row in rows)
+
+
 @pytest.mark.parametrize("check", TRUE, ids=lambda check: check.__name__)
 def test_it_is_proved_for_all_sizes(check):
     result, claim = result_of(check)

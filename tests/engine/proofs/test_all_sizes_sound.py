@@ -4,6 +4,7 @@ Each is judged without the prover's own runs at small sizes, which could hide a 
 """
 
 import bisect
+import copy
 import functools
 import itertools
 import math
@@ -579,11 +580,105 @@ def a_mapping_ignores_the_last_item(unknown):
     return f(items) == f(items[:-1])
 
 
+@false
+def all_uses_up_an_iterator(unknown):
+    unknown.integers("items")
+    numbers = iter([0, 1, 2])
+    all(x > y for x in numbers for y in [0])
+    return list(numbers) == []
+
+
+@false
+def a_deep_copy_shares_its_objects(unknown):
+    rows = [{"a": 0}] * unknown.integer("n", 1)
+    copy.deepcopy(rows)[0]["a"] = 1
+    return rows[0]["a"] == 1
+
+
+@false
+def looking_for_another_type_raises_another_error(unknown):
+    try:
+        unknown.integers("items").index("a")
+    except Exception as error:
+        return type(error) is not ValueError
+
+
+@false
+def a_generator_leaves_alone_the_list_that_it_is_stored_in(unknown):
+    def more():
+        items.append(0)
+        yield 1
+
+    before = len(items := unknown.integers("items"))
+    items[:0] = more()
+    return len(items) == before + 1
+
+
+@false
+def a_contract_copies_the_argument_that_it_stores(unknown):
+    def repeated(items, n):
+        return [items] * n
+
+    unknown.contract(repeated, requires=lambda n: n > 0)
+    rows = repeated(items := unknown.integers("items"), 1)
+    items.append(0)
+    return len(rows[0]) < len(items)
+
+
+def add_statements_about_a_stored_row(side):
+    """Whichever side of a branch is followed first, the other must know that the row is stored too."""
+
+    @false
+    def a_comprehension_copies_a_row(unknown):
+        row, n = [0], unknown.integer("n", 1)
+        tables = [[row] * n for _ in range(n)]
+        if unknown.boolean("b") == side:
+            return True
+        row[0] = 1
+        return tables[0][0][0] == 0
+
+    @false
+    def a_contract_copies_a_row(unknown):
+        def repeated(n):
+            return [row] * n
+
+        row = [0]
+        unknown.contract(repeated, requires=lambda n: n > 0)
+        rows = repeated(unknown.integer("n", 1))
+        if unknown.boolean("b") == side:
+            return True
+        row[0] = 1
+        return rows[0][0] == 0
+
+    @false
+    def a_loop_copies_a_row(unknown):
+        def fill(items):
+            rows, row = [], [0]
+            for _ in items:
+                row[0] += 1
+                if side:
+                    rows.append(row if row[0] > 5 else [0])
+                else:
+                    rows.append([0] if row[0] <= 5 else row)
+            return rows
+
+        def are_small(rows):
+            return all(len(row) == 1 and row[0] <= place + 1 for place, row in enumerate(rows))
+
+        unknown.invariant(fill, lambda rows, row, rounds: len(rows) == row[0] == rounds and are_small(rows))
+        return are_small(fill(unknown.integers("items")))
+
+
+add_statements_about_a_stored_row(True)
+add_statements_about_a_stored_row(False)
+
+
 @pytest.mark.parametrize("check", FALSE, ids=lambda check: check.__name__)
 def test_a_false_statement_is_not_proved(check, monkeypatch):
     monkeypatch.setattr(explorer, "_with_small_sizes", lambda runner, found, *_: found)
     found = explorer.explore(check)
     assert found.refusal or found.counterexample is not None
+    assert not any(it in str(found.refusal) for it in ("TypeError", "AttributeError"))  # the prover's own
     assert (calls, Box.shared) == ({"count": 0}, 0)
 
 

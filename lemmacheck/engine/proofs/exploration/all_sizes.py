@@ -12,10 +12,10 @@ from lemmacheck.engine.proofs.refusals import Refusal, SolverGaveUp
 from lemmacheck.engine.proofs.smt.solver import Solver
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.proof_state import ProofState, SmallSize
-from lemmacheck.engine.proofs.unbounded.context import Shared, Unproved, mode, the_logic
-from lemmacheck.engine.proofs.unbounded.instantiation import candidate_model
-from lemmacheck.engine.proofs.unbounded.layouts import int_term
-from lemmacheck.engine.proofs.unbounded.obligations import doubt
+from lemmacheck.engine.proofs.unbounded.context import ProofContext, Unproved, current_logic, path_context
+from lemmacheck.engine.proofs.unbounded.ints import int_term
+from lemmacheck.engine.proofs.unbounded.logic.instantiation import candidate_model
+from lemmacheck.engine.proofs.unbounded.obligations import describe_obstacle
 
 Z3_STEPS_AT_A_SMALL_SIZE = 10**6
 _SECONDS_TO_REFUTE = 3  # for one question; it matters only on products
@@ -39,8 +39,8 @@ _TO_MEET_THE_PREMISE = [
 
 def unproved(symbols: SymbolicUnknowns, breaks: Formula, failure: str) -> Refusal | None:
     """Why the end of an abstract path is not proved. `failure` is the error that it ends with, if any."""
-    where, variables = mode().last_cut
-    if not (ending := doubt([breaks], lambda _: symbols.named | variables)):
+    where, variables = path_context().last_loop
+    if not (ending := describe_obstacle([breaks], lambda: symbols.named | variables)):
         return None
     what = f"it raises {failure}" if failure else f"the conclusion is false ({symbols.path.here()})"
     return Unproved(where + what + ending)
@@ -60,7 +60,9 @@ class SizeCoverage:
 
     def add(self, symbols: SymbolicUnknowns) -> None:
         """Of a path that has reached its end."""
-        self._is_limited |= symbols.has_fixed_sizes or (symbols.path.is_abstract and mode().has_unrolled)
+        self._is_limited |= symbols.has_fixed_sizes or (
+            symbols.path.is_abstract and path_context().has_unrolled
+        )
         if self._is_limited or not symbols.path.is_abstract:
             return
         self._sequences |= symbols.sequences.keys()
@@ -74,13 +76,13 @@ class SizeCoverage:
 
 def _goes_any_distance(symbols: SymbolicUnknowns) -> bool:
     """An int with no cap is no size, unless some range, loop or recursion has none either."""
-    logic = the_logic()
-    extents = (it for it in dict.fromkeys(mode().extents) if logic.sort_of(it) is logic.int)
+    logic = current_logic()
+    extents = (it for it in dict.fromkeys(path_context().extents) if logic.sort_of(it) is logic.int)
     return any(_can_be_large(symbols, it) for it in extents)
 
 
 def _can_be_large(symbols: SymbolicUnknowns, size: Term) -> bool:
-    logic, path = the_logic(), symbols.path
+    logic, path = current_logic(), symbols.path
     is_large = logic.less(logic.number(_PAST_ANY_CAP), size)
     with suppress(SolverGaveUp):
         if candidate_model(logic, [*symbols.premises, is_large], generations=3) is None:
@@ -92,11 +94,15 @@ def _can_be_large(symbols: SymbolicUnknowns, size: Term) -> bool:
 
 def may_do_better_with_patience(proof: ProofState) -> bool:
     """If z3 ran out of time, it now gets more."""
-    shared = proof.notes.get(Shared)
-    if not shared or not shared.logic.has_timed_out or shared.logic.patience == _SECONDS_WITH_PATIENCE:
+    shared = proof.notes.get(ProofContext)
+    if (
+        not shared
+        or not shared.logic.has_timed_out
+        or shared.logic.seconds_for_products == _SECONDS_WITH_PATIENCE
+    ):
         return False
-    shared.logic.patience, shared.logic.has_timed_out = _SECONDS_WITH_PATIENCE, False
-    shared.answers = {question: found for question, found in shared.answers.items() if found is None}
+    shared.logic.seconds_for_products, shared.logic.has_timed_out = _SECONDS_WITH_PATIENCE, False
+    shared.obstacles = {question: found for question, found in shared.obstacles.items() if found is None}
     return True
 
 
@@ -111,7 +117,7 @@ def small_proofs(is_proved: bool, likely_sizes: list[SmallSize]) -> Iterator[Pro
 
 def likely_size(symbols: SymbolicUnknowns) -> list[SmallSize]:
     """For a premise that asks for long sequences."""
-    logic, counts = the_logic(), {name: it.items.count for name, it in symbols.sequences.items()}
+    logic, counts = current_logic(), {name: it.items.count for name, it in symbols.sequences.items()}
     for most in (16, 64, 256, 2048) if counts else ():
         are_short = logic.smt.all(logic.at_most(it, logic.number(most)) for it in counts.values())
         with suppress(SolverGaveUp):

@@ -34,11 +34,11 @@ from lemmacheck.engine.proofs.text.numerals import DRAWN_INTS
 from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
 from lemmacheck.engine.proofs.text.strings import string
 from lemmacheck.engine.proofs.text.tables import Ranges
-from lemmacheck.engine.proofs.unbounded import context, declarations, reductions
-from lemmacheck.engine.proofs.unbounded.builtins import stands_for_any
-from lemmacheck.engine.proofs.unbounded.items import SEQUENCES
-from lemmacheck.engine.proofs.unbounded.sequences import any_length
-from lemmacheck.engine.proofs.unbounded.views import is_unbounded
+from lemmacheck.engine.proofs.unbounded import declarations
+from lemmacheck.engine.proofs.unbounded.ints import stays_symbolic
+from lemmacheck.engine.proofs.unbounded.models import reductions
+from lemmacheck.engine.proofs.unbounded.sequences.any_length import SEQUENCES, as_any_length
+from lemmacheck.engine.proofs.unbounded.sequences.iterables import is_unbounded
 from lemmacheck.engine.proofs.unknowns import (
     NOT_A_BIT,
     SHARED_NAN,
@@ -81,7 +81,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._smt = path.smt
-        context.prepare(path)
+        declarations.prepare(path)
         self.numbers: list[Any] = []  # what a small counterexample keeps near zero
         self._declared: dict[str, _Declaration] = {}
         self._most_bits: dict[str, int] = {}  # a name's bits may be asked for again, with another count
@@ -114,18 +114,18 @@ class SymbolicUnknowns(InterpretedUnknowns):
 
     def assume(self, *conditions: Any) -> None:
         premise = self._smt.all([self.condition(it) for it in conditions])
-        declarations.require_room_for_a_premise()
+        declarations.require_in_the_check("`unknown.assume`")
         self.premises.append(self._smt.term(premise))
         self.path.assume(premise)
 
     def all(self, conditions: Iterable[Any]) -> Any:
-        if source := reductions.source_of(conditions):
-            return number(int, Bit(reductions.holds_of_all(source, self.condition)))
+        if traversal := reductions.traversal_of(conditions, may_be_nested=True):
+            return number(int, Bit(reductions.holds_of_all(traversal, self.condition)))
         return number(int, Bit(self._smt.all(self._conditions(conditions))))
 
     def any(self, conditions: Iterable[Any]) -> Any:
-        if source := reductions.source_of(conditions):
-            return number(int, Bit(reductions.holds_of_any(source, self.condition)))
+        if traversal := reductions.traversal_of(conditions, may_be_nested=True):
+            return number(int, Bit(reductions.holds_of_any(traversal, self.condition)))
         return number(int, Bit(self._smt.any(self._conditions(conditions))))
 
     def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
@@ -178,12 +178,12 @@ class SymbolicUnknowns(InterpretedUnknowns):
     def _add_invariant(self, *parts: Any) -> None:
         self._begin()
         if not self.path.proof.small_size:
-            declarations.invariant(*parts)
+            declarations.declare_invariant(*parts)
 
     def _add_contract(self, *parts: Any) -> None:
         self._begin()
         if not self.path.proof.small_size:
-            declarations.contract(*parts)
+            declarations.declare_contract(*parts)
 
     def _begin(self, *, is_bits: bool = False) -> None:
         """Call it before an unknown is made. Only bits may be used without the interpreter."""
@@ -201,7 +201,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
 
     def _sequence(self, name: str, count: Any, what: Sequences, of_length: Callable[[int], Any]) -> Any:
         path, small = self.path, self.path.proof.small_size
-        if count is not None and not stands_for_any(count):
+        if count is not None and not stays_symbolic(count):
             self.has_fixed_sizes = True
             return of_length(concretise(count, "a count"))
         self._begin()
@@ -211,7 +211,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         self._declare(name, what, lambda _: None)
         known, values = len(path.conditions), declarations.unknown_sequence(name, what, count)
         self.premises += path.conditions[known:]
-        self.sequences[name] = self.named[name] = any_length(values)
+        self.sequences[name] = self.named[name] = as_any_length(values)
         return values
 
     def _reals(self, name: str, count: int) -> list[Any]:

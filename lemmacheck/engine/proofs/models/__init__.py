@@ -22,4 +22,4 @@ from lemmacheck.engine.proofs.text import (  # noqa: F401
     searching,
     splitting,
 )
-from lemmacheck.engine.proofs.unbounded import bisection, builtins, reductions, views  # noqa: F401
+from lemmacheck.engine.proofs.unbounded import models as of_any_size  # noqa: F401
