@@ -24,7 +24,7 @@ the conclusion. If no path has any, the statement is proved.
 6. Induction. A loop or a recursion with an invariant or a contract is cut, and not unrolled.
 
 Words. An *unknown* is an input that the proof asks for. A *plain* value is an ordinary, concrete one. The
-*kind* of a symbolic value is the Python type that it stands for. A `Model` is z3's: a value for each variable.
+*kind* of a symbolic value is the Python type that it stands for. A `Model` is z3's values for the variables.
 A *model of a built-in* is our code. To *refuse* is to end a path with no verdict.
 
 The parts, of which each imports only those before it. Start with `symbolic/path.py` and
@@ -36,14 +36,14 @@ The parts, of which each imports only those before it. Start with `symbolic/path
     numeric/             ints, Fractions, floats and numpy's arrays
     interpreter/         Python's statements and expressions, and the border with compiled code
     text/                str, bytes and `re`
-    models/              the other built-in functions and methods
     unbounded/           sequences of any length, quantifiers, invariants and contracts
+    models/              the other built-in functions and methods
     exploration/         the search over paths
     from_strategies/     proofs of checks that are written as searches
 
 Limits. A proof trusts z3, the interpreter and the models; `tools/random_programs.py` compares them with brute
-force. It says nothing of memory or of the recursion limit. Built-in checks that use only bits are trusted, and
-run on symbolic values without the interpreter, which is far quicker. The code calls these *circuits*.
+force. It says nothing of memory or of the recursion limit. Built-in checks that use only bits are trusted,
+and run on symbolic values without the interpreter, which is far quicker. The code calls these *circuits*.
 
 References. King, "Symbolic Execution and Program Testing", CACM 1976. Torlak and Bodik, "A Lightweight
 Symbolic Virtual Machine for Solver-Aided Host Languages", PLDI 2014. Baldoni et al., "A Survey of Symbolic

@@ -195,6 +195,8 @@ class SymbolicUnknowns(InterpretedUnknowns):
     def _declare(
         self, name: str, what: object, read: Callable[[Model], Any], values: float = math.inf
     ) -> None:
+        if not isinstance(name, str):
+            raise_misuse(f"the name of an unknown is a str, not {name!r:.60}")
         if name in self._declared and self._declared[name].what != what:
             raise_misuse(f"two different unknowns are named {name}")
         self._declared[name] = _Declaration(what, read, values)

@@ -1,4 +1,4 @@
-"""Proofs at the engine's seams: code that it does not watch, numpy's settings, and refused proofs."""
+"""Proofs that meet code which the interpreter does not enter, numpy's settings, and unclear conditions."""
 
 import logging
 import warnings
@@ -64,7 +64,7 @@ def test_a_premise_that_python_calls_true_excludes_nothing(claim):
 def test_an_even_conclusion_refutes_nothing_and_its_line_is_named(claim, proof):
     result = result_of(claim, proof)
     assert result["verdict"] == "inconclusive"
-    assert f"test_proofs_seams.py, line {proof.__code__.co_firstlineno}" in result["reason"]
+    assert f"test_untraced_code.py, line {proof.__code__.co_firstlineno}" in result["reason"]
 
 
 def test_a_negated_bit_is_not_read_both_as_python_and_as_a_circuit_would(claim):

@@ -397,7 +397,7 @@ def test_a_refusal_names_its_line_and_its_operation(claim):
     claim.proof()(halves)
     reason = checked(claim)["reason"]
     assert "**, in floats" in reason
-    assert f"test_proofs_sound.py, line {halves.__code__.co_firstlineno + 1}" in reason
+    assert f"test_no_false_proofs.py, line {halves.__code__.co_firstlineno + 1}" in reason
 
 
 def test_a_path_left_over_is_inconclusive(claim):

@@ -16,6 +16,7 @@ import pytest
 from in_process import checked, replayed
 
 from lemmacheck import count, expect, plain, premise, require, role
+from lemmacheck.engine.proofs.exploration import path_search
 from lemmacheck.engine.proofs.exploration.enumeration import try_every_input
 from lemmacheck.engine.proofs.exploration.runner import Runner
 from lemmacheck.engine.proofs.smt.solver import Solver
@@ -358,7 +359,9 @@ def test_a_branch_with_very_many_paths_hides_no_fault_behind_another(claim):
 
 
 @pytest.mark.parametrize(("wrong_at", "verdict"), [(-1, "holds"), (390, "refuted")])
-def test_few_inputs_with_too_many_paths_are_each_tried(claim, wrong_at, verdict):
+def test_few_inputs_with_too_many_paths_are_each_tried(claim, monkeypatch, wrong_at, verdict):
+    monkeypatch.setattr(path_search, "_PATHS_BEFORE_ENUMERATING", 0)
+
     @claim.proof()
     def counts_down(unknown):
         n = left = unknown.integer("n", 310, 400)
@@ -388,11 +391,23 @@ def test_trying_each_input_takes_no_other_unknown_for_zero(holds_only_of_zeros):
     assert "the values of x cannot be listed" in str(found.refusal)
 
 
+def test_the_name_of_an_unknown_is_a_string(claim):
+    claim.proof()(lambda unknown: unknown.integer(1) == unknown.integer("1"))
+    result = checked(claim)
+    assert result["verdict"] != "holds"
+    assert "the name of an unknown is a str" in result["reason"]
+
+
+def test_the_smallest_counterexample_may_be_large(claim):
+    claim.proof()(lambda unknown: abs(unknown.integer("n")) < 10**300 + 7)
+    assert checked(claim)["counterexample"]["model"] == {"n": 10**300 + 7}
+
+
 def test_numpy_on_a_long_array_is_refused_at_its_line(claim):
     result = prove_verifier(claim, lambda clauses, bits: np.packbits(bits)[0] >= 0, [], 64)
     assert result["verdict"] == "inconclusive"
     assert "packbits()" in result["reason"]
-    assert "test_proofs.py, line" in result["reason"]
+    assert "test_explorer.py, line" in result["reason"]
 
 
 @pytest.mark.parametrize(
