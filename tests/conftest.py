@@ -17,6 +17,20 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """Under `-n`, a worker takes a whole file, so that what its tests share is made only once."""
+    from xdist.scheduler import LoadFileScheduling
+
+    class ByFile(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            file = super()._split_scope(nodeid)
+            # These tests read the results of the claims that pyproject.toml selects.
+            return "pyproject.toml" if file == "tests/properties/test_power.py" else file
+
+    return ByFile(config, log)
+
+
 class PublicData:
     """A folder of public files with known answers, which is not part of the project."""
 

@@ -1,34 +1,19 @@
-"""The lemmas that are proved for all sizes leave nothing to the reader, and fail when the real code does."""
+"""The lemmas that are proved for all sizes fail when the real code does."""
 
 import inspect
 from copy import copy
 
 import pytest
+from all_sizes_proofs import WHOLE
+from in_process import checked_under
 
 from lemmacheck import catalogue
-from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.impl import lex, protocol
 from lemmacheck.spec import cert, fourier_numbered, language, uniform
 from lemmacheck.spec import protocol as protocol_spec
 from lemmacheck.spec.km import numbered
 
 CLAIMS = catalogue.load_claims()
-WHOLE = {
-    "cert.vc-dimension": ["no_two_points_are_shattered", "a_one_in_a_codeword_makes_it_one"],
-    "cert.littlestone-dimension": ["no_tree_of_depth_two_is_shattered", "a_one_in_a_codeword_makes_it_one"],
-    "cert.sparse": ["the_index_pairs_off_the_ones", "has_as_many_ones_as_its_codeword"],
-    "lex.oracle-calls": ["the_whole_search_finds_the_first"],
-    "protocol.perfect-soundness": ["no_run_accepts_a_non_member"],
-    "protocol.completeness": ["a_hypothesis_with_t_errors_convinces"],
-    "uniform.markov": ["each_lost_word_costs_more_than_t_errors"],
-    "fourier.parseval": ["the_squares_sum_to_the_mean_square", "the_squares_sum_to_one"],
-    "fourier.sign-rounding": ["errs_within_it_on_the_whole_cube"],
-    "fourier.tree-norm": ["every_tree_has_a_small_norm"],
-    "km.keeps-heavy": ["the_last_level_has_the_heavy_sets"],
-    "km.few-buckets": ["few_survive_at_every_level"],
-    "km.error-on-accurate": ["all_sets_are_within_the_bound"],
-}
 DIMENSIONS = ["cert.vc-dimension", "cert.littlestone-dimension", "cert.sparse"]
 BREAK_THE_WHOLE = [
     *((claim, cert.cert_at, " and prefix == z", "") for claim in DIMENSIONS),
@@ -75,7 +60,7 @@ BREAK_A_STEP = [
 def proved(claim_id, is_chosen):
     claim = copy(CLAIMS[claim_id])
     claim.checks = [it for it in claim.checks if it.kind.name == "proof" and is_chosen(it.name)]
-    return check_claim(claim, RunConfig(0, "quick", {}, {}, 1e-9), Watcher())
+    return checked_under("quick", claim)
 
 
 @pytest.fixture
@@ -88,13 +73,6 @@ def break_it(monkeypatch, tmp_path):
         monkeypatch.setattr(function, "__code__", defined[function.__name__].__code__)
 
     return edit
-
-
-@pytest.mark.parametrize("claim_id", WHOLE)
-def test_just_these_are_proved_for_all_sizes_and_nothing_is_left_to_the_reader(claim_id, quick_run):
-    evidence = quick_run(CLAIMS[claim_id]).result["evidence"]
-    assert [entry["check"] for entry in evidence if entry.get("all_sizes")] == WHOLE[claim_id]
-    assert not any("left_to_reader" in entry for entry in evidence)
 
 
 @pytest.mark.parametrize("claim_id", sorted(WHOLE.keys() - {"lex.oracle-calls", "uniform.markov"}))

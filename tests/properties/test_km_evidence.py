@@ -5,10 +5,9 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
+from in_process import checked_under
 
 from lemmacheck import catalogue
-from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.impl import km
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.right.km import by_arrays, depth_first
@@ -22,7 +21,7 @@ CLAIMS = catalogue.load_claims()
 def result_of(claim_id, is_chosen, profile="quick", **implementations):
     claim = replace(CLAIMS[claim_id])
     claim.checks = [check for check in CLAIMS[claim_id].checks if is_chosen(check) and not check.instance]
-    return check_claim(claim, RunConfig(0, profile, implementations, {}, 1e-9), Watcher())
+    return checked_under(profile, claim, implementations)
 
 
 def is_proof(check):
