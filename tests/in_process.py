@@ -8,14 +8,18 @@ from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.checking.replay import replay_claim
 
 
+def freeze_heap():
+    """As a worker does after its imports. Else each search would scan all that the test session holds."""
+    if len(gc.get_objects()) > 30_000:
+        gc.freeze()
+
+
 def checked(claim, seed=0, **implementations):
     return checked_under("ci", claim, implementations, seed, false_alarm=1e-8)
 
 
 def checked_under(profile, claim, implementations=None, seed=0, false_alarm=1e-9):
-    # As a worker does after its imports. Else each search would scan all that the test session holds.
-    if len(gc.get_objects()) > 30_000:
-        gc.freeze()
+    freeze_heap()
     return check_claim(claim, RunConfig(seed, profile, implementations or {}, {}, false_alarm), Watcher())
 
 

@@ -57,8 +57,8 @@ def strength(
     from lemmacheck.files import require_writable, write_atomically
     from lemmacheck.running.options.project_file import read_project_settings
     from lemmacheck.strength.findings import as_html, as_text
-    from lemmacheck.strength.launching import StrengthOptions, measured
     from lemmacheck.strength.mutants.scope import files_named
+    from lemmacheck.strength.request import StrengthRequest, measure_in_fresh_process
 
     if at_least is not None and not 0 <= at_least <= 1:
         raise InputError(f"--at-least is a share from 0 to 1, such as 0.9, not {at_least:g}")
@@ -83,7 +83,7 @@ def strength(
     )
     if settings.python or settings.program:
         raise InputError("code in another interpreter or language cannot be mutated")
-    job = StrengthOptions(
+    request = StrengthRequest(
         settings.plan(),
         settings.patterns,
         settings.roles_asked_for,
@@ -94,7 +94,7 @@ def strength(
         cores(settings.jobs),
     )
     with progress("judging") as show:
-        measurement = measured(job, lambda step: show(*step))
+        measurement = measure_in_fresh_process(request, lambda step: show(*step))
     for path in paths:
         write_atomically(path, formats[path.suffix.lower()](measurement).encode())
     if as_json:

@@ -9,6 +9,7 @@ Read in this order:
     child.py      our handle on a child: its pipes and its exit status
     messages.py   pickled messages, for children that run our own code
     starting.py   starting a keeper and its child, as a program or as a fork
+    forks.py      many short forks inside a child, as for mutants
 
 Limits: POSIX only. Outside Linux, a descendant that leaves the child's process group is out of reach.
 """

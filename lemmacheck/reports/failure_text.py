@@ -107,9 +107,14 @@ def _join_lines(lines: Sequence[str]) -> str:
 
 def _operand(source: str, value: Any) -> str:
     """One part of a failed assert, as `len(items) = 3`."""
-    is_text = isinstance(value, dict) and value.keys() == {"$repr"}
-    shown = str(value["$repr"]) if is_text else json.dumps(value, ensure_ascii=False)
+    shown = _as_literal(value)
     return _shorten(shown if source == shown else f"{source} = {shown}")
+
+
+def _as_literal(value: Any) -> str:
+    """As JSON, but for a value that the report holds as its `repr`."""
+    is_repr = isinstance(value, dict) and value.keys() == {"$repr"}
+    return str(value["$repr"]) if is_repr else json.dumps(value, ensure_ascii=False)
 
 
 def _traceback_and_output(holder: Mapping[str, Any]) -> list[tuple[str, str]]:
@@ -149,8 +154,8 @@ def _replay_command(result: Result, report: Report, saved_as: Path | None) -> st
 
 
 def _shorten(value: Any) -> str:
-    """Text as it is, and anything else as JSON, cut to a length that can be read."""
-    text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
+    """Text as it is, and anything else as a literal, cut to a length that can be read."""
+    text = value if isinstance(value, str) and value else _as_literal(value)
     if len(text) <= _CHARACTERS_SHOWN:
         return text
     return f"{text[:_CHARACTERS_SHOWN]}… ({len(text):,} characters; the JSON report has them all)"

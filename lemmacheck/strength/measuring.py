@@ -10,7 +10,6 @@ the command
 import gc
 import math
 import os
-import resource
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,12 +19,11 @@ from typing import Any
 
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.errors import InputError
+from lemmacheck.processes.forks import Answer, Fork, Item, run_in_forks
 from lemmacheck.running.options.selection import require_roles_bound, select
 from lemmacheck.strength.corpus import collect_cases, fails_already
 from lemmacheck.strength.findings import Finding, MutantRecord, Strength
-from lemmacheck.strength.forks import Answer, Fork, Item, run_in_forks
 from lemmacheck.strength.judging import judge_by_import, judge_in_place
-from lemmacheck.strength.launching import StrengthOptions
 from lemmacheck.strength.limits import how_it_died
 from lemmacheck.strength.loaded_claims import LoadedClaims
 from lemmacheck.strength.mutants import scope
@@ -33,19 +31,20 @@ from lemmacheck.strength.mutants.generation import Mutant, source_lines
 from lemmacheck.strength.mutants.swapping import LiveFunctions
 from lemmacheck.strength.planning import MutantPlan, MutantPlanner
 from lemmacheck.strength.reach import LineTracer, Reach, trace_claim
+from lemmacheck.strength.request import StrengthRequest
 
 
 @dataclass(frozen=True)
 class _Forks:
     """Runs the forks of each step, and shows the progress."""
 
-    options: StrengthOptions
+    request: StrengthRequest
     show: Callable[[tuple[float, str]], None]  # takes the share that is done, and the same in words
 
     def run(
         self, work: Callable[[Item, Callable[[Answer], None]], None], items: Sequence[Item], noun: str
     ) -> Iterator[Fork[Item, Answer]]:
-        forks = run_in_forks(work, items, self.options.jobs, self.options.plan.seconds_allowed)
+        forks = run_in_forks(work, items, self.request.jobs, self.request.plan.seconds_allowed)
         for done, fork in enumerate(forks, 1):
             self.show((done / len(items), f"{done} of {len(items)} {noun}"))
             yield fork
@@ -62,16 +61,16 @@ class _FirstRound:
     seconds_to_start: float
 
 
-def measure_strength(options: StrengthOptions, show: Callable[[tuple[float, str]], None]) -> Strength:
-    _prepare_for_forks(has_tests=bool(options.plan.tests))
-    forks = _Forks(options, show)
+def measure_strength(request: StrengthRequest, show: Callable[[tuple[float, str]], None]) -> Strength:
+    _prepare_for_forks(has_tests=bool(request.plan.tests))
+    forks = _Forks(request, show)
     first = _run_first_round(forks)
     findings = first.findings
     judge = partial(
         judge_by_import,
-        run_plan=options.plan,
+        run_plan=request.plan,
         seconds_to_load=first.seconds_to_load,
-        is_thorough=options.is_thorough,
+        is_thorough=request.is_thorough,
     )
     for fork in forks.run(judge, first.need_an_import, "mutants that run on import"):
         if (finding := _finding_of(fork)) and finding["outcome"] == "refuted":
@@ -79,8 +78,8 @@ def measure_strength(options: StrengthOptions, show: Callable[[tuple[float, str]
     counted = [finding["outcome"] for finding in findings.values() if finding["outcome"] != "equivalent"]
     return {
         "score": counted.count("refuted") / len(counted) if counted else None,
-        "seed": options.plan.seed,
-        "profile": options.plan.profile,
+        "seed": request.plan.seed,
+        "profile": request.plan.profile,
         "claims": first.claims,
         "seconds_to_start": round(first.seconds_to_start, 2),
         "mutants": [_record(mutant, finding) for mutant, finding in findings.items()],
@@ -101,9 +100,7 @@ def _prepare_for_forks(*, has_tests: bool) -> None:
     st.text(st.characters(exclude_categories=["Cs"])).validate()  # Hypothesis's Unicode tables
     for stream in (1, 2):  # what mutants print is of no use
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.freeze()
-    gc.enable()
 
 
 def _run_first_round(forks: _Forks) -> _FirstRound:
@@ -120,14 +117,14 @@ class _LoadedProcess:
     """Loads the claims, and finds what they reach. No claim runs here, so every fork starts alike."""
 
     def __init__(self, forks: _Forks) -> None:
-        self._forks, self._options = forks, forks.options
-        self._tracer = LineTracer(self._options.files)
+        self._forks, self._request = forks, forks.request
+        self._tracer = LineTracer(self._request.files)
         with self._tracer.tracing():
-            self._claims = LoadedClaims(self._options.plan)
+            self._claims = LoadedClaims(self._request.plan)
         self._seconds_to_load, self._run_on_import = os.times().user, self._tracer.take_lines()
         self._reaches = self._trace_claims()
         files_run = {file for reach in self._reaches for file, _ in reach.lines}
-        files = self._options.files or scope.files_under_test(files_run)
+        files = self._request.files or scope.files_under_test(files_run)
         if not files:
             raise InputError("these claims run none of your files; name the code to mutate with --code")
         gc.freeze()  # or each fork's first collection would copy every page
@@ -135,9 +132,9 @@ class _LoadedProcess:
 
     def _trace_claims(self) -> list[Reach]:
         """The search and the trace have a fork each, so that no cache filled by one hides a line."""
-        claims, options = self._claims, self._options
-        selected = select(list(claims.listed.values()), options.plan, options.patterns)
-        require_roles_bound(options.roles_asked_for, selected)
+        claims, request = self._claims, self._request
+        selected = select(list(claims.listed.values()), request.plan, request.patterns)
+        require_roles_bound(request.roles_asked_for, selected)
         ids = [claim["heading"]["id"] for claim in selected]
         kept = self._for_each_claim(partial(collect_cases, claims), ids, "claims checked")
         if not kept:
@@ -172,7 +169,7 @@ class _LoadedProcess:
             judge_in_place,
             claims=self._claims,
             functions=self._functions,
-            is_thorough=self._options.is_thorough,
+            is_thorough=self._request.is_thorough,
         )
         for fork in self._forks.run(judge, [plan for plan in reached if plan.mutant.function], "mutants"):
             if finding := _finding_of(fork):
@@ -191,12 +188,12 @@ class _LoadedProcess:
         return _FirstRound(claims, findings, need_an_import, self._seconds_to_load, seconds_to_start)
 
     def _plan_mutants(self) -> list[MutantPlan]:
-        options, definition_at = self._options, self._functions.definition_at
+        request, definition_at = self._request, self._functions.definition_at
         compiled = {definition_at(line) for reach in self._reaches for line in reach.compiled} - {None}
-        mutants = scope.mutants_in(self._functions.files, options.since)
+        mutants = scope.mutants_in(self._functions.files, request.since)
         mutants = [it for it in mutants if definition_at((it.file, it.line)) not in compiled]
         planner = MutantPlanner(self._reaches, self._run_on_import)
-        return [planner.plan(mutant) for mutant in scope.sample(mutants, options.sample, options.plan.seed)]
+        return [planner.plan(mutant) for mutant in scope.sample(mutants, request.sample, request.plan.seed)]
 
     def _prove_equivalents(self, plans: list[MutantPlan]) -> dict[Mutant, Finding]:
         from lemmacheck.strength.equivalents import is_provable, prove_equivalents

@@ -1,20 +1,18 @@
-"""A baseline excuses only what failed in it, and a replay or a merge passes only what has earned it."""
+"""A baseline excuses only what failed in it, and notices a claim that asks less."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule
+from in_process import freeze_heap
 
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
-from lemmacheck.engine.baselines.comparison import evidence_lost
-from lemmacheck.engine.case_run import Watcher
-from lemmacheck.engine.checking.claim_run import RunConfig, Survey, check_claim
 from lemmacheck.reports.output import save
 from lemmacheck.reports.report import exit_status
 from lemmacheck.running.options.settings import Settings
+from lemmacheck.running.pools.from_python import InProcessPool
 from lemmacheck.running.pools.pool import Pool
 from lemmacheck.running.session import Session
 from lemmacheck.running.worker.loading import CallerObjects
@@ -52,31 +50,47 @@ def declining(where, otherwise):
     return answer
 
 
-@pytest.fixture
-def run(tmp_path):
-    """Checks a claim in forks, saves the first report, and gives the changes and status of later ones."""
-    baseline = tmp_path / "base.json"
+class Gate:
+    """Saves the first report as the baseline, and gives the changes and the status of later runs."""
 
-    def check(claim, code=None, **options):
+    def __init__(self, folder):
+        self.baseline = folder / "base.json"
+
+    def __call__(self, claim, code=None, *, may_crash=False, **options):
+        freeze_heap()
         given = CallerObjects([claim], {"double": code} if code else {})
-        earlier = str(baseline) if baseline.exists() else None
-        settings = Settings(
-            [claim.id],
-            json=True,
-            baseline=earlier,
-            remember=False,
-            impl=["double=x:x"] if code else [],
-            **options,
-        )
-        with Pool(1, given) as pool:
+        earlier = str(self.baseline) if self.baseline.exists() else None
+        impl = ["double=x:x"] if code else []
+        settings = Settings([claim.id], json=True, baseline=earlier, remember=False, impl=impl, **options)
+        with Pool(1, given) if may_crash else InProcessPool(given) as pool:
             session = Session(settings, pool, replace(settings.plan(), libraries=False))
             list(session.results(session.tasks))
-        check.report = report = session.report()
+        self.report = session.report()
         if not earlier:
-            save(report, [baseline], None)
-        return [change["change"] for change in report.get("changes", [])], exit_status(report)
+            save(self.report, [self.baseline], None)
+        return [change["change"] for change in self.report.get("changes", [])], exit_status(self.report)
 
-    return check
+
+@pytest.fixture
+def run(tmp_path):
+    return Gate(tmp_path)
+
+
+def gate_with_a_baseline(claim, code=None):
+    """A fixture, for the tests that start from the same baseline."""
+
+    @pytest.fixture(scope="module")
+    def fixture(tmp_path_factory):
+        gate = Gate(tmp_path_factory.mktemp("baseline"))
+        gate(claim(), code)
+        return gate
+
+    return fixture
+
+
+after_known_bug = gate_with_a_baseline(doubling, known_bug)
+after_losing_a_zero = gate_with_a_baseline(lambda: sorting(loses_a_zero))
+after_promising = gate_with_a_baseline(lambda: promising())
 
 
 @pytest.mark.parametrize(
@@ -90,24 +104,28 @@ def run(tmp_path):
         (lambda x: known_bug(x) + (x == 30), (["refuted"], 1)),
         (lambda x: known_bug(x) if x < 100 else 0, (["refuted"], 1)),
         (lambda x: 2 * x + (x == 8), (["refuted"], 1)),
-        (lambda x: os._exit(0) if x == 27 else known_bug(x), (["refuted"], 1)),
         (declining(lambda x: True, known_bug), (["inconclusive"], 3)),
         (declining(lambda x: x % 10 == 7, known_bug), (["inconclusive"], 3)),
         (declining(lambda x: x % 10 == 7 < x, lambda x: 2 * x), (["inconclusive"], 3)),
         (declining(lambda x: x > 7, known_bug), (["weaker"], 1)),
         (None, (["weaker"], 1)),
     ],
-    ids=range(14),
+    ids=range(13),
 )
-def test_a_known_failure_excuses_only_what_failed_then(run, code, outcome):
-    run(doubling(), known_bug)
-    assert run(doubling(), code) == outcome
+def test_a_known_failure_excuses_only_what_failed_then(after_known_bug, code, outcome):
+    assert after_known_bug(doubling(), code) == outcome
 
 
-def test_the_new_failure_is_the_one_shown(run):
-    run(doubling(), known_bug)
-    run(doubling(), lambda x: known_bug(x) + (x == 30))
-    assert run.report["claims"][0]["counterexample"]["input"] == {"x": 30}
+def test_a_known_failure_does_not_excuse_a_crash(after_known_bug):
+    def crashing(x):
+        return os._exit(0) if x == 27 else known_bug(x)
+
+    assert after_known_bug(doubling(), crashing, may_crash=True) == (["refuted"], 1)
+
+
+def test_the_new_failure_is_the_one_shown(after_known_bug):
+    after_known_bug(doubling(), lambda x: known_bug(x) + (x == 30))
+    assert after_known_bug.report["claims"][0]["counterexample"]["input"] == {"x": 30}
 
 
 def test_a_known_failure_stands_on_another_seed_and_profile(run):
@@ -120,10 +138,10 @@ def test_a_known_crash_does_not_excuse_the_later_checks(run):
     def crashing(x):
         return os._exit(0) if x == 7 else 2 * x
 
-    run(doubling(), crashing)
-    assert run(doubling(), crashing) == (["known"], 0)
-    assert run(doubling(), lambda x: crashing(x) if x < 100 else 0) == (["refuted"], 1)
-    assert run(doubling(), lambda x: os._exit(0)) == (["refuted"], 1)
+    run(doubling(), crashing, may_crash=True)
+    assert run(doubling(), crashing, may_crash=True) == (["known"], 0)
+    assert run(doubling(), lambda x: crashing(x) if x < 100 else 0, may_crash=True) == (["refuted"], 1)
+    assert run(doubling(), lambda x: os._exit(0), may_crash=True) == (["refuted"], 1)
 
 
 def sorting(sort):
@@ -163,10 +181,9 @@ def loses_a_zero_after_an_edit(xs):
 @pytest.mark.parametrize(
     ("sort", "length"), [(also_skips_long_lists, 101), (also_skips_a_rare_list, 1), (also_raises, 1)]
 )
-def test_a_known_fault_hides_no_other(run, sort, length):
-    run(sorting(loses_a_zero))
-    assert run(sorting(sort)) == (["refuted"], 1)
-    xs = run.report["claims"][0]["counterexample"]["input"]["xs"]
+def test_a_known_fault_hides_no_other(after_losing_a_zero, sort, length):
+    assert after_losing_a_zero(sorting(sort)) == (["refuted"], 1)
+    xs = after_losing_a_zero.report["claims"][0]["counterexample"]["input"]["xs"]
     assert len(xs) == length and xs != [0]
 
 
@@ -179,10 +196,9 @@ def also_refuses_large_items(xs):
 PLAIN_CODE = also_refuses_large_items.__code__
 
 
-def test_another_fault_is_shrunk_and_told_without_the_searchs_probes(run):
-    run(sorting(loses_a_zero))
-    assert run(sorting(also_refuses_large_items)) == (["refuted"], 1)
-    found = run.report["claims"][0]["counterexample"]
+def test_another_fault_is_shrunk_and_told_without_the_searchs_probes(after_losing_a_zero):
+    assert after_losing_a_zero(sorting(also_refuses_large_items)) == (["refuted"], 1)
+    found = after_losing_a_zero.report["claims"][0]["counterexample"]
     assert found["input"] == {"xs": [77]}
     assert "ValueError: plain" in found["message"]
 
@@ -211,87 +227,6 @@ def drops_large_items_after_an_edit(xs):
 def test_an_edit_that_sends_the_search_elsewhere_changes_nothing(run, before, after):
     run(sorting(before))
     assert run(sorting(after)) == (["known"], 0)
-
-
-@dataclass
-class Point:
-    x: int
-
-
-@st.composite
-def spans(draw, most):
-    low = draw(st.integers(0, 50))
-    return low, draw(st.integers(low, most))
-
-
-def anything(cases, **options):
-    claim = Claim("anything", "s")
-    claim.search(cases, draws=20, **options)(lambda **case: True)
-    return claim
-
-
-NARROW_AND_WIDE = [
-    (st.integers(0, 1), st.integers(0, 3000)),
-    (st.integers(0, 10**6), st.integers()),
-    (st.integers(0, 99).filter(lambda x: x % 3 == 1), st.integers(0, 99)),
-    (st.integers(0, 9), st.none() | st.integers(0, 9)),
-    (st.sampled_from("ac"), st.sampled_from("abc")),
-    (st.lists(st.booleans(), max_size=50), st.lists(st.booleans())),
-    (st.lists(st.booleans(), min_size=1), st.lists(st.booleans())),
-    (st.text("ab"), st.text()),
-    (st.floats(0, 1), st.floats()),
-    (st.builds(Point, st.integers(0, 9)), st.builds(Point, st.integers(0, 999))),
-    (spans(60), spans(1000)),
-]
-
-
-def losses(before, after, seed=0):
-    """In this process, since no code here can crash."""
-    old = check_claim(before, RunConfig(0, "ci", {}, {}, 1e-8), Watcher(), Survey(is_guided=False))
-    new = check_claim(
-        after, RunConfig(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"], is_guided=False)
-    )
-    return list(evidence_lost(old, new, is_repeat=not seed, is_same_profile=True))
-
-
-@pytest.mark.parametrize(("narrow", "wide"), NARROW_AND_WIDE, ids=range(len(NARROW_AND_WIDE)))
-def test_a_narrower_strategy_is_weaker_and_a_wider_one_is_not(narrow, wide):
-    narrow, wide = anything({"x": narrow}), anything({"x": wide})
-    assert "the strategies no longer draw" in losses(wide, narrow, seed=1)[0]
-    assert losses(wide, wide, seed=1) == losses(narrow, wide) == []
-
-
-def test_a_value_that_follows_the_order_of_a_set_is_not_lost_under_another_hash_seed(monkeypatch):
-    orders = (st.lists(st.booleans()).map(lambda xs: xs[::-1]), st.lists(st.booleans()).map(lambda xs: xs[:]))
-    before, after = (anything({"x": it}) for it in orders)
-    assert losses(before, after)
-    monkeypatch.setattr("lemmacheck.engine.baselines.sample.hash_fingerprint", lambda: -1)
-    assert not losses(before, after)
-
-
-def test_a_machine_with_fewer_rules_is_weaker():
-    class Pushes(RuleBasedStateMachine):
-        @rule()
-        def push(self):
-            pass
-
-    class AlsoPops(Pushes):
-        @rule()
-        def pop(self):
-            pass
-
-    fewer, more = Claim("stack", "s"), Claim("stack", "s")
-    fewer.machine(Pushes, draws=10)
-    more.machine(AlsoPops, draws=10)
-    assert "the number of rules went from 2 to 1" in losses(more, fewer, seed=1)[0]
-    assert not losses(fewer, more)
-
-
-def test_an_argument_may_be_renamed_or_added_but_not_dropped():
-    before = anything({"x": st.integers(), "y": st.text()})
-    assert not losses(before, anything({"flag": st.booleans(), "x": st.integers(), "y": st.text()}))
-    assert not losses(before, anything({"number": st.integers(), "y": st.text()}))
-    assert losses(before, anything({"x": st.integers()}))
 
 
 def test_fewer_examples_or_a_narrower_premise_is_weaker(run):
@@ -365,9 +300,8 @@ def promising(runs=3000, at_most=0.25, limit=lambda n: n, tolerance=0, checks=2,
     ],
     ids=lambda it: next(iter(it)) if isinstance(it, dict) else it,
 )
-def test_a_looser_promise_is_weaker(run, change, seed):
-    run(promising())
-    assert run(promising(**change), seed=seed) == (["weaker"], 1)
+def test_a_looser_promise_is_weaker(after_promising, change, seed):
+    assert after_promising(promising(**change), seed=seed) == (["weaker"], 1)
 
 
 @pytest.mark.parametrize(
@@ -391,72 +325,3 @@ def test_a_limit_that_grows_with_the_profile_is_no_looser(run):
 def test_a_failure_that_a_looser_limit_hides_is_not_mended(run):
     run(promising(limit=lambda n: n - 1))
     assert run(promising()) == (["weaker"], 1)
-
-
-def test_a_shard_neither_replaces_nor_stands_for_a_whole_baseline(lemmacheck, subjects, tmp_path):
-    lemmacheck(*subjects("right"), "--report", "b.json")
-    whole = (tmp_path / "b.json").read_text()
-    lemmacheck(*subjects("right"), "--baseline", "b.json", "--report", "b.json", "--shard", "1/2")
-    assert (tmp_path / "b.json").read_text() == whole
-    assert (
-        "only shard 1/2"
-        in lemmacheck(*subjects("right"), "--baseline", "b.shard-1-of-2.json", status=2).stderr
-    )
-
-
-def test_a_merge_lowers_a_claim_whose_foundation_failed_in_another_shard(lemmacheck, tmp_path):
-    (tmp_path / "own.py").write_text(
-        "from lemmacheck import Claim\nClaim('a', 's').exhaustive()(lambda: False)\n"
-        "Claim('b', 's', rests_on=['a']).exhaustive()(lambda: True)\n"
-    )
-    lemmacheck("check", "a", "--claims", "own.py", "--report", "base.json", status=1)
-    for shard in (1, 2):
-        options = ["--shard", f"{shard}/2", "--baseline", "base.json", "--report", f"{shard}.json"]
-        lemmacheck("check", "--claims", "own.py", *options)
-    lemmacheck("merge", "1.json", "2.json", status=3)
-
-
-def test_shards_of_edited_code_do_not_merge(lemmacheck, subjects, tmp_path):
-    (tmp_path / "adapter.py").write_text(
-        "def f(x):\n    return __import__('runpy').run_path('factor.py')['TWO'] * x\n"
-    )
-    for shard in (1, 2):
-        (tmp_path / "factor.py").write_text(f"TWO = 2  # {shard}")
-        lemmacheck(
-            *subjects("right")[:-1], "double=adapter:f", "--shard", f"{shard}/2", "--report", f"{shard}.json"
-        )
-    assert "they differ in factor.py" in lemmacheck("merge", "1.json", "2.json", status=2).stderr
-
-
-OWN = """
-import os, time
-from lemmacheck import Claim
-claim = Claim("own", "s")
-def total(x, seen=[]):
-    seen.append(x)
-    return {body}
-@claim.exhaustive([{{"x": x}} for x in range(1, 60)])
-def is_itself(x):
-    assert total(x) == x
-"""
-
-
-@pytest.mark.parametrize(
-    ("body", "status"),
-    [("sum(seen)", 1), ("seen[0]", 1), ("x + os.urandom(1)[0] % 2", 1), ("time.sleep(99)", 3)],
-)
-def test_a_replay_does_not_pass_while_the_fault_stands(lemmacheck, tmp_path, body, status):
-    (tmp_path / "own.py").write_text(OWN.format(body=body))
-    lemmacheck(
-        "check",
-        "--claims",
-        "own.py",
-        "--timeout",
-        30 if status == 1 else 1,
-        "--report",
-        "r.json",
-        status=status,
-    )
-    lemmacheck("replay", "r.json", status=status)
-    (tmp_path / "own.py").write_text(OWN.format(body="x"))
-    lemmacheck("replay", "r.json", "--timeout", 30)

@@ -1,4 +1,4 @@
-"""The terms of a promise: its limits, rates and tolerances. A claim is weaker if one of them has looser_in_case.
+"""The terms of a promise: its limits, rates and tolerances. A claim is weaker if one has loosened.
 
 A term may depend on the case, as the limit of `count` does. So it is compared on the few cases of the
 baseline's sample, and as a sum over all the cases if both runs had the same ones.

@@ -1,17 +1,19 @@
-"""Runs each of many items in a fork of this process, so that nothing it does outlasts it."""
+"""Runs each of many items in a plain fork of this process, so that none sees what another has done.
+
+These forks get no keeper each. Use this in a process that has one, which ends whatever they leave behind.
+"""
 
 import os
 import signal
 import time
-import traceback
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import Pipe, wait
 from typing import Generic, TypeVar
 
-from lemmacheck.errors import InputError, WorkerFault
+from lemmacheck.processes.messages import portable_error
+from lemmacheck.processes.starting import fork
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -34,20 +36,16 @@ class Fork(Generic[Item, Answer]):
         self.reader, writer = Pipe(duplex=False)
         self._last_heard = time.monotonic()
         self._finished: _Finished | None = None
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about other threads
-            self._pid = os.fork()
-        if self._pid:
-            writer.close()
-            return
-        try:
-            work(item, writer.send)
-            writer.send(_Finished())
-        except InputError as error:
-            writer.send(_Finished(InputError(str(error))))
-        except BaseException:
-            writer.send(_Finished(WorkerFault(traceback.format_exc())))
-        finally:
-            os._exit(0)
+
+        def run() -> None:
+            try:
+                work(item, writer.send)
+                writer.send(_Finished())
+            except BaseException as error:
+                writer.send(_Finished(portable_error(error)))
+
+        with writer:
+            self._pid = fork(run)
 
     def has_ended(self, patience: float) -> bool:
         """Takes what it has sent. Raises the error that `work` raised."""
@@ -94,7 +92,7 @@ def run_in_forks(
     while waiting or running:
         while waiting and len(running) < jobs:
             running.append(Fork(work, waiting.popleft()))
-        wait([fork.reader for fork in running], _SECONDS_BETWEEN_LOOKS)
-        for fork in [fork for fork in running if fork.has_ended(patience)]:
-            running.remove(fork)
-            yield fork
+        wait([it.reader for it in running], _SECONDS_BETWEEN_LOOKS)
+        for ended in [it for it in running if it.has_ended(patience)]:
+            running.remove(ended)
+            yield ended
