@@ -1,4 +1,4 @@
-"""What one traced run of each built-in claim under `quick` shows: its evidence, and the lemmas that it calls."""
+"""One traced run of each built-in claim under `quick`: its evidence, and the lemmas that it calls."""
 
 import cProfile
 import importlib
