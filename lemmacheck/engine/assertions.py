@@ -1,4 +1,4 @@
-"""What a check may say about the case in hand."""
+"""The functions that a check calls as it runs: to refute, to skip a case, and to add to the evidence."""
 
 import math
 import numbers
@@ -33,7 +33,7 @@ def by_profile(quick: T, ci: T, deep: T) -> T:
 
 
 def case_rng() -> "np.random.Generator":
-    """Coins that depend on the run's seed and on the case, and that a replay tosses again."""
+    """A generator that is seeded from the run and the case, so that a replay draws the same numbers."""
     import numpy as np
 
     return np.random.default_rng(random.getrandbits(64))
@@ -44,8 +44,8 @@ def raise_misuse(advice: str) -> NoReturn:
     raise active.strays.note(MisusedClaim(advice))
 
 
-def _truth(value: object, taker: str) -> bool:
-    """A list, a generator, a coroutine or a NaN would be true whatever the code does."""
+def _truth(value: object, caller: str) -> bool:
+    """Refuses a list, a generator, a coroutine or a NaN, which would be true whatever the code does."""
     if type(value) is bool:
         return value
     if isinstance(value, numpy_types("ndarray")) and value.ndim == 0:
@@ -53,7 +53,7 @@ def _truth(value: object, taker: str) -> bool:
     if value is None or isinstance(value, (int, re.Match, *numpy_types("bool_", "integer"))):
         return bool(value)
     raise_misuse(
-        f"{taker} takes True or False, not this {type(value).__name__}; use all(…), any(…) or a comparison"
+        f"{caller} takes True or False, not this {type(value).__name__}; use all(…), any(…) or a comparison"
     )
 
 
@@ -141,6 +141,7 @@ def _is_nan(number: Any) -> bool:
 
 
 def _real(value: Any, name: str) -> Real:
+    """Refuses anything but a real number. A NaN would break no bound."""
     if type(value) is int:
         return value
     if isinstance(value, numpy_types("ndarray", "generic")) and value.ndim == 0:
@@ -163,12 +164,8 @@ def count(resource: str, used: Real, *, at_most: Real = None, exactly: Real = No
         expected = f"at most {limit}" if exactly is None else limit
         raise active.strays.note(Refutation(f"wrong number of {resource}", expected, used, fault="count"))
     active.record.count(resource, {"used": used, "limit": limit})
-    if (
-        exactly is None
-        and isinstance(used, int | float | Fraction)
-        and 1e-300 < limit < 1e300
-        and used > -1e300
-    ):
+    fits_floats = isinstance(used, int | float | Fraction) and used > -1e300 and 1e-300 < limit < 1e300
+    if exactly is None and fits_floats:
         active.record.note_share_of_limit(float(used) / float(limit))
 
 
@@ -186,4 +183,4 @@ def state_scope(scope: str) -> None:
 def tally(**amounts: float) -> None:
     """Put totals in the evidence, summed over the cases."""
     for name, amount in amounts.items():
-        active.record.tally(name, _real(amount, f"the tally {name}") + 0)
+        active.record.tally(name, _real(amount, f"the tally {name}"))

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 F = TypeVar("F", bound=Callable[..., Any])
-Listed: TypeAlias = Iterable[Case]
-Drawn: TypeAlias = "SearchStrategy[Any] | Mapping[str, SearchStrategy[Any]]"
+ListedCases: TypeAlias = Iterable[Case]
+DrawnCases: TypeAlias = "SearchStrategy[Any] | Mapping[str, SearchStrategy[Any]]"
 # A function is called when the check starts, with the `--instance` if the check takes one.
-Cases: TypeAlias = "Listed | Drawn | Callable[..., Listed | Drawn]"
+Cases: TypeAlias = "ListedCases | DrawnCases | Callable[..., ListedCases | DrawnCases]"
 
 UNSTATED_SCOPE = "the listed cases"  # strategies describe themselves instead
-_NO_SHAPES: Listed = ({},)
+_ONE_EMPTY_CASE: ListedCases = ({},)
 
 
 class Options(TypedDict, total=False):
@@ -31,7 +31,7 @@ class Options(TypedDict, total=False):
     roles: Sequence[Role[Any, Any]]
     instance: type | UnionType
     draws: int | tuple[int, int, int]
-    examples: Listed | Callable[[], Listed]
+    examples: ListedCases | Callable[[], ListedCases]
     optional: bool
 
 
@@ -45,8 +45,10 @@ class Check:
     draws: int | tuple[int, int, int]
     scope: str | Callable[[], str] = UNSTATED_SCOPE
     instance: type | UnionType | None = None
-    examples: Listed | Callable[[], Listed] = ()
-    settings: Mapping[str, Any] = field(default_factory=dict)  # a kind's own
+    examples: ListedCases | Callable[[], ListedCases] = ()
+    settings: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # for its kind, such as the bounds of a growth check
     is_a_test: bool = False  # as under pytest, an error while drawing and NotImplementedError are failures
     optional: bool = False  # if it cannot be decided, the claim loses this evidence and no more
     function: Callable[..., Any] = field(init=False)
@@ -61,9 +63,10 @@ class Check:
 
     @property
     def draws_now(self) -> int:
-        """Under this run's profile."""
-        draws = self.draws
-        return by_profile(*((max(draws // 10, 1), draws, 10 * draws) if isinstance(draws, int) else draws))
+        """How many cases to draw under this run's profile."""
+        if isinstance(self.draws, int):
+            return by_profile(quick=max(self.draws // 10, 1), ci=self.draws, deep=10 * self.draws)
+        return by_profile(*self.draws)
 
     @property
     def is_built_in(self) -> bool:
@@ -76,6 +79,7 @@ class Check:
         return other
 
     def takes(self, case: Case) -> bool:
+        """Whether the function can be called with these arguments."""
         try:
             inspect.signature(self.function).bind(*self.kind.leading_parameters, **case)
         except TypeError:
@@ -111,22 +115,22 @@ class Claim:
             if isinstance(ids, str):
                 raise TypeError(f"{name} of {self.id} is a list of ids")
         self.rests_on = list(dict.fromkeys([*self.rests_on, *self.tested_by]))
-        _keep_in_its_module(self)
+        _register_in_module(self)
 
-    def proof(self, shapes: Cases = _NO_SHAPES, **options: Unpack[Options]) -> Callable[[F], F]:
+    def proof(self, shapes: Cases = _ONE_EMPTY_CASE, **options: Unpack[Options]) -> Callable[[F], F]:
         """Given a dict of strategies, `check(**case)` is proved for all that they can draw.
 
         Or else `check(unknown, **shape)` returns what z3 must prove for all values of its unknowns.
         """
-        if shapes is _NO_SHAPES:
+        if shapes is _ONE_EMPTY_CASE:
             options.setdefault("scope", "all values of its unknowns")
         return self.check("proof", shapes, **options)
 
-    def exhaustive(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+    def exhaustive(self, cases: Cases = _ONE_EMPTY_CASE, **options: Unpack[Options]) -> Callable[[F], F]:
         """`check(**case)` runs on every case of the scope."""
         return self.check("exhaustive", cases, **options)
 
-    def search(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+    def search(self, cases: Cases = _ONE_EMPTY_CASE, **options: Unpack[Options]) -> Callable[[F], F]:
         """`check(**case)` runs on cases that the search draws, and shrinks if one fails."""
         return self.check("search", cases, **options)
 
@@ -137,7 +141,7 @@ class Claim:
         self.search({}, **options)(machine_check(machine, settings))
         return machine
 
-    def statistical(self, cases: Cases = ({},), **options: Unpack[Options]) -> Callable[[F], F]:
+    def statistical(self, cases: Cases = _ONE_EMPTY_CASE, **options: Unpack[Options]) -> Callable[[F], F]:
         """`check(**case)` returns a promise about chance, such as `Trials`."""
         return self.check("statistical", cases, **options)
 
@@ -168,18 +172,7 @@ class Claim:
         if (kind := all_kinds().get(kind_name)) is None:
             raise ValueError(f"{kind_name!r} is no kind of evidence; the kinds are {', '.join(all_kinds())}")
         settings: dict[str, Any] = {"roles": self.roles, "draws": kind.draws, **options}
-        if not all(isinstance(role, Role) for role in settings["roles"]):
-            raise TypeError(f"the roles of {self.id} must be objects made by `role` or `part`, not names")
-        draws = settings["draws"]
-        numbers = (draws,) * 3 if isinstance(draws, int) else draws
-        if (
-            not isinstance(numbers, tuple | list)
-            or [type(it) for it in numbers] != [int] * 3
-            or min(numbers) < 0
-        ):
-            raise TypeError(f"draws of {self.id} is a whole number, or three of them, not {draws!r}")
-        if not isinstance(settings.get("scope", ""), str) and not callable(settings["scope"]):
-            raise TypeError(f"scope of {self.id} is text, or a function that returns it")
+        _validate_options(self.id, settings)
         # A generator can be read only once, and a check may run many times.
         for name, value in (settings | {"cases": cases}).items():
             settings[name] = list(value) if isinstance(value, Iterator) else value
@@ -205,6 +198,7 @@ class Claim:
         return list({role.name: role for check in self.checks for role in check.roles}.values())
 
     def heading(self) -> Heading:
+        """The fields of a result that do not depend on the run."""
         roles = [role.name for role in self.roles_used if role.is_public]
         heading = Heading(id=self.id, source=self.source, statement=self.statement, roles=roles)
         if self.written_at:
@@ -218,8 +212,22 @@ class Claim:
         return heading
 
 
-def _keep_in_its_module(claim: Claim) -> None:
-    """A claim that is made in a loop, or whose name is then used again, must not drop out of the run."""
+def _validate_options(claim_id: str, options: Mapping[str, Any]) -> None:
+    if not all(isinstance(role, Role) for role in options["roles"]):
+        raise TypeError(f"the roles of {claim_id} must be objects made by `role` or `part`, not names")
+    draws, scope = options["draws"], options.get("scope", "")
+    numbers = draws if isinstance(draws, tuple | list) and len(draws) == 3 else [draws]
+    if not all(type(number) is int and number >= 0 for number in numbers):
+        raise TypeError(f"draws of {claim_id} is a whole number, or three of them, not {draws!r}")
+    if not isinstance(scope, str) and not callable(scope):
+        raise TypeError(f"scope of {claim_id} is text, or a function that returns it")
+    if unknown := options.keys() - Options.__annotations__.keys():
+        known = ", ".join(Options.__annotations__)
+        raise TypeError(f"a check of {claim_id} has no option {min(unknown)}; the options are {known}")
+
+
+def _register_in_module(claim: Claim) -> None:
+    """So that it is found even if no name refers to it, as when claims are made in a loop."""
     for frame, line in traceback.walk_stack(inspect.currentframe()):
         if frame.f_code.co_name == "<module>":
             claim.written_at = frame.f_code.co_filename, line

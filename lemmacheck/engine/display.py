@@ -2,7 +2,6 @@
 
 import math
 import re
-import reprlib
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
@@ -13,8 +12,7 @@ from lemmacheck.engine.seeds import derive_seed
 
 _ITEMS_SHOWN = 1024
 _DEPTH_SHOWN = 6
-_REPR = reprlib.Repr()  # it survives a broken __repr__
-_REPR.maxother = _ITEMS_SHOWN
+_MOST_BITS = 4096  # Python refuses to print far longer integers
 
 
 def numpy_types(*names: str) -> tuple[Any, ...]:
@@ -23,7 +21,7 @@ def numpy_types(*names: str) -> tuple[Any, ...]:
 
 
 def stable_repr(value: Any, depth: int = 0) -> str:
-    """Its `repr`, the same in every process. A long one ends in a digest, which tells values apart."""
+    """Its `repr` without addresses, or its fields if it has none. A long one is cut, and ends in a digest."""
     try:
         if getattr(type(value), "__repr__", None) is object.__repr__ and depth < _DEPTH_SHOWN:
             state: Any = object.__getstate__(value)
@@ -42,11 +40,11 @@ def to_report_data(value: Any, depth: int = 0) -> Any:
     """Any value as JSON data of bounded size, for a person to read."""
     if isinstance(value, numpy_types("ndarray", "generic")):
         value = (sys.modules["numpy"].asarray(value)[: _ITEMS_SHOWN + 1] if value.ndim else value).tolist()
-    if isinstance(value, int) and value.bit_length() > 4096:  # Python refuses to print far longer ones
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
         return f"an integer of {value.bit_length()} bits"
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    if isinstance(value, Fraction) and max(map(int.bit_length, value.as_integer_ratio())) > 4096:
+    if isinstance(value, Fraction) and max(map(int.bit_length, value.as_integer_ratio())) > _MOST_BITS:
         return f"a fraction of {value.numerator.bit_length()} bits over {value.denominator.bit_length()}"
     if isinstance(value, str | Fraction):
         return str(value)[: 16 * _ITEMS_SHOWN]
@@ -60,4 +58,4 @@ def to_report_data(value: Any, depth: int = 0) -> Any:
         if isinstance(value, set | frozenset):
             items.sort(key=lambda item: (len(repr(item)), repr(item)))
         return [*items, "…"] if len(value) > _ITEMS_SHOWN else items
-    return re.sub(r" at 0x\w+", "", _REPR.repr(value))
+    return stable_repr(value)

@@ -1,9 +1,14 @@
-"""How a case ends early. None is an `Exception`, so code that catches its own errors lets them through."""
+"""The ways in which a case ends early.
+
+They derive from `BaseException`, so code under test that catches its own errors lets them through.
+"""
 
 from lemmacheck.engine.results import Fault
 
 
 class Refutation(BaseException):
+    """The case is a counterexample."""
+
     def __init__(
         self, message: str, expected: object = None, got: object = None, *, fault: Fault = "requirement"
     ) -> None:
@@ -12,7 +17,7 @@ class Refutation(BaseException):
 
 
 class PremiseUnmet(BaseException):
-    """The lemma says nothing about this case."""
+    """The claim says nothing about this case."""
 
 
 class Undecided(BaseException):
@@ -27,13 +32,13 @@ class CannotStart(MisusedClaim):
     """A program or an interpreter could not start, which is bad input."""
 
 
-class Unshareable(Exception):
-    """This piece of a case must run in the claim's own process. The code under test never sees it."""
-
-
 class Skipped(BaseException):
     """The check called `pytest.skip`, which ends its claim with no pass."""
 
 
 class WantsDebugger(BaseException):
     """The code called `breakpoint()` in a process that has no terminal."""
+
+
+class Unshareable(Exception):
+    """This piece of a case must run in the claim's own process. The code under test never sees it."""

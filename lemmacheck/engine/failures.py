@@ -22,19 +22,25 @@ from lemmacheck.engine.results import Failure
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_error, is_in_engine, is_installed, is_ours, users_traceback
 
-Status: TypeAlias = Literal["passed", "unmet", "declined", "undecided", "refuted"]
+Status: TypeAlias = Literal[
+    "passed",
+    "unmet",  # the case is outside the premise
+    "declined",  # the code raised NotImplementedError
+    "undecided",
+    "refuted",
+]
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
-_NOT_JSON = re.compile(r'\{"\$(?!array|numpy|int|text)')  # a tag of `encoded`; those four read well as data
+_NOT_JSON = re.compile(r'\{"\$(?!array|numpy|int|text)')  # a tag of `encode`; those four read well as data
 
 
 def status_after(error: BaseException) -> tuple[Status, str]:
     """The case's status and, if it is undecided, the reason. Raises what ends the whole claim."""
     if isinstance(error, MisusedClaim | WantsDebugger) or _is_a(error, "_pytest.outcomes", "Exit"):
         raise error
-    if _is_a_bad_call_of_ours(error) or _is_a(
-        error, "hypothesis.errors", "InvalidArgument", "InvalidDefinition"
-    ):
+    if _is_a(error, "hypothesis.errors", "InvalidArgument", "InvalidDefinition"):
+        raise MisusedClaim(f"Hypothesis refuses it: {error}").with_traceback(error.__traceback__)
+    if _is_a_bad_call_of_ours(error):
         raise MisusedClaim(describe_error(error)).with_traceback(error.__traceback__)
     if isinstance(error, KeyboardInterrupt) and active.has_terminal:
         raise error
@@ -44,15 +50,14 @@ def status_after(error: BaseException) -> tuple[Status, str]:
         raise Skipped(f"it is expected to fail: {error}")
     if _is_a(error, "_pytest.outcomes", "Skipped") or _is_a(error, "unittest.case", "SkipTest"):
         raise Skipped(str(error))
-    if isinstance(error, PremiseUnmet) or _is_a(
-        error, "hypothesis.errors", "UnsatisfiedAssumption", "StopTest"
-    ):
+    is_assumed_away = _is_a(error, "hypothesis.errors", "UnsatisfiedAssumption", "StopTest")
+    if isinstance(error, PremiseUnmet) or is_assumed_away:
         return "unmet", ""
     if isinstance(error, NotImplementedError):
         return "declined", ""
     if isinstance(error, Undecided):
         return "undecided", str(error)
-    if _is_not_the_codes_fault(error):
+    if _is_the_machines_fault(error):
         return "undecided", f"it could not run here: {describe_error(error)}"
     return "refuted", ""
 
@@ -63,7 +68,7 @@ def _is_a(error: BaseException, module: str, *names: str) -> bool:
 
 
 def _is_a_bad_call_of_ours(error: BaseException) -> bool:
-    """Python raises that in the caller's frame, and begins the message with the function's name."""
+    """Such as `expect(1, 2)`. Python raises that in the caller's frame, so only its text names the callee."""
     if type(error) is not TypeError or not (called := re.match(r"(\w+)(\.__init__)?\(\) ", str(error))):
         return False
     caller = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
@@ -72,7 +77,7 @@ def _is_a_bad_call_of_ours(error: BaseException) -> bool:
     return str(getattr(function, "__module__", "")).startswith("lemmacheck.engine.")
 
 
-def _is_not_the_codes_fault(error: BaseException) -> bool:
+def _is_the_machines_fault(error: BaseException) -> bool:
     if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _MACHINE_FAULTS):
         return True
     # With none of the user's code on the stack, these come from how lemmacheck is installed.
@@ -110,6 +115,7 @@ def _operand(value: object) -> object:
 
 
 def failure_of(error: BaseException) -> Failure:
+    """The fields of a counterexample that say what went wrong, and where."""
     if isinstance(error, Refutation):
         fault, message, expected, got = error.fault, str(error), error.expected, error.got
     else:

@@ -17,7 +17,7 @@ Fault: TypeAlias = Literal[
     "growth",
     "proof",
 ]
-# Where a case came from. All but the first and the last depend on the claim and the seed alone.
+# Where a case came from. Listed, drawn and long cases depend on the claim and the seed alone.
 Phase: TypeAlias = Literal["remembered", "listed", "drawn", "long", "guided"]
 Case: TypeAlias = dict[str, Any]  # the keyword arguments of a check
 
@@ -48,8 +48,8 @@ class CostAt(TypedDict):
     size: float
     cost: int  # steps, or bytes
     bound: float
-    stopped: NotRequired[bool]  # before it ended
-    input: NotRequired[str]  # how it begins
+    stopped: NotRequired[bool]  # the run was cut short, so the cost is a lower bound
+    input: NotRequired[str]  # the start of its text
 
 
 class Growth(TypedDict):
@@ -126,7 +126,7 @@ class CheckRecord(TypedDict, total=False):
     terms: Required[dict[str, StoredTerm]]
     sample: Required[list[SampleCase]]
     hypothesis: str  # the release that drew the sample
-    hashing: int  # and the order of sets under which it did
+    hashing: int  # a hash of a fixed text, since the order of sets may change what is drawn
     by_profile: bool  # its cases or terms may depend on the profile
     # Only in a run that goes on after a failure.
     faults: list[KnownFault]
@@ -209,7 +209,7 @@ class Counterexample(StoredCase, Failure, total=False):
     notes: list[str]
     shrunk: bool  # false if shrinking gave up
     repeats_alone: bool
-    growth: Growth  # `input` is then a small one of the dearest family, and does not fail by itself
+    growth: Growth  # `input` is then a small one of the costliest family, and does not fail by itself
     model: dict[str, Any]  # a proof's values for its unknowns
     effect: dict[str, Any]  # how a promise about chance was broken
 

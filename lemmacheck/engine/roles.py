@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar
 
 from lemmacheck.engine.assertions import raise_misuse
-from lemmacheck.engine.display import numpy_types
+from lemmacheck.engine.copies import copy_for_implementation
 from lemmacheck.engine.state import active
 
 P = ParamSpec("P")
@@ -21,16 +21,6 @@ def is_built_in(function: Implementation) -> bool:
     """Whether it is lemmacheck's own, as against the user's or a library's."""
     function = inspect.unwrap(getattr(function, "func", function))  # of a `partial`
     return str(getattr(function, "__module__", "")).startswith("lemmacheck.")
-
-
-def copied(value: Any) -> Any:
-    """A copy of the arrays and containers in a value, which outside code is then free to change."""
-    if type(value) in (list, tuple, set):
-        return type(value)([item if type(item) is int else copied(item) for item in value])
-    if type(value) is dict:
-        return {key: copied(item) for key, item in value.items()}
-    buffers: tuple[Any, ...] = (bytearray, *numpy_types("ndarray"))
-    return value.copy() if isinstance(value, buffers) else value
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +51,7 @@ class Role(Generic[P, R]):
             active.record.roles_called.add(self.name)
             active.strays.note_role_call()
             try:
-                return implementation(*copied(given), **copied(named))
+                return implementation(*copy_for_implementation(given), **copy_for_implementation(named))
             except StopIteration as error:  # it would quietly end a `map` in the check
                 raise RuntimeError("the code raised StopIteration") from error
 
@@ -69,12 +59,12 @@ class Role(Generic[P, R]):
 
 
 def role(builtin: Implementation) -> Callable[[Callable[Concatenate[Implementation, P], R]], Role[P, R]]:
-    """Make a role for `--impl` from its adapter, which calls an implementation and tidies the result."""
+    """Make a role for `--impl` from its adapter, which calls an implementation and converts the result."""
     return lambda adapter: Role(adapter.__name__, builtin, adapter)
 
 
 def part(builtin: Callable[P, R], *, name: str | None = None) -> Role[P, R]:
-    """A role with no public promise. It lets a known-wrong twin stand in for a built-in function.
+    """Wrap a helper, so that a deliberately wrong version can be swapped in. It has no public promise.
 
     Reports store its name, which is `module.function` unless one is given.
     """
@@ -93,20 +83,20 @@ class StandIn:
     caught_by: str | None
 
 
-stand_ins: list[StandIn] = []
+stand_ins: list[StandIn] = []  # filled as the modules that define them are imported
 
 
 def mistake(of: Role[Any, Any], *, caught_by: str) -> Callable[[F], F]:
     """Register a known-wrong implementation. Its docstring says what the mistake is."""
-    return _registering(of, caught_by)
+    return _register_for(of, caught_by)
 
 
 def alternative(to: Role[Any, Any]) -> Callable[[F], F]:
     """Register a right implementation that works differently from the built-in one."""
-    return _registering(to, None)
+    return _register_for(to, None)
 
 
-def _registering(replaced: Role[Any, Any], caught_by: str | None) -> Callable[[F], F]:
+def _register_for(replaced: Role[Any, Any], caught_by: str | None) -> Callable[[F], F]:
     def register(function: F) -> F:
         home = sys.modules[function.__module__]
         target = f"{home.__name__ if home.__package__ else home.__file__}:{function.__qualname__}"

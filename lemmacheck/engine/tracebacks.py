@@ -14,11 +14,12 @@ _CAUSES_KEPT = 4
 
 
 def is_ours(file: str) -> bool:
+    """Whether it belongs to lemmacheck."""
     return file.startswith(f"{_PACKAGE}/")
 
 
 def is_in_engine(file: str) -> bool:
-    """Of the harness's core, as against a built-in claim."""
+    """Whether it belongs to the engine, as against a built-in claim."""
     return file.startswith(_ENGINE)
 
 
@@ -31,9 +32,9 @@ def describe_error(error: BaseException) -> str:
     """The error in one line, with the last place outside the engine."""
     frames = traceback.extract_tb(error.__traceback__)
     what = "".join(traceback.format_exception_only(error)).strip()
-    if frames and frames[-1].filename.startswith(_WIRE):  # it is a program's, and has no place here
+    if frames and frames[-1].filename.startswith(_WIRE):  # another process raised it
         return what
-    if not (places := [it for it in frames if not it.filename.startswith(_ENGINE)] or frames):
+    if not (places := [it for it in frames if not is_in_engine(it.filename)] or frames):
         return what
     return f"{what} ({Path(places[-1].filename).name}, line {places[-1].lineno})"
 
@@ -45,7 +46,9 @@ def users_traceback(error: BaseException, *, with_error: bool) -> str:
     if not whole.stack:
         return ""
     lines = whole.format() if with_error else ["Traceback (most recent call last):\n", *whole.stack.format()]
-    return bounded("".join(lines).rstrip(), _CHARACTERS_KEPT)
+    text = "".join(lines).rstrip()
+    half = _CHARACTERS_KEPT // 2
+    return text if len(text) <= _CHARACTERS_KEPT else f"{text[:half]}\n…\n{text[-half:]}"
 
 
 def _drop_our_frames(summary: traceback.TracebackException, causes: int) -> None:
@@ -60,8 +63,3 @@ def _drop_our_frames(summary: traceback.TracebackException, causes: int) -> None
 def describe_exit(status: int) -> str:
     """An exit status, which is negative for a signal, in words."""
     return f"exit status {status}" if status >= 0 else f"signal {-status} ({signal.strsignal(-status)})"
-
-
-def bounded(text: str, characters: int) -> str:
-    """The start and the end of a long text."""
-    return text if len(text) <= characters else f"{text[: characters // 2]}\n…\n{text[-characters // 2 :]}"

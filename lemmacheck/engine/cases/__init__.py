@@ -2,9 +2,8 @@
 
 | module | job |
 |---|---|
-| `listed`, `drawn` | the two kinds of case; only `drawn` imports Hypothesis |
-| `supply` | the cases that a check declares, and finding a stored one among them |
-| `redrawing` | a stored case whose strategies have changed |
-| `copies` | fresh containers for each call |
+| `listed`, `drawn` | the two kinds of case; only a drawn one needs Hypothesis |
+| `declared` | the cases that a check declares, and finding a stored case among them |
 | `encoding` | a case as JSON, for reports |
+| `redrawing` | a stored case whose strategies have changed |
 """

@@ -1,6 +1,7 @@
 """The cases that a check declares, and finding a stored case among them."""
 
 import inspect
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class DeclaredCases:
-    """Making one calls the check's `cases`. Its lists can be read once."""
+    """A check's strategies and listed cases. Making one calls `cases`; `listed` can be read once."""
 
     def __init__(self, check: Check, *instance: object) -> None:
         self._check = check
@@ -25,7 +26,8 @@ class DeclaredCases:
         self.strategies: Strategies | None = None
         # Asked this way, a claim with no strategy never waits for Hypothesis to load.
         if isinstance(cases, Mapping) or _is_strategy(cases):
-            self.strategies, cases = _checked(cases, check), ()
+            _validate_strategies(cases, check)
+            self.strategies, cases = cases, ()
         elif not isinstance(cases, Iterable):
             raise MisusedClaim(f"cases are a list of dicts, or strategies, not this {type(cases).__name__}")
         self._decorated = getattr(check.function, "hypothesis_explicit_examples", [])[::-1]
@@ -52,27 +54,31 @@ class DeclaredCases:
         return dict(zip(names[-len(values) :], values, strict=True))
 
     def find(self, stored: StoredCase) -> AnyCase | None:
-        """The case that reads as it does, or else what today's strategies make of its choices."""
+        """The case with the stored values, or else what the current strategies make of its choices."""
         if "choices" in stored:
-            if self.strategies is None:
-                return None
-            from lemmacheck.engine.cases.drawn import DrawnCase
-            from lemmacheck.engine.cases.redrawing import redraw
-
-            choices = stored_choices(stored)
-            is_reported = "input" in stored  # `strength` keeps only the choices
-            case = redraw(self.strategies, stored_text(stored), choices) if is_reported else None
-            case = case or DrawnCase(self.strategies, choices, with_details=is_reported)
-            return None if case.is_rejected else case
+            return None if self.strategies is None else _draw_stored(self.strategies, stored)
         if "unknowns" in stored:
             is_named = isinstance(self.strategies, Mapping)
             return case_from_unknowns(self.strategies, stored["unknowns"]) if is_named else None
         self.count_listed()
         listed = [*self.examples(), *self.listed()]
-        alike = [case for case in listed if reads_as(case, stored)]
-        if not alike and stored.get("shown"):  # its text may be cut short, or its repr may have changed
-            alike = [case for case in listed if case.place == stored.get("place")]
-        return next((case for case in alike if case.place == stored.get("place")), next(iter(alike), None))
+        at_its_place = [case for case in listed if case.place == stored.get("place")]
+        text = stored_text(stored)
+        matches = [case for case in (*at_its_place, *listed) if case.text == text]
+        if stored.get("shown"):  # its text may be cut short, or its repr may have changed
+            matches += at_its_place
+        return matches[0] if matches else None
+
+
+def _draw_stored(strategies: "Strategies", stored: StoredCase) -> AnyCase | None:
+    from lemmacheck.engine.cases.drawn import DrawnCase
+    from lemmacheck.engine.cases.redrawing import redraw
+
+    choices = stored_choices(stored)
+    has_input = "input" in stored  # `strength` keeps only the choices
+    case = redraw(strategies, stored_text(stored), choices) if has_input else None
+    case = case or DrawnCase(strategies, choices, with_details=has_input)
+    return None if case.is_rejected else case
 
 
 def case_from_unknowns(strategies: Any, values: Mapping[str, Any]) -> ListedCase | None:
@@ -88,15 +94,11 @@ def case_from_unknowns(strategies: Any, values: Mapping[str, Any]) -> ListedCase
         return None
 
 
-def reads_as(case: AnyCase, stored: StoredCase) -> bool:
-    return case.text == stored_text(stored)
-
-
 def _is_strategy(value: object) -> bool:
     return hasattr(value, "do_draw")
 
 
-def _checked(strategies: Any, check: Check) -> "Strategies":
+def _validate_strategies(strategies: Any, check: Check) -> None:
     if not check.kind.takes_strategies:
         raise MisusedClaim(
             f"strategies give a sample, so they belong under `search`, not `{check.kind.name}`"
@@ -105,6 +107,7 @@ def _checked(strategies: Any, check: Check) -> "Strategies":
         if not _is_strategy(strategy):
             advice = "it may lack its brackets" if callable(strategy) else "put a single case in a list"
             raise MisusedClaim(f"{name} is no strategy, such as st.integers(); {advice}")
-        strategy.validate()
-    checked: Strategies = strategies
-    return checked
+        try:
+            strategy.validate()
+        except sys.modules["hypothesis.errors"].InvalidArgument as error:
+            raise MisusedClaim(f"Hypothesis refuses the strategy of {name or check.name}: {error}") from None

@@ -9,10 +9,10 @@ from hypothesis.strategies import SearchStrategy
 
 from lemmacheck.engine.cases.encoding import encode
 from lemmacheck.engine.cases.listed import AnyCase, require_arguments
-from lemmacheck.engine.copies import Copier
+from lemmacheck.engine.copies import CaseCopier
 from lemmacheck.engine.results import Case
 from lemmacheck.engine.strategies.choices import SIMPLEST, Chooser, Span
-from lemmacheck.engine.strategies.context import Context
+from lemmacheck.engine.strategies.context import CaseContext
 from lemmacheck.engine.strategies.drawing import Drawing
 from lemmacheck.engine.strategies.internals import ConjectureData, StopTest
 
@@ -27,7 +27,6 @@ class DrawnCase(AnyCase):
     """
 
     is_rejected = False  # by a filter, or by `assume` in a strategy
-    error: Exception | None = None
 
     def __init__(
         self,
@@ -53,8 +52,8 @@ class DrawnCase(AnyCase):
         return case
 
     def _draw(self, data: ConjectureData, with_details: bool) -> None:
-        self.context = Context(data, with_details=with_details)
-        self._unused: Case | None = None
+        self.context = CaseContext(data, with_details=with_details)
+        self._unused: Case | None = None  # the values, until the check takes them
         self.snapshot = "{}"
         try:
             with self.context:
@@ -71,17 +70,15 @@ class DrawnCase(AnyCase):
             is_literal = self.drawing.is_literal
             if not is_literal:
                 values, is_literal = self._with_fresh_containers(values)
-            self._unused, self.snapshot = (
-                values,
-                marshal.dumps(values, _PLAIN_MARSHAL) if is_literal else encode(values),
-            )
+            self._unused = values
+            self.snapshot = marshal.dumps(values, _PLAIN_MARSHAL) if is_literal else encode(values)
 
     def _with_fresh_containers(self, values: Case) -> tuple[Case, bool]:
         """A strategy such as `just` gives the same list every time. Also tells whether all are literals.
 
-        Beside an object, a container stays as it is: the object may hold that very container.
+        A value that holds one of the user's objects is not copied: that object may hold the same list.
         """
-        copier, copies = Copier(), {}
+        copier, copies = CaseCopier(), {}
         for name, value in values.items():
             copier.met_an_object = False
             copy = copier.copy(value)

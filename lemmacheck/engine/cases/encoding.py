@@ -1,6 +1,7 @@
 """Cases as JSON text. A value that JSON lacks is an object with one key, its tag: {"$bytes": "00ff"}.
 
-What no tag can hold exactly is only shown, as {"$repr": text}. Its choices or its place then give it back.
+What no tag can hold exactly is only shown, as {"$repr": text}. A replay then gets the case from its
+choices, or from its place in the list.
 """
 
 import json
@@ -27,7 +28,7 @@ _encoder = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
 
 
 @dataclass(frozen=True, repr=False)
-class Shown:
+class ReprOnly:
     """Stands in a decoded case for a value that the report only shows."""
 
     text: str
@@ -59,7 +60,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "$frozenset": frozenset,
     "$int": lambda digits: int(digits, 16),
     "$numpy": lambda parts: _array_from([parts[0], (), parts[1]])[()],
-    "$repr": Shown,
+    "$repr": ReprOnly,
     "$set": set,
     "$text": lambda codes: "".join(map(chr, codes)),
     "$tuple": tuple,
@@ -67,14 +68,15 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 
 def encode(value: Any) -> str:
-    return _encoder.encode(_Writer().as_json(value, 0))
+    return _encoder.encode(_TagWriter().as_json(value, 0))
 
 
 def decode(text: str) -> Any:
-    return json.loads(text, object_hook=_untagged) if '{"$' in text else json.loads(text)
+    return json.loads(text, object_hook=_read_tag) if '{"$' in text else json.loads(text)
 
 
 def is_exact(text: str) -> bool:
+    """Whether `decode` gives the value back."""
     return '{"$repr"' not in text
 
 
@@ -131,7 +133,7 @@ class CaseNote(NamedTuple):
         return stored
 
 
-def _untagged(members: dict[str, Any]) -> Any:
+def _read_tag(members: dict[str, Any]) -> Any:
     if len(members) == 1:
         ((tag, content),) = members.items()
         if tag in _READERS:
@@ -139,9 +141,9 @@ def _untagged(members: dict[str, Any]) -> Any:
     return members
 
 
-class _Writer:
+class _TagWriter:
     def __init__(self) -> None:
-        self._met: set[int] = set()  # containers that can change; JSON cannot say that two are one
+        self._seen: set[int] = set()  # containers that can change; JSON cannot say that two are one
 
     def as_json(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -153,7 +155,7 @@ class _Writer:
             has_pair = not value.isascii() and _SURROGATE_PAIR.search(value)
             return {"$text": list(map(ord, value))} if has_pair else value
         if kind is float:
-            return value if math.isfinite(value) else {"$float": _spelled(value)}
+            return value if math.isfinite(value) else {"$float": _spell_float(value)}
         if kind is bytes:
             return {"$bytes": value.hex()}
         if kind is Fraction:
@@ -162,14 +164,15 @@ class _Writer:
             return {"$decimal": str(value)}
         if kind is complex:
             return {"$complex": self._items((value.real, value.imag), depth)}
-        if depth < _DEEPEST and id(value) not in self._met:
+        if depth < _DEEPEST and id(value) not in self._seen:
             if kind in (list, dict, set, bytearray):
-                self._met.add(id(value))
+                self._seen.add(id(value))
             if (written := self._container(value, depth + 1)) is not None:
                 return written
         return {"$repr": stable_repr(value)}
 
     def _container(self, value: Any, depth: int) -> Any:
+        """None if no tag holds it exactly."""
         kind = type(value)
         if kind is list:
             return self._items(value, depth)
@@ -183,18 +186,19 @@ class _Writer:
             return {f"${kind.__name__}": sorted(self._items(value, depth), key=_encoder.encode)}
         if kind is bytearray:
             return {"$bytearray": value.hex()}
-        return self._numpys(value, depth) if kind.__module__ == "numpy" else None
+        return self._numpy_value(value, depth) if kind.__module__ == "numpy" else None
 
     def _items(self, items: Any, depth: int) -> list[Any]:
+        """Long rows of ints are common, and need no tags."""
         if len(items) > 8 and set(map(type, items)) == {int} and max(max(items), -min(items)) < _LONGEST_INT:
             return list(items)
         return [self.as_json(item, depth) for item in items]
 
-    def _numpys(self, value: Any, depth: int) -> Any:
+    def _numpy_value(self, value: Any, depth: int) -> Any:
         import numpy as np
 
         if type(value) is np.ndarray:
-            self._met.add(id(value))
+            self._seen.add(id(value))
             if not (value.flags.c_contiguous and value.flags.writeable):
                 return None
         elif not isinstance(value, np.generic):
@@ -207,14 +211,12 @@ class _Writer:
         if restored.dtype.type is not dtype.type or restored.tobytes() != np.asarray(value).tobytes():
             return None
         written = self._items(items, depth)
-        return (
-            {"$array": [name, value.shape, written]}
-            if type(value) is np.ndarray
-            else {"$numpy": [name, written]}
-        )
+        if type(value) is np.ndarray:
+            return {"$array": [name, value.shape, written]}
+        return {"$numpy": [name, written]}
 
 
-def _spelled(number: float) -> str:
+def _spell_float(number: float) -> str:
     """An infinity, or a NaN with its sign and payload."""
     bits = struct.pack(">d", number)
     return f"nan {bits.hex()}" if math.isnan(number) and bits != struct.pack(">d", math.nan) else str(number)

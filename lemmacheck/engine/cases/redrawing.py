@@ -1,4 +1,4 @@
-"""Asks today's strategies for a case that was stored when they may have been different."""
+"""Asks the current strategies for a stored case. They may have changed since it was stored."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 from lemmacheck.engine.cases.drawn import DrawnCase, Strategies
 from lemmacheck.engine.cases.encoding import decode, encode, is_exact
-from lemmacheck.engine.strategies.inversion import choices_for
+from lemmacheck.engine.strategies.internals import choices_for
 
 
 def redraw(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnCase | None:
@@ -19,7 +19,7 @@ def redraw(strategies: Strategies, text: str, choices: Sequence[Any]) -> DrawnCa
     case = DrawnCase(strategies, choices, with_details=True)
     if _has_values(case, text) or (not is_exact(text) and _has_choices(case, choices)):
         return case
-    if (inverted := _inverted(strategies, decode(text))) is None:
+    if (inverted := _invert(strategies, decode(text))) is None:
         return None
     case = DrawnCase(strategies, inverted, with_details=True)
     return case if _has_values(case, text) else None
@@ -43,23 +43,23 @@ def _has_values(case: DrawnCase, text: str) -> bool:
     if not _is_drawn(case):
         return False
     now, then = json.loads(case.text), json.loads(text)
-    wanted = _by_todays_names(then, list(now))
+    wanted = _by_current_names(then, list(now))
     # As text, since 1, 1.0 and True are equal.
     return len(wanted) == len(then) and all(json.dumps(now[it]) == json.dumps(wanted[it]) for it in wanted)
 
 
-def _by_todays_names(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+def _by_current_names(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
     """An argument may have been renamed, or added."""
-    renamed = zip(
-        [it for it in names if it not in values], [it for it in values if it not in names], strict=False
-    )
-    return {it: values[it] for it in names if it in values} | {new: values[old] for new, old in renamed}
+    kept = {name: values[name] for name in names if name in values}
+    new_names = [name for name in names if name not in values]
+    orphans = [value for name, value in values.items() if name not in names]
+    return kept | dict(zip(new_names, orphans, strict=False))
 
 
-def _inverted(strategies: Strategies, values: dict[str, Any]) -> list[Any] | None:
+def _invert(strategies: Strategies, values: dict[str, Any]) -> list[Any] | None:
     if not isinstance(strategies, Mapping):
         return choices_for(strategies, values)
-    wanted, choices = _by_todays_names(values, list(strategies)), []
+    wanted, choices = _by_current_names(values, list(strategies)), []
     for name, strategy in strategies.items():
         own = choices_for(strategy, wanted[name]) if name in wanted else None
         choices += own if own is not None else DrawnCase({name: strategy}).choices or []

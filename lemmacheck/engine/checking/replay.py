@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
-from lemmacheck.engine.cases.declared import DeclaredCases, reads_as
+from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.cases.encoding import decode, encode, stored_choices, stored_text
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.checking.claim_run import BREAKPOINT, RunConfig, check_claim, never_called
@@ -24,7 +24,7 @@ def restore_case(check: Check, stored: StoredCase, run: RunConfig) -> AnyCase | 
         return with_types_restored(decode(stored_text(stored)), supply)
     if "choices" in stored or "place" in stored or "unknowns" in stored:
         cases = (supply.find(stored) for supply in _supplies(check, run))
-        if case := next((it for it in cases if it and reads_as(it, stored)), None):
+        if case := next((it for it in cases if it and it.text == stored_text(stored)), None):
             return case
     return None if stored.get("shown") or "steps" in stored else ListedCase(decode(stored_text(stored)))
 
@@ -114,14 +114,14 @@ def _drew_the_same(run: CaseRun) -> bool:
     stored, case = run.stored, run.case
     if not stored or case.choices is None or not case.context:
         return True
-    choices, story = stored_choices(stored), case.context.story
+    choices, details = stored_choices(stored), case.context.details
     draws, steps = stored.get("draws", []), stored.get("steps", [])
     # The last step named no result, since it failed. Or it is an invariant, listed only if it fails.
-    steps_now = [*story.get("steps", []), ""]
+    steps_now = [*details.get("steps", []), ""]
     last = steps_now[min(len(steps), len(steps_now)) - 1]
     return (
         encode(case.choices[: len(choices)]) == encode(choices)
-        and story.get("draws", [])[: len(draws)] == draws
+        and details.get("draws", [])[: len(draws)] == draws
         and (not steps or steps_now[: len(steps) - 1] == steps[:-1])
         and (not steps or last.endswith(steps[-1]) or steps[-1].endswith("()"))
     )

@@ -13,6 +13,8 @@ again, and no tracer is left on, so coverage.py and a debugger keep working. Lin
 Limits. A function is left alone unless its source compiles to exactly the code that is running. So nothing
 is rewritten in a file that has changed since it was imported, or in code that `exec` made. Compiled
 extensions have no source.
+
+Read `definitions`, then `patches`. `assert_rewriting` is a small transformer, and a good example.
 """
 
 from lemmacheck.engine.instrument.calls import functions_called, is_under_test

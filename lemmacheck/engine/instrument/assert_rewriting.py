@@ -1,7 +1,8 @@
-"""The values of a failed `assert`.
+"""Rewrites `assert`, so that a report shows the values of one that fails.
 
 The user's functions are compiled again so that each `assert` keeps its operands in local variables, which the
 traceback then holds. Nothing is evaluated twice, and a function whose source has changed is left as it is.
+The same pass guards against an `assert` that cannot fail, such as one of a generator.
 """
 
 import ast
@@ -30,12 +31,12 @@ def rewrite_asserts(functions: Iterable[Callable[..., Any]], *, guarded: bool) -
     for file in {code.co_filename for code in codes if code and not is_ours(code.co_filename)}:
         for definition in definitions_in(file):
             has_run = isinstance(definition.node, ast.Assert)  # it stands in the module itself
-            if not has_run and not definition.lasting and _ASSERTS.search(definition.text):
-                patch.add(definition.rewritten_for_good(_KeepOperands(guarded).visit))
+            if not has_run and not definition.permanent and _ASSERTS.search(definition.text):
+                patch.add(definition.rewrite_permanently(_AssertRewriter(guarded).visit))
     patch.apply()
 
 
-def _fallible(value: Any, line: int) -> Any:
+def _refuse_if_always_true(value: Any, line: int) -> Any:
     """Refuses what an `assert` or numpy's `all` would find true whatever the code does."""
     kind = type(value)
     hides_a_false = kind in (list, tuple) and any(
@@ -56,7 +57,7 @@ def failed_assert_operands(error: AssertionError) -> dict[str, Any]:
     return {name[1:]: value for name, value in ours if value is not ...}  # pytest marks its names alike
 
 
-class _KeepOperands(ast.NodeTransformer):
+class _AssertRewriter(ast.NodeTransformer):
     def __init__(self, guarded: bool) -> None:
         self._guarded = guarded
         self._names: list[str] = []
@@ -73,7 +74,9 @@ class _KeepOperands(ast.NodeTransformer):
     def _guard(self, value: ast.expr) -> ast.expr:
         if not self._guarded or isinstance(value, ast.Compare | ast.UnaryOp | ast.Constant):
             return value
-        return ast.copy_location(ast.Call(embed(_fallible), [value, ast.Constant(value.lineno)], []), value)
+        return ast.copy_location(
+            ast.Call(embed(_refuse_if_always_true), [value, ast.Constant(value.lineno)], []), value
+        )
 
     def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
         self.generic_visit(node)
@@ -89,16 +92,16 @@ class _KeepOperands(ast.NodeTransformer):
     def _keep_within(self, test: ast.expr) -> None:
         match test:
             case ast.Compare():
-                test.left, *test.comparators = map(self._kept, [test.left, *test.comparators])
+                test.left, *test.comparators = map(self._keep, [test.left, *test.comparators])
             case ast.Call():
-                test.args = list(map(self._kept, test.args))
+                test.args = list(map(self._keep, test.args))
             case ast.UnaryOp(op=ast.Not()):
                 self._keep_within(test.operand)
             case ast.BoolOp():
                 for part in test.values:
                     self._keep_within(part)
 
-    def _kept(self, operand: ast.expr) -> ast.expr:
+    def _keep(self, operand: ast.expr) -> ast.expr:
         if isinstance(operand, ast.Starred | ast.GeneratorExp | ast.Lambda):
             return operand
         name = _MARK + ast.unparse(operand)

@@ -47,7 +47,5 @@ def is_under_test(file: str) -> bool:
     for place, part in enumerate(parts[:-1]):
         if part in _PACKAGE_FOLDERS and parts[place + 1] in _TEST_TOOLS:
             return False
-    is_standard = file.startswith((_STANDARD_LIBRARY, "<frozen ")) and not _PACKAGE_FOLDERS.intersection(
-        parts
-    )
+    is_standard = file.startswith((_STANDARD_LIBRARY, "<frozen ")) and _PACKAGE_FOLDERS.isdisjoint(parts)
     return not is_standard and not is_ours(file)

@@ -13,15 +13,15 @@ from types import CodeType
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from lemmacheck.engine.instrument.embedding import with_objects
+from lemmacheck.engine.instrument.embedding import fill_placeholders
 
 Transform: TypeAlias = Callable[[ast.stmt], ast.stmt]  # it may change the tree that it is given
-Replacements: TypeAlias = list[
-    tuple[CodeType, CodeType]
-]  # the code that runs now, and the code to run instead
+Replacements: TypeAlias = list[tuple[CodeType, CodeType]]  # the code that runs, and the code to run instead
+_CodeKey: TypeAlias = tuple[str, int, int]  # a name, a first line, and a number among those that share both
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _PYTESTS_NAMES = ("@pytest_ar", "@py_builtins")  # it imports these for the asserts that it rewrites
+# For the prover: the tree from which rewritten code was compiled, and the name of the class around it.
 _rewritten_trees = WeakKeyDictionary[CodeType, tuple[ast.stmt, str]]()
 
 
@@ -34,10 +34,8 @@ class Definition:
     node: ast.stmt  # as it is written; a transformer gets a copy
     classes: tuple[ast.ClassDef, ...]  # around it, the outermost first
     imports: list[ast.stmt]  # of its module, since they change how a call is compiled
-    lasting: list[Transform] = field(default_factory=list)  # what has been done to its asserts, for good
-    running: dict[tuple[str, int, int], CodeType] = field(
-        default_factory=dict
-    )  # its code, once it is matched
+    permanent: list[Transform] = field(default_factory=list)  # rewrites of its asserts, never undone
+    running: dict[_CodeKey, CodeType] = field(default_factory=dict)  # its code objects, once they are needed
 
     @cached_property
     def lines(self) -> range:
@@ -56,11 +54,11 @@ class Definition:
         """For `Patch.add`. It is empty if the changed tree does not compile."""
         trees: list[ast.stmt] = []
 
-        def noting_the_tree(statement: ast.stmt) -> ast.stmt:
+        def transform_and_keep(statement: ast.stmt) -> ast.stmt:
             trees.append(statement := transform(statement))
-            return pickle.loads(pickle.dumps(statement)) if self.lasting else statement
+            return _copy_tree(statement) if self.permanent else statement
 
-        changed = self._compiled([noting_the_tree, *self.lasting])
+        changed = self._compile([transform_and_keep, *self.permanent])
         for code in changed.values():
             _rewritten_trees[code] = trees[0], self._class_name
         return [
@@ -69,11 +67,11 @@ class Definition:
             if key in changed and changed[key].co_freevars == code.co_freevars
         ]
 
-    def rewritten_for_good(self, transform: Transform) -> Replacements:
-        """As `rewritten`, for a patch that is never undone. Later transformers keep its effect."""
-        self.running = self.running or self._compiled([])
+    def rewrite_permanently(self, transform: Transform) -> Replacements:
+        """As `rewrite`, for a patch that is never undone. Later transformers keep its effect."""
+        self.running = self.running or self._compile([])
         replacements = self.rewrite(transform)
-        self.lasting.insert(0, transform)
+        self.permanent.insert(0, transform)
         replaced = {id(old): new for old, new in replacements}
         for _, new in replacements:
             _rewritten_trees[new] = self.node, self._class_name
@@ -81,24 +79,25 @@ class Definition:
         return replacements
 
     def is_source_of(self, code: CodeType) -> bool:
+        """Whether it compiles to this code: as a module does, as a notebook does, or as pytest does."""
         if not self.running:
-            self.running = self._compiled([])
+            self.running = self._compile([])
             if code not in self.running.values() and self.imports and not _has_pytests_asserts(code):
                 imports, self.imports = self.imports, []  # a notebook compiles each statement alone
-                if code in (alone := self._compiled([])).values():
+                if code in (alone := self._compile([])).values():
                     self.running = alone
                 else:
                     self.imports = imports
-        if code not in self.running.values() and not self.lasting and _has_pytests_asserts(code):
+        if code not in self.running.values() and not self.permanent and _has_pytests_asserts(code):
             self.imports = [*self.imports, ast.Import([ast.alias("_", name) for name in _PYTESTS_NAMES])]
-            self.lasting = [_as_pytest_rewrites]
-            self.running = self._compiled(self.lasting)
+            self.permanent = [_as_pytest_rewrites]
+            self.running = self._compile(self.permanent)
         return code in self.running.values()
 
-    def _compiled(self, transforms: list[Transform]) -> dict[tuple[str, int, int], CodeType]:
-        """By name, first line, and place among those that share both."""
+    def _compile(self, transforms: list[Transform]) -> dict[_CodeKey, CodeType]:
+        """Each code object in it after the transforms. Empty if that does not compile."""
         try:
-            statement: ast.stmt = pickle.loads(pickle.dumps(self.node))  # a deep copy, but far quicker
+            statement = _copy_tree(self.node)
             for transform in transforms:
                 statement = transform(statement)
             for around in reversed(self.classes):
@@ -106,7 +105,7 @@ class Definition:
                 around.body, around.decorator_list, statement = [statement], [], around
             module = ast.fix_missing_locations(ast.Module([*self.imports, statement], []))
             with warnings.catch_warnings(action="ignore"):
-                compiled = with_objects(compile(module, self.file, "exec", dont_inherit=True))
+                compiled = fill_placeholders(compile(module, self.file, "exec", dont_inherit=True))
         except (SyntaxError, RecursionError):
             return {}
         seen: Counter[tuple[str, int]] = Counter()
@@ -135,7 +134,7 @@ def definitions_of(codes: Iterable[CodeType]) -> list[Definition]:
     return list(dict.fromkeys(filter(None, map(definition_of, codes))))
 
 
-_parsed: dict[str, tuple[list[str], list[Definition]]] = {}  # by file, with the lines that were parsed
+_parsed: dict[str, tuple[list[str], list[Definition]]] = {}  # a cache by file, with the lines that it parsed
 
 
 def definitions_in(file: str) -> list[Definition]:
@@ -162,6 +161,7 @@ def definitions_in(file: str) -> list[Definition]:
 
 
 def code_within(code: CodeType) -> Iterator[CodeType]:
+    """The code of each function, class and comprehension that is nested in it, at any depth."""
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield constant
@@ -179,6 +179,11 @@ def _outermost(
             yield node, classes
         elif not isinstance(node, ast.expr):
             yield from _outermost(node, classes)
+
+
+def _copy_tree(tree: ast.stmt) -> ast.stmt:
+    copied: ast.stmt = pickle.loads(pickle.dumps(tree))  # far quicker than `copy.deepcopy`
+    return copied
 
 
 def _is_compound(node: ast.stmt) -> bool:

@@ -21,14 +21,14 @@ def embed(value: Hashable) -> ast.expr:
     return ast.Constant(placeholder)
 
 
-def with_objects(code: CodeType) -> CodeType:
+def fill_placeholders(code: CodeType) -> CodeType:
     """The compiled code with each placeholder replaced by its object."""
 
-    def replaced(constant: object) -> object:
+    def fill(constant: object) -> object:
         if isinstance(constant, CodeType):
-            return constant.replace(co_consts=tuple(map(replaced, constant.co_consts)))
+            return constant.replace(co_consts=tuple(map(fill, constant.co_consts)))
         return _objects.get(constant, constant) if type(constant) is str else constant
 
-    complete = code.replace(co_consts=tuple(map(replaced, code.co_consts)))
+    complete = code.replace(co_consts=tuple(map(fill, code.co_consts)))
     _objects.clear()
     return complete

@@ -29,7 +29,7 @@ from lemmacheck.engine.search.inputs.mutation import Mutator
 from lemmacheck.engine.search.saved_corpus import SavedCorpus
 from lemmacheck.engine.seeds import derive_seed
 from lemmacheck.engine.strategies.choices import Span
-from lemmacheck.engine.strategies.trees import ChoiceTree, items_of, replaced, with_items
+from lemmacheck.engine.strategies.trees import ChoiceTree, items_of, with_items, with_part
 
 _BATCH = 300  # units of effort in one go
 _PENALTY_FOR_REPEATS = 20
@@ -220,7 +220,7 @@ class GuidedStage:
         length = self._fuzzer.length_allowed
         for path, collection in entry.tree.collections[-2:]:
             items = (items_of(collection) * length)[:length]
-            yield self._try(replaced(entry.root, path, with_items(collection, items)))
+            yield self._try(with_part(entry.root, path, with_items(collection, items)))
 
     def _copies(self, entry: Entry, trace: Trace) -> Iterator[object]:
         """Of the operands that a new entry met; those of open comparisons first."""

@@ -33,8 +33,8 @@ from lemmacheck.engine.strategies.trees import (
     Leaf,
     items_of,
     part_at,
-    replaced,
     with_items,
+    with_part,
     with_value,
 )
 
@@ -161,7 +161,7 @@ class Shrinker:
 
         def edited(start: int, end: int) -> Span:
             root, old = self._best.drawing.tree, items()
-            return replaced(
+            return with_part(
                 root, path, with_items(part_at(root, path), old[:start] + edit(old[start:end]) + old[end:])
             )
 
@@ -243,10 +243,10 @@ def _with_a_part_less(tree: ChoiceTree, random: Random) -> Span:
         path, collection = random.choice(tree.collections)
         items = items_of(collection)
         kept = random.sample(range(len(items)), random.randint(len(items) // 3, max(len(items) - 1, 0)))
-        return replaced(tree.root, path, with_items(collection, [items[at] for at in sorted(kept)]))
+        return with_part(tree.root, path, with_items(collection, [items[at] for at in sorted(kept)]))
     path, span = random.choice(tree.spans)
     inner = [it for at, it in tree.spans if it.label == span.label and at[: len(path)] == path and at != path]
-    return replaced(tree.root, path, random.choice([None, *inner]))
+    return with_part(tree.root, path, random.choice([None, *inner]))
 
 
 def _remainders(leaf: Leaf) -> list[int]:

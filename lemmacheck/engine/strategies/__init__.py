@@ -6,14 +6,14 @@ allows. So the search works on choices, and never on values.
 
 | module | job |
 |---|---|
-| `choices` | a case's choices as a tree, and the bounds of each |
+| `choices`, `trees` | a case's choices as a tree, the bounds of each, and edits of the tree |
 | `drawing`, `shortcuts` | runs a strategy on such a tree |
 | `context` | what `assume`, `note`, `event`, `target` and `st.data()` need |
 | `machines` | runs a `RuleBasedStateMachine` |
+| `given` | takes over the calls of `@given` functions, for `--tests` |
 | `shrinker` | hands a failure to Hypothesis's shrinker |
-| `inversion` | finds choices for a given value |
-| `shapes` | describes what a strategy can draw, for proofs and baselines |
-| `internals` | the private names, all imported in one place |
+| `shapes` | describes what a strategy can draw, for proofs |
+| `internals` | Hypothesis's private names, all imported in one place |
 
 Reference: MacIver and Donaldson, "Test-Case Reduction via Test-Case Generation" (ECOOP 2020).
 """

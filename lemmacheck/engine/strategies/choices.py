@@ -12,15 +12,14 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from lemmacheck.engine.strategies.internals import (
-    ITEM,
+    ITEM_LABEL,
     IntervalSet,
     choice_from_index,
     make_float_clamper,
     sign_aware_lte,
 )
 
-__all__ = ["ITEM"]
-
+ITEM: int = ITEM_LABEL  # of the span of each item of a collection
 _DOMAINS_KEPT = 4096
 
 
@@ -33,10 +32,10 @@ class Span(list[Any]):
     such span holds only the choice to stop.
     """
 
-    __slots__ = ("drawn", "is_discarded", "label")
+    __slots__ = ("cached", "is_discarded", "label")
     label: int
     is_discarded: bool  # a filter rejected its value
-    drawn: tuple[Any, Any, list[Any]]  # of some items: the drawer, its value and its choices
+    cached: tuple[Any, Any, list[Any]]  # of an immutable item: its drawer, its value and its choices
 
 
 def span_of(label: int, children: Any = ()) -> Span:
@@ -88,14 +87,14 @@ class FloatDomain:
     low: float
     high: float
     allows_nan: bool
-    tiniest: float  # the least size of any value but zero
+    smallest_magnitude: float  # of any value but zero
 
     def permits(self, value: object) -> bool:
         if type(value) is not float:
             return False
         if value != value:
             return self.allows_nan
-        if 0 < abs(value) < self.tiniest:
+        if 0 < abs(value) < self.smallest_magnitude:
             return False
         return self.low < value < self.high or (
             sign_aware_lte(self.low, value) and sign_aware_lte(value, self.high)
@@ -104,13 +103,15 @@ class FloatDomain:
     @cached_property
     def simplest(self) -> float:
         bounds: Any = {"min_value": self.low, "max_value": self.high, "allow_nan": self.allows_nan}
-        return float(choice_from_index(0, "float", bounds | {"smallest_nonzero_magnitude": self.tiniest}))
+        return float(
+            choice_from_index(0, "float", bounds | {"smallest_nonzero_magnitude": self.smallest_magnitude})
+        )
 
     @cached_property
     def clamped(self) -> Any:
         """A function that maps any float into the domain."""
         return make_float_clamper(
-            self.low, self.high, allow_nan=self.allows_nan, smallest_nonzero_magnitude=self.tiniest
+            self.low, self.high, allow_nan=self.allows_nan, smallest_nonzero_magnitude=self.smallest_magnitude
         )
 
 
@@ -176,14 +177,14 @@ _texts = lru_cache(_DOMAINS_KEPT)(TextDomain)
 _alphabets: dict[int, Alphabet] = {}  # by the id of the intervals, which are slow to hash
 
 
-def floats(low: float, high: float, allows_nan: bool, tiniest: float) -> FloatDomain:
-    return _floats(float(low).hex(), float(high).hex(), allows_nan, tiniest)
+def floats(low: float, high: float, allows_nan: bool, smallest_magnitude: float) -> FloatDomain:
+    return _floats(float(low).hex(), float(high).hex(), allows_nan, smallest_magnitude)
 
 
 @lru_cache(_DOMAINS_KEPT)
-def _floats(low: str, high: str, allows_nan: bool, tiniest: float) -> FloatDomain:
+def _floats(low: str, high: str, allows_nan: bool, smallest_magnitude: float) -> FloatDomain:
     """The bounds come as text, since 0.0 and -0.0 are equal as keys."""
-    return FloatDomain(float.fromhex(low), float.fromhex(high), allows_nan, tiniest)
+    return FloatDomain(float.fromhex(low), float.fromhex(high), allows_nan, smallest_magnitude)
 
 
 def texts(intervals: IntervalSet, shortest: int, longest: int) -> TextDomain:
@@ -200,7 +201,7 @@ class Chooser:
     room = 20_000  # choices; past them, the simplest are taken
 
     def begin(self, open_spans: Callable[[], list[Span]]) -> None:
-        """A case begins. `open_spans` gives the spans around the choice in hand, the outermost first."""
+        """A case begins. `open_spans` gives the spans around the current choice, the outermost first."""
 
     def boolean(self, domain: BooleanDomain) -> bool:
         return domain.simplest
@@ -231,7 +232,7 @@ class Chooser:
         return math.inf
 
     def first(self, domain: IntegerDomain) -> int:
-        """The branch of a recursive value that has all its leaves."""
+        """The branch of a `one_of` in a recursive value that has all its leaves. The first is a leaf."""
         return 0
 
     def too_large(self) -> None:

@@ -22,6 +22,7 @@ from lemmacheck.engine.strategies.internals import (
     ConjectureData,
     IntervalSet,
     StopTest,
+    not_set,
 )
 from lemmacheck.engine.strategies.shortcuts import Drawer, drawer_of
 
@@ -40,15 +41,16 @@ class Drawing(ConjectureData):
 
     # What strategies read of Hypothesis's class, and seldom write.
     provider: Any = SimpleNamespace(avoid_realization=False)
+    hypothesis_runner: Any = not_set  # the value of `st.runner()`
     observability = None
     frozen = False
     unique_element_depth = 0
     states_for_ids = seeds_to_states = _last_rejected_filter = _shared_data_strategy = None
 
-    is_literal = True  # no code but ours has made its values, so they are new, and of Python's own types
+    is_literal = True  # only shortcuts have made its values, so they are fresh, and `marshal` takes them
     slow_draws = 0  # by strategies that have no shortcut
     longest = 0  # the most items in a collection, string or bytes
-    leaves_wanted = math.inf  # by the recursive strategy in hand
+    leaves_wanted = math.inf  # by the recursive strategy that is drawing
     on_choice: Callable[[Any], None] | None = None
 
     def __init__(self, source: Span | Sequence[Any] | None = None, chooser: Chooser = SIMPLEST) -> None:
@@ -60,9 +62,9 @@ class Drawing(ConjectureData):
         self._is_flat = source is not None and type(source) is not Span
         if self._is_flat:
             source = [(value, None) for value in source or ()]
-        self._source: Iterator[Any] = iter(source or ())
+        self._source: Iterator[Any] = iter(source or ())  # what the source has for the open span
         self.chooser = chooser
-        self._outer: list[tuple[Span, Iterator[Any]]] = []
+        self._outer: list[tuple[Span, Iterator[Any]]] = []  # the spans around it, each with its source
         chooser.begin(self._open_spans)
 
     def _open_spans(self) -> list[Span]:
@@ -82,6 +84,7 @@ class Drawing(ConjectureData):
         self._open(label, None if self._is_flat else next(self._source, None))
 
     def _open(self, label: int, model: Any) -> None:
+        """Open a span. `model` is what the source has in its place."""
         span, parent = Span(), self._span
         span.label, span.is_discarded = label, False
         self._outer.append((parent, self._source))
@@ -110,41 +113,39 @@ class Drawing(ConjectureData):
                 self.longest = len(self._span) - 1
 
     def _wind_down(self) -> None:
+        """The case is too deep or too large, so all its further choices are the simplest."""
         if self.depth > MAX_DEPTH:
             self.mark_invalid()
         self.chooser = SIMPLEST
 
-    def choose(self, domain: Any, fresh: str) -> Any:
-        """The next choice. `fresh` names the chooser's method for this domain."""
-        choice = next(self._source, None)
+    def choose(self, domain: Any, method: str) -> Any:
+        """The source's next choice if the domain permits it. Else the chooser's `method` makes one."""
+        choice: Any = next(self._source, None)
         if type(choice) is not tuple or choice[1] is not domain:
             is_permitted = type(choice) is tuple and domain.permits(choice[0])
-            choice = (choice[0] if is_permitted else getattr(self.chooser, fresh)(domain), domain)  # type: ignore[index]
+            choice = choice[0] if is_permitted else getattr(self.chooser, method)(domain), domain
         return self._record(choice)
 
-    def choose_string(self, domain: Any, fresh: str) -> Any:
-        choice = next(self._source, None)
+    def choose_string(self, domain: Any, method: str) -> Any:
+        """As `choose`, for text and bytes, which count as collections."""
+        choice: Any = next(self._source, None)
         if type(choice) is not tuple or choice[1] is not domain:
             if type(choice) is tuple and domain.permits(choice[0]):
-                choice = (choice[0], domain)
+                choice = choice[0], domain
             else:
-                choice = (getattr(self.chooser, fresh)(domain, self._collections), domain)
-        self.longest = max(self.longest, len(choice[0]))
+                choice = getattr(self.chooser, method)(domain, self._collections), domain
+        if len(choice[0]) > self.longest:
+            self.longest = len(choice[0])
         return self._record(choice)
 
     def choose_more(self, domain: choices.BooleanDomain) -> Any:
-        """The first choice of an item: whether there is one."""
-        choice = next(self._source, None)
-        if type(choice) is not tuple or choice[1] is not domain:
-            if type(choice) is tuple and type(choice[0]) is bool:
-                choice = (choice[0], domain)
-            else:
-                items = len(self._outer[-1][0]) - 1
-                more = self.leaves_wanted > 0 and self.chooser.more(
-                    domain.chance, items, self._collections - 1
-                )
-                choice = (more, domain)
-        return self._record(choice)
+        """As `choose`, for the first choice of an item: whether there is one."""
+        choice: Any = next(self._source, None)
+        if type(choice) is tuple and type(choice[0]) is bool:
+            return self._record(choice if choice[1] is domain else (choice[0], domain))
+        items, depth = len(self._outer[-1][0]) - 1, self._collections - 1
+        more = self.leaves_wanted > 0 and self.chooser.more(domain.chance, items, depth)
+        return self._record((more, domain))
 
     def draw_items(
         self, item: Drawer, more: choices.BooleanDomain, shortest: int, longest: float
@@ -152,29 +153,26 @@ class Drawing(ConjectureData):
         """Those of a list. An item that a mutation has not touched need not be drawn again."""
         values: list[Any] = []
         while True:
-            model = None if self._is_flat else next(self._source, None)
-            is_free = shortest <= len(values) < longest
-            if (
-                (drawn := getattr(model, "drawn", None))
-                and drawn[0] is item
-                and is_free
-                and not self.on_choice
-            ):
+            model: Any = None if self._is_flat else next(self._source, None)
+            is_optional = shortest <= len(values) < longest
+            cached = getattr(model, "cached", None)
+            if cached and cached[0] is item and is_optional and not self.on_choice:
                 self._span.append(model)
-                self.made += drawn[2]
-                values.append(drawn[1])
+                values.append(cached[1])
+                self.made += cached[2]
                 continue
             self._open(ITEM, model)
             start = len(self.made)
-            if not (self.choose_more(more) if is_free else self.force(len(values) < shortest)):
+            if not (self.choose_more(more) if is_optional else self.force(len(values) < shortest)):
                 self.stop_span()
                 return values
             values.append(value := item(self))
-            if is_free and self.is_literal and _is_immutable(value):
-                self._span.drawn = item, value, self.made[start:]
+            if is_optional and self.is_literal and _is_immutable(value):
+                self._span.cached = item, value, self.made[start:]
             self.stop_span()
 
     def force(self, value: Any) -> Any:
+        """Record a choice that the strategy has made itself."""
         next(self._source, None)
         return self._record((value, None))
 
@@ -274,7 +272,3 @@ class Drawing(ConjectureData):
     @cached_property
     def _observability_predicates(self) -> Any:  # type: ignore[override]
         return ConjectureData(random=None)._observability_predicates
-
-    @cached_property
-    def hypothesis_runner(self) -> Any:
-        return ConjectureData(random=None).hypothesis_runner

@@ -1,7 +1,7 @@
 """Takes over the calls of `@given` functions and state machines.
 
 Hypothesis runs a function's explicit examples after it has bound the arguments and validated the strategies,
-and before it draws anything. `intercepted` steps in there, so decorators around `@given`, async plugins and
+and before it draws anything. `intercept_given` steps in there, so decorators around `@given`, async plugins and
 `run_state_machine_as_test` all work as they do without us.
 """
 
@@ -10,13 +10,15 @@ import functools
 import inspect
 import unittest
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
+from unittest import mock
 
 from hypothesis import Phase
 from hypothesis import settings as Settings
 
-from lemmacheck.engine.strategies.internals import hypothesis_core, local_settings, machine_run_by
+from lemmacheck.engine.strategies.drawing import Drawing
+from lemmacheck.engine.strategies.internals import hypothesis_core, local_settings, machine_run_by, not_set
 from lemmacheck.engine.strategies.machines import machine_check
 
 _FEWEST_QUICK_DRAWS = 10
@@ -92,31 +94,24 @@ def intercept_given(search: Callable[[GivenCall], None]) -> Iterator[None]:
     def take_over(
         state: Any, wrapper: Any, _args: Any, _kwargs: Any, signature: inspect.Signature
     ) -> list[Any]:
-        # A `@given` function that a case calls is part of that case.
-        hypothesis_core.execute_explicit_examples = run_examples
-        try:
-            with _without_subtests(state.stuff.selfy), local_settings(state.settings):
-                search(GivenCall(state, wrapper, signature))
-        finally:
-            hypothesis_core.execute_explicit_examples = take_over
+        test_case = state.stuff.selfy
+        with (
+            # A `@given` function that a case calls is part of that case.
+            mock.patch.object(hypothesis_core, "execute_explicit_examples", run_examples),
+            mock.patch.object(Drawing, "hypothesis_runner", not_set if test_case is None else test_case),
+            _without_subtests(test_case),
+            local_settings(state.settings),
+        ):
+            search(GivenCall(state, wrapper, signature))
         state.run_engine, state.ever_executed = lambda: None, True
         return []
 
-    hypothesis_core.execute_explicit_examples = take_over
-    try:
+    with mock.patch.object(hypothesis_core, "execute_explicit_examples", take_over):
         yield
-    finally:
-        hypothesis_core.execute_explicit_examples = run_examples
 
 
-@contextmanager
-def _without_subtests(test_case: Any) -> Iterator[None]:
+def _without_subtests(test_case: Any) -> AbstractContextManager[Any]:
     """`subTest` would swallow the failure of a case."""
     if not isinstance(test_case, unittest.TestCase):
-        yield
-        return
-    vars(test_case)["subTest"] = lambda *_, **__: nullcontext()
-    try:
-        yield
-    finally:
-        del vars(test_case)["subTest"]
+        return nullcontext()
+    return mock.patch.object(test_case, "subTest", lambda *_, **__: nullcontext())

@@ -6,7 +6,8 @@ from typing import Any
 
 from hypothesis import core as hypothesis_core
 from hypothesis._settings import local_settings
-from hypothesis.control import BuildContext, _current_build_context
+from hypothesis.control import BuildContext
+from hypothesis.control import _current_build_context as current_context
 from hypothesis.errors import StopTest
 from hypothesis.internal.conjecture.choice import Hole, Impossible, InvertAborted, choice_from_index
 from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData, Status
@@ -17,11 +18,10 @@ from hypothesis.internal.conjecture.utils import _calc_p_continue as chance_of_a
 from hypothesis.internal.escalation import InterestingOrigin
 from hypothesis.internal.floats import make_float_clamper, sign_aware_lte
 from hypothesis.internal.intervalsets import IntervalSet
-from hypothesis.lowlevel.lowlevel import _ONE_FROM_MANY_LABEL as ITEM
+from hypothesis.lowlevel.lowlevel import _ONE_FROM_MANY_LABEL as ITEM_LABEL
 from hypothesis.reporting import reporter
 from hypothesis.strategies._internal.collections import ListStrategy, TupleStrategy
-from hypothesis.strategies._internal.core import DataObject, DataStrategy
-from hypothesis.strategies._internal.deferred import DeferredStrategy
+from hypothesis.strategies._internal.core import DataObject, DataStrategy, RunnerStrategy
 from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
 from hypothesis.strategies._internal.misc import BooleansStrategy, JustStrategy
 from hypothesis.strategies._internal.numbers import FloatStrategy, IntegersStrategy
@@ -34,55 +34,7 @@ from hypothesis.strategies._internal.strategies import (
     check_strategy,
 )
 from hypothesis.strategies._internal.strings import OneCharStringStrategy, TextStrategy
-
-current_context = _current_build_context
-
-__all__ = [
-    "COLLECTION_DEFAULT_MAX_SIZE",
-    "GLOBAL_CONSTANTS",
-    "ITEM",
-    "MAX_DEPTH",
-    "BooleansStrategy",
-    "BuildContext",
-    "ConjectureData",
-    "ConjectureRunner",
-    "DataObject",
-    "DataStrategy",
-    "DeferredStrategy",
-    "FilteredStrategy",
-    "FloatStrategy",
-    "Hole",
-    "Impossible",
-    "IntegersStrategy",
-    "InterestingOrigin",
-    "IntervalSet",
-    "InvertAborted",
-    "JustStrategy",
-    "LazyStrategy",
-    "LimitReached",
-    "LimitedStrategy",
-    "ListStrategy",
-    "MappedStrategy",
-    "OneCharStringStrategy",
-    "OneOfStrategy",
-    "RecursiveStrategy",
-    "RunIsComplete",
-    "SampledFromStrategy",
-    "Status",
-    "StopTest",
-    "TextStrategy",
-    "TupleStrategy",
-    "chance_of_another_item",
-    "check_strategy",
-    "choice_from_index",
-    "hypothesis_core",
-    "local_settings",
-    "make_float_clamper",
-    "reporter",
-    "sign_aware_lte",
-    "sort_key",
-    "unwrap_strategies",
-]
+from hypothesis.utils.conventions import not_set
 
 
 def lazy_call(strategy: Any) -> tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]:
@@ -93,6 +45,18 @@ def lazy_call(strategy: Any) -> tuple[Callable[..., Any], tuple[Any, ...], dict[
 def transformations(strategy: Any) -> list[tuple[str, Callable[[Any], Any]]]:
     """Each "map" and "filter" that a lazy or a sampled strategy keeps for later, with its function."""
     return [(method, function) for method, function, *_ in strategy._transformations]
+
+
+def choices_for(strategy: Any, value: Any) -> list[Any] | None:
+    """Choices that draw this value, if Hypothesis can invert the strategy. A guess: draw it, and compare."""
+    invert = strategy._invert
+    try:
+        choices = invert(value)
+    except (InvertAborted, Exception):  # it may run the user's filters on a value that they do not expect
+        return None
+    if isinstance(choices, Impossible) or any(isinstance(choice, Hole) for choice in choices):
+        return None
+    return list(choices)
 
 
 def machine_run_by(test: Any) -> Any:

@@ -13,11 +13,11 @@ from hypothesis.lowlevel import many
 from hypothesis.stateful import MultipleResults, RuleBasedStateMachine, VarReference, multiple
 
 from lemmacheck.engine.state import active
-from lemmacheck.engine.strategies.context import Context
+from lemmacheck.engine.strategies.context import CaseContext
 from lemmacheck.engine.strategies.internals import ConjectureData, current_context
 
 _USUAL_STEPS = 20
-_HYPOTHESIS_STEP_COUNT = 50  # its default, which says nothing of what the author wants
+_HYPOTHESIS_STEP_COUNT = 50  # its default, which is taken to mean no limit
 _RULE, _ARGUMENTS = 1, 2  # labels of spans
 
 
@@ -25,58 +25,54 @@ def machine_check(
     factory: Callable[[], RuleBasedStateMachine], settings: Settings | None
 ) -> Callable[[], None]:
     """A check that takes no arguments, and draws its steps as it goes."""
-    if not callable(factory) or (
-        isinstance(factory, type) and not issubclass(factory, RuleBasedStateMachine)
-    ):
+    is_another_class = isinstance(factory, type) and not issubclass(factory, RuleBasedStateMachine)
+    if is_another_class or not callable(factory):
         raise TypeError(f"machine takes a subclass of RuleBasedStateMachine, not {factory!r:.60}")
 
     def check() -> None:
-        run_machine(factory, settings)
+        _run_machine(factory, settings)
 
     named = factory if hasattr(factory, "__qualname__") else getattr(factory, "func", type(factory))
-    check.__name__, check.__qualname__, check.__module__ = (
-        named.__name__,
-        named.__qualname__,
-        named.__module__,
-    )
+    for attribute in ("__name__", "__qualname__", "__module__"):
+        setattr(check, attribute, getattr(named, attribute))
     return check
 
 
-def run_machine(factory: Callable[[], RuleBasedStateMachine], settings: Settings | None = None) -> None:
-    context: Context = current_context.value  # type: ignore[assignment]
+def _run_machine(factory: Callable[[], RuleBasedStateMachine], settings: Settings | None) -> None:
+    context: CaseContext = current_context.value  # type: ignore[assignment]
     settings = settings or getattr(getattr(factory, "TestCase", None), "settings", None) or Settings()
     machine = factory()
     if not isinstance(machine, RuleBasedStateMachine):
         raise InvalidDefinition(f"a machine is a RuleBasedStateMachine, not this {type(machine).__name__}")
-    run = _Run(machine, context, settings)
+    run = _MachineRun(machine, context, settings)
     try:
-        run.all_steps()
+        run.run_steps()
     except BaseException:
         machine.teardown()
         raise
-    run.tell("state.teardown()")
+    run.log("state.teardown()")
     machine.teardown()
 
 
-class _Run:
-    def __init__(self, machine: Any, context: Context, settings: Settings) -> None:
+class _MachineRun:
+    def __init__(self, machine: Any, context: CaseContext, settings: Settings) -> None:
         self._machine, self._context, self._settings = machine, context, settings
         self._data: ConjectureData = context.data
-        self._tells = context.is_final
+        self._logs_steps = context.is_final
         self._rules = sorted(machine.rules, key=lambda rule: (len(rule.arguments), rule.function.__name__))
         self._data.hypothesis_runner = machine
 
-    def tell(self, line: str) -> None:
-        if self._tells:
-            self._context.tell("steps", line)
+    def log(self, line: str) -> None:
+        if self._logs_steps:
+            self._context.add_detail("steps", line)
 
-    def all_steps(self) -> None:
+    def run_steps(self) -> None:
         machine, most = self._machine, self._settings.stateful_step_count
         # A baseline objects if one of these falls.
         active.record.note_term("the number of rules", len(self._rules), "smaller")
         active.record.note_term("the number of invariants", len(machine.invariants), "smaller")
         active.record.note_term("the step count", most, "smaller")
-        self.tell(f"state = {type(machine).__name__}()")
+        self.log(f"state = {type(machine).__name__}()")
         self._check_invariants()
         while waiting := machine._initialize_rules_to_run:
             self._step(waiting.pop(self._data.draw_integer(0, len(waiting) - 1)))
@@ -110,15 +106,15 @@ class _Run:
         self._data.start_span(_ARGUMENTS)
         drawn = {name: self._data.draw(it) for name, it in rule.arguments_strategies.items()}
         self._data.stop_span()
-        if self._tells:
+        if self._logs_steps:
             printed = {name: machine._pretty_print(value) for name, value in drawn.items()}
-            self.tell(machine._repr_step(rule, printed, multiple()))
+            self.log(machine._repr_step(rule, printed, multiple()))
         result = rule.function(machine, **{name: self._value(it) for name, it in drawn.items()})
         if rule.targets:
             results = result.values if isinstance(result, MultipleResults) else [result]
             machine._add_results_to_targets(rule.targets, results)
-            if self._tells:
-                self._context.story["steps"][-1] = machine._repr_step(rule, printed, result)
+            if self._logs_steps:
+                self._context.details["steps"][-1] = machine._repr_step(rule, printed, result)
         elif result is not None:
             raise InvalidDefinition(f"the rule {rule.function.__name__} has no target, yet returns a value")
         self._check_invariants()
@@ -139,10 +135,10 @@ class _Run:
             if invariant.preconditions and not all(holds(machine) for holds in invariant.preconditions):
                 continue
             name = invariant.function.__name__
-            self.tell(f"state.{name}()")
+            self.log(f"state.{name}()")
             if invariant.function(machine) is not None:
                 raise InvalidDefinition(
                     f"the invariant {name} returns a value, which nothing checks; assert it"
                 )
-            if self._tells:  # only the one that fails is a step of the counterexample
-                self._context.story["steps"].pop()
+            if self._logs_steps:  # only the one that fails is a step of the counterexample
+                self._context.details["steps"].pop()

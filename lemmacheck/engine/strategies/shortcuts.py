@@ -1,27 +1,26 @@
 """For each strategy, a function that draws from it.
 
 The commonest strategies get a quick one that makes the same choices and the same value as their own
-`do_draw`. A test holds the two together. All others run their own code.
+`do_draw`. A test compares the two. All others run their own code.
 """
 
 import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from hypothesis.errors import UnsatisfiedAssumption
+from hypothesis.errors import InvalidArgument, UnsatisfiedAssumption
 from hypothesis.strategies import SearchStrategy
 
+from lemmacheck.engine.copies import LITERAL_TYPES
 from lemmacheck.engine.strategies import choices, internals
-from lemmacheck.engine.strategies.context import Data
+from lemmacheck.engine.strategies.context import InteractiveData
 
 Drawer: TypeAlias = Callable[[Any], Any]  # from a `Drawing` to a value
 
 _STRATEGIES_KEPT = 10_000
 _TRIES_OF_A_MAP = 3
-_LITERALS = frozenset({type(None), bool, int, float, str, bytes})
-_drawers: dict[
-    int, tuple[SearchStrategy[Any], Drawer]
-] = {}  # the strategy is kept so that its id stays its own
+# A cache, by the strategy's id. It holds the strategy too, so that the id is not used again.
+_drawers: dict[int, tuple[SearchStrategy[Any], Drawer]] = {}
 
 
 def drawer_of(strategy: SearchStrategy[Any]) -> Drawer:
@@ -98,7 +97,7 @@ def _sampled(strategy: Any) -> Drawer | None:
 
     def draw(drawing: Any) -> Any:
         value = elements[drawing.choose(domain, "integer")]
-        if type(value) not in _LITERALS:
+        if type(value) not in LITERAL_TYPES:
             drawing.is_literal = False
         return value
 
@@ -190,6 +189,7 @@ def _recursive(strategy: Any) -> Drawer:
 
 
 def _leaves(strategy: Any) -> Drawer:
+    """The base of a recursive strategy. Its `marker` is the number of leaves that are still allowed."""
     base = drawer_of(strategy.base_strategy)
 
     def draw(drawing: Any) -> Any:
@@ -207,9 +207,20 @@ def _leaves(strategy: Any) -> Drawer:
 def _data(strategy: Any) -> Drawer:
     def draw(drawing: Any) -> Any:
         drawing.is_literal = False
-        if not isinstance(drawing._shared_data_strategy, Data):
-            drawing._shared_data_strategy = Data(drawing)
+        if not isinstance(drawing._shared_data_strategy, InteractiveData):
+            drawing._shared_data_strategy = InteractiveData(drawing)
         return drawing._shared_data_strategy
+
+    return draw
+
+
+def _runner(strategy: Any) -> Drawer:
+    draw_runner = _by_its_own_code(strategy)
+
+    def draw(drawing: Any) -> Any:
+        if drawing.hypothesis_runner is strategy.default is internals.not_set:
+            raise InvalidArgument("st.runner() needs a default=, except in a state machine or a test method")
+        return draw_runner(drawing)
 
     return draw
 
@@ -224,6 +235,7 @@ _SHORTCUTS: dict[type, Callable[[Any], Drawer | None]] = {
     internals.RecursiveStrategy: _recursive,
     internals.MappedStrategy: _mapped,
     internals.OneOfStrategy: _one_of,
+    internals.RunnerStrategy: _runner,
     internals.SampledFromStrategy: _sampled,
     internals.TextStrategy: _text,
     internals.TupleStrategy: _tuples,

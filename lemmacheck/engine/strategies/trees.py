@@ -6,11 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 from lemmacheck.engine.strategies.choices import ITEM, Span, span_of
 
-Path: TypeAlias = tuple[int, ...]
+TreePath: TypeAlias = tuple[int, ...]  # the index of each child, from the root down
 
 
 class Leaf(NamedTuple):
-    path: Path
+    """A choice that the strategy did not force."""
+
+    path: TreePath
     value: Any
     domain: Any
 
@@ -21,19 +23,19 @@ class ChoiceTree:
     def __init__(self, root: Span) -> None:
         self.root = root
         self.leaves: list[Leaf] = []
-        self.spans: list[tuple[Path, Span]] = []  # but for items, and the root
-        self.collections: list[tuple[Path, Span]] = []  # those whose length can change
+        self.spans: list[tuple[TreePath, Span]] = []  # all but the root and the items
+        self.collections: list[tuple[TreePath, Span]] = []  # those whose length can change
         self._index(root, ())
 
-    def _index(self, span: Span, path: Path) -> None:
+    def _index(self, span: Span, path: TreePath) -> None:
         is_collection = False
         for place, child in enumerate(span):
             if type(child) is not Span:
-                if child[1] is not None and not (place == 0 and _says_whether_to_go_on(span)):
+                if child[1] is not None and not (place == 0 and _starts_with_a_choice_to_go_on(span)):
                     self.leaves.append(Leaf((*path, place), *child))
             elif not child.is_discarded and child:
                 if child.label == ITEM:
-                    is_collection |= _says_whether_to_go_on(child)
+                    is_collection |= _starts_with_a_choice_to_go_on(child)
                 else:
                     self.spans.append(((*path, place), child))
                 self._index(child, (*path, place))
@@ -55,19 +57,16 @@ class ChoiceTree:
         return leaves
 
 
-def _says_whether_to_go_on(span: Span) -> bool:
+def _starts_with_a_choice_to_go_on(span: Span) -> bool:
     return span.label == ITEM and type(span[0]) is tuple and type(span[0][0]) is bool
 
 
-def is_item(child: Any) -> bool:
-    return type(child) is Span and child.label == ITEM and len(child) > 1
-
-
 def items_of(collection: Span) -> list[Span]:
-    return [child for child in collection if is_item(child) and not child.is_discarded]
+    spans = (child for child in collection if type(child) is Span and child.label == ITEM)
+    return [span for span in spans if len(span) > 1 and not span.is_discarded]
 
 
-FRESH_ITEM = span_of(ITEM, [(True, None), None])
+FRESH_ITEM = span_of(ITEM, [(True, None), None])  # its value is chosen when the tree is drawn
 _END = span_of(ITEM, [(False, None)])
 
 
@@ -77,20 +76,20 @@ def with_items(collection: Span, items: Iterable[Span]) -> Span:
     return span_of(collection.label, [*collection[: places[0]], *items, _END, *collection[places[-1] + 1 :]])
 
 
-def part_at(root: Span, path: Path) -> Any:
+def part_at(root: Span, path: TreePath) -> Any:
     for place in path:
         root = root[place]
     return root
 
 
-def replaced(root: Span, path: Path, new: Any) -> Span:
+def with_part(root: Span, path: TreePath, new: Any) -> Span:
     if not path:
         return new  # type: ignore[no-any-return]
     copy = span_of(root.label, root)
-    copy[path[0]] = replaced(root[path[0]], path[1:], new) if len(path) > 1 else new
+    copy[path[0]] = with_part(root[path[0]], path[1:], new) if len(path) > 1 else new
     return copy
 
 
 def with_value(root: Span, leaf: Leaf, value: Any) -> Span:
     """If the leaf's domain does not permit the value, it is chosen afresh when the tree is drawn."""
-    return replaced(root, leaf.path, (value, None))
+    return with_part(root, leaf.path, (value, None))

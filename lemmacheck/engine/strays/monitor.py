@@ -1,4 +1,4 @@
-"""Failures that do not reach the check's caller: caught by the code, or raised in the background.
+"""Gathers the stray failures of each case.
 
 `start` and `finish` run around every case, so they make no system call unless the case has started something.
 """
@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import TypeAlias, TypeVar
 
 from lemmacheck.engine.exceptions import Refutation, Undecided
-from lemmacheck.engine.strays.background import ChildFailed, Job, background, install_hooks
+from lemmacheck.engine.strays.background import BackgroundJob, ChildFailed, JobTracker
 
 E = TypeVar("E", bound=BaseException)
 Excuse: TypeAlias = Callable[[], BaseException | None]
@@ -27,14 +27,14 @@ class StrayMonitor:
     def __init__(self) -> None:
         self.errors: list[BaseException] = []
         self.excuses: list[Excuse] = []  # each may find that a failure of this case is not the code's fault
+        self._tracker = JobTracker()
         self._is_owner = False  # whether cases are watched in this process, and not in its parent
-        self._from_forks = mmap.mmap(-1, _MESSAGE_BYTES + 1)  # a message, and whether a role was called
+        self._from_forks = mmap.mmap(-1, _MESSAGE_BYTES + 1)  # a message, then whether a role was called
         self._usual_hook = threading.excepthook
-        self._hook = self._note_thread_error
         os.register_at_fork(after_in_child=self._after_fork)
 
     def _after_fork(self) -> None:
-        self._is_owner, background.jobs = False, None
+        self._is_owner, self._tracker.jobs = False, None
 
     def note(self, error: E) -> E:
         """Use as `raise active.strays.note(error)`. The error then counts even if someone catches it."""
@@ -57,36 +57,39 @@ class StrayMonitor:
         self._from_forks[:-1] = ascii(message).encode()[:_MESSAGE_BYTES].ljust(_MESSAGE_BYTES)
 
     def note_role_call(self) -> None:
+        """The record of a fork is lost with it, so its parent is told."""
         if not self._is_owner:
             self._from_forks[-1] = 1
 
     def take_role_call_in_fork(self) -> bool:
+        """Whether a fork has called a role since this was last asked."""
         if not self._from_forks[-1]:
             return False
         self._from_forks[-1] = 0
         return True
 
     def start(self) -> None:
+        """A case begins."""
         if not self._is_owner:  # a forked worker must not hear of its siblings' cases
             self._is_owner, self._from_forks = True, mmap.mmap(-1, _MESSAGE_BYTES + 1)
-            install_hooks()
-        self.errors, self.excuses, background.jobs = [], [], {}
-        self._usual_hook, threading.excepthook = threading.excepthook, self._hook
+            self._tracker.install_hooks()
+        self.errors, self.excuses, self._tracker.jobs = [], [], {}
+        self._usual_hook, threading.excepthook = threading.excepthook, self._note_thread_error
 
     def finish(
         self, checks_module: object = None, raised: BaseException | None = None
     ) -> BaseException | None:
-        """Ends the watch, once the work that the case started has had time to end.
+        """Gives the case's first stray failure, once the work that it started has had time to end.
 
         `checks_module` is the globals of the check, and `raised` is what the check itself raised.
         """
         if not self._is_owner:
             self._end_fork(raised)
-        if jobs := background.jobs:
+        if jobs := self._tracker.jobs:
             self._wait_for(jobs, checks_module)
-            background.jobs = None
+            self._tracker.jobs = None
             self.errors += _unretrieved_errors(list(jobs.values()))
-        background.jobs = None
+        self._tracker.jobs = None
         threading.excepthook = self._usual_hook
         if self._from_forks[0]:
             self.errors.append(Refutation(f"in a child process: {self._from_forks[:-1].decode().strip()}"))
@@ -105,7 +108,8 @@ class StrayMonitor:
             self._tell_parent("".join(traceback.format_exception_only(raised)).strip())
         os._exit(1 if raised else 0)
 
-    def _wait_for(self, jobs: dict[object, Job], checks_module: object) -> None:
+    def _wait_for(self, jobs: dict[object, BackgroundJob], checks_module: object) -> None:
+        """The check's own jobs may hold its assertions, so they must end. The code's get only a moment."""
         started, may_drop = time.monotonic(), _kinds_retrieved(list(jobs.values()))
         for job in list(jobs.values()):
             if job.is_retrieved or job.is_done():
@@ -125,12 +129,12 @@ class StrayMonitor:
             self.errors.append(event.exc_value)
 
 
-def _kinds_retrieved(jobs: Collection[Job]) -> set[str]:
+def _kinds_retrieved(jobs: Collection[BackgroundJob]) -> set[str]:
     """Code that retrieves some results, such as the first of a race, may drop the others on purpose."""
     return {job.kind for job in jobs if job.is_retrieved}
 
 
-def _unretrieved_errors(jobs: Collection[Job]) -> list[BaseException]:
+def _unretrieved_errors(jobs: Collection[BackgroundJob]) -> list[BaseException]:
     """Where results may be dropped, only a failed assertion counts, and only if the code has seen none."""
     may_drop = _kinds_retrieved(jobs)
     failures = [(job, error) for job in jobs if job.is_done() and (error := job.error()) is not None]

@@ -197,7 +197,7 @@ class Coverage:
         replacements: Replacements = []
         for definition in definitions_of(codes):
             if definition not in self._probes:
-                probes, rewritten = _probed(definition, len(definition.lasting))
+                probes, rewritten = _probed(definition, len(definition.permanent))
                 self._probes[definition] = probes
                 for comparison in probes.comparisons:
                     comparison.reset()

@@ -14,8 +14,8 @@ from lemmacheck.engine.strategies.trees import (
     Leaf,
     items_of,
     part_at,
-    replaced,
     with_items,
+    with_part,
     with_value,
 )
 
@@ -42,11 +42,11 @@ class Mutator:
         if changes_shape and way < 0.4:
             path = self._pick(tree.collections)[0]
             collection = part_at(root, path)
-            root = replaced(root, path, with_items(collection, self._other_items(collection, other)))
+            root = with_part(root, path, with_items(collection, self._other_items(collection, other)))
         elif changes_shape:
             path, span = self._pick(tree.spans)
             alike = self._pick((tree, other)).by_label.get(span.label)
-            root = replaced(root, path, self._pick(alike) if alike and self._uniform() < 0.6 else None)
+            root = with_part(root, path, self._pick(alike) if alike and self._uniform() < 0.6 else None)
         return root
 
     def _with_other_value(self, root: Span, tree: ChoiceTree) -> Span:

@@ -20,10 +20,10 @@ from lemmacheck.engine.strategies.trees import (
     FRESH_ITEM,
     ChoiceTree,
     Leaf,
-    Path,
+    TreePath,
     items_of,
-    replaced,
     with_items,
+    with_part,
     with_value,
 )
 
@@ -58,7 +58,7 @@ def awkward_ends(tree: ChoiceTree) -> Iterator[Span]:
 
 def with_an_item_more(tree: ChoiceTree) -> Iterator[Span]:
     for path, collection in tree.collections[:3]:
-        yield replaced(tree.root, path, with_items(collection, [*items_of(collection), FRESH_ITEM]))
+        yield with_part(tree.root, path, with_items(collection, [*items_of(collection), FRESH_ITEM]))
 
 
 def copies_of_operands(tree: ChoiceTree, seen: Any, wanted: Any, longest: int) -> Iterator[Span]:
@@ -157,13 +157,13 @@ def _character(leaf: Leaf, place: int) -> _Variable:
 
 
 def _lengths(tree: ChoiceTree, longest: float = math.inf) -> Iterator[_Variable]:
-    def of_collection(path: Path, span: Span) -> _Variable:
+    def of_collection(path: TreePath, span: Span) -> _Variable:
         items = items_of(span)
 
         def set_length(root: Span, length: int) -> Span | None:
             if not 0 <= length <= longest:
                 return None
-            return replaced(root, path, with_items(span, (items + [FRESH_ITEM] * length)[:length]))
+            return with_part(root, path, with_items(span, (items + [FRESH_ITEM] * length)[:length]))
 
         return _Variable(len(items), set_length)
 
