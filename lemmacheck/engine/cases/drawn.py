@@ -26,6 +26,7 @@ class DrawnCase(AnyCase):
     An error of a strategy waits in `error`, and `arguments` raises it.
     """
 
+    choices: list[Any]
     is_rejected = False  # by a filter, or by `assume` in a strategy
 
     def __init__(

@@ -35,7 +35,7 @@ def _is_drawn(case: DrawnCase) -> bool:
 
 
 def _has_choices(case: DrawnCase, choices: Sequence[Any]) -> bool:
-    made = case.choices or []
+    made = case.choices
     return _is_drawn(case) and encode(made[: len(choices)]) == encode(list(choices[: len(made)]))
 
 
@@ -62,5 +62,5 @@ def _invert(strategies: Strategies, values: dict[str, Any]) -> list[Any] | None:
     wanted, choices = _by_current_names(values, list(strategies)), []
     for name, strategy in strategies.items():
         own = choices_for(strategy, wanted[name]) if name in wanted else None
-        choices += own if own is not None else DrawnCase({name: strategy}).choices or []
+        choices += own if own is not None else DrawnCase({name: strategy}).choices
     return choices

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
 
 from lemmacheck.engine.baselines.pairing import CheckKey, check_entries, match_checks
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.check_run import CheckRun
 from lemmacheck.engine.checking.proving import proof_beside, settle_form
+from lemmacheck.engine.checking.survey import survey_check
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.exceptions import MisusedClaim, Skipped, WantsDebugger
 from lemmacheck.engine.results import Counterexample, Dropped, Evidence, Profile, Result, make_result
@@ -31,7 +31,7 @@ class RunConfig:
     profile: Profile
     implementations: Mapping[str, Implementation]  # the filled roles; the others keep their built-in code
     instances: Mapping[str, object]
-    false_alarm: float  # the share of one statistical check
+    false_alarm: float  # the most probability with which one statistical check may refute right code
     every_check: bool = False  # also those that list no filled role
     remembered: Sequence[Counterexample] = ()  # of this claim; they run first
     only_remembered: bool = False
@@ -45,9 +45,8 @@ class RunConfig:
             if self.implementations and not self.every_check and not check.lists_any(self.implementations):
                 continue
             if check.instance:
-                runs += [
-                    (check, name) for name, it in self.instances.items() if isinstance(it, check.instance)
-                ]
+                names = [name for name, it in self.instances.items() if isinstance(it, check.instance)]
+                runs += [(check, name) for name in names]
             elif not self.instances:
                 runs.append((check, None))
         return runs
@@ -91,9 +90,9 @@ def check_claim(claim: Claim, run: RunConfig, watcher: Watcher, survey: Survey |
             if claim_run.found and not survey:
                 break
     except Skipped as skip:
-        return claim_run.cut_short(f"it was skipped: {skip}") | {"skipped": True}
+        return claim_run.result_so_far(f"it was skipped: {skip}") | {"skipped": True}
     except WantsDebugger:
-        return claim_run.cut_short(BREAKPOINT) | {"wants_debugger": True}
+        return claim_run.result_so_far(BREAKPOINT) | {"wants_debugger": True}
     return claim_run.result()
 
 
@@ -103,50 +102,54 @@ class _ClaimRun:
         self.started = time.perf_counter()
         self.evidence: list[Evidence] = []
         self.found: Counterexample | None = None
-        self.new_failure: Counterexample | None = None
+        self.new_failure: Counterexample | None = None  # one that the baseline does not excuse
         self.shortfalls: list[str] = []
         self.dropped: list[Dropped] = []
         self.roles_called: set[str] = set()
-        self.shares_answered: list[float] = []
+        self.shares_answered: list[float] = []  # for each check: of its cases, those that were not declined
 
     def run_check(self, check: Check, instance: str | None, earlier: Evidence | None) -> None:
-        seed = derive_seed(self.run.seed, self.claim.id, self.claim.checks.index(check))
-        instances = [] if instance is None else [self.run.instances[instance]]
-        seed = derive_seed(seed, self.run.turn.number) if self.run.turn else seed
-        check_run = CheckRun(check, seed, self.run.false_alarm, self.watcher, *instances)
-        if instance is not None:
-            check_run.ledger.evidence["instance"] = instance
-        check_run.remembered = [it for it in self.run.remembered if it["check"] == check.name]
-        check_run.only_remembered = self.run.only_remembered
-        if turn := self.run.turn:
-            searches = sum(
-                other.kind.is_guided and not isinstance(other.cases, list | tuple)
-                for other in self.claim.checks
-            )
-            folder = f"{turn.folder}/{derive_seed(check.name, self.claim.checks.index(check), instance):012x}"
-            check_run.turn = replace(turn, seconds=turn.seconds / max(searches, 1), folder=folder)
+        check_run = self._prepare(check, instance)
         if check_run.only_remembered and not check_run.remembered:
             return
         if self.survey:
             record = earlier.get("record") if earlier else None
-            new_failure = check_run.survey(record, is_guided=self.survey.is_guided)
+            new_failure = survey_check(check_run, record, is_guided=self.survey.is_guided)
             self.new_failure = self.new_failure or new_failure
         else:
-            check.kind.run(check_run)
-        self.found = self.found or check_run.counterexample
+            check_run.run()
         self._take_evidence(check_run)
         if self.run.proves and not self.found and not self.run.only_remembered:
             self._prove_beside(check_run)
         self.watcher.gathered(self.evidence)
 
+    def _prepare(self, check: Check, instance: str | None) -> CheckRun:
+        run, place = self.run, self.claim.checks.index(check)
+        seed = derive_seed(run.seed, self.claim.id, place)
+        if run.turn:
+            seed = derive_seed(seed, run.turn.number)
+        instances = [] if instance is None else [run.instances[instance]]
+        check_run = CheckRun(check, seed, run.false_alarm, self.watcher, *instances)
+        check_run.remembered = [it for it in run.remembered if it["check"] == check.name]
+        check_run.only_remembered = run.only_remembered
+        if instance is not None:
+            check_run.ledger.evidence["instance"] = instance
+        if run.turn:
+            # The searches that draw share the turn's time, and each has a corpus of its own.
+            drawing = [it for it in self.claim.checks if not isinstance(it.cases, list | tuple)]
+            seconds = run.turn.seconds / max(sum(it.kind.is_guided for it in drawing), 1)
+            folder = f"{run.turn.folder}/{derive_seed(check.name, place, instance):012x}"
+            check_run.turn = replace(run.turn, seconds=seconds, folder=folder)
+        return check_run
+
     def _prove_beside(self, search: CheckRun) -> None:
         if check := proof_beside(search.check, self.claim):
             proof = CheckRun(check, search.seed, search.false_alarm, self.watcher, *search.instance)
-            check.kind.run(proof)
-            self.found = proof.counterexample
+            proof.run()
             self._take_evidence(proof)
 
     def _take_evidence(self, check_run: CheckRun) -> None:
+        self.found = self.found or check_run.counterexample
         check, entries = check_run.check, check_run.ledger.entries(self.run.false_alarm)
         own, shortfall = entries[0], check_run.shortfall(entries[0])
         if check.optional and not check_run.counterexample and (shortfall or own["declined"] == own["cases"]):
@@ -161,11 +164,9 @@ class _ClaimRun:
         else:
             self.shares_answered.append(1 - own["declined"] / own["cases"])
 
-    def cut_short(self, reason: str) -> Result:
-        seconds = time.perf_counter() - self.started
-        return make_result(
-            self.claim.heading(), seconds, self.evidence, self.new_failure or self.found, reason
-        )
+    def result_so_far(self, reason: str) -> Result:
+        seconds, found = time.perf_counter() - self.started, self.new_failure or self.found
+        return make_result(self.claim.heading(), seconds, self.evidence, found, reason)
 
     def result(self) -> Result:
         bound = self.run.roles_bound(self.claim)
@@ -173,7 +174,7 @@ class _ClaimRun:
         uncalled = [name for name in bound if name not in self.roles_called]
         if self.found or shortfall:
             uncalled = []
-        result = self.cut_short(shortfall or never_called(uncalled))
+        result = self.result_so_far(shortfall or never_called(uncalled))
         if bound:
             result["under_test"] = [name for name in bound if name not in uncalled]
         if uncalled:
@@ -184,12 +185,10 @@ class _ClaimRun:
 
     def _too_little_answered(self) -> str:
         if not self.shares_answered:
-            return (
-                "; ".join(f"{it['check']}: {it['reason']}" for it in self.dropped)
-                or "the claim has no checks"
-            )
+            reasons = [f"{it['check']}: {it['reason']}" for it in self.dropped]
+            return "; ".join(reasons) or "the claim has no checks"
         # Each check weighs the same, so that thousands of tiny cases cannot hide the loss of all the others.
-        if fmean(self.shares_answered) >= _LEAST_SHARE_ANSWERED:
+        if sum(self.shares_answered) >= _LEAST_SHARE_ANSWERED * len(self.shares_answered):
             return ""
         own = check_entries(self.evidence)
         declined, cases = sum(entry["declined"] for entry in own), sum(entry["cases"] for entry in own)

@@ -1,4 +1,4 @@
-"""The ledger of one check: what its counted cases add up to."""
+"""Adds the counted cases of one check up to its evidence."""
 
 from typing import Any
 
@@ -18,17 +18,12 @@ _EVENTS_KEPT = 50
 class Ledger:
     def __init__(self, check: Check) -> None:
         self._kind, self._is_a_test = check.kind, check.is_a_test
-        self.evidence: Evidence = {
-            "kind": check.kind.name,
-            "check": check.name,
-            "scope": check.scope_text,
-            "cases": 0,
-            "premise_met": 0,
-            "declined": 0,
-        }
+        self.evidence = Evidence(
+            kind=check.kind.name, check=check.name, scope=check.scope_text, cases=0, premise_met=0, declined=0
+        )
         self.record = CaseRecord()
-        self.undecided = ""
-        self.recorder = Recorder()
+        self.undecided = ""  # the reason, if some case was
+        self.recorder = Recorder()  # of what a baseline compares
         self._findings: list[dict[str, Any]] = []
 
     def count(self, run: CaseRun, judgement: Judgement, phase: Phase = "listed") -> None:
@@ -64,6 +59,7 @@ class Ledger:
                 counts[event] = counts.get(event, 0) + 1
 
     def rare_premise(self) -> str:
+        """Says so if too few cases have met the premise."""
         met, answered = self.evidence["premise_met"], self.evidence["cases"] - self.evidence["declined"]
         if answered and met / answered < LEAST_SHARE_KEPT and not (self._is_a_test and met >= _ENOUGH_MET):
             return f"only {met} of {answered} cases met the premise"

@@ -9,7 +9,7 @@ from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.cases.encoding import decode, encode, stored_choices, stored_text
 from lemmacheck.engine.cases.listed import AnyCase, ListedCase
 from lemmacheck.engine.checking.claim_run import BREAKPOINT, RunConfig, check_claim, never_called
-from lemmacheck.engine.checking.flattened import with_types_restored
+from lemmacheck.engine.checking.flattened import restore_types
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.exceptions import Skipped, WantsDebugger
 from lemmacheck.engine.results import Counterexample, Evidence, Result, StoredCase, make_result
@@ -19,23 +19,22 @@ _ANOTHER_INPUT = "the claim no longer draws or lists the stored input"
 
 
 def restore_case(check: Check, stored: StoredCase, run: RunConfig) -> AnyCase | None:
-    """None if only today's strategies or lists could give it back, and they give something else."""
-    if stored.get("flattened") and (supply := next(_supplies(check, run), None)):
-        return with_types_restored(decode(stored_text(stored)), supply)
+    """None if only the current strategies or lists could give it back, and they give something else."""
+    if stored.get("flattened") and (declared := next(_declared_cases(check, run), None)):
+        return restore_types(decode(stored_text(stored)), declared)
     if "choices" in stored or "place" in stored or "unknowns" in stored:
-        cases = (supply.find(stored) for supply in _supplies(check, run))
+        cases = (declared.find(stored) for declared in _declared_cases(check, run))
         if case := next((it for it in cases if it and it.text == stored_text(stored)), None):
             return case
     return None if stored.get("shown") or "steps" in stored else ListedCase(decode(stored_text(stored)))
 
 
-def _supplies(check: Check, run: RunConfig) -> Iterator[DeclaredCases]:
+def _declared_cases(check: Check, run: RunConfig) -> Iterator[DeclaredCases]:
     if not check.instance:
         yield DeclaredCases(check)
-    else:
-        yield from (
-            DeclaredCases(check, it) for it in run.instances.values() if isinstance(it, check.instance)
-        )
+    for instance in run.instances.values():
+        if check.instance and isinstance(instance, check.instance):
+            yield DeclaredCases(check, instance)
 
 
 def replay_claim(
@@ -59,27 +58,20 @@ def replay_claim(
     for check in checks:
         with run.activate(check):
             if case := restore_case(check, stored, run):
-                level = stored.get("false_alarm", run.false_alarm)
-                if result := _replayed(
-                    claim, CaseRun(check, case, int(stored["seed"]), level, stored), run, watcher, once
-                ):
+                false_alarm = stored.get("false_alarm", run.false_alarm)
+                case_run = CaseRun(check, case, int(stored["seed"]), false_alarm, stored)
+                if result := _replay_case(claim, case_run, run, watcher, once):
                     return result
     if once:
         return make_result(claim.heading(), 0, [], None, _ANOTHER_INPUT)
     return {**check_claim(claim, run, watcher), "not_replayed": _ANOTHER_INPUT}
 
 
-def _replayed(claim: Claim, case: CaseRun, run: RunConfig, watcher: Watcher, once: bool) -> Result | None:
+def _replay_case(claim: Claim, case: CaseRun, run: RunConfig, watcher: Watcher, once: bool) -> Result | None:
     """None if it passed, but what the check drew is not what it had drawn."""
     started, kind = time.perf_counter(), case.check.kind
-    evidence: Evidence = {
-        "kind": kind.name if kind.has_false_alarms else "search",
-        "check": case.check.name,
-        "scope": "the stored counterexample",
-        "cases": 0,
-        "premise_met": 0,
-        "declined": 0,
-    }
+    name, scope = kind.name if kind.has_false_alarms else "search", "the stored counterexample"
+    evidence = Evidence(kind=name, check=case.check.name, scope=scope, cases=0, premise_met=0, declined=0)
     try:
         for attempt in range(1 if once else kind.replays):
             case = case.again(with_details=True) if attempt else case

@@ -1,4 +1,21 @@
-"""The kinds of evidence. Each is the object `KIND` in the file of its name, so a new one edits no other.
+"""The kinds of evidence. Each is the object `KIND` in a file of this folder, so a new one edits no other.
+
+To add one, write a file such as `repeatable.py`. `@claim.check("repeatable", cases)` then uses it:
+
+    from lemmacheck.engine.assertions import expect
+    from lemmacheck.engine.kinds import CheckCall, Kind
+
+    class Repeatable(Kind):
+        name, rank = "repeatable", 35
+
+        def judge(self, call: CheckCall) -> None:
+            expect("second result", got=call.check(), expected=call.check())
+
+    KIND = Repeatable()
+
+Drawing, shrinking, replay, reports and baselines work with no more than that. Each other member of `Kind` has
+a default. To put a figure in the evidence, call `observe` or `tally`. A new field needs `summary`, and a line
+in `results.EvidenceSummary` and in reports/report.schema.json.
 
 The command imports these files to describe a report, so they import numpy and z3 only when they judge.
 """
@@ -35,34 +52,33 @@ class CheckCall:
 
 
 class Kind:
-    """What all kinds share: the check asserts, or returns whether the case passed."""
+    """A kind of evidence. By default a check asserts, or returns whether the case passed."""
 
     name: str
     rank: int  # its place among a claim's kinds, the strongest first
 
     # Drawing.
-    draws = (20, 200, 2000)
-    takes_strategies = True
+    draws = (20, 200, 2000)  # under each profile, unless the check says otherwise
+    takes_strategies = True  # else its cases must be listed
     is_guided = False  # after its draws come long inputs, and cases that follow the code's coverage
     shrink_steps = 1500  # further cases after the first that fails
 
     # Judging.
-    leading_parameters: tuple[str, ...] = ()
-    has_false_alarms = False
+    leading_parameters: tuple[str, ...] = ()  # of the check, which `judge` passes before the case's own
+    has_false_alarms = False  # a case may refute right code by chance, within `CheckCall.false_alarm`
     needs_numpy = False  # it is then imported, and so seeded, before the first case
-    replays = (
-        100  # runs of a stored case before it counts as passing, since the code may have chance or state
-    )
+    replays = 100  # runs of a stored case before it passes, since the code may have chance or state
 
     def run(self, check_run: Any) -> None:
-        """Runs a whole check, given its `CheckRun`."""
+        """Run a whole check, given its `CheckRun`. Override it only if cases cannot be judged one by one."""
         check_run.run_cases()
 
     def judge(self, call: CheckCall) -> None:
-        """Returns if the case passes, and else raises one of `engine.signals` or the code's own error."""
+        """Run one case. Returns if it passes; else raises one of `engine.exceptions`, or the code's error."""
         self.judge_returned(call.check())
 
     def judge_returned(self, returned: Any) -> None:
+        """Refute the case if the check returned False. Anything but a truth value is a misuse."""
         if returned is None or returned is True:
             if made := active.record.promise_made:
                 raise MisusedClaim(f"{made} is tested only if a statistical or exhaustive check returns it")
@@ -87,7 +103,7 @@ class Kind:
         return ""
 
     def as_established(self, entry: Evidence) -> Evidence:
-        """The entry under the name of the kind that it earned."""
+        """The entry as it is reported. A check that fell short of this kind may be given a weaker one."""
         return entry
 
     def beside(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
@@ -100,6 +116,7 @@ class Kind:
         return f"{entry['scope']} ({', '.join(self.figures(entry))})"
 
     def figures(self, entry: Evidence) -> list[str]:
+        """The counts that `describe` gives in brackets."""
         cases, declined = entry["cases"], entry.get("declined", 0)
         figures = [plural(cases, "case")]
         if entry.get("premise_met", cases) + declined < cases:
@@ -164,6 +181,7 @@ def plural(number: int, noun: str) -> str:
 
 
 def figure(value: Any) -> str:
+    """A value of the evidence, as a report prints it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):

@@ -1,4 +1,4 @@
-"""What a search has learnt: the cases worth mutating, the nearest to each goal, and the words to try."""
+"""What a search has learnt: the cases worth mutating, the best case for each goal, and values to try."""
 
 import heapq
 import math
@@ -14,31 +14,30 @@ from hypothesis import strategies as st
 
 from lemmacheck.engine.cases.drawn import DrawnCase
 from lemmacheck.engine.search.effort import Effort
-from lemmacheck.engine.search.feedback.clock import clock
-from lemmacheck.engine.search.feedback.comparisons import Comparison
-from lemmacheck.engine.search.feedback.coverage import Coverage, Trace
+from lemmacheck.engine.search.feedback.comparisons import ComparisonProbe
+from lemmacheck.engine.search.feedback.coverage import CaseCoverage, Coverage
 from lemmacheck.engine.search.inputs.dictionary import Dictionary
 from lemmacheck.engine.search.inputs.generation import RandomChooser, Style
 from lemmacheck.engine.strategies.choices import SIMPLEST, Span
 from lemmacheck.engine.strategies.trees import ChoiceTree
 
-Goal: TypeAlias = Comparison | str  # to turn it, or to raise the `count` or `target` of that name
+Goal: TypeAlias = ComparisonProbe | str  # to flip the comparison, or to raise a `count` or a `target`
 
 FIRST_CASES_KEPT = 10  # whatever they reach, since compiled code shows nothing
-STEPS_OF_A_KEPT_CASE = 1_000_000
+MOST_STEPS_OF_AN_ENTRY = 1_000_000
 _MOST_ENTRIES = 3000
 _MOST_CHOICES = 1_000_000  # in all of them
 _SAMPLES_OF_A_REGEX = 6
 
 
 @dataclass(eq=False)
-class Entry:
+class CorpusEntry:
     root: Span
     choices: list[Any]
-    length: int
+    length: int  # of its longest collection
 
     @classmethod
-    def of(cls, case: DrawnCase) -> "Entry":
+    def of(cls, case: DrawnCase) -> "CorpusEntry":
         return cls(case.drawing.tree, case.drawing.made, case.drawing.longest)
 
     @cached_property
@@ -47,88 +46,92 @@ class Entry:
 
 
 @dataclass(eq=False)
-class Champion:
+class BestCase:
     """The case that came nearest to a goal."""
 
-    entry: Entry
-    score: float
-    spent: float = 0
+    entry: CorpusEntry
+    score: float  # higher is nearer
+    spent: float  # effort, on getting nearer still
 
 
 class Corpus:
     def __init__(self, seed: int, coverage: Coverage, effort: Effort) -> None:
         self._seed, self._coverage, self._effort = seed, coverage, effort
-        self.entries: list[Entry] = []
-        self.turns: list[tuple[float, int, Entry]] = []  # a heap, by the effort spent on each entry
-        self.champions: dict[Goal, Champion] = {}
+        self.entries: list[CorpusEntry] = []
+        self.queue: list[tuple[float, int, CorpusEntry]] = []  # a heap, by the effort spent on mutating each
+        self.best: dict[Goal, BestCase] = {}
         self.dictionary = Dictionary(Random(seed))
-        self.unsolved: list[tuple[Entry, Trace]] = []  # new entries whose operands have not been copied
-        self.hard_equalities: list[Comparison] = []  # met only after a search for it, as a checksum is
+        self.unsolved: list[tuple[CorpusEntry, CaseCoverage]] = []  # whose operands have not been copied yet
+        self.hard_equalities: list[ComparisonProbe] = []  # met only after a search for it, as a checksum is
         self._regexes: set[re.Pattern[Any]] = set()
         self._literals_taken = self._choices = 0
 
-    def learn_from(self, case: DrawnCase, trace: Trace, strain: float | None) -> None:
+    def learn_from(self, case: DrawnCase, reached: CaseCoverage, share_of_limit: float | None) -> None:
         scores = case.drawing.target_observations
-        if strain is not None:
-            scores = scores | {"count": strain}
-        is_among_the_first = len(self.entries) < FIRST_CASES_KEPT
-        if not (trace.is_new or trace.improved or trace.operands or scores or is_among_the_first):
+        if share_of_limit is not None:
+            scores = scores | {"count": share_of_limit}
+            if length := case.drawing.longest:  # a short case may break the limit when it is repeated
+                scores["count for its length"] = share_of_limit / length
+        is_kept = reached.is_new or len(self.entries) < FIRST_CASES_KEPT
+        has_news = is_kept or reached.improved or reached.operands or scores
+        if not has_news or reached.steps > MOST_STEPS_OF_AN_ENTRY:
             return
-        if trace.steps > STEPS_OF_A_KEPT_CASE:
-            return
-        entry = Entry.of(case)
-        if trace.is_new:
-            self._effort.note_progress()
-        if trace.is_new or is_among_the_first:
-            self._add(entry)
-        if trace.operands:
-            self._take_words(trace)
-            if trace.is_new:
-                self.unsolved.append((entry, trace))
-        for comparison in trace.improved:
-            if comparison.is_open and comparison.nearest < math.inf:
-                self._crown(comparison, entry, -math.log2(comparison.nearest))
-            elif self.champions.pop(comparison, None) and comparison.relation == "equal":
-                self.hard_equalities.append(comparison)
-        for name, score in scores.items():
-            self._crown(name, entry, score)
-        if strain is not None and entry.length:  # a short case may break the limit when it is repeated
-            self._crown("count for its length", entry, strain / entry.length)
 
-    def _add(self, entry: Entry) -> None:
-        """It starts behind the others, and so gets the next turns."""
+        entry = CorpusEntry.of(case)
+        if reached.is_new:
+            self._effort.note_progress()
+        if is_kept:
+            self._add(entry)
+        if reached.operands:
+            self._add_to_dictionary(reached)
+            if reached.is_new:
+                self.unsolved.append((entry, reached))
+        for comparison in reached.improved:
+            self._note_distance(comparison, entry)
+        for name, score in scores.items():
+            self._note_score(name, entry, score)
+
+    def _add(self, entry: CorpusEntry) -> None:
+        """It goes to the head of the queue."""
         if len(self.entries) < _MOST_ENTRIES and self._choices < _MOST_CHOICES:
             self.entries.append(entry)
             self._choices += len(entry.choices)
-            heapq.heappush(self.turns, (self.turns[0][0] / 2 if self.turns else 0, -len(self.entries), entry))
+            spent = self.queue[0][0] / 2 if self.queue else 0
+            heapq.heappush(self.queue, (spent, -len(self.entries), entry))
 
-    def _crown(self, goal: Goal, entry: Entry, score: float) -> None:
-        old = self.champions.get(goal)
-        if isinstance(goal, str):
-            if old and score <= old.score:
-                return
+    def _note_distance(self, comparison: ComparisonProbe, entry: CorpusEntry) -> None:
+        """It is progress when the distance passes a power of 4."""
+        if comparison.is_open and comparison.nearest < math.inf:
+            old, score = self.best.get(comparison), -math.log2(comparison.nearest)
+            self.best[comparison] = BestCase(entry, score, old.spent / 2 if old else 0)
+            if not old or score // 2 > old.score // 2:
+                self._effort.note_progress()
+        elif self.best.pop(comparison, None) and comparison.relation == "equal":
+            self.hard_equalities.append(comparison)
+
+    def _note_score(self, name: str, entry: CorpusEntry, score: float) -> None:
+        """It is progress when the score rises by a hundredth."""
+        old = self.best.get(name)
+        if not old or score > old.score:
+            self.best[name] = BestCase(entry, score, old.spent / 2 if old else 0)
             self._effort.has_a_target = True
-            is_progress = old is not None and score - old.score > abs(old.score) / 100
-        else:
-            is_progress = not old or math.floor(score / 2) > math.floor(old.score / 2)
-        self.champions[goal] = Champion(entry, score, old.spent / 2 if old else 0)
-        if is_progress:
-            self._effort.note_progress()
+            if old and score - old.score > abs(old.score) / 100:
+                self._effort.note_progress()
 
-    def _take_words(self, trace: Trace) -> None:
+    def _add_to_dictionary(self, reached: CaseCoverage) -> None:
         self.dictionary.add(self._coverage.literals[self._literals_taken :], are_constants=True)
         self._literals_taken = len(self._coverage.literals)
-        for comparison, log in trace.operands:
+        for comparison, log in reached.operands:
             for regex in [word for _, word in log if type(word) is re.Pattern]:
                 if regex not in self._regexes:
                     self._regexes.add(regex)
-                    with clock.paused():  # Hypothesis loads its tables of Unicode for the first
-                        log += [(None, match) for match in self._matches(regex)]
+                    with self._coverage.clock.paused():  # Hypothesis may load its tables of Unicode
+                        log += [(None, match) for match in self._draw_matches(regex)]
             self.dictionary.add((word for other, word in log if other is None), are_constants=True)
             if comparison.is_open or comparison.relation == "member":
                 self.dictionary.add((it for pair in log[:8] for it in pair), are_constants=False)
 
-    def _matches(self, regex: re.Pattern[Any]) -> Iterator[Any]:
+    def _draw_matches(self, regex: re.Pattern[Any]) -> Iterator[Any]:
         chooser = RandomChooser(Random(self._seed), Style())
         with suppress(Exception):  # Hypothesis cannot draw from every pattern
             strategies = {"match": st.from_regex(regex, fullmatch=True)}

@@ -8,6 +8,8 @@ from typing import Any
 from lemmacheck.engine.cases.encoding import decode, encode
 from lemmacheck.engine.seeds import derive_seed
 
+_CHOICE_TYPES = {bool, int, float, str, bytes}
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -27,9 +29,7 @@ class SavedCorpus:
         for file in sorted(folder.glob("*.json")):
             with suppress(OSError, ValueError, TypeError, RecursionError):
                 choices = decode(file.read_text())
-                if type(choices) is list and all(
-                    type(it) in (bool, int, float, str, bytes) for it in choices
-                ):
+                if type(choices) is list and _CHOICE_TYPES.issuperset(map(type, choices)):
                     self._loaded[file] = choices
 
     def cases(self) -> list[list[Any]]:
@@ -37,7 +37,7 @@ class SavedCorpus:
         return sorted(self._loaded.values(), key=len)
 
     def replace(self, cases: list[list[Any]], *, has_run_all: bool) -> None:
-        """What another turn has saved meanwhile stays."""
+        """The loaded cases go if all have run. What another turn has saved meanwhile stays."""
         texts = {self._folder / f"{derive_seed(text):012x}.json": text for text in map(encode, cases)}
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)

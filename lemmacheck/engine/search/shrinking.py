@@ -1,10 +1,17 @@
 """Makes a failing case small.
 
-Hypothesis's shrinker is thorough but slow on long cases, so two quick passes come first: deleting runs of
-items by halves, as delta debugging does (Zeller and Hildebrandt, 2002), and making whole branches the
-simplest. Both shrinkers stop at a case from which no one edit leads on. A few items may still be too many,
-so shorter cases are then mutated at random, and whatever fails is shrunk in turn. Hypothesis bisects
-an int, which stalls on a fault such as `n % 3 == 2`, so the largest ints are tried as their remainders.
+Method. The passes take turns until none makes the case smaller.
+
+1. Delete runs of items by halves, as delta debugging does, and make runs of items the simplest. This is quick
+   on long cases.
+2. Hypothesis's shrinker, which is thorough but slow on long cases.
+3. Try the largest ints as their remainders. Hypothesis bisects an int, which stalls on `n % 3 == 2`.
+4. Mutate shorter cases at random, for a fault that no single edit keeps.
+
+Limits. The result is a local minimum, and may show another fault than the first failure did. After a number
+of runs, or 20 seconds, it gives up and says so.
+
+Reference: Zeller and Hildebrandt, "Simplifying and Isolating Failure-Inducing Input" (2002).
 """
 
 import math
@@ -31,6 +38,7 @@ from lemmacheck.engine.strategies.trees import (
     FRESH_ITEM,
     ChoiceTree,
     Leaf,
+    TreePath,
     items_of,
     part_at,
     with_items,
@@ -47,7 +55,7 @@ _LARGEST_INTS = 3  # of a case, that are tried as their remainders
 
 
 class _GaveUp(BaseException):
-    pass
+    """The runs or the time are used up. It passes through Hypothesis's shrinker."""
 
 
 class Shrinker:
@@ -56,36 +64,36 @@ class Shrinker:
         run: CaseRun,
         judgement: Judgement,
         judge: Callable[[CaseRun], Judgement],
-        tell: Callable[[Counterexample], None],
+        report_progress: Callable[[Counterexample], None],
         origin: str | None = None,
     ) -> None:
         """With an `origin`, only a failure of that same origin counts."""
         assert isinstance(run.case, DrawnCase)
-        self._first, self._judge, self._tell, self._origin = run, judge, tell, origin
+        self._first, self._judge, self._report_progress, self._origin = run, judge, report_progress, origin
         self._best, self._judgement = run.case, judgement
         self._runs_left, self._choices_left = run.check.kind.shrink_steps, _CHOICES_FOR_HYPOTHESIS
-        self._told_at = time.process_time()
-        self._deadline = self._told_at + _SECONDS
+        self._reported_at = time.process_time()
+        self._deadline = self._reported_at + _SECONDS
 
     def shrink(self) -> Counterexample:
         is_finished = False
         with suppress(_GaveUp):
             self._delete_and_simplify()
-            is_finished = self._shrink_thoroughly()
+            is_finished = self._run_hypothesis_shrinker()
             while self._first.check.kind.is_guided and (
                 self._try_remainders() or self._find_a_shorter_case()
             ):
                 is_finished = False
                 self._delete_and_simplify()
-                is_finished = self._shrink_thoroughly()
-        found = self._reported()
+                is_finished = self._run_hypothesis_shrinker()
+        found = self._report()
         # The choices that a check made before it ended its process are known, but not their tree.
-        if not is_finished or len(found.get("choices", ())) > len(self._best.choices or ()):
+        if not is_finished or len(found.get("choices", ())) > len(self._best.choices):
             found["shrunk"] = False
         return found
 
-    def _reported(self) -> Counterexample:
-        """Only a last run tells the case's steps, draws and notes."""
+    def _report(self) -> Counterexample:
+        """Only a last run gathers the case's steps, draws and notes."""
         context = self._best.context
         if self._judgement.crash or (context and context.has_details):
             last = self._run_of(self._best.again(with_details=True))
@@ -97,7 +105,7 @@ class Shrinker:
         """With the first failure's seed, so that code which uses chance goes on failing."""
         return replace(self._first, case=case, is_fast=False)
 
-    def _failure(self, case: DrawnCase) -> Judgement | None:
+    def _judge_if_it_fails(self, case: DrawnCase) -> Judgement | None:
         if case.is_rejected or (case.error and not self._first.check.is_a_test):
             return None
         self._runs_left -= 1
@@ -109,16 +117,16 @@ class Shrinker:
 
     def _keep(self, case: DrawnCase, judgement: Judgement) -> None:
         self._best, self._judgement = case, judgement
-        if time.process_time() > self._told_at + 1:  # the next case may hang
-            self._tell(self._run_of(case).counterexample(judgement) | {"shrunk": False})
-            self._told_at = time.process_time()
+        if time.process_time() > self._reported_at + 1:  # the next case may hang
+            self._report_progress(self._run_of(case).counterexample(judgement) | {"shrunk": False})
+            self._reported_at = time.process_time()
 
-    def _keeps(self, root: Span, chooser: Chooser = SIMPLEST, fewer_than: float = math.inf) -> bool:
+    def _try_tree(self, root: Span, chooser: Chooser = SIMPLEST, fewer_than: float = math.inf) -> bool:
         """Whether this tree gives a smaller failure, which is then the best."""
         case = DrawnCase(self._best.strategies, root, chooser)
         limit = min(_size(self._best), (fewer_than, 0, 0, 0))
         # Again after the run, since the check may draw.
-        if _size(case) < limit and (judgement := self._failure(case)) and _size(case) < limit:
+        if _size(case) < limit and (judgement := self._judge_if_it_fails(case)) and _size(case) < limit:
             self._keep(case, judgement)
             return True
         return False
@@ -135,6 +143,7 @@ class Shrinker:
                 self._for_each(lambda tree: tree.collections[::-1], self._simplify_items)
 
     def _for_each(self, parts_of: Callable[[ChoiceTree], list[Any]], reduce: Callable[[Any], None]) -> None:
+        """The parts are listed again whenever the best case has changed."""
         done, root, parts = 0, None, []
         while True:
             if root is not self._best.drawing.tree:
@@ -151,11 +160,11 @@ class Shrinker:
             while width:
                 end = length_now()
                 while end > 0:
-                    self._keeps(edit(max(end - width, 0), end))
+                    self._try_tree(edit(max(end - width, 0), end))
                     end = min(end - width, length_now())
                 width //= 2
 
-    def _edit_items(self, path: tuple[int, ...], edit: Callable[[list[Span]], list[Span]]) -> None:
+    def _edit_items(self, path: TreePath, edit: Callable[[list[Span]], list[Span]]) -> None:
         def items() -> list[Span]:
             return items_of(part_at(self._best.drawing.tree, path))
 
@@ -167,10 +176,10 @@ class Shrinker:
 
         self._by_halves(lambda: len(items()), edited)
 
-    def _delete_items(self, collection: tuple[tuple[int, ...], Span]) -> None:
+    def _delete_items(self, collection: tuple[TreePath, Span]) -> None:
         self._edit_items(collection[0], lambda run: [])
 
-    def _simplify_items(self, collection: tuple[tuple[int, ...], Span]) -> None:
+    def _simplify_items(self, collection: tuple[TreePath, Span]) -> None:
         self._edit_items(collection[0], lambda run: [FRESH_ITEM] * len(run))
 
     def _delete_characters(self, leaf: Any) -> None:
@@ -182,7 +191,7 @@ class Shrinker:
             lambda start, end: with_value(self._best.drawing.tree, leaf, text()[:start] + text()[end:]),
         )
 
-    def _shrink_thoroughly(self) -> bool:
+    def _run_hypothesis_shrinker(self) -> bool:
         """False if it could not finish."""
         least: Any = None
 
@@ -192,7 +201,7 @@ class Shrinker:
             if self._choices_left < 0:
                 raise _GaveUp
             case = DrawnCase.from_hypothesis(self._best.strategies, data)
-            if not (judgement := self._failure(case)) or data.frozen:
+            if not (judgement := self._judge_if_it_fails(case)) or data.frozen:
                 return False
             if isinstance(judgement.error, Flaky):  # Hypothesis raised it, in a draw of the check's
                 raise judgement.error
@@ -203,17 +212,16 @@ class Shrinker:
             return True
 
         try:
-            return shrink_choices(self._best.choices or [], fails)
+            return shrink_choices(self._best.choices, fails)
         finally:
             if not self._best.drawing.tree and self._best.choices:
-                self._regain_the_tree()
+                self._rebuild_tree()
 
-    def _regain_the_tree(self) -> None:
+    def _rebuild_tree(self) -> None:
+        """Hypothesis gives a flat list of choices. If the check draws, only a run makes them all again."""
         case = self._best.again()
-        if (
-            len(case.drawing.made) == len(self._best.choices or ())
-            or self._judge(self._run_of(case)).status == "refuted"
-        ):
+        is_complete = len(case.drawing.made) == len(self._best.choices)
+        if is_complete or self._judge(self._run_of(case)).status == "refuted":
             self._best.drawing = case.drawing
 
     def _try_remainders(self) -> bool:
@@ -221,7 +229,7 @@ class Shrinker:
         ints = [leaf for leaf in ChoiceTree(root).leaves if type(leaf.value) is int]
         largest = sorted(ints, key=lambda leaf: -abs(leaf.value - leaf.domain.simplest))[:_LARGEST_INTS]
         return any(
-            self._keeps(with_value(root, leaf, value)) for leaf in largest for value in _remainders(leaf)
+            self._try_tree(with_value(root, leaf, value)) for leaf in largest for value in _remainders(leaf)
         )
 
     def _find_a_shorter_case(self) -> bool:
@@ -232,7 +240,7 @@ class Shrinker:
         for _ in range(min(_MUTANTS, self._runs_left // 4, 10 * self._first.check.draws_now)):
             shorter = DrawnCase(self._best.strategies, _with_a_part_less(tree, random)).drawing.tree
             root = mutator.mutate(ChoiceTree(shorter), tree) if random.random() < 0.8 else shorter
-            if self._keeps(root, RandomChooser(random, Style(repeats=0.5)), fewer_than=choices_now):
+            if self._try_tree(root, RandomChooser(random, Style(repeats=0.5)), fewer_than=choices_now):
                 return True
         return False
 
@@ -258,11 +266,7 @@ def _remainders(leaf: Leaf) -> list[int]:
 
 def _size(case: DrawnCase) -> tuple[int, int, int, int]:
     """The number of choices, the length of its strings, the choices that are not zero, and its ints' sum."""
-    choices = case.choices or []
+    choices = case.choices
     characters = sum(len(it) for it in choices if type(it) in (str, bytes))
-    return (
-        len(choices),
-        characters,
-        sum(map(bool, choices)),
-        sum(abs(it) for it in choices if type(it) is int),
-    )
+    magnitude = sum(abs(it) for it in choices if type(it) is int)
+    return len(choices), characters, sum(map(bool, choices)), magnitude

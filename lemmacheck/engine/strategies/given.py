@@ -1,8 +1,8 @@
 """Takes over the calls of `@given` functions and state machines.
 
 Hypothesis runs a function's explicit examples after it has bound the arguments and validated the strategies,
-and before it draws anything. `intercept_given` steps in there, so decorators around `@given`, async plugins and
-`run_state_machine_as_test` all work as they do without us.
+and before it draws anything. `intercept_given` steps in there, so decorators around `@given`, async plugins
+and `run_state_machine_as_test` all work as they do without us.
 """
 
 import dataclasses
@@ -10,15 +10,15 @@ import functools
 import inspect
 import unittest
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import Any
-from unittest import mock
 
+import pytest
 from hypothesis import Phase
 from hypothesis import settings as Settings
 
 from lemmacheck.engine.strategies.drawing import Drawing
-from lemmacheck.engine.strategies.internals import hypothesis_core, local_settings, machine_run_by, not_set
+from lemmacheck.engine.strategies.internals import hypothesis_core, local_settings, machine_run_by
 from lemmacheck.engine.strategies.machines import machine_check
 
 _FEWEST_QUICK_DRAWS = 10
@@ -95,23 +95,17 @@ def intercept_given(search: Callable[[GivenCall], None]) -> Iterator[None]:
         state: Any, wrapper: Any, _args: Any, _kwargs: Any, signature: inspect.Signature
     ) -> list[Any]:
         test_case = state.stuff.selfy
-        with (
+        with pytest.MonkeyPatch.context() as patch, local_settings(state.settings):
             # A `@given` function that a case calls is part of that case.
-            mock.patch.object(hypothesis_core, "execute_explicit_examples", run_examples),
-            mock.patch.object(Drawing, "hypothesis_runner", not_set if test_case is None else test_case),
-            _without_subtests(test_case),
-            local_settings(state.settings),
-        ):
+            patch.setattr(hypothesis_core, "execute_explicit_examples", run_examples)
+            if test_case is not None:
+                patch.setattr(Drawing, "hypothesis_runner", test_case)
+            if isinstance(test_case, unittest.TestCase):  # `subTest` would swallow the failure of a case
+                patch.setitem(vars(test_case), "subTest", lambda *_, **__: nullcontext())
             search(GivenCall(state, wrapper, signature))
         state.run_engine, state.ever_executed = lambda: None, True
         return []
 
-    with mock.patch.object(hypothesis_core, "execute_explicit_examples", take_over):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(hypothesis_core, "execute_explicit_examples", take_over)
         yield
-
-
-def _without_subtests(test_case: Any) -> AbstractContextManager[Any]:
-    """`subTest` would swallow the failure of a case."""
-    if not isinstance(test_case, unittest.TestCase):
-        return nullcontext()
-    return mock.patch.object(test_case, "subTest", lambda *_, **__: nullcontext())

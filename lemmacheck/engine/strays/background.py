@@ -1,8 +1,8 @@
 """Work that a case starts and may never look at again: threads, futures, child processes and asyncio tasks.
 
 Method: the functions of the standard library that start such work are wrapped, each when its module is first
-imported. While a case runs, a wrapper adds a `BackgroundJob` to the case's list, and another notes that the job's
-result was retrieved. So a case that starts nothing costs nothing.
+imported. While a case runs, a wrapper adds a job to the case's list, and another notes that the job's result
+was retrieved. So a case that starts nothing costs nothing.
 
 Limits: it does not see `subprocess`, `_thread`, or event loops other than asyncio's own.
 """

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lemmacheck.engine.instrument import embed
-from lemmacheck.engine.search.feedback.comparisons import Comparison, Relation, Words
+from lemmacheck.engine.search.feedback.comparisons import ComparisonProbe, ConstantProbe, Relation
 from lemmacheck.engine.state import active
 
 _RELATIONS: dict[type, Relation] = {
@@ -32,33 +32,14 @@ _RELATIONS: dict[type, Relation] = {
     ast.NotIn: "member",
 }
 _REGEX_METHODS = {"match", "fullmatch", "search", "findall", "finditer", "sub", "subn", "split", "compile"}
-_LOOKUP_METHODS = {
-    "get",
-    "startswith",
-    "endswith",
-    "find",
-    "rfind",
-    "index",
-    "count",
-    "replace",
-    "partition",
-    "pop",
-}
-_LEAVES_EARLY = (
-    ast.If,
-    ast.For,
-    ast.AsyncFor,
-    ast.While,
-    ast.Try,
-    ast.TryStar,
-    ast.With,
-    ast.AsyncWith,
-    ast.Match,
-)
+_SEARCH_METHODS = {"startswith", "endswith", "find", "rfind", "index", "count", "replace", "partition"}
+_LOOKUP_METHODS = {"get", "pop", *_SEARCH_METHODS}
+_LOOPS = ast.For | ast.AsyncFor | ast.While
+_MAY_LEAVE_EARLY = _LOOPS | ast.If | ast.Match | ast.Try | ast.TryStar | ast.With | ast.AsyncWith
 _LONGEST_LITERAL = 64
 
 
-_block_numbers = itertools.count()
+_block_numbers = itertools.count()  # no two blocks of the process share a number
 
 
 def _hit(block: int) -> None:
@@ -70,20 +51,18 @@ class Probes:
     """Those of one definition."""
 
     lines: dict[int, list[int]] = field(default_factory=dict)  # of the statements of each block
-    branches: list[tuple[int, int, int]] = field(
-        default_factory=list
-    )  # a line, its true block, its false one
-    functions: dict[int, list[int]] = field(default_factory=dict)  # the blocks of each, by its first
-    comparisons: list[Comparison] = field(default_factory=list)
+    branches: list[tuple[int, int, int]] = field(default_factory=list)  # line, true block, false block
+    functions: dict[int, list[int]] = field(default_factory=dict)  # the blocks of each, by its first block
+    comparisons: list[ComparisonProbe] = field(default_factory=list)
     literals: list[Any] = field(default_factory=list)
 
 
 class AddProbes(ast.NodeTransformer):
     def __init__(self) -> None:
         self.probes = Probes()
-        self._blocks: list[int] = []  # of the function in hand
-        self._words = Words()
-        self.probes.comparisons.append(self._words)
+        self._blocks: list[int] = []  # of the function that is being visited
+        self._constants = ConstantProbe()
+        self.probes.comparisons.append(self._constants)
 
     def _new_block(self) -> int:
         self.probes.lines[block := next(_block_numbers)] = []
@@ -96,19 +75,19 @@ class AddProbes(ast.NodeTransformer):
         yield
         self.probes.functions[self._blocks[0]], self._blocks = self._blocks, outer
 
-    def _counted(self, statements: list[ast.stmt], place: ast.AST) -> tuple[list[ast.stmt], int]:
-        """The statements with a probe before them, and after each that may not come to its end."""
+    def _count_block(self, statements: list[ast.stmt], place: ast.AST) -> tuple[list[ast.stmt], int]:
+        """The statements with a counter first, and after each that may leave early. And the first block."""
         first = block = self._new_block()
         counted = [_counter(block, statements[0] if statements else place)]
         for previous, statement in itertools.pairwise([None, *statements]):
             assert statement
-            if isinstance(previous, _LEAVES_EARLY):
+            if isinstance(previous, _MAY_LEAVE_EARLY):
                 counted.append(_counter(block := self._new_block(), statement))
             self.probes.lines[block].append(statement.lineno)
             counted.append(self.visit(statement))
         return counted, first
 
-    def _counted_value(
+    def _count_value(
         self, value: ast.expr, visit: Callable[[ast.expr], ast.expr] | None = None
     ) -> tuple[ast.expr, int]:
         block = self._new_block()
@@ -125,7 +104,7 @@ class AddProbes(ast.NodeTransformer):
             elif isinstance(child, ast.AST):
                 setattr(node, name, self.visit(child))
             elif isinstance(child, list) and child and isinstance(child[0], ast.stmt):
-                setattr(node, name, self._counted(child, node)[0])
+                setattr(node, name, self._count_block(child, node)[0])
             elif isinstance(child, list):
                 child[:] = [self.visit(it) if isinstance(it, ast.AST) else it for it in child]
         return node
@@ -133,7 +112,7 @@ class AddProbes(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
         docstring = node.body[:1] if ast.get_docstring(node, clean=False) is not None else []
         with self._new_function():
-            node.body = docstring + self._counted(node.body[len(docstring) :], node.body[0])[0]
+            node.body = docstring + self._count_block(node.body[len(docstring) :], node.body[0])[0]
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
@@ -144,20 +123,20 @@ class AddProbes(ast.NodeTransformer):
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
         with self._new_function():
-            node.body = self._counted_value(node.body)[0]
+            node.body = self._count_value(node.body)[0]
         return node
 
     def visit_If(self, node: ast.If) -> ast.AST:
         node.test = self._condition(node.test)
-        node.body, if_true = self._counted(node.body, node)
-        node.orelse, if_false = self._counted(node.orelse, node.test)
+        node.body, if_true = self._count_block(node.body, node)
+        node.orelse, if_false = self._count_block(node.orelse, node.test)
         self.probes.branches.append((node.lineno, if_true, if_false))
         return node
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
         node.test = self._condition(node.test)
-        node.body, if_true = self._counted_value(node.body)
-        node.orelse, if_false = self._counted_value(node.orelse)
+        node.body, if_true = self._count_value(node.body)
+        node.orelse, if_false = self._count_value(node.orelse)
         self.probes.branches.append((node.lineno, if_true, if_false))
         return node
 
@@ -165,7 +144,7 @@ class AddProbes(ast.NodeTransformer):
         first, *others = node.values
         node.values = [
             self._condition(first),
-            *(self._counted_value(it, self._condition)[0] for it in others),
+            *(self._count_value(it, self._condition)[0] for it in others),
         ]
         return node
 
@@ -177,7 +156,7 @@ class AddProbes(ast.NodeTransformer):
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         node.iter = self.visit(node.iter)
-        always = self._counted_value(ast.copy_location(ast.Constant(True), node.target))[0]
+        always = self._count_value(ast.copy_location(ast.Constant(True), node.target))[0]
         node.ifs = [*map(self._condition, node.ifs), always]
         return node
 
@@ -190,6 +169,7 @@ class AddProbes(ast.NodeTransformer):
         return _through(self._new_comparison("truth").left, self.visit(value), ast.Constant(0))
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        """A divisor that is computed is compared with 0."""
         node.left = self.visit(node.left)
         divides = isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod)
         if divides and isinstance(node.right, ast.BinOp) and not _is_constant(node.right):
@@ -216,20 +196,21 @@ class AddProbes(ast.NodeTransformer):
         node.left, *node.comparators = operands
         return node
 
-    def _new_comparison(self, relation: Relation) -> Comparison:
-        self.probes.comparisons.append(comparison := Comparison(relation))
+    def _new_comparison(self, relation: Relation) -> ComparisonProbe:
+        self.probes.comparisons.append(comparison := ComparisonProbe(relation))
         return comparison
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        """Methods such as `get`, `find` and `match` compare inside compiled code."""
         self.generic_visit(node)
         match node:
-            case ast.Call(ast.Attribute(receiver, method) as function, [first, *_]) if not isinstance(
-                first, ast.Starred
-            ):
+            case ast.Call(args=[ast.Starred(), *_]):
+                pass
+            case ast.Call(ast.Attribute(receiver, method) as function, [first, *_]):
                 if isinstance(receiver, ast.Name) and receiver.id == "re" and method in _REGEX_METHODS:
-                    node.args[0] = _through(self._words.pattern, first)
+                    node.args[0] = _through(self._constants.pattern, first)
                 elif method in _REGEX_METHODS:
-                    function.value = _through(self._words.word, receiver)
+                    function.value = _through(self._constants.constant, receiver)
                 elif method in _LOOKUP_METHODS:
                     lookup = self._new_comparison("member")
                     function.value = _through(lookup.container, receiver)
@@ -239,12 +220,12 @@ class AddProbes(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.AST:
         """A name in capitals is a constant, by convention."""
         is_constant = isinstance(node.ctx, ast.Load) and node.id.isupper()
-        return _through(self._words.word, node) if is_constant else node
+        return _through(self._constants.constant, node) if is_constant else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         node.value = self.visit(node.value)
         is_constant = isinstance(node.ctx, ast.Load) and node.attr.isupper()
-        return _through(self._words.word, node) if is_constant else node
+        return _through(self._constants.constant, node) if is_constant else node
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         if not isinstance(node.value, str | bytes) or len(node.value) <= _LONGEST_LITERAL:
@@ -263,6 +244,7 @@ def _counter(block: int, place: Any) -> ast.stmt:
 
 
 def _through(probe: Any, value: ast.expr, *others: ast.expr) -> ast.expr:
+    """`probe(value, *others)`, which gives the value back."""
     return ast.copy_location(ast.Call(embed(probe), [value, *others], []), value)
 
 

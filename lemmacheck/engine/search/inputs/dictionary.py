@@ -1,11 +1,16 @@
 """Values worth trying: the constants of the code, what it compared, and the edges that compiled code has."""
 
 import math
+import sys
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache, lru_cache
 from random import Random
 from typing import Any
+
+from lemmacheck.engine.strategies.choices import Alphabet
+from lemmacheck.engine.strategies.internals import GLOBAL_CONSTANTS
 
 _WIDTHS: tuple[int, ...] = (7, 8, 15, 16, 24, 31, 32, 53, 63, 64, 127, 128)  # of machine numbers, in bits
 _VALUES_KEPT = 400  # of each type
@@ -20,6 +25,27 @@ EDGES: list[int] = [
 ]
 # A test for overflow may be wrong only in a band some way past the edge, or short of it.
 BANDS = [2**bits * part // 48 + part for bits in (64, 63, 32, 31) for part in range(25, 96)]
+
+_PRINTABLE = "".join(map(chr, range(32, 127)))
+_AWKWARD = (
+    " \n\r\t\x00\\\"'%,.-_/:;=&<>{}[]()#+*?$^|019aAzZ"
+    "\x7f\x85\xa0ß²İ٣ǅ\u0301\u2028\ufeff\ufffd\U0001f600\ud800"
+)
+SPECIAL_FLOATS = (0.0, -0.0, math.inf, -math.inf, math.nan, 0.1, 0.5, 1.0, -1.0, 5e-324, sys.float_info.min)
+
+
+@cache
+def hypothesis_constants(kind: Any) -> list[Any]:
+    """Those that Hypothesis knows to break programs. `kind` is its name for their type."""
+    return list(GLOBAL_CONSTANTS.set_for_type(kind))
+
+
+@lru_cache(256)
+def character_pools(alphabet: Alphabet) -> tuple[str, str, str]:
+    """Of its characters: the printable ones of ASCII, the awkward ones, and the first."""
+    printable = "".join(filter(alphabet.has, _PRINTABLE))
+    awkward = "".join(filter(alphabet.has, _AWKWARD))
+    return printable or alphabet.first, awkward or alphabet.first, alphabet.first
 
 
 def edge_of_integers(random: Random) -> int:
@@ -54,7 +80,10 @@ def near_float(edge: float, random: Random) -> float:
 
 
 class Dictionary:
-    """Constants are kept apart from operands, which may come from the input and would crowd them out."""
+    """The values that the code has shown, by type, as in a fuzzer's dictionary.
+
+    Constants are kept apart from operands, which may come from the input and would crowd them out.
+    """
 
     def __init__(self, random: Random) -> None:
         self._random = random
@@ -104,6 +133,7 @@ class Dictionary:
 
 
 def _as_choice(value: Any) -> Any:
+    """None if no choice can take it, or if it is too large to be of use."""
     kind = type(value)
     if kind in (str, bytes):
         return value if 0 < len(value) <= _LONGEST_WORD else None

@@ -21,7 +21,7 @@ from lemmacheck.engine.strategies.trees import (
 
 T = TypeVar("T")
 
-_ALTERNATIVES = 16  # a range this small is a menu, where nearness means nothing
+_ALTERNATIVES = 16  # a range this small lists alternatives, where nearness means nothing
 
 
 class Mutator:
@@ -34,15 +34,14 @@ class Mutator:
         """`other` lends its parts. Values change first, since the paths hold only until the shape changes."""
         root, way = tree.root, self._uniform()
         changes_shape = (way < 0.4 and bool(tree.collections)) or (way > 0.88 and bool(tree.spans))
-        values = self._pick(
-            (0, 0, 0, 1) if changes_shape else (1, 1, 1, 1, 2, 2, 3, 1 + len(tree.leaves) // 8)
-        )
+        many = 1 + len(tree.leaves) // 8
+        values = self._pick((0, 0, 0, 1) if changes_shape else (1, 1, 1, 1, 2, 2, 3, many))
         for _ in range(values if tree.leaves else 0):
             root = self._with_other_value(root, tree)
         if changes_shape and way < 0.4:
             path = self._pick(tree.collections)[0]
             collection = part_at(root, path)
-            root = with_part(root, path, with_items(collection, self._other_items(collection, other)))
+            root = with_part(root, path, with_items(collection, self._mutate_items(collection, other)))
         elif changes_shape:
             path, span = self._pick(tree.spans)
             alike = self._pick((tree, other)).by_label.get(span.label)
@@ -54,27 +53,27 @@ class Mutator:
         alike = tree.by_type[type(leaf.value)]
         if way < 0.15:
             return with_value(root, leaf, self._pick(alike).value)
-        value = self._changed(leaf)
+        value = self._mutate_value(leaf)
         root = with_value(root, leaf, value)
         if way < 0.25:  # values that are equal often have to stay so
-            for twin in [it for it in alike[:200] if it.value == leaf.value and it.domain is leaf.domain][
-                :20
-            ]:
+            twins = [it for it in alike[:200] if it.value == leaf.value and it.domain is leaf.domain]
+            for twin in twins[:20]:
                 root = with_value(root, twin, value)
         elif way < 0.32 and type(value) is int and (partner := self._pick(alike)) is not leaf:
+            # Their sum or their difference stays.
             root = with_value(root, partner, partner.value + self._pick((1, -1)) * (value - leaf.value))
         return root
 
-    def _changed(self, leaf: Leaf) -> Any:
+    def _mutate_value(self, leaf: Leaf) -> Any:
         """None asks for a fresh value."""
         value, kind = leaf.value, type(leaf.value)
         if kind is bool:
             return not value
         if kind is int:
-            return None if leaf.domain.size <= _ALTERNATIVES else self._changed_integer(value)
-        return self._changed_float(value) if kind is float else self._changed_string(leaf)
+            return None if leaf.domain.size <= _ALTERNATIVES else self._mutate_integer(value)
+        return self._mutate_float(value) if kind is float else self._mutate_string(leaf)
 
-    def _changed_integer(self, value: int) -> int | None:
+    def _mutate_integer(self, value: int) -> int | None:
         random, way = self._random, self._uniform()
         if way < 0.25 or value.bit_length() > 256:
             return None
@@ -89,7 +88,7 @@ class Mutator:
             return self._pick((-value, 2 * value, value // 2, 10 * value, value // 10))
         return self._dictionary.integer(random)
 
-    def _changed_float(self, value: float) -> float | None:
+    def _mutate_float(self, value: float) -> float | None:
         way = self._uniform()
         if way < 0.25 or not math.isfinite(value):
             return None
@@ -102,9 +101,9 @@ class Mutator:
             )
         return self._dictionary.floating(self._random)
 
-    def _changed_string(self, leaf: Leaf) -> Any:
+    def _mutate_string(self, leaf: Leaf) -> Any:
         value, way = leaf.value, self._uniform()
-        start, end = self._run_within(len(value))
+        start, end = self._random_slice(len(value))
         if way < 0.08:
             return None
         if way < 0.2:
@@ -112,50 +111,44 @@ class Mutator:
         if way < 0.28:
             return (value[:end] + value[start:end] * self._pick((1, 1, 2, 8)) + value[end:])[: self.longest]
         if way < 0.42 and start < len(value):
-            return (
-                value[:start]
-                + shifted(value[start : start + 1], self._pick((-1, 1, -2, 2, 32, -32)))
-                + value[start + 1 :]
-            )
+            return shift_character(value, start, self._pick((-1, 1, -2, 2, 32, -32)))
         new = self._dictionary.word(self._random, type(value)) if way < 0.65 else None
-        if new is None:
-            new = (
-                self._chooser.character(leaf.domain.alphabet)
-                if type(value) is str
-                else self._random.randbytes(1)
-            )
+        if new is None and type(value) is str:
+            new = self._chooser.character(leaf.domain.alphabet)
+        elif new is None:
+            new = self._random.randbytes(1)
         start = self._pick((start, start, 0, len(value)))
         overwrites = len(value) + len(new) > leaf.domain.longest or self._uniform() < 0.4
         return (value[:start] + new + value[start + overwrites * len(new) :])[: leaf.domain.longest]
 
-    def _other_items(self, collection: Span, other: ChoiceTree) -> list[Span]:
+    def _mutate_items(self, collection: Span, other: ChoiceTree) -> list[Span]:
         items, way = items_of(collection), self._uniform()
-        start, end = self._run_within(len(items))
+        start, end = self._random_slice(len(items))
         run = items[start:end]
-        if way < 0.28 or not items:
+        if way < 0.28 or not items:  # insert fresh items
             place = self._pick((start, len(items)))
             items[place:place] = [FRESH_ITEM] * self._pick((1, 1, 1, 2, 3, 8))
-        elif way < 0.36:
+        elif way < 0.36:  # replace one
             items[start] = self._pick((*items, FRESH_ITEM))
         elif way < 0.5:
             del items[start:end]
-        elif way < 0.68:
+        elif way < 0.68:  # repeat a slice
             place = self._pick((end, end, len(items), int(self._uniform() * len(items))))
             items[place:place] = run * self._pick((1, 1, 1, 2, 4))
-        elif way < 0.71:
+        elif way < 0.71:  # repeat all
             items = (items * self._pick((2, 2, 3, 10)))[: self.longest]
-        elif way < 0.8:
+        elif way < 0.8:  # move a slice
             del items[start:end]
             place = self._random.randint(0, len(items))
             items[place:place] = run[:: self._pick((1, 1, -1))]
-        elif way < 0.88:
+        elif way < 0.88:  # a fresh tail
             items[start:] = [FRESH_ITEM] * (len(items) - start + 1)
-        elif lenders := [span for _, span in other.collections if span.label == collection.label]:
+        elif lenders := [span for _, span in other.collections if span.label == collection.label]:  # splice
             lent = items_of(self._pick(lenders))
-            items[start : self._pick((start, len(items)))] = lent[self._run_within(len(lent))[0] :]
+            items[start : self._pick((start, len(items)))] = lent[self._random_slice(len(lent))[0] :]
         return items
 
-    def _run_within(self, length: int) -> tuple[int, int]:
+    def _random_slice(self, length: int) -> tuple[int, int]:
         """Most often a short one."""
         start = int(self._uniform() * length)
         return start, start + 1 + int(self._uniform() ** 3 * (length - start))
@@ -164,7 +157,8 @@ class Mutator:
         return among[int(self._uniform() * len(among))]
 
 
-def shifted(character: Any, distance: int) -> Any:
-    """One character or byte, so many code points on."""
-    code = ord(character) + distance
-    return chr(code % 0x110000) if type(character) is str else bytes([code % 256])
+def shift_character(text: Any, place: int, distance: int) -> Any:
+    """The string or bytes with one character moved by so many code points."""
+    code = ord(text[place : place + 1]) + distance
+    character = chr(code % 0x110000) if type(text) is str else bytes([code % 256])
+    return text[:place] + character + text[place + 1 :]

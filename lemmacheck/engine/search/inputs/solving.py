@@ -2,7 +2,9 @@
 
 Often an operand is a part of the input, so `copies_of_operands` puts the other operand in its place. Where it
 is computed from the input, `descend` nudges one number, sees how the gap moves, and steps to where that line
-meets zero: the secant method, and its like for a remainder and for exclusive or.
+meets zero, which is the secant method. It also guesses that the operand is a remainder or an exclusive or.
+
+Limits: it moves one or two numbers at a time, so it solves no system of equations and inverts no hash.
 """
 
 import math
@@ -12,9 +14,9 @@ from itertools import combinations, islice
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
-from lemmacheck.engine.search.feedback.comparisons import Operands, gap_between
+from lemmacheck.engine.search.feedback.distances import Operands, gap_between
 from lemmacheck.engine.search.inputs.dictionary import BANDS, EDGES
-from lemmacheck.engine.search.inputs.mutation import shifted
+from lemmacheck.engine.search.inputs.mutation import shift_character
 from lemmacheck.engine.strategies.choices import Span
 from lemmacheck.engine.strategies.trees import (
     FRESH_ITEM,
@@ -107,12 +109,10 @@ def _spellings(seen: int, wanted: int) -> Iterator[tuple[Any, Any]]:
 
 
 def _with_word(tree: ChoiceTree, seen: Any, wanted: Any) -> Iterator[Span]:
-    leaves = tree.by_type.get(type(wanted), [])
-    for leaf in (
-        islice((it for it in leaves if not seen or seen.lower() in it.value.lower()), _PLACES_TRIED)
-        if seen is None or type(seen) is type(wanted)
-        else ()
-    ):
+    if seen is not None and type(seen) is not type(wanted):
+        return
+    leaves = (it for it in tree.by_type.get(type(wanted), []) if not seen or seen.lower() in it.value.lower())
+    for leaf in islice(leaves, _PLACES_TRIED):
         value = leaf.value
         if seen:
             first, last = value.lower().find(seen.lower()), value.lower().rfind(seen.lower())
@@ -147,13 +147,13 @@ def _number(leaf: Leaf) -> _Variable:
 
 
 def _character(leaf: Leaf, place: int) -> _Variable:
-    old = leaf.value[place : place + 1]
+    old = ord(leaf.value[place : place + 1])
 
     def set_code(root: Span, code: int) -> Span | None:
-        value = leaf.value[:place] + shifted(old, code - ord(old)) + leaf.value[place + 1 :]
+        value = shift_character(leaf.value, place, code - old)
         return with_value(root, leaf, value) if leaf.domain.permits(value) else None
 
-    return _Variable(ord(old), set_code)
+    return _Variable(old, set_code)
 
 
 def _lengths(tree: ChoiceTree, longest: float = math.inf) -> Iterator[_Variable]:
@@ -181,6 +181,7 @@ def _lengths(tree: ChoiceTree, longest: float = math.inf) -> Iterator[_Variable]
 
 
 def _variables(tree: ChoiceTree, random: Random, longest: int) -> list[_Variable]:
+    """Some of the numbers, characters and lengths of a case."""
     numbers = [it for it in tree.leaves if type(it.value) in (int, float) and abs(it.value) < 1e300]
     strings = [it for it in tree.leaves if type(it.value) in (str, bytes) and it.value]
     variables = [*map(_number, random.sample(numbers, min(len(numbers), _VARIABLES)))]
@@ -213,27 +214,23 @@ def descend(tree: ChoiceTree, random: Random, constants: list[int], longest: int
         yield from _descend_along(variable, tree.root, start, constants)
 
 
-class _Reading(NamedTuple):
+class _Gap(NamedTuple):
     gap: Fraction
     left: Any
     right: Any
 
 
-def _nearest(operands: list[Operands]) -> _Reading | None:
+def _nearest(operands: list[Operands]) -> _Gap | None:
     """Of the numbers that a comparison met, the closest pair that differs."""
     gaps = [(gap_between(*pair), pair) for pair in operands if type(pair[0]) not in (str, bytes)]
-    readings = [_Reading(Fraction(gap), *pair) for gap, pair in gaps if gap and abs(gap) < math.inf]
+    readings = [_Gap(Fraction(gap), *pair) for gap, pair in gaps if gap and abs(gap) < math.inf]
     return min(readings, key=lambda reading: abs(reading.gap), default=None)
 
 
-def _descend_along(variable: _Variable, root: Span, start: _Reading, constants: list[int]) -> Descent:
+def _descend_along(variable: _Variable, root: Span, start: _Gap, constants: list[int]) -> Descent:
+    """Find a step of the variable that moves the gap, then follow the secant through the last two points."""
     value, kind = variable.value, type(variable.value)
-    # A quotient or a rounding hides a small step, so larger ones follow.
-    for step in (
-        (1, -1, 1000, 1 + abs(value) // 64)
-        if kind is int
-        else (abs(value) * 1e-6 or 1e-6, abs(value) / 4 or 1.0)
-    ):
+    for step in _trial_steps(value):
         if not (nudged := variable.set(root, value + step)):
             continue
         if not (reading := _nearest((yield nudged))):
@@ -261,7 +258,14 @@ def _descend_along(variable: _Variable, root: Span, start: _Reading, constants: 
             yield beside
 
 
-def _exact_guesses(value: int, start: _Reading, slope: int, constants: list[int]) -> Iterator[int]:
+def _trial_steps(value: Any) -> tuple[Any, ...]:
+    """A quotient or a rounding hides a small step, so larger ones follow."""
+    if type(value) is int:
+        return 1, -1, 1000, 1 + abs(value) // 64
+    return abs(value) * 1e-6 or 1e-6, abs(value) / 4 or 1.0
+
+
+def _exact_guesses(value: int, start: _Gap, slope: int, constants: list[int]) -> Iterator[int]:
     """If the operand is an exclusive or, or is linear modulo one of the code's constants."""
     yield value ^ start.left ^ start.right
     masks = [it + 1 for it in constants if it & (it + 1) == 0]
