@@ -1,8 +1,6 @@
 """Unedited Hypothesis tests, under `check --tests` and `pytest --lemmacheck`."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -209,10 +207,6 @@ def write_project(folder):
         (folder / name).write_text(text)
 
 
-def run(folder, *command):
-    return subprocess.run([sys.executable, "-m", *command], cwd=folder, capture_output=True, text=True)
-
-
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     write_project(folder := tmp_path_factory.mktemp("project"))
@@ -220,8 +214,10 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def results(project):
-    done = run(project, "lemmacheck", "check", "--tests=tests", "--profile=quick", "--jobs=1", "--json")
+def results(project, python_m):
+    done = python_m(
+        "lemmacheck", "check", "--tests=tests", "--profile=quick", "--jobs=1", "--json", cwd=project
+    )
     assert done.returncode == 2, done.stderr
     return {it["id"].rpartition("::")[2]: it for it in json.loads(done.stdout)["claims"]}
 
@@ -261,16 +257,15 @@ def test_a_report_replays_from_another_folder_until_the_fault_is_mended(tmp_path
     write_project(tmp_path)
     name = "tests/test_kinds.py::test_clamp_fails"
     lemmacheck("check", name, "--tests=tests/test_kinds.py", "--jobs=1", "--report=found.json", status=1)
-    assert run(tmp_path / "source", "lemmacheck", "replay", "../found.json").returncode == 1
+    lemmacheck("replay", "../found.json", cwd=tmp_path / "source", status=1)
     (tmp_path / "source/library.py").write_text("def clamp(x):\n    return min(x, 10)\n")
     lemmacheck("replay", "found.json")
 
 
-def test_pytest_runs_its_hypothesis_tests_as_claims(project):
+def test_pytest_runs_its_hypothesis_tests_as_claims(project, python_m):
     chosen = "plain or crash or test_fixtures or skipped or xfailed"
-    done = run(
-        project, "pytest", "tests/test_kinds.py", "--maxfail=0", "-k", chosen, "--lemmacheck-profile=quick"
-    )
+    options = "--maxfail=0", "-k", chosen, "--lemmacheck-profile=quick"
+    done = python_m("pytest", "tests/test_kinds.py", *options, cwd=project)
     assert "4 failed, 2 passed, 1 skipped, 20 deselected, 1 xfailed" in done.stdout
     assert "tests/test_kinds.py::test_crash_fails is refuted" in done.stdout
 
@@ -285,3 +280,66 @@ def test_a_pattern_does_not_hide_that_a_file_cannot_be_imported(lemmacheck, tmp_
     (tmp_path / "test_broken.py").write_text("import no_such_module\n")
     done = lemmacheck("check", "--tests", "test_broken.py", "*overlap", status=2)
     assert "test_broken.py:1: pytest cannot collect it: ModuleNotFoundError" in done.stderr
+
+
+SHARING = """
+import pytest
+from hypothesis import given, strategies as st
+
+def note(text):
+    with open("log", "a") as log:
+        log.write(text + " ")
+
+@pytest.fixture(scope="{scope}")
+def {scope}_wide():
+    note("{scope}")
+    yield
+    note("/{scope}")
+
+@pytest.mark.parametrize("copy", [1, 2])
+@given(flag=st.booleans())
+def test_it({scope}_wide, copy, flag):
+    pass
+"""
+
+
+def test_a_fixture_lasts_as_long_as_its_scope_and_no_plugin_leaves_a_folder(lemmacheck, tmp_path):
+    for name, scope in (("a", "session"), ("b", "module"), ("c", "class")):
+        (tmp_path / f"test_{name}.py").write_text(SHARING.format(scope=scope))
+    lemmacheck("check", "--tests=.", "--jobs=1", "--profile=quick")
+    events = (tmp_path / "log").read_text().split()
+    assert events == ["session", "module", "/module", *["class", "/class"] * 2, "/session"]
+    assert not (tmp_path / ".benchmarks").exists()
+
+
+CHANGING = """
+from hypothesis import given, strategies as st
+
+@given(st.integers(0, 20))
+def test_known(x):
+    assert {known}
+
+@given(st.integers(0, {most}))
+def {name}(x):
+    pass
+"""
+
+
+def test_a_baseline_and_shards_work_on_tests(lemmacheck, tmp_path):
+    def write(known="x < 10", most=99, name="test_holds"):
+        (tmp_path / "test_it.py").write_text(CHANGING.format(known=known, most=most, name=name))
+
+    def changes(report):
+        return {it["id"].removeprefix("test_it.py::"): it["change"] for it in report["changes"]}
+
+    check = "check", "--tests=.", "--jobs=1", "--profile=quick", "--no-remember"
+    write()
+    lemmacheck(*check, "--report=base.json", status=1)
+    write(most=5)
+    lemmacheck(*check, "--baseline=base.json", "--shard=1/2", "--report=1.json")
+    lemmacheck(*check, "--baseline=base.json", "--shard=2/2", "--report=2.json", status=1)
+    merged = lemmacheck("merge", "1.json", "2.json", "--json", status=1)
+    assert changes(merged) == {"test_known": "known", "test_holds": "weaker"}
+    write(known="x < 10 and x != 3", name="test_renamed")
+    by_file = lemmacheck(*check, "test_it.py", "--baseline=base.json", "--json", status=1)
+    assert changes(by_file) == {"test_known": "refuted", "test_holds": "gone"}

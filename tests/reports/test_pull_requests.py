@@ -4,8 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -49,20 +47,15 @@ def takes_y(y):
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def run(tmp_path_factory, python_m):
     """A run under GitHub Actions, in a folder of the repository whose name needs escapes."""
     repository = tmp_path_factory.mktemp("repository")
     (folder := repository / "a,b").mkdir()
     (folder / "shapes.py").write_text(CODE)
     (folder / "own.py").write_text(CLAIMS)
     reports = [f"--report=out/r{suffix}" for suffix in FORMATS]
-    done = subprocess.run(
-        [sys.executable, "-m", "lemmacheck", "check", "--claims=own.py", "--jobs=1", *reports],
-        cwd=folder,
-        env=os.environ | {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(repository)},
-        capture_output=True,
-        text=True,
-    )
+    variables = os.environ | {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(repository)}
+    done = python_m("lemmacheck", "check", "--claims=own.py", "--jobs=1", *reports, cwd=folder, env=variables)
     done.out = folder / "out"
     return done
 

@@ -76,3 +76,13 @@ def test_a_report_of_0_2_0_serves_as_a_baseline(lemmacheck):
 
     assert changes("assertion", "chance.rate", "*.tuple*", EXACT="1") == {"known": 4}
     assert changes("holds", "false", "count", status=1, MENDED="1", SLACK="1") == {"mended": 2, "weaker": 1}
+
+
+def test_a_report_of_0_3_0_serves_as_a_baseline(lemmacheck):
+    stored = read_report(STORED / "0.3.0.json")
+    options = ["--claims", STORED / "claims_of_0_3_0.py", "--baseline", STORED / "0.3.0.json"]
+    report = lemmacheck(
+        "check", *options, f"--profile={stored['profile']}", "--no-remember", "--jobs=1", "--json"
+    )
+    refuted = [name for name, verdict in verdicts(stored).items() if verdict == "refuted"]
+    assert {it["id"]: it["change"] for it in report["changes"]} == dict.fromkeys(refuted, "known")

@@ -5,8 +5,6 @@ import os
 import resource
 import shutil
 import signal
-import subprocess
-import sys
 from copy import deepcopy
 from pathlib import Path
 from xml.etree import ElementTree
@@ -23,29 +21,21 @@ from lemmacheck.reports.formats import FORMATS
 from lemmacheck.reports.merging import merge_shards
 from lemmacheck.reports.reading import read_report
 from lemmacheck.reports.report import exit_status
+from lemmacheck.reports.run_text import whole_text
 
 TESTS = Path(__file__).parents[1]
 SCRIPT = "<script>document.title='run'</script>"
 
 
 @pytest.fixture(scope="module")
-def written(tmp_path_factory):
+def written(tmp_path_factory, python_m):
     """A folder with the report, in every format, of code whose error message is full of markup."""
     folder = tmp_path_factory.mktemp("reports")
     shutil.copy(TESTS / "subjects.py", folder)
-    command = [
-        sys.executable,
-        "-m",
-        "lemmacheck",
-        "check",
-        "--claims=subjects.py",
-        "--impl=double=subjects.py:raises",
-    ]
-    done = subprocess.run(
-        [*command, *(f"--report=r{suffix}" for suffix in FORMATS)], cwd=folder, capture_output=True
-    )
+    options = "--claims=subjects.py", "--impl=double=subjects.py:raises"
+    done = python_m("lemmacheck", "check", *options, *(f"--report=r{it}" for it in FORMATS), cwd=folder)
     assert done.returncode == 1
-    assert b"\x1b" not in done.stdout
+    assert "\x1b" not in done.stdout
     return folder
 
 
@@ -185,3 +175,11 @@ def test_a_full_disk_leaves_the_earlier_report(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limit)
         signal.signal(signal.SIGXFSZ, handler)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.json": "earlier"}
+
+
+def test_long_ids_are_aligned_and_keep_their_weakness(report):
+    report = edited(report, 1, id="tests/test_it.py::test_" + "a" * 30, evidence={"declined": 1})
+    report = edited(report, 2, id="tests/test_it.py::test_" + "b" * 90, evidence={"declined": 1})
+    short, long, longest = whole_text(report, None, verbose=False).splitlines()[:3]
+    assert short.index("refuted") == long.index("holds")
+    assert "declined 1 of" in long and "declined 1 of" in longest

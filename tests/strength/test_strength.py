@@ -62,15 +62,18 @@ def behaves(n):
 """
 
 
-def strength(folder, *arguments, status=0):
-    command = [sys.executable, "-m", "lemmacheck", "strength", "--profile=quick", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done
+@pytest.fixture(scope="module")
+def strength(python_m):
+    def run(folder, *arguments, status=0):
+        done = python_m("lemmacheck", "strength", "--profile=quick", *arguments, cwd=folder)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def project(tmp_path_factory, strength):
     folder = tmp_path_factory.mktemp("project")
     (folder / "library.py").write_text(LIBRARY)
     (folder / "claims.py").write_text(CLAIMS)
@@ -124,7 +127,7 @@ def test_the_page_shows_the_source_as_text(project):
     assert "tag(items=[]) then returns None, and leaves items as []" in page
 
 
-def test_a_survivor_of_a_test_has_a_small_input_that_tells_it_apart(tmp_path, root):
+def test_a_survivor_of_a_test_has_a_small_input_that_tells_it_apart(strength, tmp_path, root):
     folder = shutil.copytree(root / "examples/booking", tmp_path / "booking")
     mutants = json.loads(strength(folder, "--tests=.", "*overlap", "--json").stdout)["mutants"]
     told_apart = [mutant for mutant in mutants if "differs_on" in mutant]
@@ -139,7 +142,7 @@ def test_a_survivor_of_a_test_has_a_small_input_that_tells_it_apart(tmp_path, ro
         assert len(mutant["differs_on"]["spans"]) <= 3
 
 
-def test_only_what_no_input_tells_apart_is_equivalent(tmp_path):
+def test_only_what_no_input_tells_apart_is_equivalent(strength, tmp_path):
     (tmp_path / "both.py").write_text(
         "from hypothesis import strategies as st\nfrom lemmacheck import Claim\n"
         "def largest(items):\n"
@@ -159,6 +162,59 @@ def test_only_what_no_input_tells_apart_is_equivalent(tmp_path):
     assert all("up to" in sizes for sizes in equivalent.values())
 
 
-def test_a_claim_that_fails_already_is_bad_input(tmp_path, root):
+def test_a_claim_that_fails_already_is_bad_input(strength, tmp_path, root):
     folder = shutil.copytree(root / "examples/booking", tmp_path / "booking")
     assert "not_negative does not hold on the code as it is" in strength(folder, "--tests=.", status=2).stderr
+
+
+def outcomes(done):
+    return {mutant["change"]: mutant["outcome"] for mutant in json.loads(done.stdout)["mutants"]}
+
+
+def test_only_a_thorough_run_searches_for_what_the_mutant_alone_gets_wrong(strength, tmp_path):
+    (tmp_path / "library.py").write_text(
+        "def encode(x):\n    if x * 7 == 86_415:\n        return None\n    return x\n"
+    )
+    (tmp_path / "claims.py").write_text(
+        "from hypothesis import strategies as st\nfrom lemmacheck import Claim\nfrom library import encode\n"
+        "@Claim('encodes', '').search({'x': st.integers(0, 10**6)})\n"
+        "def check(x):\n"
+        "    assert x * 7 == 86_415 or encode(x) == x\n"
+    )
+    usual = outcomes(strength(tmp_path, "--claims=claims.py", "--json"))
+    thorough = outcomes(strength(tmp_path, "--claims=claims.py", "--json", "--thorough"))
+    assert usual["x * 7 → x + 7"] == "survived"
+    assert thorough["x * 7 → x + 7"] == "refuted"
+    assert thorough["x * 7 == 86415 → False"] != "refuted"
+
+
+FIXTURES = """import pytest
+from hypothesis import example, given, strategies as st
+import library
+
+@pytest.fixture(scope="module")
+def table():
+    return library.table()
+
+@given(st.integers(0, 19))
+def test_table(table, place):
+    assert table[place] == (place == 13)
+
+def test_it_refuses_zero():
+    @example(0)
+    @given(st.integers(1, 9))
+    def divide(x):
+        library.inverse(x)
+    with pytest.raises(ZeroDivisionError):
+        divide()
+"""
+
+
+def test_code_in_a_fixture_meets_every_case_and_an_expected_error_refutes_nothing(strength, tmp_path):
+    (tmp_path / "test_it.py").write_text(FIXTURES)
+    (tmp_path / "library.py").write_text(
+        "def table():\n    return [place == 13 for place in range(20)]\ndef inverse(x):\n    return 5 / x\n"
+    )
+    found = outcomes(strength(tmp_path, "--tests=.", "--json", "--profile=ci"))
+    assert found["place == 13 → place == 14"] == found["20 → 19"] == found["5 / x → 5 * x"] == "refuted"
+    assert found["5 / x → 6 / x"] == "survived"
