@@ -9,7 +9,8 @@ import pytest
 
 from lemmacheck import catalogue
 
-RELEASED = json.loads(Path(__file__).with_name("names-0.1.0.json").read_text())
+# The names of 0.2.0 are all among those of 0.3.0.
+RELEASES = sorted(Path(__file__).parent.glob("names-*.json"))
 CLAIMS = catalogue.load_claims()
 IN_THE_MANUAL = {
     "lemmacheck": "Claim Implementation InputError Trials Unknowns alternative by_profile case_rng count "
@@ -33,16 +34,21 @@ def test_the_names_of_the_manual_import(home):
     assert [name for name in IN_THE_MANUAL[home].split() if not hasattr(module, name)] == []
 
 
-@pytest.mark.parametrize("claim_id", RELEASED["checks"])
-def test_every_check_keeps_its_name_and_takes_its_stored_input(claim_id):
-    for name, parameters in RELEASED["checks"][claim_id].items():
-        named = [check for check in CLAIMS[claim_id].checks if check.name == name]
-        assert any(check.takes(dict.fromkeys(parameters)) for check in named), name
+@pytest.fixture(params=RELEASES, ids=lambda file: file.stem)
+def released(request):
+    return json.loads(request.param.read_text())
 
 
-def test_every_role_and_part_keeps_its_name():
-    assert set(RELEASED["roles"]) - catalogue.roles_of(CLAIMS.values()).keys() == set()
+def test_every_check_keeps_its_name_and_takes_its_stored_input(released):
+    for claim_id, checks in released["checks"].items():
+        for name, parameters in checks.items():
+            named = [check for check in CLAIMS[claim_id].checks if check.name == name]
+            assert any(check.takes(dict.fromkeys(parameters)) for check in named), (claim_id, name)
 
 
-def test_every_known_wrong_and_right_target_imports():
-    assert all(callable(pkgutil.resolve_name(target)) for target in RELEASED["targets"])
+def test_every_role_and_part_keeps_its_name(released):
+    assert set(released["roles"]) - catalogue.roles_of(CLAIMS.values()).keys() == set()
+
+
+def test_every_known_wrong_and_right_target_imports(released):
+    assert all(callable(pkgutil.resolve_name(target)) for target in released["targets"])
