@@ -1,5 +1,7 @@
 """Errors that end a command: the user's to mend, or ours."""
 
+from __future__ import annotations  # wire/guest imports this file in Python 3.8
+
 from pathlib import Path
 
 

@@ -1,4 +1,6 @@
-"""Importing the user's code."""
+"""Importing the user's code. The guest of `--python` uses this file too, so it must run in Python 3.8."""
+
+from __future__ import annotations
 
 import hashlib
 import importlib
@@ -14,7 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from lemmacheck.errors import InputError, SkippedImport
+from .errors import InputError, SkippedImport
 
 _folders: set[Path] = set()  # the user's, which this module has put on the path
 

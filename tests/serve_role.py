@@ -108,7 +108,7 @@ def send(**message):
 
 def call(method, arguments):
     if len(arguments) == 1 and bit_matrices.is_large_matrix(arguments[0]):  # `json` would take minutes
-        params = bit_matrices.written(arguments[0])
+        params = bit_matrices.to_json(arguments[0])
         print(f'{{"id": 0, "method": "{method}", "params": [{params}]}}', file=sys.__stdout__, flush=True)
     else:
         send(id=next(numbers), method=method, params=arguments)

@@ -12,7 +12,6 @@ from lemmacheck.processes.child import ChildProcess
 from lemmacheck.processes.starting import keep_program
 
 LONGEST_LINE = 128 << 20
-SECONDS_TO_EXIT = 1.0
 
 
 @dataclass(frozen=True)

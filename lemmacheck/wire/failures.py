@@ -24,13 +24,14 @@ def refuted(message: str, expected: str, got: str) -> BaseException:
 
 
 def undecided(reason: str) -> BaseException:
-    return ProgramError(reason) if not active.in_check else active.strays.note(Undecided(reason))
+    return active.strays.note(Undecided(reason)) if active.in_check else ProgramError(reason)
 
 
 def excuse_with(excuse: Excuse) -> None:
+    """If this case fails, `excuse()` may give an error to judge in the place of that failure."""
     if active.in_check:
         active.strays.excuses.append(excuse)
 
 
 def cannot_start(message: str) -> BaseException:
-    return StartError(message) if not active.in_check else active.strays.note(CannotStart(message))
+    return active.strays.note(CannotStart(message)) if active.in_check else StartError(message)

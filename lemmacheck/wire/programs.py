@@ -3,7 +3,8 @@
 import os
 import shlex
 import threading
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -11,27 +12,29 @@ from lemmacheck.engine.exceptions import CannotStart
 from lemmacheck.errors import InputError
 from lemmacheck.wire import failures
 from lemmacheck.wire.commands import Command, executable
-from lemmacheck.wire.connection import Connection
 from lemmacheck.wire.failures import ProgramError
 from lemmacheck.wire.guest.packing import TARGET
 from lemmacheck.wire.json_rpc.connection import NO_SUCH_METHOD, JsonConnection
-from lemmacheck.wire.json_rpc.large_integers import Reader
+from lemmacheck.wire.json_rpc.large_integers import ReaderProbe
 from lemmacheck.wire.python_connection import PythonConnection, guest_command
 
-C = TypeVar("C", bound=Connection)
+C = TypeVar("C", JsonConnection, PythonConnection)
 
 
-class _Remote(Generic[C]):
+class _Remote(ABC, Generic[C]):
     """One process serves many calls. Another is started if it has ended, and in each fork."""
 
-    def __init__(self, connect: Callable[[bool], C]) -> None:
-        self._connect, self._starting = connect, threading.Lock()
+    def __init__(self) -> None:
+        self._starting = threading.Lock()
         self._connection: C | None = None
+
+    @abstractmethod
+    def _connect(self) -> C: ...
 
     def _connected(self) -> C:
         with self._starting:
             if not self._connection or not self._connection.process.is_running:
-                self._connection = self._connect(bool(self._connection and self._connection.has_started))
+                self._connection = self._connect()
             return self._connection
 
     def close(self) -> None:
@@ -47,33 +50,44 @@ class _Remote(Generic[C]):
 
 
 class Program(_Remote[JsonConnection]):
+    """One method of a program."""
+
     def __init__(self, command: Command, method: str) -> None:
-        reader = Reader(command)
-        super().__init__(lambda has_started: JsonConnection(command, reader, has_run_before=has_started))
+        super().__init__()
+        self._command, self._method, self._reader = command, method, ReaderProbe(command)
         self.is_role = False
-        self._words, self._method = command.words, method
         self.files = [word for word in command.words if os.path.isfile(word)] or [command.executable]  # noqa: PTH113
+
+    def _connect(self) -> JsonConnection:
+        has_run_before = bool(self._connection and self._connection.has_started)
+        return JsonConnection(self._command, self._reader, has_run_before=has_run_before)
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         try:
             return self._connected().call(self._method, arguments, keywords)
         except ProgramError as error:
             if error.code == NO_SUCH_METHOD and error.__cause__ is None:  # and it passes on no error of ours
-                problem = f"{shlex.join(self._words)}: has no method {self._method}: {error}"
+                problem = f"{shlex.join(self._command.words)}: has no method {self._method}: {error}"
                 if self.is_role:
                     raise failures.cannot_start(problem) from None
                 failures.excuse_with(lambda: CannotStart(problem))  # a check may expect this error
             raise
 
     def __repr__(self) -> str:
-        return f"program({shlex.join(self._words)!r}, {self._method!r})"
+        return f"program({shlex.join(self._command.words)!r}, {self._method!r})"
 
 
 class PythonTarget(_Remote[PythonConnection]):
+    """A target in another interpreter. It is imported at once, so that bad input shows early."""
+
     def __init__(self, role: str, target: str, python: str, import_from: Sequence[str]) -> None:
-        command = guest_command(python, target, import_from)
-        super().__init__(lambda _: PythonConnection(command, role, python))
+        super().__init__()
+        self._command = guest_command(python, target, import_from)
+        self._role, self._target, self._python = role, target, python
         self.files = self._connected().files
+
+    def _connect(self) -> PythonConnection:
+        return PythonConnection(self._command, self._role, self._target, self._python)
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         return self._connected().call(TARGET, "__call__", arguments, keywords)

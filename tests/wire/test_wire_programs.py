@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike
 from lemmacheck import InputError, ProgramError, expect, premise, program, require, role
 from lemmacheck.engine.exceptions import CannotStart
 from lemmacheck.wire import commands
-from lemmacheck.wire.json_rpc.bit_matrices import taken_from
+from lemmacheck.wire.json_rpc.bit_matrices import take_from_line
 from lemmacheck.wire.programs import remote_code
 
 SCRIPT = Path(__file__).parents[1] / "wire_program.py"
@@ -164,7 +164,7 @@ def test_the_quick_reader_of_matrices_agrees_with_json_or_leaves_the_line_to_it(
     text = '{"params": [[[0,1],[1, 1],[0,0]]], "id": 1}'
     for place, new in edits:
         text = text[: place % len(text)] + new + text[place % len(text) + 1 :]
-    if taken := taken_from(text.encode()):
+    if taken := take_from_line(text.encode()):
         try:
             rest = json.loads(taken[1])
         except json.JSONDecodeError:

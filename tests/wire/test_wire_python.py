@@ -21,9 +21,8 @@ import pytest
 import z3
 from in_process import checked
 
-from lemmacheck import InputError, expect, plain, premise, require
-from lemmacheck.wire.guest import main as guest
-from lemmacheck.wire.guest import packing
+from lemmacheck import InputError, errors, expect, importing, plain, premise, require
+from lemmacheck.wire import guest
 from lemmacheck.wire.programs import remote_code
 
 TARGETS = Path(__file__).parents[1] / "wire_targets.py"
@@ -44,12 +43,14 @@ def bare_python(tmp_path_factory):
     return str(folder / "bin" / "python")
 
 
-@pytest.mark.parametrize("module", [guest, packing])
-def test_the_guest_needs_only_the_standard_library_of_python_3_8(module):
-    tree = ast.parse(Path(module.__file__).read_text(), feature_version=(3, 8))
-    imported = {alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names}
-    imported |= {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    imported.discard("lemmacheck.wire.guest")  # as a script, the guest loads packing.py by its path instead
+GUESTS_FILES = [*Path(guest.__file__).parent.glob("*.py"), Path(errors.__file__), Path(importing.__file__)]
+
+
+@pytest.mark.parametrize("file", sorted(GUESTS_FILES), ids=lambda file: file.name)
+def test_the_guest_needs_only_the_standard_library_of_python_3_8(file):
+    nodes = list(ast.walk(ast.parse(file.read_text(), feature_version=(3, 8))))
+    imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
     assert {name.partition(".")[0] for name in imported} <= sys.stdlib_module_names
 
 
@@ -158,7 +159,7 @@ def test_a_counterexample_has_the_frames_of_the_other_interpreter(claim, run):
     found = checked(claim)["counterexample"]
     assert found["got"] == "LibraryError" and "no such item (wire_targets.py, line" in found["message"]
     assert "return [][x]" in found["traceback"] and f'"{TARGETS}"' in found["traceback"]
-    assert "guest.py" not in found["traceback"]
+    assert "/guest/" not in found["traceback"]
 
 
 @pytest.mark.parametrize(
@@ -200,7 +201,7 @@ def test_our_packages_stay_out_of_it(bare_python, monkeypatch):
     monkeypatch.chdir(TARGETS.parent)
     with remote_code("run", "wire_targets:run", bare_python, []) as run:
         find = "[__import__('importlib').util.find_spec(name) for name in x]"
-        assert run(find, x=["numpy", "lemmacheck", "keeper"]) == [None] * 3
+        assert run(find, x=["numpy", "lemmacheck", "packing"]) == [None] * 3
         assert run("double(x)", x=np.int64(4)) == 8
         assert str(TARGETS) in run.files
         with pytest.raises(InputError, match="run needs numpy there"):

@@ -21,13 +21,13 @@ def _row_of_zeros(width: int) -> Matrix:
     return np.frombuffer(b"[" + b"0," * (width - 1) + b"0],", np.uint8)
 
 
-def written(matrix: Matrix) -> str:
+def to_json(matrix: Matrix) -> str:
     text = np.tile(_row_of_zeros(matrix.shape[1]), (len(matrix), 1))
     text[:, 1:-1:2] += matrix
     return f"[{text.tobytes()[:-1].decode()}]"
 
 
-def taken_from(line: bytes | bytearray) -> tuple[Matrix, bytes | bytearray] | None:
+def take_from_line(line: bytes | bytearray) -> tuple[Matrix, bytes | bytearray] | None:
     """If the line has params that are one matrix of bits: that, and the line with its params empty."""
     if not (found := _PARAMS.search(line)) or (end := line.rfind(b"]]]")) < found.end():
         return None

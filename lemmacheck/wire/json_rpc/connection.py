@@ -1,4 +1,4 @@
-"""The connection to a program in any language."""
+"""Calls of a program in any language, with the functions that each side lends to the other."""
 
 import json
 import traceback
@@ -16,14 +16,15 @@ from lemmacheck.engine.exceptions import Undecided
 from lemmacheck.processes.child import Closed
 from lemmacheck.wire import failures
 from lemmacheck.wire.commands import Command
-from lemmacheck.wire.connection import Connection, Message, NoMessage
 from lemmacheck.wire.failures import ProgramError
-from lemmacheck.wire.guest.packing import DECLINED, FAILED, CannotCarry
+from lemmacheck.wire.guest.values import CannotCarry
 from lemmacheck.wire.json_rpc import bit_matrices
-from lemmacheck.wire.json_rpc.large_integers import Reader, largest_in
-from lemmacheck.wire.json_rpc.values import NotFinite, read, written
+from lemmacheck.wire.json_rpc.large_integers import ReaderProbe, largest_in
+from lemmacheck.wire.json_rpc.messages import BadLine, LineConnection, Message
+from lemmacheck.wire.json_rpc.values import NotFinite, from_json, to_json
 
-NO_SUCH_METHOD = -32601
+# The codes of errors.
+_DECLINED, _FAILED, NO_SUCH_METHOD = 1, 2, -32601
 _LATEST_KEPT = 256
 _CHARACTERS_KEPT = 2000
 
@@ -45,17 +46,19 @@ class ProgramFunction:
         return self.connection.call(str(self.name), arguments, keywords, self.loans)
 
 
-class JsonConnection(Connection):
-    def __init__(self, command: Command, reader: Reader, *, has_run_before: bool) -> None:
+class JsonConnection(LineConnection):
+    def __init__(self, command: Command, reader: ReaderProbe, *, has_run_before: bool) -> None:
         super().__init__(command, has_run_before=has_run_before)
+        # A function stays lent while a `Loans` holds it, or while it is among the latest.
         self._lent: WeakValueDictionary[str, partial[Any]] = WeakValueDictionary()
         self._latest: deque[Callable[..., Any]] = deque(maxlen=_LATEST_KEPT)
         self._names_given = 0
-        self._reader, self._request = reader, ("", "")  # the method and params of the outermost open call
+        self._reader = reader
+        self._outermost = "", b""  # the method and params of the outermost open call
         self._loans = Loans()  # of the innermost open call
-        # Both are of callbacks in the calls that are open.
-        self._not_sent = ""
-        self._raised: BaseException | None = None
+        # Both are about the callbacks of the calls that are open.
+        self._not_sent = ""  # why a result could not be sent; the program's failure is then no verdict
+        self._raised: BaseException | None = None  # the last error, which may be the cause of the program's
 
     def call(
         self, method: str, arguments: tuple[Any, ...], keywords: dict[str, Any], loans: Loans | None = None
@@ -67,12 +70,12 @@ class JsonConnection(Connection):
                 self._not_sent, self._raised = "", None
             outer, self._loans = self._loans, loans or Loans()
             try:
-                params = written(keywords or arguments, self._name_of)
+                params = to_json(keywords or arguments, self._name_of).encode()
                 if not self._answers:
-                    self._request = method, params
+                    self._outermost = method, params
                 answer = self._exchange(method, params)
                 if answer.get("error") is None:
-                    return read(answer["result"], self._function_named)
+                    return from_json(answer["result"], self._function_named)
             except CannotCarry as error:
                 raise failures.undecided(str(error)) from None
             finally:
@@ -81,13 +84,13 @@ class JsonConnection(Connection):
                 raise failures.undecided(self._not_sent)
             raise _error_in(answer["error"]) from self._raised
 
-    def _send(self, line: bytes) -> None:
-        if size := largest_in(line):
-            failures.excuse_with(partial(_rounding_by, self._reader, size, *self._request))
-        super()._send(line)
+    def _send(self, message: bytes) -> None:
+        if size := largest_in(message):
+            failures.excuse_with(partial(_rounding_by, self._reader, size, *self._outermost))
+        super()._send(message)
 
     def _failure(self, error: BaseException) -> BaseException:
-        if self._not_sent and isinstance(error, Closed | NoMessage):
+        if self._not_sent and isinstance(error, Closed | BadLine):
             return failures.undecided(self._not_sent)
         return super()._failure(error)
 
@@ -106,12 +109,12 @@ class JsonConnection(Connection):
     def _function_named(self, name: str | int) -> Callable[..., Any]:
         return self._lent.get(str(name)) or ProgramFunction(self, name, self._loans)
 
-    def _message_in(self, line: bytes | bytearray) -> Message:
-        if len(line) > bit_matrices.LEAST_BITS and (taken := bit_matrices.taken_from(line)):
+    def _parse_line(self, line: bytes | bytearray) -> Message:
+        if len(line) > bit_matrices.LEAST_BITS and (taken := bit_matrices.take_from_line(line)):
             matrix, rest = taken
-            if rest.count(b'"params"') == 1 and (message := super()._message_in(rest)).get("params") == []:
+            if rest.count(b'"params"') == 1 and (message := super()._parse_line(rest)).get("params") == []:
                 return message | {"params": [matrix]}
-        return super()._message_in(line)
+        return super()._parse_line(line)
 
     def _result_of(self, request: Message) -> str:
         if not (function := self._lent.get(str(request["method"]))):
@@ -124,7 +127,7 @@ class JsonConnection(Connection):
         else:
             result = function(*map(self._argument, params or ()))
         try:
-            return written(result, self._name_of)
+            return to_json(result, self._name_of)
         except NotFinite as error:
             # A role may promise to cope with a callback that gives rubbish or fails, so the call goes on.
             self._not_sent = f"{error}, which a callback returned"
@@ -133,7 +136,7 @@ class JsonConnection(Connection):
     def _argument(self, data: Any) -> Any:
         if type(data) is dict and len(data) == 1 and type(data.get("seed")) is int:
             return np.random.default_rng(data["seed"])
-        return read(data, self._function_named)
+        return from_json(data, self._function_named)
 
     def _error_for(self, error: BaseException) -> Message:
         self._raised = error
@@ -142,20 +145,20 @@ class JsonConnection(Connection):
                 {} if error.data is None else {"data": error.data}
             )
         told = "".join(traceback.format_exception_only(error)).strip()[:_CHARACTERS_KEPT]
-        return {"code": DECLINED if isinstance(error, NotImplementedError) else FAILED, "message": told}
+        return {"code": _DECLINED if isinstance(error, NotImplementedError) else _FAILED, "message": told}
 
 
 def _error_in(error: Any) -> Exception:
     fields = error if isinstance(error, dict) else {"message": error}
     code, message = fields.get("code"), str(fields.get("message", ""))[:_CHARACTERS_KEPT]
-    if code == DECLINED and code is not True:
+    if code == _DECLINED and code is not True:
         return NotImplementedError(message)
     data = fields.get("data")
     details = "" if data is None else f", data {json.dumps(data, ensure_ascii=False)[:_CHARACTERS_KEPT]}"
     return ProgramError(f"{message} (code {str(code)[:100]}{details})", code, data)
 
 
-def _rounding_by(reader: Reader, size: int, method: str, params: str) -> Undecided | None:
+def _rounding_by(reader: ReaderProbe, size: int, method: str, params: bytes) -> Undecided | None:
     if not (loss := reader.loss(size, method, params)):
         return None
     return Undecided(f"it failed on an integer past 2^53, and the program's JSON reader {loss}")

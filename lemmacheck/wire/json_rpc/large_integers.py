@@ -11,6 +11,7 @@ import re
 
 from lemmacheck.processes.child import Closed, Flooded
 from lemmacheck.wire.commands import Command
+from lemmacheck.wire.json_rpc.messages import request_line
 
 _SECONDS_TO_ANSWER = 10
 _MOST_CALLBACKS = 100
@@ -27,32 +28,28 @@ def largest_in(line: bytes) -> int:
     return largest if largest > 2**53 else 0
 
 
-class Reader:
-    """The JSON reader of one program."""
+class ReaderProbe:
+    """Finds out, once, what the JSON reader of one program does to large integers."""
 
     def __init__(self, command: Command) -> None:
         self._command = command
         self._echoes: dict[int, int | float | None] = {}
 
-    def loss(self, size: int, method: str, params: str) -> str:
+    def loss(self, size: int, method: str, params: bytes) -> str:
         """What it does to integers of this size, if it changes them. It has been sent this request."""
         for probe in [probe for limit, probe in _PROBES.items() if size > limit]:
             if probe not in self._echoes:
-                # The request may be one that it crashes on, and an unknown method may be one too.
-                self._echoes[probe] = self._echo(probe, method, params) or self._echo(
-                    probe, "lemmacheck.0", "[]"
-                )
+                # It may crash on that request, or on an unknown method, so both are tried.
+                echo = self._echo(probe, method, params)
+                self._echoes[probe] = echo or self._echo(probe, "lemmacheck.0", b"[]")
             if (echo := self._echoes[probe]) not in (None, probe):
                 return f"reads {probe} as {echo}"
         return ""
 
-    def _echo(self, number: int, method: str, params: str) -> int | float | None:
-        request = (
-            f'{{"jsonrpc": "2.0", "id": {number}, "method": {json.dumps(method)}, "params": {params}}}\n'
-        )
+    def _echo(self, number: int, method: str, params: bytes) -> int | float | None:
         program = self._command.start()
         try:
-            program.write(request.encode())
+            program.write(request_line(number, method, params))
             for _ in range(_MOST_CALLBACKS):
                 message = json.loads(program.read_line(_SECONDS_TO_ANSWER))
                 if "method" not in message:

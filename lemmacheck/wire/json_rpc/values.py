@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.wire.guest.packing import CannotCarry, fresh_seed, require_concrete
+from lemmacheck.wire.guest.values import CannotCarry, fresh_seed, require_concrete
 from lemmacheck.wire.json_rpc import bit_matrices
 
 _AS_THEY_ARE = {type(None), bool, int, str}
@@ -35,20 +35,20 @@ class Fields(dict[str, Any]):
         return self[name]
 
 
-class Object(SimpleNamespace):
+class ProgramObject(SimpleNamespace):
     """A JSON object with functions. It is no dict, whose own `update` or `get` would hide them."""
 
     def __getitem__(self, name: str) -> Any:
         return vars(self)[name]
 
 
-def written(value: Any, name_of: Callable[[Any], Any]) -> str:
+def to_json(value: Any, name_of: Callable[[Any], Any]) -> str:
     """`name_of` gives each function its name."""
     if bit_matrices.is_large_matrix(value):
-        return bit_matrices.written(value)
+        return bit_matrices.to_json(value)
     try:
         if type(value) is tuple and any(map(bit_matrices.is_large_matrix, value)):
-            return f"[{','.join(written(item, name_of) for item in value)}]"
+            return f"[{','.join(to_json(item, name_of) for item in value)}]"
         return _dump(_data(value, name_of))
     except RecursionError:
         raise CannotCarry("JSON cannot carry a value that holds itself, or is nested this deeply") from None
@@ -102,13 +102,14 @@ def _number(value: float | Fraction | Decimal) -> int | float:
     return float(value)
 
 
-def read(data: Any, function_named: Callable[[Any], Any]) -> Any:
+def from_json(data: Any, function_named: Callable[[Any], Any]) -> Any:
+    """From what `json` has parsed."""
     if type(data) is list:
         is_flat = {list, dict}.isdisjoint(map(type, data))
-        return data if is_flat else [read(item, function_named) for item in data]
+        return data if is_flat else [from_json(item, function_named) for item in data]
     if type(data) is not dict:
         return data
     if len(data) == 1 and type(data.get("function")) in (str, int):
         return function_named(data["function"])
-    members = {name: read(item, function_named) for name, item in data.items()}
-    return Object(**members) if any(map(callable, members.values())) else Fields(members)
+    members = {name: from_json(item, function_named) for name, item in data.items()}
+    return ProgramObject(**members) if any(map(callable, members.values())) else Fields(members)

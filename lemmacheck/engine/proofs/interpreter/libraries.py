@@ -119,7 +119,6 @@ _NOT_ENTERED = {
     "lemmacheck.engine.proofs": Treatment.ENGINE,
     "lemmacheck.engine.state": Treatment.PURE,
     "lemmacheck.wire": Treatment.OUTSIDE,
-    "lemmacheck.wire.guest": Treatment.INTERPRET,
     "numpy.random": Treatment.CHANCE,
 }
 _ENTERED_IN_DATACLASSES = ("asdict", "astuple", "replace")
