@@ -20,7 +20,7 @@ from hypothesis.internal.floats import make_float_clamper, sign_aware_lte
 from hypothesis.internal.intervalsets import IntervalSet
 from hypothesis.lowlevel.lowlevel import _ONE_FROM_MANY_LABEL as ITEM_LABEL
 from hypothesis.reporting import reporter
-from hypothesis.strategies._internal.collections import ListStrategy, TupleStrategy
+from hypothesis.strategies._internal.collections import ListStrategy, TupleStrategy, UniqueListStrategy
 from hypothesis.strategies._internal.core import DataObject, DataStrategy, RunnerStrategy
 from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
 from hypothesis.strategies._internal.misc import BooleansStrategy, JustStrategy

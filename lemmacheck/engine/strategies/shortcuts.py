@@ -18,7 +18,8 @@ from lemmacheck.engine.strategies.context import InteractiveData
 Drawer: TypeAlias = Callable[[Any], Any]  # from a `Drawing` to a value
 
 _STRATEGIES_KEPT = 10_000
-_TRIES_OF_A_MAP = 3
+_TRY = 3  # the label of the span of one try at a new item
+_TRIES = 3  # as in Hypothesis: of a map that calls `assume`, and of an item that must be new
 # A cache, by the strategy's id. It holds the strategy too, so that the id is not used again.
 _drawers: dict[int, tuple[SearchStrategy[Any], Drawer]] = {}
 
@@ -135,21 +136,65 @@ def _tuples(strategy: Any) -> Drawer:
     return draw
 
 
-def _lists(strategy: Any) -> Drawer | None:
+def _list_sizes(strategy: Any) -> tuple[choices.BooleanDomain, int, float] | None:
+    """The choice to go on, and the least and most items. None if no length is chosen."""
     shortest = strategy.min_size
     longest = math.inf if strategy.max_size is None else strategy.max_size
     if strategy.element_strategy.is_empty or shortest == longest:
         return None
+    chance = internals.chance_of_another_item(strategy.average_size - shortest, longest - shortest)
+    return choices.booleans(chance), shortest, longest
+
+
+def _lists(strategy: Any) -> Drawer | None:
+    if not (sizes := _list_sizes(strategy)):
+        return None
     label, item = strategy.label, drawer_of(strategy.element_strategy)
-    more = choices.booleans(
-        internals.chance_of_another_item(strategy.average_size - shortest, longest - shortest)
-    )
 
     def draw(drawing: Any) -> Any:
         drawing.start_span(label)
-        values = drawing.draw_items(item, more, shortest, longest)
+        values = drawing.draw_items(item, *sizes)
         drawing.stop_span()
         return values
+
+    return draw
+
+
+def _unique_lists(strategy: Any) -> Drawer | None:
+    """Those behind sets and dicts. A dict's item is its key, and then its value as a suffix."""
+    sizes, element = _list_sizes(strategy), strategy.element_strategy
+    # Hypothesis joins a filter of the items with its own, so that they share their tries.
+    if not sizes or len(strategy.keys) > 1 or isinstance(element, internals.FilteredStrategy):
+        return None
+    (more, shortest, longest), (key_of,) = sizes, strategy.keys
+    label, item = strategy.label, drawer_of(element)
+    suffix = None if strategy.tuple_suffixes is None else drawer_of(strategy.tuple_suffixes)
+
+    def draw(drawing: Any) -> Any:
+        drawing.start_span(label)
+        values: dict[Any, Any] = {}  # by their keys
+        rejected, most = 0, longest
+        while True:
+            drawing.start_span(choices.ITEM)
+            is_optional = shortest <= len(values) < most
+            if not (drawing.choose_more(more) if is_optional else drawing.force(len(values) < shortest)):
+                break
+            for _ in range(_TRIES):
+                drawing.start_span(_TRY)
+                is_repeat = (key := key_of(value := item(drawing))) in values
+                drawing.stop_span(discard=is_repeat)
+                if not is_repeat:
+                    values[key] = (value, *suffix(drawing)) if suffix else value
+                    break
+            drawing.stop_span(discard=is_repeat)
+            rejected += is_repeat
+            if is_repeat and rejected > max(_TRIES, 2 * len(values)):
+                if len(values) < shortest:
+                    drawing.mark_invalid()
+                most = 0
+        drawing.stop_span()
+        drawing.stop_span()
+        return list(values.values())
 
     return draw
 
@@ -160,7 +205,7 @@ def _mapped(strategy: Any) -> Drawer:
     def draw(drawing: Any) -> Any:
         drawing.is_literal = False
         drawing.start_span(label)
-        for tries_left in reversed(range(_TRIES_OF_A_MAP)):
+        for tries_left in reversed(range(_TRIES)):
             try:
                 value = function(drawing.draw(inner))
                 break
@@ -239,4 +284,5 @@ _SHORTCUTS: dict[type, Callable[[Any], Drawer | None]] = {
     internals.SampledFromStrategy: _sampled,
     internals.TextStrategy: _text,
     internals.TupleStrategy: _tuples,
+    internals.UniqueListStrategy: _unique_lists,
 }
