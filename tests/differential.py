@@ -15,7 +15,7 @@ from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath
 from lemmacheck.engine.proofs.symbolic.proof_state import ProofState
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 from lemmacheck.engine.proofs.text.rows import Row, Slot
-from lemmacheck.engine.proofs.text.strings import string
+from lemmacheck.engine.proofs.text.strings import make_string
 
 REFUSED = "refused"
 
@@ -77,7 +77,7 @@ def pinned(unknown, name, value, rng):
         guard = is_sure or truth(pinned(unknown, f"{name} has {place}", is_there, rng))
         unknown.assume((symbol := unknown.integer(f"{name} at {place}", 0, high)) == code)
         row.append(Slot(guard, symbol if rng.random() < 0.85 else code))
-    return string(type(value), Row(row))
+    return make_string(type(value), Row(row))
 
 
 def evaluated(value, model):
@@ -96,7 +96,7 @@ def forced(value):
         return type(value)(map(forced, value))
     if type(value) is floats.SymbolicFloat:
         assert value.term
-    return string(value.kind, value.row) if is_symbolic(value) and hasattr(value, "row") else value
+    return make_string(value.kind, value.row) if is_symbolic(value) and hasattr(value, "row") else value
 
 
 @contextmanager

@@ -72,6 +72,19 @@ def grown(b):
     return data, data == b, data.decode("latin-1")
 
 
+def read_backwards(b, j):
+    data, seen = bytearray(b + b"xyz"), []
+    for byte in reversed(data):
+        seen.append(byte)
+        data[0] = j + 7
+        del data[1 : 1 + (byte == 120)]
+    return seen
+
+
+class Name(str):
+    pass
+
+
 def merged(s, ss):
     text = ""
     for character in s:
@@ -181,6 +194,13 @@ EXPRESSIONS = [
     lambda s: "{s}{other}".format_map({"s": s}),
     lambda s: "{s}{}".format_map({"s": s, 0: s}),
     lambda s: "{s}".format_map(s),
+    read_backwards,
+    lambda bb: bb in Name("ab"),
+    lambda b: b.translate(table=None),
+    lambda s: re.compile("a").match(s, 0, None),
+    lambda s: re.subn("b", s, "abcb"),
+    lambda s, n: ("%05d|%-05d|%#06x|% d|%c" % (n, n, n, n, n % 99), "%(a)5s%%" % {"a": s}),
+    lambda n: struct.Struct("<i").unpack(struct.Struct(">i").pack(n)),
 ]
 
 

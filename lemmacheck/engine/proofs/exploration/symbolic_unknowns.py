@@ -30,10 +30,10 @@ from lemmacheck.engine.proofs.symbolic.heap import note_new
 from lemmacheck.engine.proofs.symbolic.path import Path, PendingPath
 from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.codes import is_in
-from lemmacheck.engine.proofs.text.numerals import DRAWN_INTS
-from lemmacheck.engine.proofs.text.rows import Row, Slot, dense
-from lemmacheck.engine.proofs.text.strings import string
-from lemmacheck.engine.proofs.text.tables import Ranges
+from lemmacheck.engine.proofs.text.models.numerals import DRAWN_INTS
+from lemmacheck.engine.proofs.text.rows import Row, Slot
+from lemmacheck.engine.proofs.text.strings import make_string
+from lemmacheck.engine.proofs.text.unicode_tables import Ranges
 from lemmacheck.engine.proofs.unbounded import declarations
 from lemmacheck.engine.proofs.unbounded.ints import stays_symbolic
 from lemmacheck.engine.proofs.unbounded.models import reductions
@@ -163,7 +163,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         for code in codes:
             self.path.assume(is_in(code, ranges))
         slots = (Slot(truth(length > place), code) for place, code in enumerate(codes))
-        return string(kind, Row(slots, is_packed=True))
+        return make_string(kind, Row(slots, is_packed=True))
 
     def drawn_float(self, name: str, shape: "Floats") -> Any:
         self._begin()
@@ -271,7 +271,7 @@ class SymbolicUnknowns(InterpretedUnknowns):
         return [number(int, form) for form in forms]
 
     def _string(self, kind: type, name: str, length: int, low: int, high: int) -> Any:
-        return string(kind, dense(self._codes(kind, name, length, low, high)))
+        return make_string(kind, Row.of(self._codes(kind, name, length, low, high)))
 
     def _codes(self, kind: type, name: str, length: int, low: int, high: int) -> list[Any]:
         if kind is not str:

@@ -12,14 +12,5 @@ from lemmacheck.engine.proofs.models import (  # noqa: F401
     sequences,
     sets,
 )
-from lemmacheck.engine.proofs.text import (  # noqa: F401
-    binary,
-    encodings,
-    formatting,
-    letters,
-    paths,
-    patterns,
-    searching,
-    splitting,
-)
+from lemmacheck.engine.proofs.text import models as of_strings  # noqa: F401
 from lemmacheck.engine.proofs.unbounded import models as of_any_size  # noqa: F401

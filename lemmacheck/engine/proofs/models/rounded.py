@@ -24,7 +24,7 @@ from lemmacheck.engine.proofs.numeric.floats import (
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
-from lemmacheck.engine.proofs.text.strings import unread
+from lemmacheck.engine.proofs.text.strings import unmodelled_message
 
 
 def _on_floats(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
@@ -55,7 +55,9 @@ _on_floats(math.fabs)(abs)
 @_on_floats(math.sqrt)
 def square_root(value: Any) -> Any:
     if value < 0:
-        raise ValueError("math domain error" if sys.version_info < (3, 14) else unread("math.sqrt"))
+        raise ValueError(
+            "math domain error" if sys.version_info < (3, 14) else unmodelled_message("math.sqrt")
+        )
     return SymbolicFloat(
         lambda: fp("sqrt", nearest(), value.term), math.sqrt, value, may_be_nan=value.may_be_nan
     )

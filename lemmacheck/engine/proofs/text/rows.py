@@ -1,29 +1,23 @@
 """How a symbolic string is held: as a row of slots.
 
-A slot holds a code and a guard, the condition under which it is part of the string. So `s.replace("&",
-"&amp;")`, a slice at an unknown place, or the merge of two branches is one row with more guards, and not a
-path for each outcome. `Row.codes` gives the characters in their places, and forks once for each length.
+A slot holds a code and a guard, the condition under which it is part of the string. So the result of
+`s.replace("&", "&amp;")`, of a slice at a symbolic index, or of merging two branches is one row with more
+guards, and not a path for each outcome. Only `Row.codes` forks.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs.numeric.arithmetic import boolean, merge_numbers, truth
-from lemmacheck.engine.proofs.smt.terms import Formula
+from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic
-from lemmacheck.engine.proofs.text.codes import (
-    Code,
-    all_of,
-    any_of,
-    are_equal,
-    chosen_code,
-    decide,
-    if_else,
-    is_less,
-    not_,
-)
+from lemmacheck.engine.proofs.text.codes import Code, are_equal, choose_code, is_less
+from lemmacheck.engine.proofs.text.formulas import all_of, any_of, any_so_far, decide, if_else, not_
 
 MOST_SLOTS = 20_000
 _MOST_SLOTS_TO_COUNT = 12  # past this, z3 is slower at finding the characters' places than forks are
@@ -34,25 +28,24 @@ class Slot(NamedTuple):
     code: Code
 
 
-class Counts:
+class UnaryCounter:
     """How many of the conditions hold before each place, in unary: the encoding that z3 is best at."""
 
     def __init__(self, conditions: Sequence[Formula]) -> None:
         self._conditions = conditions
-        self._rows: list[list[Formula]] = [[True] * (len(conditions) + 1)]
+        self._at_least: list[list[Formula]] = [[True] * (len(conditions) + 1)]
 
     def at_least(self, count: int) -> list[Formula]:
         """For each place and for the end: whether that many hold before it."""
-        while len(self._rows) <= min(count, len(self._conditions) + 1):
-            row: list[Formula] = [False]
-            for condition, one_fewer in zip(self._conditions, self._rows[-1], strict=False):
-                row.append(any_of(row[-1], all_of(condition, one_fewer)))
-            self._rows.append(row)
-        return self._rows[min(count, len(self._rows) - 1)]
+        count = min(count, len(self._conditions) + 1)
+        while len(self._at_least) <= count:
+            reached_here = map(all_of, self._conditions, self._at_least[-1])
+            self._at_least.append([False, *any_so_far(reached_here)])
+        return self._at_least[count]
 
 
 class Row:
-    """The slots of a string. In a packed row each guard implies the one before, so slot k is character k."""
+    """In a *packed* row each guard implies the one before, so slot k is character k."""
 
     def __init__(self, slots: Iterable[Slot], *, is_packed: bool = False) -> None:
         self.slots = tuple(slot for slot in slots if slot.guard is not False)
@@ -60,6 +53,10 @@ class Row:
         self._characters: dict[int, Slot] = {}
         if len(self.slots) > MOST_SLOTS:
             current.path.refuse(f"an unknown string may be over {MOST_SLOTS:,} characters long")
+
+    @staticmethod
+    def of(codes: Iterable[Code]) -> "Row":
+        return Row(Slot(True, code) for code in codes)
 
     def __iter__(self) -> Iterator[Slot]:
         return iter(self.slots)
@@ -69,30 +66,25 @@ class Row:
         return Row(self.slots[::-1])
 
     @cached_property
-    def _counts(self) -> Counts:
-        return Counts([slot.guard for slot in self.slots])
+    def _counter(self) -> UnaryCounter:
+        return UnaryCounter([slot.guard for slot in self.slots])
 
     @cached_property
     def offsets(self) -> list[Any]:
         """For each slot, its index in the string if it is part of it."""
         if self.is_packed:
             return list(range(len(self.slots)))
-        offsets: list[Any] = [0]
-        for guard, _ in self.slots[:-1]:
-            offsets.append(offsets[-1] + boolean(guard))
-        return offsets
+        return list(accumulate((boolean(guard) for guard, _ in self.slots[:-1]), initial=0))
 
     @cached_property
     def length(self) -> Any:
-        times: dict[Formula, int] = {}
-        for guard, _ in self.slots:
-            times[guard] = times.get(guard, 0) + 1
-        return sum(merge_numbers(guard, count, 0) for guard, count in times.items())
+        slots_by_guard = Counter(guard for guard, _ in self.slots)
+        return sum(merge_numbers(guard, count, 0) for guard, count in slots_by_guard.items())
 
     def is_longer_than(self, count: int) -> Formula:
         if not 0 <= count < len(self.slots):
             return count < 0
-        return self.slots[count].guard if self.is_packed else self._counts.at_least(count + 1)[-1]
+        return self.slots[count].guard if self.is_packed else self._counter.at_least(count + 1)[-1]
 
     def at(self, index: int) -> Slot:
         """The character at an index of at least 0, guarded by there being one."""
@@ -101,7 +93,7 @@ class Row:
         if self.is_packed:
             return self.slots[index]
         if index not in self._characters:
-            reached = self._counts.at_least(index + 1)
+            reached = self._counter.at_least(index + 1)
             self._characters[index] = Slot(reached[-1], self.first(reached[1:]))
         return self._characters[index]
 
@@ -116,7 +108,7 @@ class Row:
                 return options[start][1]
             middle = (start + end) // 2
             is_early = any_of(*(condition for condition, _ in options[start:middle]))
-            return chosen_code(is_early, among(start, middle), among(middle, end))
+            return choose_code(is_early, among(start, middle), among(middle, end))
 
         return among(0, len(options)) if options else 0
 
@@ -129,8 +121,21 @@ class Row:
             codes.append(self.at(len(codes)).code)
         return codes
 
+    def every(self, test: Callable[[Code], Formula]) -> Formula:
+        return all_of(*(any_of(not_(guard), test(code)) for guard, code in self))
+
+    def some(self, test: Callable[[Code], Formula]) -> Formula:
+        return any_of(*(all_of(guard, test(code)) for guard, code in self))
+
+    def after(self, test: Callable[[Code], Formula], at_first: Formula = False) -> list[Formula]:
+        """For each slot, and for the end: whether the character before it passes the test."""
+        found = [at_first]
+        for guard, code in self:
+            found.append(if_else(guard, test(code), found[-1]))
+        return found
+
     def where(self, conditions: Iterable[Formula], *, is_prefix: bool = False) -> "Row":
-        """Keeps each slot only under its condition."""
+        """Keeps each slot only under its condition. Say `is_prefix` if each implies the one before."""
         slots = (
             Slot(all_of(guard, kept), code) for (guard, code), kept in zip(self, conditions, strict=False)
         )
@@ -147,7 +152,7 @@ class Row:
             return [not_(it) for it in self.reverse.from_index(-index)[::-1]]
         if self.is_packed:
             return [place >= index for place in range(len(self.slots))]
-        return self._counts.at_least(index)[:-1]
+        return self._counter.at_least(index)[:-1]
 
     def between(self, start: Any, stop: Any) -> "Row":
         """As a slice, whose bounds are ints or None."""
@@ -158,15 +163,22 @@ class Row:
         kept = [all_of(after, not_(past)) for after, past in zip(begun, ended, strict=True)]
         return self.where(kept, is_prefix=all(type(it) is bool for it in begun))
 
+    def starts_with(self, prefix: "Row") -> Formula:
+        conditions = []
+        for index in range(min(len(prefix.slots), len(self.slots) + 1)):
+            (is_wanted, wanted), (is_there, code) = prefix.at(index), self.at(index)
+            conditions.append(any_of(not_(is_wanted), all_of(is_there, are_equal(code, wanted))))
+        return all_of(*conditions)
+
     def equals(self, other: "Row") -> Formula:
         these, those, conditions = list(self), list(other), []
         for end in (-1, 0):  # slots with one guard stay in step, from either end
             while these and those and these[end].guard is those[end].guard:
                 (guard, this), (_, that) = these.pop(end), those.pop(end)
                 conditions.append(any_of(not_(guard), are_equal(this, that)))
-        rests = [Row(it, is_packed=row.is_packed) for it, row in ((these, self), (those, other))]
+        this_rest, that_rest = Row(these, is_packed=self.is_packed), Row(those, is_packed=other.is_packed)
         for index in range(min(len(these), len(those)) + 1):
-            (has_this, this), (has_that, that) = (rest.at(index) for rest in rests)
+            (has_this, this), (has_that, that) = this_rest.at(index), that_rest.at(index)
             if has_this is False or has_that is False:
                 conditions.append(not_(any_of(has_this, has_that)))
             else:
@@ -182,5 +194,18 @@ class Row:
         return rest
 
 
-def dense(codes: Iterable[Code]) -> Row:
-    return Row(Slot(True, code) for code in codes)
+def choose_row(condition: Term, then: Row, otherwise: Row) -> Row:
+    """One row for both, slot by slot. Slots with one guard stay in step, from either end."""
+
+    def choose(this: Slot, that: Slot) -> Slot:
+        is_this = this.guard is not False and (that.guard is False or condition)
+        return Slot(if_else(condition, this.guard, that.guard), choose_code(is_this, this.code, that.code))
+
+    are_packed = then.is_packed and otherwise.is_packed
+    these, those, head, tail = list(then), list(otherwise), [], []
+    while these and those and these[0].guard is those[0].guard:
+        head.append(choose(these.pop(0), those.pop(0)))
+    while not are_packed and these and those and these[-1].guard is those[-1].guard:
+        tail.append(choose(these.pop(), those.pop()))
+    pairs = itertools.zip_longest(these, those, fillvalue=Slot(False, 0))
+    return Row([*head, *itertools.starmap(choose, pairs), *reversed(tail)], is_packed=are_packed)

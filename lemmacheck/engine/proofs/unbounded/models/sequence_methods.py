@@ -15,7 +15,7 @@ from lemmacheck.engine.proofs.numeric.arithmetic import boolean, truth
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, models_each
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
-from lemmacheck.engine.proofs.text.strings import unread
+from lemmacheck.engine.proofs.text.strings import unmodelled_message
 from lemmacheck.engine.proofs.unbounded.context import (
     current_logic,
     is_for_all_sizes,
@@ -121,7 +121,7 @@ def _count(sequence: AnyLength, item: Any, /) -> Any:
 def _index(sequence: AnyLength, item: Any, /) -> Any:
     logic, path, items = current_logic(), current.path, sequence.indexed()
     if not path.decide(comparisons.has_item(items, item)):
-        raise ValueError(unread(f"{sequence.kind.__name__}.index"))
+        raise ValueError(unmodelled_message(f"{sequence.kind.__name__}.index"))
     first = path.fresh(logic.int)
     path.assume(logic.in_range(first, items.length))
     path.assume(operations.is_same_or_equal(items.at(first), item))
@@ -167,7 +167,7 @@ def _ord(text: Any) -> Any:
     if not isinstance(text, AnyLength) or text.kind is not str:
         return NO_MODEL
     if text.length() != 1:
-        raise TypeError(unread("ord"))
+        raise TypeError(unmodelled_message("ord"))
     return operations.call(ord, text[0])
 
 

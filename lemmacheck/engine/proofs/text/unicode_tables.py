@@ -17,6 +17,7 @@ Ranges: TypeAlias = tuple[tuple[int, int], ...]  # inclusive, in order and apart
 
 CAPITAL_SIGMA, FINAL_SIGMA = 0x3A3, 0x3C2
 _BLOCK = 256
+_TRUE_BYTES = re.compile(b"\x01+")
 
 
 @cache
@@ -34,20 +35,21 @@ def ranges_of(codes: Iterable[int]) -> Ranges:
     return tuple(ranges)
 
 
-def runs_of(pattern: re.Pattern[str] | re.Pattern[bytes], subject: str | bytes) -> Ranges:
+def ranges_matched(pattern: re.Pattern[Any], subject: str | bytes) -> Ranges:
     """The places in the subject that the pattern's matches cover."""
-    return tuple((run.start(), run.end() - 1) for run in pattern.finditer(subject))  # type: ignore[arg-type]
+    return tuple((run.start(), run.end() - 1) for run in pattern.finditer(subject))
 
 
 @cache
-def where(test: Callable[..., bool], is_text: bool = True) -> Ranges:
-    """The characters, or the single bytes, that pass a test such as `str.isalpha`."""
-    units = every_character() if is_text else [bytes([byte]) for byte in range(256)]
-    return runs_of(re.compile(b"\x01+"), bytes(map(test, units)))
+def ranges_where(test: Callable[..., bool]) -> Ranges:
+    """The characters that pass a test such as `str.isalpha`, or the bytes that pass a method of `bytes`."""
+    is_of_bytes = getattr(test, "__objclass__", str) is bytes
+    units = [bytes([byte]) for byte in range(256)] if is_of_bytes else every_character()
+    return ranges_matched(_TRUE_BYTES, bytes(map(test, units)))
 
 
 @cache
-def by_value(function: Callable[[str], Any]) -> dict[Any, Ranges]:
+def ranges_by_value(function: Callable[[str], Any]) -> dict[Any, Ranges]:
     """For each value of a function such as `unicodedata.category`, the characters that have it."""
     ranges, start = defaultdict(list), 0
     for value, run in groupby(map(function, every_character())):
@@ -58,9 +60,9 @@ def by_value(function: Callable[[str], Any]) -> dict[Any, Ranges]:
 
 
 @cache
-def changed_by(method: Callable[[str], str]) -> dict[int, str]:
-    """What a change of case, such as `str.upper`, makes of each lone character that it changes."""
-    everything, changes = every_character(), dict[int, str]()
+def case_changes(name: str) -> dict[int, str]:
+    """What a method such as "upper" makes of each lone character that it changes."""
+    everything, changes, method = every_character(), dict[int, str](), getattr(str, name)
     for start in range(0, len(everything), _BLOCK):
         block = "\0".join(everything[start : start + _BLOCK])
         if method(block) != block:
@@ -73,10 +75,11 @@ def sigma_neighbours() -> tuple[Ranges, Ranges]:
     """What `lower` looks past to tell whether Σ ends a word, and the letters that it stops at."""
     everything = every_character().replace("İ", "I")  # the one character that `lower` makes longer
 
-    def is_final_before(ending: str) -> Any:
+    def makes_it_final(ending: str) -> Any:
+        """For each character c: whether the Σ in "AΣ" + c + ending becomes ς."""
         lowered = ("AΣ" + f"{ending} AΣ".join(everything) + ending).lower()
         return np.frombuffer(lowered[1 :: 4 + len(ending)].encode("utf-16-le"), "<u2") == FINAL_SIGMA
 
-    at_the_end, before_a_letter = is_final_before(""), is_final_before("A")
-    ones = re.compile(b"\x01+")
-    return runs_of(ones, (at_the_end & ~before_a_letter).tobytes()), runs_of(ones, (~at_the_end).tobytes())
+    at_the_end, before_a_letter = makes_it_final(""), makes_it_final("A")
+    ignored, letters = at_the_end & ~before_a_letter, ~at_the_end
+    return ranges_matched(_TRUE_BYTES, ignored.tobytes()), ranges_matched(_TRUE_BYTES, letters.tobytes())
