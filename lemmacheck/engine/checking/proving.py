@@ -19,7 +19,7 @@ from lemmacheck.engine.kinds import CheckCall, Kind, kind_named
 from lemmacheck.engine.kinds.proof import UNSTEADY, Proof, conclude, findings_of, own_failures_undecided
 
 STEPS = 4 * 10**7, 16 * 10**7, 16 * 10**8  # the budget of a proof, by profile
-_SHARE_BESIDE_A_SEARCH = 4  # a proof that nobody wrote down gets one part in so many
+_SHARE_BESIDE_A_SEARCH = 4  # a proof by `--prove` gets one part in so many
 _SCOPE = "all that the strategies can draw"
 
 
@@ -49,25 +49,33 @@ class FromStrategies(Proof):
         whole = check_run.case_run(ListedCase({}), check_run.seed)
         whole.check = check.replace(kind=_Exploring(check, strategies, self._is_beside_a_search))
         judgement = check_run.judge_uncounted(whole)
-        if (unknowns := judgement.details.get("unknowns")) is None:
-            if self._is_beside_a_search:  # its line says so already
-                judgement.reason = judgement.reason.removeprefix("no proof: ")
-            if judgement.status != "passed":  # then the examples are no proof
-                ledger.evidence["premise_met"] = 0
-            ledger.count(whole, judgement)
+        if "unknowns" in judgement.details:
+            if not _refute_by_plain_input(check_run, strategies, judgement):
+                ledger.count(whole, Judgement("undecided", reason=UNSTEADY))
             return
-        if case := case_from_unknowns(strategies, unknowns):
-            run = check_run.case_run(case, check_run.seed)
-            if (plain := check_run.judge_uncounted(run)).status == "refuted":
-                plain.findings, plain.details["unknowns"] = judgement.findings, unknowns
-                ledger.count(run, plain)
-                check_run.counterexample = check_run.shrink(run, plain)
-                return
-        ledger.count(whole, Judgement("undecided", reason=UNSTEADY))
+        if self._is_beside_a_search:  # its line says so already
+            judgement.reason = judgement.reason.removeprefix("no proof: ")
+        if judgement.status != "passed":  # then the examples are no proof
+            ledger.evidence["premise_met"] = 0
+        ledger.count(whole, judgement)
+
+
+def _refute_by_plain_input(check_run: CheckRun, strategies: Mapping[str, Any], proof: Judgement) -> bool:
+    """Runs the input that the proof found as a case of a search. False if it does not fail there."""
+    unknowns = proof.details["unknowns"]
+    if not (case := case_from_unknowns(strategies, unknowns)):
+        return False
+    run = check_run.case_run(case, check_run.seed)
+    if (plain := check_run.judge_uncounted(run)).status != "refuted":
+        return False
+    plain.findings, plain.details["unknowns"] = proof.findings, unknowns
+    check_run.ledger.count(run, plain)
+    check_run.counterexample = check_run.shrink(run, plain)
+    return True
 
 
 class _Exploring(Proof):
-    """Its one case is the whole proof."""
+    """Runs the whole proof as one case, so that it has a case's time limit and records."""
 
     def __init__(self, check: Check, strategies: Mapping[str, Any], is_beside_a_search: bool) -> None:
         self._check, self._strategies, self._is_beside_a_search = check, strategies, is_beside_a_search

@@ -149,7 +149,7 @@ class Unknowns:
         return self._sequence(name, count, Sequences(list, Fraction), lambda count: self._reals(name, count))
 
     def value(self, name: str, sort: Sort) -> Any:
-        """Any member of the sort. A float is finite, and can only be compared."""
+        """Any member of the sort. A float is finite."""
         if sort is int:
             return self.integer(name)
         _require_sort(name, sort)
@@ -171,11 +171,11 @@ class Unknowns:
 
     def all(self, conditions: Iterable[Any]) -> Any:
         """The conjunction of bits and comparisons, as one bit and with no branch."""
-        return int(builtins.all([as_bit(condition) for condition in self._items(conditions)]))  # noqa: C419
+        return min(map(as_bit, self._items(conditions)), default=1)
 
     def any(self, conditions: Iterable[Any]) -> Any:
         """The disjunction of bits and comparisons, as one bit and with no branch."""
-        return int(builtins.any([as_bit(condition) for condition in self._items(conditions)]))  # noqa: C419
+        return max(map(as_bit, self._items(conditions)), default=0)
 
     def same(self, these: Sequence[Any], those: Sequence[Any]) -> Any:
         """Whether two sequences are equal, item by item, as one bit and with no branch."""

@@ -59,7 +59,7 @@ def _try_each_method(runner: Runner, proof: ProofState) -> Exploration:
 
     if proof.is_abstract and search.found.counterexample is None:
         found = _with_small_sizes(runner, search.found, search.likely_sizes)
-        if found.is_undecided and all_sizes.may_do_better_with_patience(proof):
+        if found.is_undecided and all_sizes.allow_more_time(proof):
             search = _search_paths(runner, proof)
             return _with_small_sizes(runner, search.found, search.likely_sizes)
         return found

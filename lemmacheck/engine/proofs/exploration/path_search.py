@@ -170,17 +170,19 @@ class PathSearch:
 
     def _judge_abstract(self, run: PathRun, unknowns: SymbolicUnknowns) -> None:
         """No plain values need take it, so it is not run on any, and a model of z3's refutes nothing."""
+        if run.refusal:
+            self._refuse(run.refusal)
+            return
         path, has_raised = unknowns.path, run.ending not in ("concluded", "unmet")
         breaks = has_raised or (run.ending == "concluded" and path.smt.not_(run.conclusion))
-        if refusal := run.refusal or all_sizes.unproved(
-            unknowns, breaks, _error_text(run, path) if has_raised else ""
-        ):
+        failure = _error_text(run, path) if has_raised else ""
+        if refusal := all_sizes.why_unproved(unknowns, breaks, failure):
             self._refuse(refusal)
         elif not has_raised:
             self.found.add(run)
             if run.ending == "concluded":
                 self._coverage.add(unknowns)
-            self.likely_sizes = self.likely_sizes or all_sizes.likely_size(unknowns)
+            self.likely_sizes = self.likely_sizes or all_sizes.sizes_for_the_premise(unknowns)
 
     def _confirm_pass(self, run: PathRun, unknowns: SymbolicUnknowns) -> None:
         """A path that z3 found no fault on must end in the same way when Python itself runs it."""

@@ -14,21 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lemmacheck.engine.proofs.numeric import integers
-from lemmacheck.engine.proofs.numeric.integers import (
-    IntForm,
-    constant,
-    only_value,
-)
+from lemmacheck.engine.proofs.numeric.integers import IntForm, constant, only_value
 from lemmacheck.engine.proofs.refusals import TooMuchWork
 from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import merges
-from lemmacheck.engine.proofs.symbolic.values import (
-    Symbolic,
-    is_symbolic,
-    kind_of,
-)
+from lemmacheck.engine.proofs.symbolic.values import Symbolic, is_symbolic, kind_of
 from lemmacheck.engine.proofs.unknowns import Member
 
 BOOLS = frozenset({bool, np.bool_})
@@ -96,7 +88,7 @@ class Number(Symbolic):
 
 
 def _one_of_a_few(form: IntForm) -> int | None:
-    """A few values that lie far apart are found sooner by asking z3 for each than by bisection."""
+    """Asks z3 for a few values, one by one. That needs no bounds, and any of them may refute."""
     path = current.path
     if form.bounds and form.bounds[1] - form.bounds[0] < 4 * _FEW_VALUES:
         return None

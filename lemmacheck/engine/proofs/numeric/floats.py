@@ -37,12 +37,7 @@ from lemmacheck.engine.proofs.smt.solver import Model
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, merges, models
-from lemmacheck.engine.proofs.symbolic.values import (
-    Symbolic,
-    concretise,
-    is_symbolic,
-    kind_of,
-)
+from lemmacheck.engine.proofs.symbolic.values import Symbolic, concretise, is_symbolic, kind_of
 
 if TYPE_CHECKING:
     from lemmacheck.engine.strategies.shapes import Floats
