@@ -10,6 +10,7 @@ import random
 import re
 import struct
 import unicodedata
+from collections import Counter
 
 import pytest
 from differential import Plain, in_python, prover
@@ -195,6 +196,7 @@ EXPRESSIONS = [
     lambda s: "{s}{}".format_map({"s": s, 0: s}),
     lambda s: "{s}".format_map(s),
     read_backwards,
+    lambda s: (len(Counter(s)), len(s[1:])),
     lambda bb: bb in Name("ab"),
     lambda b: b.translate(table=None),
     lambda s: re.compile("a").match(s, 0, None),

@@ -6,7 +6,7 @@ guards, and not a path for each outcome. Only `Row.codes` forks.
 """
 
 import itertools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -78,7 +78,9 @@ class Row:
 
     @cached_property
     def length(self) -> Any:
-        slots_by_guard = Counter(guard for guard, _ in self.slots)
+        slots_by_guard: dict[Formula, int] = defaultdict(int)  # no `Counter`, which the proof may have hooked
+        for guard, _ in self.slots:
+            slots_by_guard[guard] += 1
         return sum(merge_numbers(guard, count, 0) for guard, count in slots_by_guard.items())
 
     def is_longer_than(self, count: int) -> Formula:
