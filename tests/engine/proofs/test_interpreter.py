@@ -521,6 +521,71 @@ def arrays(a, b):
     return table.tolist(), int(table[b])
 
 
+@dataclasses.dataclass
+class Record:
+    key: int
+    func: object
+    iterable: object
+
+
+@compared
+def fields_that_are_named_as_the_keywords_of_built_ins(a, b):
+    record = Record(key=a, func=abs, iterable=[b])
+    return record.key, record.func is abs, record.iterable
+
+
+@compared
+def iterables_that_are_given_by_keyword(a, b):
+    table = {a: 1, b: 2}
+    return list(itertools.compress(data=table, selectors=[b, a])), list(enumerate(iterable=table, start=a))
+
+
+class Everything(int):
+    def __eq__(self, other):
+        return True
+
+    def __radd__(self, other):
+        return "mine"
+
+
+class AnyText(str):
+    def __eq__(self, other):
+        return True
+
+    def __radd__(self, other):
+        return "mine"
+
+
+@compared
+def a_subclass_on_the_right_is_asked_first(a, b):
+    text = chr(a + 98)
+    return a == Everything(7), b + Everything(7), text == AnyText("z"), text + AnyText("z")
+
+
+@compared
+def a_zip_that_something_else_holds(a, b):
+    held = {}
+    found = any(x > y for x, y in held.setdefault(0, zip([a, b, 1], [0, 1, 2], strict=False)))
+    return found, list(held[0])
+
+
+@compared
+def a_field_that_one_branch_deletes(a, b):
+    def documented():
+        """Here."""
+
+    if a > b:
+        del documented.__doc__
+    return documented.__doc__
+
+
+@compared
+def printing_flushes(a, b):
+    log = []
+    print(a, file=types.SimpleNamespace(write=log.append, flush=log.clear), flush=b > 0)
+    return log
+
+
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda it: it.__name__)
 def test_it_does_what_python_does(function):
     expected = [outcome(function, *inputs) for inputs in INPUTS]
@@ -530,6 +595,32 @@ def test_it_does_what_python_does(function):
         unknown.limit(paths=100)  # so each input is not tried in turn
         a, b = unknown.integers("inputs", 2, -1, 2)
         return outcome(function, a, b) == expected[4 * (a + 1) + b + 1]
+
+    found = explore(agrees)
+    assert (found.first_refusal, found.counterexample, found.endings) == (None, None, {"concluded"})
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda bits: np.packbits(bits),
+        lambda bits: np.packbits(bits * 3, bitorder="little"),
+        lambda bits: np.flatnonzero(bits),
+        lambda bits: bits @ np.array([200, 100, 3, 255], np.uint8),
+        lambda bits: np.array([5, -3, 2, 7]) @ bits,
+        lambda bits: np.dot(bits > 0, np.array([True, False, True, False])),
+    ],
+)
+def test_a_model_of_numpy_gives_its_values_and_its_type(function):
+    results = [function(np.array(bits, np.uint8)) for bits in itertools.product((0, 1), repeat=4)]
+    expected = [(type(it), it.dtype, it.tolist()) for it in results]
+
+    def agrees(unknown):
+        unknown.limit(paths=100)
+        bits = unknown.bit_array("bits", 4)
+        result = function(bits)
+        place = sum(bit << (3 - at) for at, bit in enumerate(bits.tolist()))
+        return (type(result), result.dtype, result.tolist()) == expected[place]
 
     found = explore(agrees)
     assert (found.first_refusal, found.counterexample, found.endings) == (None, None, {"concluded"})

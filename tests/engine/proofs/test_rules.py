@@ -1,6 +1,7 @@
 """The four rules of a proof, and the kinds of fault that merging, undoing and callbacks could let in."""
 
 import ast
+import copy
 import cProfile
 import dataclasses
 import functools
@@ -267,6 +268,25 @@ def a_partial_keeps_its_arguments_in_place(unknown):
     if not hasattr(functools, "Placeholder"):
         return not functools.partial(operator.eq, 77)(unknown.integer("n"))
     return functools.partial(operator.sub, functools.Placeholder, 77)(unknown.integer("n")) != 0
+
+
+@false
+def equal_constants_may_be_one_object(unknown):
+    this, that = "two words", "two words"
+    return unknown.integer("n") != 77 or this is not that
+
+
+@false
+def a_deep_copy_keeps_the_aliases_of_an_unknown(unknown):
+    items = unknown.integers("items", None)
+    this, that = copy.deepcopy([items, items])
+    return len(items) != 77 or this is not that
+
+
+@false
+def an_iterator_over_any_number_of_items_is_its_own(unknown):
+    pairs = enumerate(items := unknown.integers("items", None))
+    return len(items) != 77 or iter(pairs) is not pairs
 
 
 @pytest.mark.parametrize("proof", FALSEHOODS, ids=lambda it: it.__name__)

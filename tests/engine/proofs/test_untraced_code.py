@@ -89,6 +89,9 @@ SPOTTERS = {
     "bytes": lambda bits: bits.tobytes() == bytes(RARE),
     "set": lambda bits: tuple(bits) in {tuple(RARE)},
     "dict": lambda bits: {tuple(RARE): True}.get(tuple(bits.tolist())),
+    "number": lambda bits: bits @ (1 << np.arange(20)) == int(TEXT[::-1], 2),
+    "packed": lambda bits: np.packbits(bits).tolist() == [178, 229, 48],
+    "places": lambda bits: np.flatnonzero(bits).tolist() == [0, 2, 3, 6, 8, 9, 10, 13, 15, 18, 19],
 }
 
 

@@ -18,7 +18,7 @@ from lemmacheck.engine.proofs.exploration.endings import Exploration
 from lemmacheck.engine.proofs.exploration.enumeration import try_every_input
 from lemmacheck.engine.proofs.exploration.path_search import PathSearch
 from lemmacheck.engine.proofs.exploration.runner import Runner
-from lemmacheck.engine.proofs.interpreter.libraries import is_built_in
+from lemmacheck.engine.proofs.interpreter.native.policy import is_built_in
 from lemmacheck.engine.proofs.refusals import (
     Refusal,
     Restart,

@@ -14,7 +14,10 @@ import numpy as np
 from lemmacheck.engine.assertions import by_profile
 from lemmacheck.engine.proofs import models  # noqa: F401 (importing the models registers them)
 from lemmacheck.engine.proofs.exploration.endings import PathRun
-from lemmacheck.engine.proofs.interpreter import callbacks, handlers, native, operations
+from lemmacheck.engine.proofs.interpreter import operations
+from lemmacheck.engine.proofs.interpreter.errors import catchable
+from lemmacheck.engine.proofs.interpreter.functions import interpreting_callbacks
+from lemmacheck.engine.proofs.interpreter.native.reach import expose
 from lemmacheck.engine.proofs.refusals import Refusal, Restart, SolverGaveUp
 from lemmacheck.engine.proofs.smt.budget import PER_CALL, PER_PATH
 from lemmacheck.engine.proofs.smt.terms import Formula
@@ -110,11 +113,11 @@ class Runner:
         run, current.path = PathRun(), path
         with self._recording(run), _interpreter_ready(path, run.record):
             try:
-                native.exposed(list(active.implementations.values()))
+                expose(list(active.implementations.values()))
                 conclusion = conclusion_of(lambda it: operations.call(self._check, it), unknowns)
                 run.conclusion = unknowns.condition(conclusion)
             except BaseException as error:
-                raise handlers.catchable(path, error) from None
+                raise catchable(path, error) from None
             finally:
                 noted = list(active.strays.errors)
                 heap.undo(path.regions[0])
@@ -161,7 +164,7 @@ def _interpreter_ready(path: Path, record: CaseRecord) -> Iterator[None]:
     gc.disable()  # a finaliser could otherwise run a hooked method at any moment
     path.births[id(record.roles_called)] = sys.maxsize, record.roles_called  # ours, and never undone
     try:
-        with callbacks.hooks.running(), np.errstate(**np.geterr()):
+        with interpreting_callbacks(path), np.errstate(**np.geterr()):
             yield
     finally:
         path.is_running = False

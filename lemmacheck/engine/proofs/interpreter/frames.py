@@ -3,24 +3,32 @@
 import types
 from collections.abc import Callable
 from types import CellType
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 from lemmacheck.engine.proofs.interpreter.scopes import Scope
 from lemmacheck.engine.proofs.refusals import Restart
+from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.path import Path
 
+T = TypeVar("T")
+
 BREAK, CONTINUE = object(), object()
-# None, BREAK, CONTINUE, or a tuple of the one value that is returned.
+# How a statement ended: None, BREAK, CONTINUE, or a tuple of the one value that is returned.
 Signal: TypeAlias = Any
-Evaluate: TypeAlias = Callable[["Frame"], Any]
+
+# What a statement, an expression, a condition and the target of an assignment are compiled to.
 Execute: TypeAlias = Callable[["Frame"], Signal]
+Evaluate: TypeAlias = Callable[["Frame"], Any]
+Test: TypeAlias = Callable[["Frame"], Formula]
 Assign: TypeAlias = Callable[["Frame", Any], None]
 
 _LAZY_IMPORT = getattr(types, "LazyImportType", None)  # from Python 3.15
 
 
 class Frame:
+    """A comprehension and the body of a class have one of their own, with the routine that they stand in."""
+
     __slots__ = (
         *("builtins", "caller", "cleanups", "depth", "dropped", "file", "globals", "line", "name"),
         *("namespace", "path", "routine", "scope", "variables"),
@@ -32,7 +40,7 @@ class Frame:
         """`home` has the globals: it is the function that is called, or the frame around this one."""
         self.path, self.routine, self.scope, self.name = path, routine, scope, name
         self.variables = variables  # a name that a nested scope uses has its cell here
-        self.dropped: dict[str, object] = {}
+        self.dropped: dict[str, object] = {}  # variables that a merge could not keep, each with its site
         self.namespace: Any = None  # of a class that is being made
         self.cleanups = 0  # the `finally` and `with` blocks that it is inside
         self.file: str = routine.file
@@ -46,9 +54,16 @@ class Frame:
 
     def inner(self, scope: Scope, name: str) -> "Frame":
         """For a comprehension or the body of a class."""
-        return Frame(
-            self.path, self.routine, scope, {it: self.variables[it] for it in scope.free}, self, name
-        )
+        cells = {it: self.variables[it] for it in scope.free}
+        return Frame(self.path, self.routine, scope, cells, self, name)
+
+    def run(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Calls `work`, with this as the path's innermost frame."""
+        self.caller, self.path.position = self.path.position, self
+        try:
+            return work(*arguments)
+        finally:
+            self.path.position = self.caller
 
     def read(self, name: str) -> Any:
         scope = self.scope
@@ -57,7 +72,7 @@ class Frame:
         if scope.provides(name) and not (scope.is_class and name in scope.locals):
             return self.read_cell(name)
         if name in scope.locals and not scope.is_class:
-            return self.variables[name] if name in self.variables else self.unbound(name)
+            return self.variables[name] if name in self.variables else self.raise_unbound(name)
         return self.read_global(name)
 
     def read_cell(self, name: str) -> Any:
@@ -66,7 +81,7 @@ class Frame:
         except ValueError:
             pass
         if name in self.scope.locals:
-            self.unbound(name)
+            self.raise_unbound(name)
         raise NameError(f"cannot access free variable {name!r}, which has no value", name=name)
 
     def read_global(self, name: str) -> Any:
@@ -77,41 +92,41 @@ class Frame:
             return self.builtins[name]
         raise NameError(f"name {name!r} is not defined", name=name)
 
-    def unbound(self, name: str) -> NoReturn:
-        if name in self.dropped and (key := (self.dropped[name], name)) not in self.path.proof.live_variables:
-            self.path.proof.live_variables.add(key)
+    def raise_unbound(self, name: str) -> NoReturn:
+        """If it was a merge that dropped the variable, the proof starts again, and that merge keeps it."""
+        live = self.path.proof.live_variables
+        if name in self.dropped and (self.dropped[name], name) not in live:
+            live.add((self.dropped[name], name))
             self.path.end(Restart())
         raise UnboundLocalError(
             f"cannot access local variable {name!r} where it is not associated with a value"
         )
 
     def write(self, name: str, value: Any) -> None:
+        home = self._home_for_writing(name)
+        if type(home) is CellType:
+            home.cell_contents = value
+        else:
+            home[name] = value
+
+    def delete(self, name: str) -> None:
+        self.read(name)
+        home = self._home_for_writing(name)
+        if type(home) is CellType:
+            del home.cell_contents
+        elif name in home:
+            del home[name]
+        else:
+            raise NameError(f"name {name!r} is not defined", name=name)
+
+    def _home_for_writing(self, name: str) -> Any:
+        """The cell or the mapping that holds the variable, saved so that the change can be undone."""
         scope = self.scope
         if scope.is_class and name in scope.locals:
             heap.before_lasting_write(self.namespace)  # a metaclass may give it one that does more than store
-            self.namespace[name] = value
-        elif scope.provides(name):
-            heap.before_write(cell := self.variables[name])
-            cell.cell_contents = value
-        elif name in scope.locals:
-            self.variables[name] = value
-        else:
-            heap.before_write(self.globals)
-            self.globals[name] = value
-
-    def delete(self, name: str) -> None:
-        scope = self.scope
-        self.read(name)
-        if scope.is_class and name in scope.locals:
-            heap.before_lasting_write(self.namespace)
-            del self.namespace[name]
-        elif scope.provides(name):
-            heap.before_write(cell := self.variables[name])
-            del cell.cell_contents
-        elif name in scope.locals:
-            del self.variables[name]
-        elif name in self.globals:
-            heap.before_write(self.globals)
-            del self.globals[name]
-        else:
-            raise NameError(f"name {name!r} is not defined", name=name)
+            return self.namespace
+        if name in scope.locals and not scope.provides(name):
+            return self.variables  # a region saves these itself
+        home = self.variables[name] if scope.provides(name) else self.globals
+        heap.before_write(home)
+        return home

@@ -12,6 +12,8 @@ _SCOPES = (*COMPREHENSIONS, *FUNCTIONS, ast.ClassDef)
 
 
 class Scope:
+    """Python's rules of naming. The `symtable` module has them too, but only for text, and not for a tree."""
+
     def __init__(self, node: Any, parent: "Scope | None" = None, code: CodeType | None = None) -> None:
         """A function that exists already has no parent, and its code object says which names are free."""
         self.node, self.parent, self.code = node, parent, code
@@ -20,21 +22,23 @@ class Scope:
         self.children = {it: Scope(it, self) for it in self.nodes if isinstance(it, _SCOPES)}
         self.globals = {name for it in self.nodes if isinstance(it, ast.Global) for name in it.names}
         nonlocals = {name for it in self.nodes if isinstance(it, ast.Nonlocal) for name in it.names}
-        bound = {*parameters_of(node), *(name for it in self.nodes for name in names_bound_by(it))}
+
         # `:=` in a comprehension binds in the function around it.
-        self._assigned: set[str] = {it.target.id for it in self.nodes if isinstance(it, ast.NamedExpr)}
-        self._assigned.update(
-            *(it._assigned for key, it in self.children.items() if type(key) in COMPREHENSIONS)
-        )
-        bound = bound - self._assigned if isinstance(node, COMPREHENSIONS) else bound | self._assigned
+        self._walrus_names: set[str] = {it.target.id for it in self.nodes if isinstance(it, ast.NamedExpr)}
+        for child in self.children.values():
+            if isinstance(child.node, COMPREHENSIONS):
+                self._walrus_names |= child._walrus_names
+        bound = {*parameters_of(node), *(name for it in self.nodes for name in names_bound_by(it))}
+        bound = bound - self._walrus_names if isinstance(node, COMPREHENSIONS) else bound | self._walrus_names
         self.locals = bound - self.globals - nonlocals
+
         used = {it.id for it in self.nodes if isinstance(it, ast.Name)} | nonlocals
-        used |= {"__class__"} if "super" in used else set()
+        if "super" in used:
+            used.add("__class__")
         self._captured: set[str] = set().union(*(it.needed for it in self.children.values()))
-        if self.is_class:
-            self.needed: set[str] = (used - self.locals - self.globals) | (self._captured - {"__class__"})
-        else:
-            self.needed = (used | self._captured) - self.locals - self.globals
+        # The names that it or its inner scopes take from outside. A class hides none from them.
+        passed_on = self._captured - ({"__class__"} if self.is_class else self.locals | self.globals)
+        self.needed: set[str] = (used - self.locals - self.globals) | passed_on
 
     @cached_property
     def free(self) -> tuple[str, ...]:
@@ -45,6 +49,7 @@ class Scope:
 
     @cached_property
     def own_cells(self) -> tuple[str, ...]:
+        """The names of its own that an inner scope uses."""
         return tuple(sorted(self._captured & ({"__class__"} if self.is_class else self.locals)))
 
     @property
@@ -70,9 +75,8 @@ def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     waiting = list(nodes)[::-1]
     while waiting:
         yield (node := waiting.pop())
-        waiting += (_outer_parts(node) if isinstance(node, _SCOPES) else list(ast.iter_child_nodes(node)))[
-            ::-1
-        ]
+        parts = _outer_parts(node) if isinstance(node, _SCOPES) else list(ast.iter_child_nodes(node))
+        waiting += reversed(parts)
 
 
 def _outer_parts(node: Any) -> list[Any]:
@@ -106,5 +110,6 @@ def names_bound_by(node: ast.AST) -> list[str]:
     return []
 
 
-def holds(nodes: Iterable[ast.AST], *kinds: type) -> bool:
+def has_node(nodes: Iterable[ast.AST], *kinds: type) -> bool:
+    """Whether there is a node of one of these types among or inside them, in the same scope."""
     return any(isinstance(it, kinds) for it in walk(nodes))

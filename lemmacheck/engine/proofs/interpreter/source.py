@@ -1,4 +1,8 @@
-"""The syntax tree of a function object. It is used only if it compiles to the very code that would run."""
+"""Finds the syntax tree of a function object.
+
+A tree is used only if it compiles to the very code that would run, so a file that was edited after its import
+is not trusted, and it does no harm to try any text that is at hand.
+"""
 
 import ast
 import copy
@@ -19,6 +23,7 @@ FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 def node_of(function: FunctionType, code: CodeType) -> FunctionNode | None:
+    """`code` is the function's own, from before it was hooked."""
     file = code.co_filename
     if file.startswith("<frozen "):  # as parts of the standard library are
         code = code.replace(co_filename=str(function.__globals__.get("__file__")))
@@ -27,9 +32,11 @@ def node_of(function: FunctionType, code: CodeType) -> FunctionNode | None:
     if (tree := tree_of(code) or _tree_in_a_string(function, code)) is None:
         return None
     statement, class_name = tree
-    nodes = [it for it in ast.walk(_with_mangled_names(statement, class_name)) if _could_be(it, code)]
+    nodes = [
+        it for it in ast.walk(_with_mangled_names(statement, class_name)) if _has_name_and_line(it, code)
+    ]
     if len(nodes) > 1:
-        nodes = _by_columns(nodes, code)
+        nodes = _innermost_around(nodes, code)
     return nodes[0] if len(nodes) == 1 else None  # type: ignore[return-value]
 
 
@@ -72,7 +79,7 @@ def _typed_input() -> Iterator[str]:
         yield from re.split(r"\n(?=\S)", "\n".join(filter(None, lines)))
 
 
-def _could_be(node: ast.AST, code: CodeType) -> bool:
+def _has_name_and_line(node: ast.AST, code: CodeType) -> bool:
     if isinstance(node, ast.Lambda):
         return code.co_name == "<lambda>" and node.lineno == code.co_firstlineno
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -81,7 +88,7 @@ def _could_be(node: ast.AST, code: CodeType) -> bool:
     return False
 
 
-def _by_columns(lambdas: list[Any], code: CodeType) -> list[Any]:
+def _innermost_around(lambdas: list[Any], code: CodeType) -> list[Any]:
     """Of several lambdas on one line, the innermost whose body spans all of the code."""
     spans: list[Any] = [
         ((line, start), (last_line, end))

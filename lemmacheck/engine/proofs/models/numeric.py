@@ -2,26 +2,21 @@
 
 import math
 import operator
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from lemmacheck.engine.proofs.numeric.arithmetic import BOOLS, INT_TYPES, convert_int, is_symbolic_number
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, models_each
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 
 _EXACT = {int, bool, Fraction}
 
 
-def _by_its_own_method(function: Callable[..., Any]) -> None:
-    @models(function)
-    def model(*arguments: Any, **keywords: Any) -> Any:
-        are_numbers = all(is_symbolic(it) or type(it) in _EXACT for it in arguments)
-        return function(*arguments) if are_numbers and not keywords else NO_MODEL
-
-
-for _function in (abs, divmod, round, math.ceil, math.floor, math.trunc):
-    _by_its_own_method(_function)
+@models_each(abs, divmod, round, math.ceil, math.floor, math.trunc)
+def _by_its_own_method(function: Any, /, *arguments: Any) -> Any:
+    """These only call a special method, which a symbolic number has."""
+    are_numbers = all(is_symbolic(it) or type(it) in _EXACT for it in arguments)
+    return function(*arguments) if are_numbers else NO_MODEL
 
 
 @models(int, arguments=1)
@@ -37,13 +32,8 @@ def _index(value: Any) -> Any:
 
 
 @models(Fraction)
-def _fraction(*parts: Any, **keywords: Any) -> Any:
-    if (
-        keywords
-        or len(parts) > 2
-        or not any(map(is_symbolic_number, parts))
-        or not set(map(kind_of, parts)) <= _EXACT
-    ):
+def _fraction(*parts: Any) -> Any:
+    if len(parts) > 2 or not any(map(is_symbolic_number, parts)) or not set(map(kind_of, parts)) <= _EXACT:
         return NO_MODEL
     return (Fraction(0) + parts[0]) / parts[1] if len(parts) == 2 else Fraction(0) + parts[0]
 

@@ -5,12 +5,15 @@ import logging
 import sys
 from typing import Any
 
-from lemmacheck.engine.proofs.interpreter import libraries, operations, tables
+from lemmacheck.engine.proofs.interpreter import operations
+from lemmacheck.engine.proofs.interpreter.native.policy import is_made_by_dataclass
+from lemmacheck.engine.proofs.symbolic import keys
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, models_each
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic
 
 _LEVELS = {name: getattr(logging, name.upper()) for name in ("debug", "info", "warning", "error", "critical")}
+_LEVELS["exception"] = logging.ERROR
 
 
 def _show(value: Any, convert: Any, around: tuple[int, ...] = ()) -> None:
@@ -18,15 +21,12 @@ def _show(value: Any, convert: Any, around: tuple[int, ...] = ()) -> None:
     kind: Any = type(value)
     if is_symbolic(value) or id(value) in around:
         return
-    if kind in (list, tuple) or (
-        issubclass(kind, tuple) and kind.__repr__.__qualname__.startswith("namedtuple")
-    ):
+    is_named_tuple = issubclass(kind, tuple) and kind.__repr__.__qualname__.startswith("namedtuple")
+    if kind in (list, tuple) or is_named_tuple:
         parts = list(value)
     elif kind in (set, frozenset, dict):
-        parts = [*tables.members(value), *(value.values() if kind is dict else ())]
-    elif kind.__str__ is object.__str__ and libraries.is_made_by_dataclass(
-        getattr(kind.__repr__, "__wrapped__", None)
-    ):
+        parts = [*keys.members(value), *(value.values() if kind is dict else ())]
+    elif kind.__str__ is object.__str__ and is_made_by_dataclass(getattr(kind.__repr__, "__wrapped__", None)):
         parts = [operations.get_attribute(value, it.name) for it in dataclasses.fields(value) if it.repr]
     else:
         operations.call(convert, value)
@@ -50,24 +50,23 @@ def _print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flu
             operations.call(write, sep)
         operations.call(write, operations.call(str, value))
     operations.call(write, end)
+    if operations.is_true(flush):
+        operations.call_attribute(file, "flush")
 
 
 def _is_unread(handler: logging.Handler) -> bool:
     """Whether the code under proof cannot get at the records that it is handed."""
     if type(handler).__module__.startswith("_pytest"):
         return True
-    stream, is_standard = getattr(handler, "stream", None), type(handler).__module__.startswith("logging")
-    is_elsewhere = isinstance(handler, logging.FileHandler) or stream is None or hasattr(stream, "buffer")
-    return (
-        is_standard
-        and is_elsewhere
-        and not handler.filters
-        and not hasattr(handler, "buffer")
-        and not hasattr(handler, "queue")
-    )
+    is_standard = type(handler).__module__.startswith("logging") and not handler.filters
+    keeps_records = hasattr(handler, "buffer") or hasattr(handler, "queue")
+    stream = getattr(handler, "stream", None)
+    writes_outside = isinstance(handler, logging.FileHandler) or stream is None or hasattr(stream, "buffer")
+    return is_standard and writes_outside and not keeps_records
 
 
-def _log(logger: Any, level: Any, *arguments: Any, **keywords: Any) -> Any:
+@models(logging.Logger.log)
+def _log(logger: Any, level: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if type(logger).__module__ != "logging" or type(level) is not int or not arguments:
         return NO_MODEL
     if logger.isEnabledFor(level):
@@ -80,14 +79,14 @@ def _log(logger: Any, level: Any, *arguments: Any, **keywords: Any) -> Any:
     return None
 
 
-def _logging_at(name: str, level: int) -> None:
-    models(getattr(logging.Logger, name))(
-        lambda logger, /, *given, **named: _log(logger, level, *given, **named)
-    )
-    models(getattr(logging, name))(lambda *given, **named: _log(logging.root, level, *given, **named))
+@models_each(*(getattr(logging.Logger, name) for name in _LEVELS))
+def _log_by_method(method: Any, logger: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return _log(logger, _LEVELS[method.__name__], *arguments, **keywords)
 
 
-for _name, _level in (*_LEVELS.items(), ("exception", logging.ERROR)):
-    _logging_at(_name, _level)
-models(logging.Logger.log)(_log)
+@models_each(*(getattr(logging, name) for name in _LEVELS))
+def _log_to_the_root(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return _log_by_method(function, logging.root, *arguments, **keywords)
+
+
 models(logging.Logger.isEnabledFor, arguments=2)(lambda logger, level: logger.isEnabledFor(level))

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from lemmacheck.engine.proofs.interpreter import comprehensions, expressions, native, operations, tables
-from lemmacheck.engine.proofs.interpreter.tables import ABSENT
+from lemmacheck.engine.proofs.interpreter import operations, tables
+from lemmacheck.engine.proofs.interpreter.native.reach import expose
+from lemmacheck.engine.proofs.interpreter.rounds import is_container
 from lemmacheck.engine.proofs.numeric.arithmetic import boolean
-from lemmacheck.engine.proofs.smt.terms import Formula
-from lemmacheck.engine.proofs.symbolic import heap
+from lemmacheck.engine.proofs.symbolic import heap, keys
+from lemmacheck.engine.proofs.symbolic.classes import own_methods
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, models_each
 from lemmacheck.engine.proofs.symbolic.values import KEY_VIEWS, is_flat, is_symbolic
 
 _SETS = (set, frozenset)
@@ -19,50 +20,77 @@ def _is_set(value: Any) -> bool:
     return issubclass(type(value), _SETS)
 
 
-def _members(iterable: Any) -> list[Any]:
-    return tables.members(iterable) if _is_set(iterable) else list(operations.iterate(iterable))
-
-
-def _holding(members: list[Any], *, are_distinct: bool = False) -> set[Any]:
-    result: set[Any] = heap.note_new(set())
-    for member in members:
-        if are_distinct:
-            result.add(tables.new_key(result, member))
-        else:
-            tables.add(result, member)
-    return result
-
-
-def _as_set(iterable: Any) -> Any:
-    return iterable if _is_set(iterable) else _holding(_members(iterable))
-
-
-def _as_kind(kind: Any, members: set[Any]) -> Any:
-    if issubclass(kind, set):
-        return members
-    result = frozenset(members)
-    if tables.has_symbolic_keys(members):
-        current.path.symbolic_tables[id(result)] = result
-    return result
-
-
 def _is_in(table: Any, member: Any) -> bool:
     return current.path.decide(tables.has(table, member))
 
 
+def _from_distinct(members: list[Any]) -> set[Any]:
+    """For members that are known to differ from each other."""
+    result = heap.note_new(set[Any]())
+    result.update([tables.wrap_key(result, it) for it in members])
+    return result
+
+
+def _as_kind(kind: type, new_set: set[Any]) -> Any:
+    if issubclass(kind, set):
+        return new_set
+    frozen = frozenset(new_set)
+    if keys.has_symbolic_keys(new_set):
+        keys.note_symbolic_keys(frozen)
+    return frozen
+
+
+def _as_set(source: Any) -> Any:
+    """For a source from `_read_sources`."""
+    if type(source) is not list:
+        return source if _is_set(source) else _from_distinct(keys.members(source))
+    result = heap.note_new(set[Any]())
+    for member in source:
+        tables.add(result, member)
+    return result
+
+
+def _read_sources(sources: tuple[Any, ...]) -> tuple[list[Any], bool]:
+    """Each as a set, a dict or a list, and whether Python's own method will do for them."""
+    if all(type(it) in (*_SETS, list, tuple) and all(map(is_flat, it)) for it in sources):
+        return list(sources), True
+    read = [it if _is_set(it) or type(it) is dict else list(operations.iterate(it)) for it in sources]
+    for source in read:
+        if (
+            any(map(tables.is_symbolic_key, source))
+            if type(source) is list
+            else keys.has_symbolic_keys(source)
+        ):
+            return read, False
+    for source in read:
+        expose(list(source) if type(source) is dict else source)
+    return read, True
+
+
+@models_each(*_SETS)
+def _construct(kind: Any, iterable: Any = (), /) -> Any:
+    (source,), is_plain = _read_sources((iterable,))
+    if is_plain:
+        return heap.note_new(set(source)) if kind is set else frozenset(source)
+    return _as_kind(kind, _as_set(source) if type(source) is list else _from_distinct(keys.members(source)))
+
+
+# Operations on whole sets. Each rule takes a set and a source, and gives the members of the result.
+
+
+def _difference(this: Any, that: Any) -> list[Any]:
+    that = _as_set(that)
+    return [it for it in keys.members(this) if not _is_in(that, it)]
+
+
 def _union(this: Any, that: Any) -> list[Any]:
-    return [*_members(this), *_difference(_as_set(that), this)]
+    return [*keys.members(this), *_difference(_as_set(that), this)]
 
 
 def _intersection(this: Any, that: Any) -> list[Any]:
     # Of 1 and True, Python keeps the one from whichever set it goes through, which is the smaller.
     small, large = (this, that) if _is_set(that) and len(that) > len(this) else (_as_set(that), this)
-    return [it for it in _members(small) if _is_in(large, it)]
-
-
-def _difference(this: Any, that: Any) -> list[Any]:
-    that = _as_set(that)
-    return [it for it in _members(this) if not _is_in(that, it)]
+    return [it for it in keys.members(small) if _is_in(large, it)]
 
 
 def _symmetric_difference(this: Any, that: Any) -> list[Any]:
@@ -70,195 +98,143 @@ def _symmetric_difference(this: Any, that: Any) -> list[Any]:
     return [*_difference(this, that), *_difference(that, this)]
 
 
-def _is_subset(this: Any, that: Any) -> Formula:
+def _is_subset(this: Any, that: Any) -> Any:
     that = _as_set(that)
-    return current.path.smt.all(tables.has(that, it) for it in _members(this))
+    return boolean(current.path.smt.all(tables.has(that, it) for it in _members(this)))
 
 
-def _is_disjoint(this: Any, that: Any) -> Formula:
+def _is_disjoint(this: Any, that: Any) -> Any:
     smt = current.path.smt
-    return smt.not_(smt.any(tables.has(this, it) for it in _members(that)))
+    return boolean(smt.not_(smt.any(tables.has(this, it) for it in _members(that))))
 
 
-def _listed(sources: tuple[Any, ...]) -> tuple[list[Any], bool]:
-    """Each as a set, a dict or a list, and whether Python's own method will do for them."""
-    if all(type(it) in (set, frozenset, list, tuple) and all(map(is_flat, it)) for it in sources):
-        return list(sources), True
-    listed = [
-        it if type(it) in (*_SETS, dict) or _is_set(it) else list(operations.iterate(it)) for it in sources
-    ]
-    is_plain = not any(
-        any(map(tables.is_symbolic_key, it)) if type(it) is list else tables.has_symbolic_keys(it)
-        for it in listed
-    )
+def _members(source: Any) -> list[Any]:
+    return source if type(source) is list else keys.members(source)
+
+
+_NEW_SETS = {
+    **dict.fromkeys(["union", "__or__", "copy"], _union),
+    **dict.fromkeys(["intersection", "__and__"], _intersection),
+    **dict.fromkeys(["difference", "__sub__"], _difference),
+    **dict.fromkeys(["symmetric_difference", "__xor__"], _symmetric_difference),
+}
+_UPDATES = {
+    **dict.fromkeys(["update", "__ior__"], _union),
+    **dict.fromkeys(["intersection_update", "__iand__"], _intersection),
+    **dict.fromkeys(["difference_update", "__isub__"], _difference),
+    **dict.fromkeys(["symmetric_difference_update", "__ixor__"], _symmetric_difference),
+}
+_TESTS: dict[str, Callable[[Any, Any], Any]] = {
+    **dict.fromkeys(["issubset", "__le__"], _is_subset),
+    **dict.fromkeys(["issuperset", "__ge__"], lambda this, that: _is_subset(that, this)),
+    "isdisjoint": _is_disjoint,
+    "__lt__": lambda this, that: len(this) < len(that) and _is_subset(this, that),
+    "__gt__": lambda this, that: len(this) > len(that) and _is_subset(that, this),
+    "__eq__": lambda this, that: len(this) == len(that) and _is_subset(this, that),
+    "__ne__": lambda this, that: len(this) != len(that) or operations.negate(_is_subset(this, that)),
+}
+
+
+@models_each(*own_methods(_SETS, *_NEW_SETS, *_UPDATES, *_TESTS))
+def _on_whole_sets(method: Any, this: Any, /, *others: Any) -> Any:
+    name = method.__name__
+    is_operator = name.startswith("__")
+    if is_operator and not all(map(_is_set, (this, *others))):
+        return NotImplemented if any(map(is_symbolic, (this, *others))) else NO_MODEL
+    (_, *sources), is_plain = _read_sources((this, *others))
+    if name in _UPDATES:
+        keys.before_set_write(this, stays_plain=is_plain)
     if is_plain:
-        for source in listed:
-            native.exposed(list(source) if type(source) is dict else source)
-    return listed, is_plain
+        result = method(this, *sources)
+        return heap.note_new(result) if name in _NEW_SETS and type(result) is set else result
+    if name in _TESTS:
+        return _TESTS[name](this, *sources)
+    members = keys.members(this)
+    for source in sources:
+        members = (_NEW_SETS.get(name) or _UPDATES[name])(_from_distinct(members), source)
+    if name in _NEW_SETS:
+        return _as_kind(type(this), _from_distinct(members))
+    set.clear(this)
+    set.update(this, [tables.wrap_key(this, it) for it in members])
+    return this if is_operator else None
 
 
-def _modelled(name: str, rule: Callable[..., Any], *, changes: bool = False) -> None:
-    def register(method: Any) -> None:
-        @models(method)
-        def model(*sources: Any) -> Any:
-            if name.startswith("__") and not all(map(_is_set, sources)):
-                return NO_MODEL if not any(map(is_symbolic, sources)) else NotImplemented
-            listed, is_plain = _listed(sources)
-            if changes:
-                tables.changing_set(sources[0], stays_plain=is_plain)
-            if not is_plain:
-                return rule(*listed)
-            result = method(*listed)
-            return heap.note_new(result) if type(result) is set and not changes else result
-
-    for kind in _SETS:
-        if name in vars(kind):
-            register(vars(kind)[name])
+@models_each(*own_methods(KEY_VIEWS, *(it for it in _NEW_SETS | _TESTS if it.startswith("__"))), arguments=2)
+def _on_key_views(method: Any, view: Any, other: Any) -> Any:
+    """`a.keys() & b.keys()` and the like."""
+    if not isinstance(other, (*_SETS, *KEY_VIEWS)) or not any(map(keys.has_symbolic_keys, (view, other))):
+        return NO_MODEL
+    sets = (_from_distinct(keys.members(keys.table_of(it))) for it in (view, other))
+    return _on_whole_sets(getattr(set, method.__name__), *sets)
 
 
-def _combining(combine: Callable[[Any, Any], list[Any]], name: str, sign: str, update: str) -> None:
-    def new(this: Any, *others: Any) -> Any:
-        result = _holding(_members(this), are_distinct=True)
-        for other in others:
-            result = _holding(combine(result, other), are_distinct=True)
-        return _as_kind(type(this), result)
+# Operations on one member.
 
-    def in_place(this: Any, *others: Any) -> Any:
-        members = _members(new(this, *others))
-        heap.before_write(this)
-        set.clear(this)
-        set.update(this, [tables.new_key(this, it) for it in members])
-        return this
-
-    _modelled(name, new)
-    _modelled(f"__{sign}__", new)
-    _modelled(f"__i{sign}__", in_place, changes=True)
-    _modelled(update, lambda *sources: (in_place(*sources), None)[1], changes=True)
-    if combine is _union:
-        _modelled("copy", new)
-
-
-_combining(_union, "union", "or", "update")
-_combining(_intersection, "intersection", "and", "intersection_update")
-_combining(_difference, "difference", "sub", "difference_update")
-_combining(_symmetric_difference, "symmetric_difference", "xor", "symmetric_difference_update")
-_modelled("issubset", lambda this, that: boolean(_is_subset(this, that)))
-_modelled("issuperset", lambda this, that: boolean(_is_subset(that, this)))
-_modelled("isdisjoint", lambda this, that: boolean(_is_disjoint(this, that)))
-_modelled("__le__", lambda this, that: boolean(_is_subset(this, that)))
-_modelled("__ge__", lambda this, that: boolean(_is_subset(that, this)))
-_modelled("__lt__", lambda this, that: len(this) < len(that) and boolean(_is_subset(this, that)))
-_modelled("__gt__", lambda this, that: len(this) > len(that) and boolean(_is_subset(that, this)))
-_modelled("__eq__", lambda this, that: len(this) == len(that) and boolean(_is_subset(this, that)))
-_modelled(
-    "__ne__",
-    lambda this, that: len(this) != len(that) or expressions.negated(boolean(_is_subset(this, that))),
-)
 models(set.add, arguments=2)(tables.add)
 
 
-def _constructor(kind: Any) -> None:
-    @models(kind, arguments=1)
-    def model(iterable: Any) -> Any:
-        (source,), is_plain = _listed((iterable,))
-        if is_plain:
-            return heap.note_new(set(source)) if kind is set else frozenset(source)
-        return _as_kind(kind, _holding(_members(source), are_distinct=type(source) is not list))
-
-
-_constructor(set)
-_constructor(frozenset)
-models(set, arguments=0)(lambda: heap.note_new(set()))
-
-
-def _member(value: Any) -> Any:
+def _as_member(value: Any) -> Any:
     """A set is looked up as the frozenset of its members."""
-    return operations.call(frozenset, value) if type(value) is set else value
+    return _construct(frozenset, value) if type(value) is set else value
 
 
 @models(set.__contains__, frozenset.__contains__, arguments=2)
 def _contains(table: Any, member: Any) -> Any:
-    return boolean(tables.has(table, _member(member)))
+    return boolean(tables.has(table, _as_member(member)))
 
 
-@models(set.discard, arguments=2)
-def _discard(table: Any, member: Any) -> None:
-    if (stored := tables.locate(table, _member(member))) is not ABSENT:
-        tables.changing_set(table)
+@models_each(set.discard, set.remove, arguments=2)
+def _remove(method: Any, table: Any, member: Any) -> None:
+    if (stored := tables.locate(table, _as_member(member))) is not tables.ABSENT:
+        keys.before_set_write(table)
         set.remove(table, stored)
-
-
-@models(set.remove, arguments=2)
-def _remove(table: Any, member: Any) -> None:
-    size = set.__len__(table)
-    _discard(table, member)
-    if set.__len__(table) == size:
+    elif method is set.remove:
         raise KeyError(member)
 
 
 @models(set.pop, arguments=1)
 def _pop(table: Any) -> Any:
-    tables.changing_set(table)
-    if not tables.has_symbolic_keys(table) or not set.__len__(table):
+    keys.before_set_write(table)
+    if not keys.has_symbolic_keys(table):
         return set.pop(table)
-    _discard(table, member := next(tables.iterate(table, set.__iter__)))
+    _remove(set.remove, table, member := next(keys.iterate_table(table, set.__iter__)))
     return member
 
 
+# An iterator may raise halfway, look at the set, or be left with items. So where Python takes its items one
+# by one, these do too. They are registered last, and so are tried first.
+
+
 def _is_lazy(iterable: Any) -> bool:
-    """Such an iterable may raise halfway, look at the set, or be left with items."""
-    return not _is_set(iterable) and not comprehensions.is_container(iterable)
+    return not _is_set(iterable) and not is_container(iterable)
 
 
-def _item_by_item(method: Any, change: Callable[[Any, Any], None]) -> None:
-    @models(method)
-    def model(table: Any, *sources: Any) -> Any:
-        if not any(map(_is_lazy, sources)):
-            return NO_MODEL
-        for source in sources:
-            for item in operations.iterate(source):
-                change(table, item)
-        return None
+@models_each(set.update, set.difference_update)
+def _update_lazily(method: Any, table: Any, /, *sources: Any) -> Any:
+    if not any(map(_is_lazy, sources)):
+        return NO_MODEL
+    for source in sources:
+        for item in operations.iterate(source):
+            operations.call(set.add if method is set.update else set.discard, table, item)
+    return None
 
 
-_item_by_item(set.update, tables.add)
-_item_by_item(set.difference_update, _discard)
-
-
-@models(set.isdisjoint, frozenset.isdisjoint, arguments=2)
-def _has_none_of(table: Any, items: Any) -> Any:
-    return not any(_is_in(table, it) for it in operations.iterate(items)) if _is_lazy(items) else NO_MODEL
+@models_each(*own_methods(_SETS, "isdisjoint", "issuperset"), arguments=2)
+def _test_lazily(method: Any, table: Any, items: Any) -> Any:
+    if not _is_lazy(items):
+        return NO_MODEL
+    found = (_is_in(table, it) for it in operations.iterate(items))
+    return all(found) if method.__name__ == "issuperset" else not any(found)
 
 
 @models(set.intersection, frozenset.intersection, arguments=2)
-def _until_all_are_found(table: Any, items: Any) -> Any:
+def _intersect_lazily(table: Any, items: Any) -> Any:
     if not _is_lazy(items):
         return NO_MODEL
-    common = _holding([])
+    common = heap.note_new(set[Any]())
     for item in operations.iterate(items):
         if _is_in(table, item):
             tables.add(common, item)
             if len(common) == len(table):
                 break
     return _as_kind(type(table), common)
-
-
-@models(set.issuperset, frozenset.issuperset, arguments=2)
-def _has_all_of(table: Any, items: Any) -> Any:
-    return all(_is_in(table, it) for it in operations.iterate(items)) if _is_lazy(items) else NO_MODEL
-
-
-def _of_key_views(name: str) -> None:
-    """`a.keys() & b.keys()` and the like."""
-
-    @models(vars(KEY_VIEWS[0])[name], arguments=2)
-    def model(view: Any, other: Any) -> Any:
-        are_sets = isinstance(other, (*_SETS, *KEY_VIEWS))
-        if not are_sets or not (tables.has_symbolic_keys(view) or tables.has_symbolic_keys(other)):
-            return NO_MODEL
-        sets = (_holding(tables.members(tables.table_of(it)), are_distinct=True) for it in (view, other))
-        return operations.call(vars(set)[name], *sets)
-
-
-for _name in ("and", "or", "sub", "xor", "eq", "ne", "le", "lt", "ge", "gt"):
-    _of_key_views(f"__{_name}__")

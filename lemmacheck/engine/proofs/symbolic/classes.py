@@ -1,6 +1,6 @@
 """Questions about a class or an object that are answered without running any of its code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from types import MemberDescriptorType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any, TypeVar
@@ -21,6 +21,11 @@ def class_attribute(kind: type, name: str) -> Any:
         if name in owner.__dict__:
             return owner.__dict__[name]
     return MISSING
+
+
+def own_methods(kinds: Iterable[type], *names: str) -> list[Any]:
+    """The methods of these names that each class defines itself, as `@models` needs them."""
+    return [vars(kind)[name] for kind in kinds for name in names if name in vars(kind)]
 
 
 def is_written_in_python(kind: type) -> bool:
@@ -53,3 +58,7 @@ def attributes_of(value: Any) -> dict[str, Any] | None:
         return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
     except AttributeError:
         return None
+
+
+def is_iterator(value: object) -> bool:
+    return hasattr(type(value), "__next__")

@@ -20,7 +20,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from lemmacheck.engine.proofs.refusals import KEEPS_STATE
-from lemmacheck.engine.proofs.symbolic.classes import MISSING, built_in_base, slots_of
+from lemmacheck.engine.proofs.symbolic.classes import MISSING, built_in_base, is_iterator, slots_of
 from lemmacheck.engine.proofs.symbolic.path import Region, current
 from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic
 
@@ -46,7 +46,7 @@ def note_derived(value: T, iterators: Iterable[Any]) -> T:
     births = current.path.births
     # One with no birth is the engine's own, over a container: an older one was refused when it was taken.
     ages = [births[id(it)][0] for it in iterators if id(it) in births]
-    if not ages or not hasattr(type(value), "__next__"):
+    if not ages or not is_iterator(value):
         return note_new(value)
     births[id(value)] = min(ages), value
     return value

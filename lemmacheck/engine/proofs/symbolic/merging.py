@@ -1,11 +1,16 @@
 """State merging: the paths through a piece of code become one path again, where that is cheap.
 
-An `if`, a loop, a call or an `and` is a region. If the path forks inside one, the region is undone and run
-again for each other branch. The outcomes are then merged: a variable that is 1 under the condition c and 2
-otherwise becomes `ite(c, 1, 2)`, and so does each item of a list that was changed. Outcomes that do not fit
-together, such as lists of two lengths or an exception, go on as paths of their own.
+Method. An `if`, a loop, a call or an `and` is a *region*. If the path forks inside one, the region is undone
+(see `heap`) and run again for each other branch. Each run ends in an *exit*, and the exits are then merged
+(see `exits`): a variable that is 1 under the condition c and 2 otherwise becomes `ite(c, 1, 2)`. Exits that
+do not fit together, such as those with lists of two lengths, form several *groups*. The path goes on with the
+first group, and each of the others becomes a fork of the code around the region.
 
-See Torlak and Bodik, "A Lightweight Symbolic Virtual Machine for Solver-Aided Host Languages", PLDI 2014.
+Limits. Merging makes formulas larger, and a merge that fails has run the region in vain. So each *site*, or
+place in the code, has a score, and one whose merges keep failing is no longer tried.
+
+Reference. Torlak and Bodik, "A Lightweight Symbolic Virtual Machine for Solver-Aided Host Languages", PLDI
+2014.
 """
 
 import itertools
@@ -18,10 +23,10 @@ from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.exits import DROPPED, RegionExit, merge_exits
 from lemmacheck.engine.proofs.symbolic.path import Answer, Merged, Path, PendingPath, Region, current
 
-_HOPELESS = 5  # outcomes of which no two can be merged
+_HOPELESS = 5  # exits of which no two can be merged
 _LOWEST_SCORE = -2  # below it, a site is no longer tried
 
-KeptGroups = dict[int, tuple[Merged, RegionExit]]  # by the id of the entry in a script
+_KeptGroups = dict[int, tuple[Merged, RegionExit]]  # by the id of the group's entry in a trace
 
 
 class Variables(Protocol):
@@ -31,63 +36,13 @@ class Variables(Protocol):
     dropped: dict[str, object]  # the site whose merge dropped each variable
 
 
-def either(
-    site: object,
-    condition: Formula,
-    then: Callable[[], Any],
-    otherwise: Callable[[], Any],
-    frame: Variables | None = None,
-) -> Any:
-    """`then() if condition else otherwise()`, merged if it can be. z3 is not asked if both can happen."""
-    path = current.path
-    if (known := path.known.get(condition)) is not None:
-        return then() if known else otherwise()
-    is_tried = _is_tried(path, site)
-
-    def run() -> Any:
-        return then() if path.decide(condition, asks_z3=not is_tried) else otherwise()
-
-    return run_merged(site, run, frame, is_unchecked=is_tried)
-
-
-def _is_tried(path: Path, site: object) -> bool:
-    proof = path.proof
-    return proof.merges and path.has_unknowns and proof.merge_scores.get(site, 0) >= _LOWEST_SCORE
-
-
-def merged_rounds(site: object, count: int, run_round: Callable[[int], Any], frame: Variables) -> Any:
-    """The rounds of a loop, up to the first that gives a signal, with the paths merged after each.
-
-    A loop that appends to a list in some rounds has 2^n paths, but only n + 1 lengths of the list. So the
-    first k rounds are a region, inside that of the first k + 1. Each keeps its groups of outcomes for the
-    next to go on from, which spares it running all the earlier rounds again.
-    """
-    path, kept = current.path, KeptGroups()
-    before_the_loop, aged = path.regions_entered, len(path.births)
-
-    def first(rounds: int) -> Any:
-        nonlocal aged
-        if (
-            rounds > 1
-            and (signal := run_merged(site, lambda: first(rounds - 1), frame, kept=kept)) is not None
-        ):
-            return signal
-        # A kept group may be taken up twice, so changes to what earlier rounds made must be undone too.
-        for key in list(itertools.islice(reversed(path.births), len(path.births) - aged)):
-            path.births[key] = min(path.births[key][0], before_the_loop), path.births[key][1]
-        aged = len(path.births)
-        return run_round(rounds - 1)
-
-    return run_merged(site, lambda: first(count), frame, kept=kept) if count else None
-
-
 def run_merged(
     site: object,
     run: Callable[[], Any],
     frame: Variables | None = None,
     *,
-    is_unchecked: bool = False,
-    kept: KeptGroups | None = None,
+    may_be_infeasible: bool = False,
+    kept: _KeptGroups | None = None,
 ) -> Any:
     """`run()`, with the paths through it merged if they can be. `site` is any key for this place in the code.
 
@@ -95,75 +50,92 @@ def run_merged(
     """
     path = current.path
     path.regions_entered += 1
-    replayed = path.to_replay[-1] if path.to_replay else None
-    if type(replayed) is not Merged or replayed.region != path.regions_entered:
-        replayed = None
-        if not _is_tried(path, site):
+    entry = path.to_replay[-1] if path.to_replay else None
+    if type(entry) is not Merged or entry.region != path.regions_entered:
+        entry = None
+        if not _is_worth_trying(path, site):
             return run()
-    region, assumptions = Region(path, site, kept is not None), path.assumptions
-    before = dict(frame.variables) if frame else {}
+    region = Region(path, site, kept is not None)
+    runs = _RegionRuns(path, region, run, frame, kept)
     path.regions.append(region)
     try:
-        if replayed:
-            if kept is not None and id(replayed) in kept:
-                path.to_replay.pop()
-                return _go_on(path, region, frame, kept[id(replayed)][1], replayed)
-            group = _replayed(path, region, run, frame, before, replayed)
-            if kept is not None:
-                kept[id(replayed)] = replayed, group
-            return _go_on(path, region, frame, group, replayed)
-        while True:
-            result, error = _attempt(path, run)
-            if not (region.pending or region.done):
-                if error:
-                    raise_again(error)
-                if is_unchecked and not path.to_replay:
-                    path.model()
-                return result
-            _note_outcome(path, region, frame, before, result, error)
-            if not region.pending:
-                return _join(path, region, frame, kept, is_exhaustive=path.assumptions == assumptions)
-            _follow(path, region.pending.pop())
+        return runs.replay(entry) if entry else runs.explore(may_be_infeasible)
     finally:
         path.regions.pop()
         if region.saved:
             heap.keep_changes(region, path.regions[-1])
 
 
+def run_if(
+    site: object,
+    condition: Formula,
+    then: Callable[[], Any],
+    otherwise: Callable[[], Any],
+    frame: Variables | None = None,
+) -> Any:
+    """`then() if condition else otherwise()`, merged if it can be.
+
+    An infeasible branch does no harm once it is merged, so z3 is not asked whether both can happen.
+    """
+    path = current.path
+    if (known := path.known.get(condition)) is not None:
+        return then() if known else otherwise()
+    is_tried = _is_worth_trying(path, site)
+
+    def run() -> Any:
+        return then() if path.decide(condition, asks_z3=not is_tried) else otherwise()
+
+    return run_merged(site, run, frame, may_be_infeasible=is_tried)
+
+
+def run_rounds(site: object, count: int, run_round: Callable[[int], Any], frame: Variables) -> Any:
+    """The rounds of a loop, up to the first that does not return None, with the paths merged after each.
+
+    A loop that appends to a list in some rounds has 2^n paths, but only n + 1 lengths of the list. So the
+    first k rounds are a region, inside that of the first k + 1. Each keeps its groups for the next to go on
+    from, which spares it running all the earlier rounds again.
+    """
+    path, kept = current.path, _KeptGroups()
+    before_the_loop, aged = path.regions_entered, len(path.births)
+
+    def run_first(rounds: int) -> Any:
+        nonlocal aged
+        signal = run_merged(site, lambda: run_first(rounds - 1), frame, kept=kept) if rounds > 1 else None
+        if signal is not None:
+            return signal
+        # A kept group may be taken up twice, so changes to what earlier rounds made must be undone too.
+        for key in list(itertools.islice(reversed(path.births), len(path.births) - aged)):
+            birth, value = path.births[key]
+            path.births[key] = min(birth, before_the_loop), value
+        aged = len(path.births)
+        return run_round(rounds - 1)
+
+    return run_merged(site, lambda: run_first(count), frame, kept=kept) if count else None
+
+
 def exits_of(run: Callable[[], Any], frame: Variables | None = None) -> list[RegionExit]:
     """Where each path through `run` ends. All that it did is undone, and this path goes on as it was."""
     path = current.path
     path.regions_entered += 1
-    region, before = Region(path, None), dict(frame.variables) if frame else {}
-    replayed = path.to_replay.pop() if path.to_replay else Answer([[]])
-    if type(replayed) is not Answer:
+    region = Region(path, None)
+    runs = _RegionRuns(path, region, run, frame, None)
+    traces = path.to_replay.pop() if path.to_replay else Answer([[]])
+    if type(traces) is not Answer:
         path.refuse(f"{KEEPS_STATE}: it now branches on something else")
     rest, path.to_replay = path.to_replay, []
     path.regions.append(region)
     try:
-        region.pending += map(PendingPath, reversed(replayed.value))
+        region.pending += map(PendingPath, reversed(traces.value))
         while region.pending:
             path.step()
-            _follow(path, region.pending.pop())
-            _note_outcome(path, region, frame, before, *_attempt(path, run))
+            runs.take_pending()
+            runs.record(*runs.attempt())
     finally:
         heap.undo(region)
         path.regions.pop()
         path.to_replay = rest
-    path.trace.append(Answer([outcome.trace for outcome in region.done]))
+    path.trace.append(Answer([it.trace for it in region.done]))
     return region.done
-
-
-def _attempt(path: Path, run: Callable[[], Any]) -> tuple[Any, BaseException | None]:
-    position = path.position
-    try:
-        return run(), path.ended_by
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
-        return None, path.ended_by or error
-    finally:
-        path.position = position
 
 
 def raise_again(error: BaseException) -> NoReturn:
@@ -175,145 +147,199 @@ def raise_again(error: BaseException) -> NoReturn:
         error.__context__ = context
 
 
-def _follow(path: Path, route: PendingPath) -> None:
-    path.to_replay, path.witness = route.trace[::-1], route.model or path.witness
+def _is_worth_trying(path: Path, site: object) -> bool:
+    proof = path.proof
+    return proof.merges and path.has_unknowns and proof.merge_scores.get(site, 0) >= _LOWEST_SCORE
 
 
-def _note_outcome(
-    path: Path,
-    region: Region,
-    frame: Variables | None,
-    before: dict[str, Any],
-    result: Any,
-    error: BaseException | None,
-) -> None:
-    """Adds the outcome to the region, unless no values lead to it, and goes back to the region's start."""
-    if isinstance(error, PathStop) and not isinstance(error, Infeasible | Refusal | Finished):
-        raise error
-    path.ended_by = None
-    if error is None or (not isinstance(error, Infeasible) and path.is_feasible()):
-        if isinstance(error, PathStop) and (region.site is not None or isinstance(error, Refusal)):
-            if region.site is not None:
-                path.close(region)
-            path.end(error)
-        region.done.append(_outcome(path, region, frame, result, error))
-    else:
-        path.assumptions += 1
-    _go_back(path, region, frame, before)
+class _RegionRuns:
+    """Runs the code of one region, once for each path through it."""
 
+    __slots__ = ("code", "frame", "kept", "path", "region", "variables_before")
 
-def _outcome(
-    path: Path, region: Region, frame: Variables | None, result: Any, error: BaseException | None
-) -> RegionExit:
-    return RegionExit(
-        path.trace[region.trace :],
-        path.conditions[region.conditions :],
-        path.counters(),
-        path.witness,
-        result,
-        error,
-        dict(frame.variables) if frame else {},
-        {key: (value, old, heap.state_of(value)) for key, (value, old) in region.saved.items()},
-    )
+    def __init__(
+        self,
+        path: Path,
+        region: Region,
+        code: Callable[[], Any],
+        frame: Variables | None,
+        kept: _KeptGroups | None,
+    ) -> None:
+        self.path, self.region, self.code, self.frame, self.kept = path, region, code, frame, kept
+        self.variables_before = dict(frame.variables) if frame else {}
 
+    def explore(self, may_be_infeasible: bool) -> Any:
+        """Follows every path through the region, and goes on with the first group of exits."""
+        path, region = self.path, self.region
+        assumptions = path.assumptions
+        while True:
+            result, error = self.attempt()
+            if not (region.pending or region.done):  # it did not fork, or its merging was given up
+                if error:
+                    raise_again(error)
+                if may_be_infeasible and not path.to_replay:
+                    path.model()
+                return result
+            self.record(result, error)
+            if not region.pending:
+                return self._join(is_exhaustive=path.assumptions == assumptions)
+            self.take_pending()
 
-def _go_back(path: Path, region: Region, frame: Variables | None, before: dict[str, Any]) -> None:
-    heap.undo(region)
-    region.saved = {}
-    path.rewind(region)
-    if frame:
-        frame.variables.clear()
-        frame.variables.update(before)
+    def replay(self, entry: Merged) -> Any:
+        """Makes again the group of exits that the trace names, and goes on with it."""
+        path, region = self.path, self.region
+        rest = path.to_replay[:-1]
+        group = self.kept[id(entry)][1] if self.kept and id(entry) in self.kept else None
+        for trace in entry.traces if group is None else ():
+            path.to_replay = trace[::-1]
+            result, error = self.attempt()
+            if isinstance(error, PathStop):
+                raise error
+            latest = self._exit(result, error)
+            is_as_before = region.is_open and not (path.to_replay or region.pending)
+            self._go_back()
+            group = merge_exits(path, region, group, latest) if group else latest
+            if not is_as_before or not group:
+                path.refuse(f"{KEEPS_STATE}: it now takes other branches")
+        assert group
+        path.to_replay = rest
+        self._keep(entry, group)
+        return self._go_on(group, entry)
 
+    def attempt(self) -> tuple[Any, BaseException | None]:
+        path = self.path
+        position = path.position
+        try:
+            return self.code(), path.ended_by
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return None, path.ended_by or error
+        finally:
+            path.position = position
 
-def _replayed(
-    path: Path,
-    region: Region,
-    run: Callable[[], Any],
-    frame: Variables | None,
-    before: dict[str, Any],
-    entry: Merged,
-) -> RegionExit:
-    rest, group = path.to_replay[:-1], None
-    for script in entry.traces:
-        path.to_replay = script[::-1]
-        result, error = _attempt(path, run)
-        if isinstance(error, PathStop):
+    def take_pending(self) -> None:
+        pending = self.region.pending.pop()
+        self.path.to_replay, self.path.witness = pending.trace[::-1], pending.model or self.path.witness
+
+    def record(self, result: Any, error: BaseException | None) -> None:
+        """Adds the exit to the region, unless no values lead to it, and goes back to the region's start."""
+        path, region = self.path, self.region
+        if isinstance(error, PathStop) and not isinstance(error, Infeasible | Refusal | Finished):
             raise error
-        outcome = _outcome(path, region, frame, result, error)
-        is_as_before = not (path.to_replay or region.pending) and region.is_open
-        _go_back(path, region, frame, before)
-        if not is_as_before or not (group := merge_exits(path, region, group, outcome) if group else outcome):
-            path.refuse(f"{KEEPS_STATE}: it now takes other branches")
-    assert group
-    path.to_replay = rest
-    return group
+        path.ended_by = None
+        if error is not None and (isinstance(error, Infeasible) or not path.is_feasible()):
+            path.assumptions += 1  # the exits no longer cover all values
+        elif isinstance(error, PathStop) and region.site is not None:
+            path.close(region)
+            path.end(error)
+        elif isinstance(error, Refusal):
+            path.end(error)
+        else:
+            region.done.append(self._exit(result, error))
+        self._go_back()
+
+    def _exit(self, result: Any, error: BaseException | None) -> RegionExit:
+        path, region = self.path, self.region
+        return RegionExit(
+            trace=path.trace[region.trace :],
+            conditions=path.conditions[region.conditions :],
+            counters=path.counters(),
+            model=path.witness,
+            result=result,
+            error=error,
+            variables=dict(self.frame.variables) if self.frame else {},
+            changes={key: (value, old, heap.state_of(value)) for key, (value, old) in region.saved.items()},
+        )
+
+    def _go_back(self) -> None:
+        heap.undo(self.region)
+        self.region.saved = {}
+        self.path.rewind(self.region)
+        if self.frame:
+            self.frame.variables.clear()
+            self.frame.variables.update(self.variables_before)
+
+    def _join(self, is_exhaustive: bool) -> Any:
+        """`is_exhaustive` says whether all values that enter the region reach one of its exits."""
+        path, region = self.path, self.region
+        exits, region.done, region.is_open = region.done, [], False
+        path.to_replay = []
+        groups = _group(path, region, exits)
+        if len(groups) > 1:
+            groups, is_exhaustive = [group for group in groups if _is_feasible(path, group)], False
+        if not groups:
+            path.end(Infeasible())
+        entries = [Merged(region.serial, [part.trace for part in it.members], is_exhaustive) for it in groups]
+        for entry, group in zip(entries, groups, strict=True):
+            self._keep(entry, group)
+            if group is not groups[0]:
+                path.fork([entry], region.trace, group.model)
+        path.witness = groups[0].model
+        return self._go_on(groups[0], entries[0])
+
+    def _keep(self, entry: Merged, group: RegionExit) -> None:
+        if self.kept is not None:
+            self.kept[id(entry)] = entry, group
+
+    def _go_on(self, group: RegionExit, entry: Merged) -> Any:
+        """Takes up the path in the state in which the group left the region."""
+        self.path.trace.append(entry)
+        self._add_conditions(group, entry.is_exhaustive)
+        for key, (value, old, new) in group.changes.items():
+            self.region.saved[key] = value, old
+            heap.restore(value, new)
+        if frame := self.frame:
+            frame.variables.clear()
+            for name, value in group.variables.items():
+                if value is DROPPED:
+                    frame.dropped[name] = self.region.site
+                else:
+                    frame.variables[name] = value
+        if group.error:
+            raise_again(group.error)
+        return group.result
+
+    def _add_conditions(self, group: RegionExit, is_exhaustive: bool) -> None:
+        path, smt, members = self.path, self.path.smt, group.members
+        for condition in group.conditions:
+            path.add_condition(condition)
+        path.assumptions += not is_exhaustive
+        if len(members) == 1:
+            path.set_counters(group.counters)
+            return
+        if not is_exhaustive:
+            path.add_condition(smt.any(smt.all(it.conditions[len(group.conditions) :]) for it in members))
+        # No serial number or fresh name is used again. The forks inside count as one, or as none.
+        path.regions_entered = max(it.counters.regions for it in members)
+        path.fresh_names = max(it.counters.fresh_names for it in members)
+        _, _, forks, path.forks_over_values = self.region.counters
+        path.forks = forks + (not is_exhaustive)
 
 
-def _join(
-    path: Path, region: Region, frame: Variables | None, kept: KeptGroups | None, is_exhaustive: bool
-) -> Any:
-    outcomes, region.done, region.is_open = region.done, [], False
-    path.to_replay = []
+def _group(path: Path, region: Region, exits: list[RegionExit]) -> list[RegionExit]:
+    """Merges each exit into the first group that it fits, and scores the site."""
     groups: list[RegionExit] = []
-    for outcome in outcomes:
+    for each in exits:
         for place, group in enumerate(groups):
-            if larger := merge_exits(path, region, group, outcome):
+            if larger := merge_exits(path, region, group, each):
                 groups[place] = larger
                 break
         else:
-            groups.append(outcome)
-    if len(outcomes) > 1:
-        path.proof.merge_scores[region.site] += 1 if len(groups) < len(outcomes) else -1
-        path.proof.has_merged |= len(groups) < len(outcomes)
-    if len(groups) == len(outcomes) >= _HOPELESS:  # each region around it would run them all again, in vain
+            groups.append(each)
+    if len(groups) < len(exits):
+        path.proof.merge_scores[region.site] += 1
+        path.proof.has_merged = True
+    elif len(exits) > 1:
+        path.proof.merge_scores[region.site] -= 1
+    if len(groups) == len(exits) >= _HOPELESS:  # each region around it would run them all again, in vain
         for outer in list(itertools.takewhile(lambda it: it.site is not None, reversed(path.regions))):
             path.close(outer)
-    if len(groups) > 1:
-        groups, is_exhaustive = [group for group in groups if _is_feasible(path, group)], False
-    if not groups:
-        path.end(Infeasible())
-    entries = [
-        Merged(region.serial, [part.trace for part in it.parts or [it]], is_exhaustive) for it in groups
-    ]
-    for entry, group in zip(entries, groups, strict=True):
-        if kept is not None:
-            kept[id(entry)] = entry, group
-        if group is not groups[0]:
-            path.fork([entry], region.trace, group.model)
-    path.witness = groups[0].model
-    return _go_on(path, region, frame, groups[0], entries[0])
+    return groups
 
 
 def _is_feasible(path: Path, group: RegionExit) -> bool:
-    condition = path.smt.any(path.smt.all(part.conditions) for part in group.parts or [group])
+    condition = path.smt.any(path.smt.all(it.conditions) for it in group.members)
     if not group.model or not all(path.smt.evaluate(group.model, it) for it in (condition, *path.conditions)):
         group.model = path.solve(condition)
     return group.model is not None
-
-
-def _go_on(path: Path, region: Region, frame: Variables | None, group: RegionExit, entry: Merged) -> Any:
-    """Takes up the path in the state where the group of outcomes left it."""
-    parts, smt, is_exhaustive = group.parts or [group], path.smt, entry.is_exhaustive
-    path.trace.append(entry)
-    for condition in group.conditions:
-        path.add_condition(condition)
-    if len(parts) > 1 and not is_exhaustive:
-        path.add_condition(smt.any(smt.all(part.conditions[len(group.conditions) :]) for part in parts))
-    path.assumptions += not is_exhaustive
-    regions, names = (max(part.counters[at] for part in parts) for at in (0, 1))
-    forks = region.counters[2] + (not is_exhaustive), region.counters[3]
-    path.set_counters((regions, names, *(forks if len(parts) > 1 else group.counters[2:])))
-    for key, (value, old, new) in group.changes.items():
-        region.saved[key] = value, old
-        heap.restore(value, new)
-    if frame:
-        frame.variables.clear()
-        for name, value in group.variables.items():
-            if value is DROPPED:
-                frame.dropped[name] = region.site
-            else:
-                frame.variables[name] = value
-    if group.error:
-        raise_again(group.error)
-    return group.result

@@ -132,6 +132,7 @@ class Path:
         self.terminal = sys.stdout, sys.stderr
         self.loop_hooks: dict[Any, Callable[..., Any]] = {}  # by the loop's node
         self.call_hooks: dict[Any, Callable[..., Any]] = {}  # by the function's definition
+        self.hooks: Any = None  # the functions that compiled code may call back; see `native.callbacks`
 
     def _start(self, pending: PendingPath) -> None:
         """Sets all that a side path does not share."""

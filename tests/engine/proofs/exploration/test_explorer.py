@@ -404,9 +404,9 @@ def test_the_smallest_counterexample_may_be_large(claim):
 
 
 def test_numpy_on_a_long_array_is_refused_at_its_line(claim):
-    result = prove_verifier(claim, lambda clauses, bits: np.packbits(bits)[0] >= 0, [], 64)
+    result = prove_verifier(claim, lambda clauses, bits: np.cumsum(bits)[0] >= 0, [], 64)
     assert result["verdict"] == "inconclusive"
-    assert "packbits()" in result["reason"]
+    assert "cumsum()" in result["reason"]
     assert "test_explorer.py, line" in result["reason"]
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import z3
 
 from lemmacheck.engine.proofs.interpreter.frames import Frame
-from lemmacheck.engine.proofs.interpreter.statements import Loop
+from lemmacheck.engine.proofs.interpreter.syntax.loops import Loop
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.unbounded.context import current_logic
 from lemmacheck.engine.proofs.unbounded.induction.loop_state import LoopState, nodes_of_a_round

@@ -16,7 +16,7 @@ from types import CellType
 from typing import Any, NamedTuple
 
 from lemmacheck.engine.proofs.interpreter.frames import BREAK, Frame, Signal
-from lemmacheck.engine.proofs.interpreter.statements import Loop
+from lemmacheck.engine.proofs.interpreter.syntax.loops import Loop
 from lemmacheck.engine.proofs.refusals import Infeasible
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic import heap

@@ -22,38 +22,12 @@ from lemmacheck.engine.proofs.numeric.floats import (
     term_of,
 )
 from lemmacheck.engine.proofs.symbolic.path import current
-from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models
+from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models_each
 from lemmacheck.engine.proofs.symbolic.values import is_symbolic, kind_of
 from lemmacheck.engine.proofs.text.strings import unmodelled_message
 
 
-def _on_floats(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
-    """Registers the model of a function of `math`, which turns its arguments into floats."""
-
-    def register(model: Callable[..., Any]) -> None:
-        def with_floats(*arguments: Any, **keywords: Any) -> Any:
-            given = [*arguments, *keywords.values()]
-            if not any(map(is_symbolic, given)) or not all(kind_of(it) in OPERANDS for it in given):
-                return NO_MODEL
-            function(*[1.0] * len(arguments), **dict.fromkeys(keywords, 1.0))
-            operands, named = (
-                list(map(operand_of, arguments)),
-                {key: operand_of(it) for key, it in keywords.items()},
-            )
-            return (model if any(map(is_symbolic, [*operands, *named.values()])) else function)(
-                *operands, **named
-            )
-
-        models(function)(with_floats)
-
-    return register
-
-
-_on_floats(math.fabs)(abs)
-
-
-@_on_floats(math.sqrt)
-def square_root(value: Any) -> Any:
+def _square_root(value: Any) -> Any:
     if value < 0:
         raise ValueError(
             "math domain error" if sys.version_info < (3, 14) else unmodelled_message("math.sqrt")
@@ -63,8 +37,7 @@ def square_root(value: Any) -> Any:
     )
 
 
-@_on_floats(math.copysign)
-def with_sign(size: Any, sign: Any) -> Any:
+def _with_sign(size: Any, sign: Any) -> Any:
     if is_symbolic(sign) and is_nan(sign):
         sign.refuse("the sign of a NaN")  # z3 has only one
     is_negative = fp("is_negative", sign.term) if is_symbolic(sign) else math.copysign(1, sign) < 0
@@ -72,13 +45,33 @@ def with_sign(size: Any, sign: Any) -> Any:
     return SymbolicFloat(lambda: term, math.copysign, size, sign, may_be_nan=may_be_a_nan(size))
 
 
-@_on_floats(math.isclose)
-def is_close(a: Any, b: Any, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+def _is_close(a: Any, b: Any, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
     if (rel_tol < 0) | (abs_tol < 0):
-        math.isclose(0, 0, abs_tol=-1)
+        math.isclose(0, 0, abs_tol=-1)  # it raises
     gap = abs(b - a)
     is_near = (gap <= abs(rel_tol * b)) | (gap <= abs(rel_tol * a)) | (gap <= abs_tol)
     return (a == b) | (is_near & ((is_infinite(a) | is_infinite(b)) ^ True))
+
+
+_RULES: dict[Any, Callable[..., Any]] = {
+    math.fabs: abs,
+    math.sqrt: _square_root,
+    math.copysign: _with_sign,
+    math.isclose: _is_close,
+}
+
+
+@models_each(*_RULES)
+def _on_floats(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """These functions turn their arguments into floats first."""
+    given = [*arguments, *keywords.values()]
+    if not any(map(is_symbolic, given)) or not all(kind_of(it) in OPERANDS for it in given):
+        return NO_MODEL
+    function(*[1.0] * len(arguments), **dict.fromkeys(keywords, 1.0))  # it raises if the call does not fit
+    operands = list(map(operand_of, arguments))
+    named = {key: operand_of(it) for key, it in keywords.items()}
+    rule = _RULES[function] if any(map(is_symbolic, [*operands, *named.values()])) else function
+    return rule(*operands, **named)
 
 
 def sum_of_floats(total: Any, items: list[Any]) -> Any:
