@@ -70,7 +70,7 @@ def _outside_github_actions(monkeypatch):
 def _nothing_remembered(monkeypatch, tmp_path_factory):
     """A run in this process keeps its counterexamples out of the checkout, and away from other tests."""
     folder = tmp_path_factory.getbasetemp() / "remembered" / uuid.uuid4().hex
-    monkeypatch.setattr("lemmacheck.running.saved.counterexamples.own_folder", lambda: folder)
+    monkeypatch.setattr("lemmacheck.running.saved.own_folder", lambda: folder)
 
 
 @pytest.fixture

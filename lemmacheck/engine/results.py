@@ -261,9 +261,10 @@ class Result(Heading):
     under_test: NotRequired[list[str]]  # the filled roles that it called
     never_called: NotRequired[list[str]]
     unchanged: NotRequired[bool]  # under --changed, this is the result of an earlier run
+    remembered: NotRequired[bool]  # its counterexample is one that an earlier run found
     stored_input_fails: NotRequired[bool]  # that of the baseline's counterexample
     code: NotRequired[dict[str, str]]  # digests of what its worker has loaded, which the report takes over
-    inputs: NotRequired[Any]  # under --changed, all that its worker has read; no report has them
+    dependencies: NotRequired[Any]  # under --changed, all that its worker has read; no report has them
     ran_under: NotRequired[dict[str, Any]]  # the seed and profile of a baseline, in place of the report's
 
 

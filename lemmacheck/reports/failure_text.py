@@ -32,6 +32,8 @@ def labelled_lines(result: Result, report: Report, saved_as: Path | None) -> lis
     lines += [("code", f"{role}={it}") for role, it in _code_under_test(result, report).items()]
     if found := result["counterexample"]:
         lines += _counterexample_lines(found)
+        if result.get("remembered"):
+            lines.append(("note", "this is a remembered counterexample: an earlier run found it"))
         if not report.get("from_python"):
             lines.append(("replay", _replay_command(result, report, saved_as)))
     elif error := result.get("error"):

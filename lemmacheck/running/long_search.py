@@ -14,7 +14,7 @@ from lemmacheck.engine.results import PASSES, Evidence, FunctionCoverage, Result
 from lemmacheck.engine.search.saved_corpus import Turn
 from lemmacheck.running.plan import Task
 from lemmacheck.running.pools.pool import Pool
-from lemmacheck.running.saved.counterexamples import corpus_folder
+from lemmacheck.running.saved import file_name_for, hide_from_git, own_folder
 
 _SHORTEST_TURN, _LONGEST_TURN = 0.5, 30
 _TURNS_FOR_A_CLAIM = 6
@@ -23,10 +23,10 @@ _SECONDS_BETWEEN_LINES = 60
 
 
 @dataclass
-class _Searched:
+class _SearchedClaim:
     task: Task
     result: Result
-    charged: float = 0  # its seconds, weighted
+    charged: float = 0  # its seconds so far, counted dearer while it made no progress
     makes_progress: bool = True
     is_over: bool = False
 
@@ -35,9 +35,7 @@ class LongSearch:
     def __init__(self, pool: Pool, finished: list[tuple[Task, Result]], seconds: float) -> None:
         self._pool, self._seconds = pool, max(seconds, 1e-3)
         self._claims = [
-            _Searched(
-                replace(task, surveys=False, baseline=None, earlier=[], remembered=[], unchanged=None), result
-            )
+            _SearchedClaim(_for_turns(task), result)
             for task, result in finished
             if result["verdict"] in PASSES and any(map(_is_searched, result["evidence"]))
         ]
@@ -47,7 +45,7 @@ class LongSearch:
     def results(self, show: Callable[[float, str], None]) -> Generator[tuple[Task, Result], None, None]:
         """A claim's whole result so far, after each of its turns."""
         threads = ThreadPoolExecutor(self._pool.jobs)
-        running: dict[Future[Result], _Searched] = {}
+        running: dict[Future[Result], _SearchedClaim] = {}
         try:
             while True:
                 while len(running) < self._pool.jobs and (turn := self._next_turn()):
@@ -62,7 +60,7 @@ class LongSearch:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _next_turn(self) -> tuple[_Searched, Task] | None:
+    def _next_turn(self) -> tuple[_SearchedClaim, Task] | None:
         left = self._started + self._seconds - time.monotonic()
         claims = [claim for claim in self._claims if not claim.is_over]
         if not claims or left < _SHORTEST_TURN / 2:
@@ -71,17 +69,18 @@ class LongSearch:
         fair = self._seconds * min(self._pool.jobs / len(claims), 1) / _TURNS_FOR_A_CLAIM
         seconds = min(max(fair, _SHORTEST_TURN), _LONGEST_TURN, left)
         claim.charged += seconds / (1 if claim.makes_progress else _SHARE_WITHOUT_PROGRESS)
-        # Another night must not repeat this one, whatever the seed.
-        turn = Turn(seconds, time.time_ns(), str(corpus_folder(claim.result["id"])))
+        hide_from_git(own_folder())
+        # Numbered by the clock, since another night must not repeat this one, whatever the seed.
+        turn = Turn(seconds, time.time_ns(), str(own_folder() / "corpus" / file_name_for(claim.result["id"])))
         return claim, replace(claim.task, turn=turn)
 
-    def _take(self, claim: _Searched, turn: Result) -> None:
+    def _take(self, claim: _SearchedClaim, turn: Result) -> None:
         searched = list(filter(_is_searched, turn["evidence"]))
         self._cases += sum(entry["cases"] for entry in searched)
         claim.makes_progress = any(entry.get("discoveries") for entry in searched)
         claim.is_over |= all(entry.get("exhausted") for entry in searched)
         result = claim.result = claim.result.copy()
-        result["evidence"] = [_with_turns(entry, searched) for entry in result["evidence"]]
+        result["evidence"] = [_add_turn(entry, searched) for entry in result["evidence"]]
         result["seconds"] = round(result["seconds"] + turn["seconds"], 3)
         result.pop("unchanged", None)
         has_stalled = turn["verdict"] not in PASSES and any(it.get("unfinished") for it in turn["evidence"])
@@ -102,26 +101,31 @@ class LongSearch:
             )
 
 
+def _for_turns(task: Task) -> Task:
+    """Without all that only the claim's first run needs."""
+    return Task(task.plan, task.claim, task.is_own, task.every_check, task.confirms)
+
+
 def _is_searched(entry: Evidence) -> bool:
     return entry["kind"] == "search" and "draws" in entry
 
 
-def _with_turns(entry: Evidence, turns: list[Evidence]) -> Evidence:
-    """A turn's cases depend on the clock, so they all count as guided."""
-    same = [
-        it for it in turns if (it["check"], it.get("instance")) == (entry["check"], entry.get("instance"))
-    ]
-    for turn in same[:1] if _is_searched(entry) and not any(it.get("exhausted") for it in same) else ():
-        entry, more = entry.copy(), turn["premise_met"]
-        entry["cases"] += more
-        entry["premise_met"] += more
-        entry["guided"] = entry.get("guided", 0) + more
-        if "coverage" in entry and "coverage" in turn:
-            entry["coverage"] = _joined(entry["coverage"], turn["coverage"])
+def _add_turn(entry: Evidence, searched: list[Evidence]) -> Evidence:
+    """The entry with its check's cases from a turn. Those depend on the clock, so they count as guided."""
+    place = entry["check"], entry.get("instance")
+    turns = [it for it in searched if (it["check"], it.get("instance")) == place]
+    if not turns or not _is_searched(entry) or any(it.get("exhausted") for it in turns):
+        return entry
+    entry, turn = entry.copy(), turns[0]
+    entry["cases"] += turn["premise_met"]
+    entry["premise_met"] += turn["premise_met"]
+    entry["guided"] = entry.get("guided", 0) + turn["premise_met"]
+    if "coverage" in entry and "coverage" in turn:
+        entry["coverage"] = _join_coverage(entry["coverage"], turn["coverage"])
     return entry
 
 
-def _joined(before: list[FunctionCoverage], turn: list[FunctionCoverage]) -> list[FunctionCoverage]:
+def _join_coverage(before: list[FunctionCoverage], turn: list[FunctionCoverage]) -> list[FunctionCoverage]:
     """What neither ran. A branch is listed only where its condition was reached."""
     functions = {(it["file"], it["line"]): it for it in before}
     for new in turn:

@@ -30,7 +30,7 @@ class Plan:
 
     seed: int = 0
     profile: Profile = "ci"
-    implementations: dict[str, str] = field(default_factory=dict)
+    implementations: dict[str, str] = field(default_factory=dict)  # a target for each role
     claim_files: list[str] = field(default_factory=list)  # or modules
     tests: list[str] = field(default_factory=list)  # files, folders or node ids, for pytest
     pytest_options: list[str] = field(default_factory=list)
@@ -39,12 +39,12 @@ class Plan:
     directory: str = field(default_factory=lambda: str(Path.cwd()))
     import_from: list[str] = field(default_factory=list)  # more folders whose modules can be targets
     python: str | None = None  # the interpreter of the implementations
-    programs: dict[str, str] = field(default_factory=dict)
+    programs: dict[str, str] = field(default_factory=dict)  # a command for each role
     libraries: bool = True  # whether the installed libraries of claims are needed
     digests_installed_code: bool = False  # since other machines or later runs must have the same
     records_dependencies: bool = False  # for --changed
     proves: bool = False  # a proof is tried beside each search
-    shows_output: bool = False
+    shows_output: bool = False  # what the code prints goes to the terminal, as under `pytest -s`
     coverage: dict[str, Any] | None = None  # the options of coverage.py, if it is measuring
 
     @property
@@ -90,15 +90,15 @@ class Task:
 
     plan: Plan
     claim: Heading
-    is_own: bool = False  # the user's, and no library's
-    every_check: bool = False  # also those that list no filled role
+    is_own: bool = False  # the user's own, and not from an installed library of claims
+    every_check: bool = False  # also the checks that list no role under test
     confirms: bool = False  # a counterexample is tried again in a fresh process, as a replay would be
-    surveys: bool = False  # the report may become a baseline, so a refutation does not end the claim
+    surveys: bool = False  # a refutation does not end the claim, since the report may become a baseline
     baseline: Result | None = None  # how it failed in the baseline, with `ran_under`
     earlier: list[Evidence] = field(default_factory=list)  # its evidence in the baseline
     replays: Result | None = None  # how it failed in the report to replay, with that run's `code`
     remembered: list[Counterexample] = field(default_factory=list)  # they run first
-    unchanged: Result | None = None  # it stands if the remembered cases pass
+    unchanged: Result | None = None  # under --changed: an earlier pass, if the remembered cases pass too
     turn: Turn | None = None  # under --for: only its searches run, for that long
 
     @property

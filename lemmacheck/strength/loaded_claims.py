@@ -12,8 +12,7 @@ from lemmacheck.engine.results import Counterexample, Result, StoredCase, make_r
 from lemmacheck.errors import InputError
 from lemmacheck.running.options.selection import runs_every_check
 from lemmacheck.running.plan import Plan
-from lemmacheck.running.worker.loading import CallerObjects
-from lemmacheck.running.worker.runner import Runner
+from lemmacheck.running.worker.loading import CallerObjects, LoadedPlan
 
 Part: TypeAlias = Literal[
     "kept",  # only some given cases that its searches once drew
@@ -28,7 +27,7 @@ class StopClaim(BaseException):
 
 class LoadedClaims:
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._loaded = plan, Runner(CallerObjects()).load(plan)
+        self._plan, self._loaded = plan, LoadedPlan(plan, CallerObjects())
         self.listed = {claim["heading"]["id"]: claim for claim in self._loaded.listing()["claims"]}
 
     def run(self, claim_id: str, watcher: Watcher, part: Part, kept: Sequence[StoredCase] = ()) -> Result:
@@ -70,4 +69,6 @@ class LoadedClaims:
     def _prepare(self, claim_id: str) -> tuple[Claim, RunConfig]:
         os.chdir(self._plan.directory)  # an earlier claim's code may have left it
         claim = self._loaded.claims[claim_id]
-        return claim, self._loaded.run(self._plan, claim, every_check=runs_every_check(self.listed[claim_id]))
+        return claim, self._loaded.config_for(
+            self._plan, claim, every_check=runs_every_check(self.listed[claim_id])
+        )

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import lemmacheck
 from lemmacheck import Claim, Trials
-from lemmacheck.running.saved import counterexamples as remembering
-from lemmacheck.running.saved.counterexamples import Remembered, file_name_for
+from lemmacheck.running import saved
+from lemmacheck.running.saved import file_name_for
+from lemmacheck.running.saved.counterexamples import RememberedCases
 
 FOUND = {
     "check": "c",
@@ -52,6 +53,21 @@ def test_it_runs_first_on_any_seed_also_after_the_fault_was_mended(rare):
     assert run(rare.__eq__, seed=1, remember=False)[0] == "holds"
 
 
+def test_a_refutation_says_whether_it_is_a_remembered_one(claim):
+    least = 500
+    claim.search({"x": st.integers(0, 999)})(lambda x: x < least)
+
+    def says_so(**options):
+        result = lemmacheck.check(claim, isolate=False, profile="quick", **options)
+        is_remembered = result.data["claims"][0].get("remembered", False)
+        assert is_remembered == ("an earlier run found it" in repr(result))
+        return is_remembered
+
+    assert [says_so(), says_so(seed=1), says_so(remember=False)] == [False, True, False]
+    least = 400  # the remembered case fails, and shrinks to another
+    assert [says_so(), says_so()] == [False, True]
+
+
 def test_it_does_not_steer_the_search(rare):
     seen = run(lambda x: False, seed=1)[1]
     assert [x for x in seen if x != rare] == run(lambda x: False, seed=1, remember=False)[1]
@@ -76,7 +92,7 @@ def test_a_statistical_one_runs_on_fresh_draws():
     runs = [first_draw(0.9, 0), first_draw(0.9, 1), first_draw(0, 2)]
     assert [passed for passed, _ in runs] == [False, False, True]
     assert len({draw for _, draw in runs}) == 3
-    assert len(Remembered(None).of("coin")) == 1
+    assert len(RememberedCases(None).load("coin")) == 1
 
 
 @pytest.mark.parametrize(
@@ -92,7 +108,7 @@ def test_a_statistical_one_runs_on_fresh_draws():
     ],
 )
 def test_a_damaged_file_loses_no_verdict(rare, damage, caplog):
-    (file,) = remembering.own_folder().rglob("*.json")
+    (file,) = saved.own_folder().rglob("*.json")
     file.write_text(damage(file.read_text()))
     with caplog.at_level(logging.WARNING, "lemmacheck"):
         assert run(lambda x: False)[0] == "holds"
@@ -102,19 +118,19 @@ def test_a_damaged_file_loses_no_verdict(rare, damage, caplog):
 
 
 def test_a_folder_that_cannot_be_written_loses_no_verdict(caplog):
-    remembering.own_folder().parent.mkdir(exist_ok=True)
-    remembering.own_folder().write_text("a file is in the way")
+    saved.own_folder().parent.mkdir(exist_ok=True)
+    saved.own_folder().write_text("a file is in the way")
     assert run(lambda x: True)[0] == "refuted"
     assert "is not remembered" in caplog.text
 
 
 def test_runs_at_once_lose_nothing(tmp_path):
     def keep(x):
-        Remembered(str(tmp_path)).keep("a", FOUND | {"input": {"x": x // 4}})
+        RememberedCases(str(tmp_path)).save("a", FOUND | {"input": {"x": x // 4}})
 
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(keep, range(40)))
-    assert sorted(case["input"]["x"] for case in Remembered(str(tmp_path)).of("a")) == list(range(10))
+    assert sorted(case["input"]["x"] for case in RememberedCases(str(tmp_path)).load("a")) == list(range(10))
     assert len(list(tmp_path.glob("*/*"))) == 10
 
 
@@ -131,7 +147,7 @@ def test_a_large_listed_case_is_kept_small_and_still_runs_first():
         return seen
 
     assert (lengths_seen()[0], lengths_seen()[0]) == (0, 20_000)
-    (file,) = remembering.own_folder().rglob("*.json")
+    (file,) = saved.own_folder().rglob("*.json")
     assert file.stat().st_size < 1000
 
 

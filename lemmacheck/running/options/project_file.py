@@ -8,25 +8,15 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from lemmacheck.errors import InputError
 from lemmacheck.files import read_text
 from lemmacheck.running.options.settings import Settings, by_role
 
-_NO_OPTIONS = ("duration", "project", "roles_asked_for", "has_patterns_asked_for")
-_OPTIONS = [it.name for it in fields(Settings) if it.name not in _NO_OPTIONS]
-_TYPES: dict[str, tuple[type, ...]] = {
-    "seed": (int,),
-    "jobs": (int,),
-    "timeout": (int, float),
-    "json": (bool,),
-    "verbose": (bool,),
-    "remember": (bool,),
-    "changed": (bool,),
-    "prove": (bool,),
-}
-_LISTS = ("patterns", "impl", "program", "instance", "claims", "tests", "report")
+_NO_KEYS = ("duration", "project", "roles_asked_for", "has_patterns_asked_for")
+_TYPES = {field.name: field.type for field in fields(Settings) if field.name not in _NO_KEYS}
+# A table with one of these keys, and "lemma" in its name, is meant for us.
 _TELLING_OPTIONS = {"baseline", "claims", "impl", "instance", "patterns", "profile", "program"}
 _NAMES_PACKAGES = "dependenc|entry-points|plugins|sources"  # tables in which our name is that of a package
 _DEEPEST_MISSPELLING = 4
@@ -60,7 +50,7 @@ def read_project_settings(start: Path) -> Settings:
 
 
 def _lookalike_tables(table: dict[str, Any], above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Tables with nearly our name. With one, the wrong code would be checked."""
+    """Tables with nearly our name. If one were ignored, the wrong code would be checked."""
     for key, value in table.items():
         path, inner = (*above, key), value[0] if isinstance(value, list) and value else value
         if not isinstance(inner, dict) or path == ("tool", "lemmacheck") or re.search(_NAMES_PACKAGES, key):
@@ -75,26 +65,24 @@ def _lookalike_tables(table: dict[str, Any], above: tuple[str, ...]) -> Iterator
 
 
 def _value(key: str, value: Any, project: str) -> Any:
-    if key not in _OPTIONS:
-        raise InputError(f"[tool.lemmacheck] has no option {key}; its options are {', '.join(_OPTIONS)}")
+    if key not in _TYPES:
+        raise InputError(f"[tool.lemmacheck] has no option {key}; its options are {', '.join(_TYPES)}")
     if key in ("impl", "program") and isinstance(value, dict):
         value = [f"{role}={target}" if isinstance(target, str) else target for role, target in value.items()]
-    items = value if key in _LISTS and isinstance(value, list) else [value]
-    types = _TYPES.get(key, (str,))
+    annotation = _TYPES[key]
+    is_list = annotation == list[str]
+    kind = next((it for it in (bool, int, float) if it in (annotation, *get_args(annotation))), str)
+    items = value if is_list and isinstance(value, list) else [value]
     for item in items:
-        if type(item) not in types:
-            raise InputError(f"[tool.lemmacheck] {key} takes {types[-1].__name__}, not {item!r}")
+        if type(item) is not kind and (type(item), kind) != (int, float):
+            raise InputError(f"[tool.lemmacheck] {key} takes {kind.__name__}, not {item!r}")
     items = [_from_here(key, item, project) for item in items]
-    return items if key in _LISTS else items[0]
+    return items if is_list else items[0]
 
 
 def _from_here(key: str, item: Any, project: str) -> Any:
     """The item with its file names relative to the current folder."""
-    if key in ("instance", "tests", "report", "baseline", "regressions"):
-        return str(Path(project, item))
-    if key == "python" and "/" in item and project != ".":
-        return str(Path(project, item))
-    if key == "claims" and (item.endswith(".py") or Path(project, item).is_file() or "/" in item):
+    if _is_path(key, item, project):
         return str(Path(project, item))
     if key == "impl":
         ((role, target),) = by_role([item]).items()
@@ -103,6 +91,14 @@ def _from_here(key: str, item: Any, project: str) -> Any:
         ((role, command),) = by_role([item]).items()
         return f"{role}={shlex.join(_word_from_here(word, project) for word in _words(command))}"
     return item
+
+
+def _is_path(key: str, item: Any, project: str) -> bool:
+    if key == "python":  # or else a command on PATH
+        return "/" in item and project != "."
+    if key == "claims":  # or else a module
+        return bool(item.endswith(".py") or "/" in item or Path(project, item).is_file())
+    return key in ("instance", "tests", "report", "baseline", "regressions")
 
 
 def _words(command: str) -> list[str]:

@@ -12,10 +12,13 @@ from lemmacheck.running.options.selection import parse_shard
 from lemmacheck.running.plan import Plan
 
 _NUMBER = r"(\d{1,7}(?:\.\d+)?) *"
+_DURATION = re.compile(rf"(?:{_NUMBER}h)? *(?:{_NUMBER}m(?:in)?)? *(?:{_NUMBER}s?)?")
 
 
 @dataclass(frozen=True)
 class Settings:
+    """A field for each option, which is also its key in pyproject.toml. docs/commands.md describes them."""
+
     patterns: list[str] = field(default_factory=list)
     profile: Profile = "ci"
     seed: int = 0
@@ -38,7 +41,7 @@ class Settings:
     changed: bool = False
     duration: str | None = None  # --for
     prove: bool = False
-    # These three are no options.
+    # These three are not options.
     project: str | None = None  # the folder whose pyproject.toml has a [tool.lemmacheck]
     roles_asked_for: tuple[str, ...] = ()  # filled for this very run, so no pattern may leave them out
     has_patterns_asked_for: bool = False  # given for this very run, so the other claims are not gone
@@ -65,27 +68,16 @@ class Settings:
 
     @property
     def seconds_to_search(self) -> float:
-        if self.duration is None:
-            return 0
-        parts = re.fullmatch(
-            rf"(?:{_NUMBER}h)? *(?:{_NUMBER}m(?:in)?)? *(?:{_NUMBER}s?)?", self.duration.strip().lower()
-        )
-        seconds = (
-            sum(float(it) * unit for it, unit in zip(parts.groups("0"), (3600, 60, 1), strict=True))
-            if parts
-            else 0
-        )
-        if not seconds:
-            raise InputError(f"--for takes a time such as 90s, 10m or 1h30m, not {self.duration!r}")
-        return seconds
+        return 0 if self.duration is None else _parse_duration(self.duration)
 
     def overridden(self, **options: Any) -> "Settings":
         """An option given on the command line replaces the stored one."""
         given = {name: value for name, value in options.items() if value not in (None, [])}
         asked_for = (*by_role(given.get("impl", [])), *by_role(given.get("program", [])))
+        # A role that the command line fills loses its stored code, whichever option that came from.
         others: dict[str, Any] = {
-            name: [pair for pair in getattr(self, name) if by_role([pair]).keys().isdisjoint(asked_for)]
-            for name in ("impl", "program")
+            "impl": [pair for pair in self.impl if _split_pair(pair)[0] not in asked_for],
+            "program": [pair for pair in self.program if _split_pair(pair)[0] not in asked_for],
         }
         if self.impl and not others["impl"] and "impl" not in given:  # programs have replaced them all
             others["python"] = None
@@ -118,13 +110,26 @@ class Settings:
 
 
 def by_role(pairs: list[str]) -> dict[str, str]:
+    """From texts of the form ROLE=TARGET."""
     filled: dict[str, str] = {}
-    for pair in pairs:
-        role, _, target = (part.strip() for part in pair.partition("="))
-        if not role or not target:
-            raise InputError(
-                f"a role is filled as ROLE=module:name, ROLE=file.py:name or ROLE=COMMAND, not {pair}"
-            )
+    for role, target in map(_split_pair, pairs):
         if filled.setdefault(role, target) != target:
             raise InputError(f"the role {role} has two implementations; check one in each run")
     return filled
+
+
+def _split_pair(pair: str) -> tuple[str, str]:
+    role, _, target = (part.strip() for part in pair.partition("="))
+    if not role or not target:
+        raise InputError(
+            f"a role is filled as ROLE=module:name, ROLE=file.py:name or ROLE=COMMAND, not {pair}"
+        )
+    return role, target
+
+
+def _parse_duration(text: str) -> float:
+    if parts := _DURATION.fullmatch(text.strip().lower()):
+        hours, minutes, seconds = map(float, parts.groups("0"))
+        if total := 3600 * hours + 60 * minutes + seconds:
+            return total
+    raise InputError(f"--for takes a time such as 90s, 10m or 1h30m, not {text!r}")

@@ -133,10 +133,8 @@ class Pool:
         worker, is_reusable = self._take_worker(request), False
         try:
             answer = worker.ask(request, partial(self._share, request), self.seconds_idle)
-            has_own_dependencies = request.plan.records_dependencies and answer.get("inputs", {}).get(
-                "has_own"
-            )
-            is_reusable = not request.fresh and not has_own_dependencies
+            has_grown = request.plan.records_dependencies and answer.get("dependencies", {}).get("has_grown")
+            is_reusable = not request.fresh and not has_grown
             return answer
         except WorkerLost as lost:
             if lost.had_loaded or (lost.status in _KILLED and not is_last_try):

@@ -1,4 +1,8 @@
-"""`check --changed`: the result of a claim that held stands, while all that it depends on is the same."""
+"""`check --changed`: the result of a claim that held stands, while all that it depends on is the same.
+
+Method: worker/dependencies.py records what a claim has read. Beside its result we save a digest of all
+that, the options and the machine. A later run computes the digest again. Any doubt runs the claim.
+"""
 
 import hashlib
 import json
@@ -17,10 +21,10 @@ from typing import Any
 from lemmacheck.engine.results import PASSES, Result
 from lemmacheck.engine.tracebacks import is_installed
 from lemmacheck.errors import InputError
-from lemmacheck.files import digest_of
+from lemmacheck.files import digest_of, write_atomically
 from lemmacheck.running.plan import Task
-from lemmacheck.running.saved.counterexamples import file_name_for, own_folder, write_unseen_by_git
-from lemmacheck.running.worker.dependencies import CACHES, Inputs
+from lemmacheck.running.saved import file_name_for, hide_from_git, own_folder
+from lemmacheck.running.worker.dependencies import CACHES, Dependencies
 from lemmacheck.running.worker.digests import project_files
 
 # These differ from one shell or CI job to the next. They count only if the code reads them.
@@ -29,11 +33,11 @@ _VOLATILE = re.compile(
     r"|_|PWD|OLDPWD|SHLVL|HOSTNAME|COLUMNS|LINES|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
     r"|PYTEST_CURRENT_TEST"
 )
-_NO_OPTIONS = ("remembered", "unchanged", "surveys")  # of a task; none changes what a pass means
+_IGNORED_FIELDS = ("remembered", "unchanged", "surveys")  # of a task; none changes what a pass means
 
 
-class HeldResults:
-    """Make it before any claim is loaded: a file that changes after that is a doubt."""
+class EarlierPasses:
+    """Make it before any claim is loaded: a pass is not saved if a file that it read changes after that."""
 
     def __init__(self, reports: Iterable[str]) -> None:
         self._folder, self._started = own_folder(), time.time_ns()
@@ -43,37 +47,42 @@ class HeldResults:
         steady = {name: value for name, value in os.environ.items() if not _VOLATILE.fullmatch(name)}
         self._machine = [sys.version, sys.executable, sys.path.copy(), _distributions(), steady]
 
-    def result_of(self, task: Task) -> Result | None:
+    def load(self, task: Task) -> Result | None:
         """The result of an earlier run, if nothing has changed since."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             stored = json.loads(self._file(task).read_bytes())
-            if stored["digest"] == self._digest(task, stored["inputs"], stored["result"]):
+            if stored["digest"] == self._digest(task, stored["dependencies"], stored["result"]):
                 result: Result = stored["result"]
                 return result
         return None
 
-    def keep(self, task: Task, result: Result, inputs: Inputs | None) -> None:
+    def save(self, task: Task, result: Result, dependencies: Dependencies | None) -> None:
         """Without a record the claim only runs again, so no error here matters."""
         with suppress(OSError, ValueError, InputError):
             self._file(task).unlink(missing_ok=True)
-            if result["verdict"] in PASSES and inputs and not self._is_in_doubt(inputs):
-                record = {"digest": self._digest(task, inputs, result), "inputs": inputs, "result": result}
-                write_unseen_by_git(self._folder, self._file(task), json.dumps(record).encode())
+            if result["verdict"] in PASSES and dependencies and not self._is_in_doubt(dependencies):
+                record = {
+                    "digest": self._digest(task, dependencies, result),
+                    "dependencies": dependencies,
+                    "result": result,
+                }
+                hide_from_git(self._folder)
+                write_atomically(self._file(task), json.dumps(record).encode())
 
     def _file(self, task: Task) -> Path:
         return self._folder / "held" / task.plan.profile / f"{file_name_for(task.claim['id'])}.json"
 
-    def _digest(self, task: Task, inputs: Inputs, result: Result) -> str:
+    def _digest(self, task: Task, dependencies: Dependencies, result: Result) -> str:
         """It covers the result too, so that a damaged record is no pass."""
-        options = {name: it for name, it in asdict(task).items() if name not in _NO_OPTIONS}
-        files = {name: self._file_state(name) for name in self._files(inputs)}
-        folders = {name: self._names_in(name) for name in inputs["folders"]}
-        variables = {name: self._environment.get(name) for name in inputs["variables"]}
+        options = {name: it for name, it in asdict(task).items() if name not in _IGNORED_FIELDS}
+        files = {name: self._file_state(name) for name in self._files(dependencies)}
+        folders = {name: self._names_in(name) for name in dependencies["folders"]}
+        variables = {name: self._environment.get(name) for name in dependencies["variables"]}
         everything: list[Any] = [self._machine, options, files, folders, variables, result]
         return hashlib.sha256(json.dumps(everything, sort_keys=True).encode()).hexdigest()
 
-    def _files(self, inputs: Inputs) -> list[str]:
-        return inputs["files"] + (self._data_files() if inputs["reads_unseen"] else [])
+    def _files(self, dependencies: Dependencies) -> list[str]:
+        return dependencies["files"] + (self._data_files() if dependencies["has_compiled_code"] else [])
 
     def _find_data_files(self) -> list[str]:
         files = project_files(self._folder.parent)
@@ -85,8 +94,8 @@ class HeldResults:
             return sorted(it.name for it in entries if it.name not in CACHES and it not in self._reports)
         return None
 
-    def _is_in_doubt(self, inputs: Inputs) -> bool:
-        return inputs["has_doubt"] or any(map(self._may_have_changed, self._files(inputs)))
+    def _is_in_doubt(self, dependencies: Dependencies) -> bool:
+        return dependencies["is_incomplete"] or any(map(self._may_have_changed, self._files(dependencies)))
 
     def _may_have_changed(self, name: str) -> bool:
         """While the claim ran. A pipe or a device may do so at any time."""

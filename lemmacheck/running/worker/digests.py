@@ -10,7 +10,7 @@ from pathlib import Path
 from lemmacheck.engine.tracebacks import is_installed, is_ours
 from lemmacheck.files import digest_of
 
-PACKAGE = "the package "  # begins the name of an installed one
+PACKAGE = "the package "  # in `by_name`, this begins the name of an installed package
 _MOST_FOLDERS = 2000
 _NO_SOURCES = ("__pycache__", "build", "node_modules")
 # Machines may differ in these, and a verdict must not.
@@ -20,7 +20,8 @@ OUR_LIBRARIES = ("hypothesis", "llvmlite", "numba", "numpy", "scipy", "z3")
 class CodeDigests:
     """Each is taken when its file is first seen loaded, and so before any later edit."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, installed_too: bool) -> None:
+        self._installed_too = installed_too
         self.by_name: dict[str, str] = {}
         self._seen = set(sys.modules) - {"lemmacheck"}
 
@@ -29,7 +30,7 @@ class CodeDigests:
             if os.path.isfile(name):  # noqa: PTH113 - unlike Path's, it takes a word of any length
                 self.by_name.setdefault(os.path.relpath(name), digest_of([Path(name)]))
 
-    def add_modules(self, *, installed_too: bool) -> None:
+    def add_new_modules(self) -> None:
         for name in sys.modules.keys() - self._seen:
             self._seen.add(name)
             file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
@@ -37,7 +38,7 @@ class CodeDigests:
                 continue
             if not is_ours(file) and not is_installed(file):
                 self.add_files([file])
-            elif installed_too and "." not in name and name not in OUR_LIBRARIES and not name.startswith("_"):
+            elif self._installed_too and "." not in name and name not in OUR_LIBRARIES and name[0] != "_":
                 self.by_name[f"{PACKAGE}{name}"] = digest_of(_sources(Path(file)))
 
 

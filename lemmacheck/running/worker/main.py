@@ -31,7 +31,7 @@ from lemmacheck.running.worker.line_coverage import WorkerCoverage
 from lemmacheck.running.worker.loading import CallerObjects
 from lemmacheck.running.worker.pieces import Helper, Spreader
 from lemmacheck.running.worker.reporters import CrashShrinker, CrashSurvivor, Reporter, as_in_a_report
-from lemmacheck.running.worker.runner import Runner
+from lemmacheck.running.worker.runner import RequestRunner
 from lemmacheck.running.worker.shared_files import SharedFiles
 
 _REPORTERS = {"die": Reporter, "shrink": CrashShrinker, "survive": CrashSurvivor}
@@ -82,7 +82,8 @@ class _NoticeSender(logging.Handler):
 class _Worker:
     def __init__(self, channel: Channel, files: SharedFiles, objects: CallerObjects) -> None:
         self._channel, self._files, self._notes = channel, files, CaseNotes(files.case_file)
-        self._runner, self._helper, self._coverage = Runner(objects), Helper(files), WorkerCoverage()
+        self._runner, self._helper, self._coverage = RequestRunner(objects), Helper(files), WorkerCoverage()
+        self._is_first_request = True
 
     def reply(self, request: Request) -> Answer | Exception:
         self._notes.end()
@@ -103,15 +104,16 @@ class _Worker:
             return None
         self._coverage.start(plan.coverage)
         loaded = self._runner.load(plan)
-        if not gc.isenabled():  # see pools/fork_server.py
-            gc.freeze()
-            gc.enable()
+        if self._is_first_request:
+            self._is_first_request = False
+            gc.freeze()  # what is loaded stays, so no collection need look at it
+            gc.enable()  # the fork server turns it off
         self._channel.send(Loaded())
         if isinstance(request, ListClaims):
             return as_in_a_report(loaded.listing())
         claim = loaded.claims[request.task.claim["id"]]
         if isinstance(request, RunPiece):
-            return self._helper.run(claim, loaded.run(plan, claim, every_check=True), request)
+            return self._helper.run(claim, loaded.config_for(plan, claim, every_check=True), request)
         spreader = Spreader(claim, self._files, self._channel) if request.can_share else None
         return as_in_a_report(self._runner.result(request, self._reporter(request, spreader)))
 

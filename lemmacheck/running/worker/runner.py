@@ -20,24 +20,22 @@ from lemmacheck.engine.tracebacks import describe_error, is_installed, is_ours
 from lemmacheck.errors import StartError
 from lemmacheck.running.plan import Plan
 from lemmacheck.running.requests import CheckClaim, ListClaims, ReplayCase, Request, RunPiece, TearDown
-from lemmacheck.running.worker.dependencies import InputWatcher
-from lemmacheck.running.worker.digests import CodeDigests
+from lemmacheck.running.worker.dependencies import DependencyWatcher
 from lemmacheck.running.worker.loading import CallerObjects, LoadedPlan
 
 
-class Runner:
+class RequestRunner:
     def __init__(self, objects: CallerObjects) -> None:
-        self._objects, self._digests = objects, CodeDigests()
+        self._objects = objects
         self._loaded: LoadedPlan | None = None
-        self._dependencies: InputWatcher | None = None
+        self._dependencies: DependencyWatcher | None = None
 
     def load(self, plan: Plan) -> LoadedPlan:
         """It does nothing twice for the same plan."""
         if plan.records_dependencies and not self._dependencies:
-            self._dependencies = InputWatcher()
+            self._dependencies = DependencyWatcher()
         if not self._loaded or not self._loaded.serves(plan):
-            self._loaded = LoadedPlan(plan, self._objects, self._digests)
-            self._loaded.code()
+            self._loaded = LoadedPlan(plan, self._objects)
             if self._dependencies:
                 self._dependencies.end_of_loading()
         os.chdir(plan.directory)  # an earlier claim's code may have left it
@@ -63,11 +61,11 @@ class Runner:
             result = _written_wrongly(claim, error)
         result["code"] = loaded.code()
         if self._dependencies:
-            result["inputs"] = self._dependencies.inputs()
+            result["dependencies"] = self._dependencies.so_far()
         return result
 
 
-class InProcessRunner(Runner):
+class InProcessRunner(RequestRunner):
     """Answers in the place of a pool, for a debugger. A crash or a hang of the code is the caller's own."""
 
     def __init__(self, objects: CallerObjects, watcher: Watcher) -> None:
@@ -92,7 +90,7 @@ class InProcessRunner(Runner):
 
 def _run(request: CheckClaim | ReplayCase, claim: Claim, loaded: LoadedPlan, watcher: Watcher) -> Result:
     task = request.task
-    run = loaded.run(task.plan, claim, every_check=task.every_check)
+    run = loaded.config_for(task.plan, claim, every_check=task.every_check)
     run = replace(run, proves=task.plan.proves and not task.turn, turn=task.turn)
     if isinstance(request, ReplayCase):
         replay = partial(replay_claim, claim, request.stored, run, watcher, once=request.once)
