@@ -13,7 +13,6 @@ from lemmacheck.terminal import (
     Jobs,
     Tests,
     Timeout,
-    cores,
     print_json,
     printable,
     progress,
@@ -56,15 +55,17 @@ def strength(
     """
     from lemmacheck.files import require_writable, write_atomically
     from lemmacheck.running.options.project_file import read_project_settings
+    from lemmacheck.running.plan import hash_seed_of
+    from lemmacheck.running.pools.fork_server import call_in_fresh_process
     from lemmacheck.strength.findings import as_html, as_text
+    from lemmacheck.strength.measuring import Measurement
     from lemmacheck.strength.mutants.scope import files_named
-    from lemmacheck.strength.request import StrengthRequest, measure_in_fresh_process
 
     if at_least is not None and not 0 <= at_least <= 1:
         raise InputError(f"--at-least is a share from 0 to 1, such as 0.9, not {at_least:g}")
     if since == "" or "" in (code or []):
         raise InputError("an option is given an empty name, as an unset variable would give it")
-    formats = {".json": lambda measurement: json.dumps(measurement, indent=1), ".html": as_html}
+    formats = {".json": lambda found: json.dumps(found, indent=1), ".html": as_html}
     paths = list(map(Path, report or []))
     for path in paths:
         if path.suffix.lower() not in formats:
@@ -83,23 +84,16 @@ def strength(
     )
     if settings.python or settings.program:
         raise InputError("code in another interpreter or language cannot be mutated")
-    request = StrengthRequest(
-        settings.plan(),
-        settings.patterns,
-        settings.roles_asked_for,
-        files_named(code or []),
-        since,
-        sample,
-        thorough,
-        cores(settings.jobs),
-    )
+    measurement = Measurement(settings, files_named(code or []), since, sample, thorough)
     with progress("judging") as show:
-        measurement = measure_in_fresh_process(request, lambda step: show(*step))
+        # With the hash seed and the environment of a worker, it draws the same cases as `check`.
+        hash_seed = hash_seed_of(settings.seed)
+        found = call_in_fresh_process(hash_seed, measurement.run, on_message=lambda step: show(*step))
     for path in paths:
-        write_atomically(path, formats[path.suffix.lower()](measurement).encode())
+        write_atomically(path, formats[path.suffix.lower()](found).encode())
     if as_json:
-        print_json(dict(measurement))
+        print_json(dict(found))
     else:
-        print(printable(as_text(measurement, verbose=verbose)))
-    score = measurement["score"]
+        print(printable(as_text(found, verbose=verbose)))
+    score = found["score"]
     raise typer.Exit(int(at_least is not None and score is not None and score < at_least))

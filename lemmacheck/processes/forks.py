@@ -8,41 +8,33 @@ import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from multiprocessing.connection import Pipe, wait
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from lemmacheck.processes.messages import portable_error
 from lemmacheck.processes.starting import fork
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+Work: TypeAlias = Callable[[Item, Callable[[Any], None]], object]
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 
-@dataclass(frozen=True)
-class _Finished:
-    """The last message of a fork that did not die."""
-
-    error: Exception | None = None
-
-
-class Fork(Generic[Item, Answer]):
-    def __init__(self, work: Callable[[Item, Callable[[Answer], None]], None], item: Item) -> None:
+class Fork(Generic[Item]):
+    def __init__(self, work: Work[Item], item: Item) -> None:
         self.item = item
-        self.answer: Answer | None = None  # the last that it has sent
-        self.status: int | None = None  # if it died; negative for a signal, and SIGALRM for a long silence
+        self.answer: Any = None  # the last that it has sent
+        self.status = 0  # once it has ended; negative for a signal, and SIGALRM for a long silence
+        self.has_finished = False  # or else it died
         self.reader, writer = Pipe(duplex=False)
         self._last_heard = time.monotonic()
-        self._finished: _Finished | None = None
 
         def run() -> None:
             try:
-                work(item, writer.send)
-                writer.send(_Finished())
+                work(item, lambda answer: writer.send(("answer", answer)))
+                writer.send(("finished", None))
             except BaseException as error:
-                writer.send(_Finished(portable_error(error)))
+                writer.send(("raised", portable_error(error)))
 
         with writer:
             self._pid = fork(run)
@@ -51,44 +43,41 @@ class Fork(Generic[Item, Answer]):
         """Takes what it has sent. Raises the error that `work` raised."""
         # The end of the pipe is not enough, since a process that it started may hold that open.
         has_exited, wait_status = os.waitpid(self._pid, os.WNOHANG)
-        has_more = self._receive()
+        may_send_more = self._receive()
         is_late = time.monotonic() - self._last_heard > patience
         if not has_exited:
-            if has_more and not is_late:
+            if may_send_more and not is_late:
                 return False
             os.kill(self._pid, signal.SIGKILL)
             _, wait_status = os.waitpid(self._pid, 0)
         self.reader.close()
-        if not self._finished:
-            self.status = -signal.SIGALRM if is_late else os.waitstatus_to_exitcode(wait_status)
-        elif self._finished.error:
-            raise self._finished.error
+        self.status = -signal.SIGALRM if is_late else os.waitstatus_to_exitcode(wait_status)
         return True
 
     def _receive(self) -> bool:
-        """Whether it may send more."""
-        while self.reader.poll():
+        while not self.has_finished and self.reader.poll():
             self._last_heard = time.monotonic()
             try:
                 message = self.reader.recv()
             except (EOFError, OSError):
                 return False
-            if isinstance(message, _Finished):
-                self._finished = message
-                return False
-            self.answer = message
-        return True
+            match message:
+                case "answer", answer:
+                    self.answer = answer
+                case "finished", _:
+                    self.has_finished = True
+                case "raised", error:
+                    raise error
+        return not self.has_finished
 
 
-def run_in_forks(
-    work: Callable[[Item, Callable[[Answer], None]], None], items: Iterable[Item], jobs: int, patience: float
-) -> Iterator[Fork[Item, Answer]]:
+def run_in_forks(work: Work[Item], items: Iterable[Item], jobs: int, patience: float) -> Iterator[Fork[Item]]:
     """Calls `work(item, send)` for each item, `jobs` at a time, and gives each fork when it has ended.
 
     `work` may send an answer and later a better one. If it is silent for `patience` seconds, it is killed.
     """
     waiting = deque(items)
-    running: list[Fork[Item, Answer]] = []
+    running: list[Fork[Item]] = []
     while waiting or running:
         while waiting and len(running) < jobs:
             running.append(Fork(work, waiting.popleft()))

@@ -15,7 +15,6 @@ from typing import Any
 from lemmacheck.engine.display import to_report_data
 
 _DEEPEST_SHOWN = 6
-_LARGE_CONSTANT = 20
 _NORMAL_EXITS = {code for name, code in dis.opmap.items() if name.startswith(("RETURN_", "YIELD_", "RESUME"))}
 _CONTAINERS: dict[Any, str] = {list: "[{}]", tuple: "({})", set: "set([{}])", frozenset: "frozenset([{}])"}
 _real_path = cache(os.path.realpath)
@@ -84,8 +83,6 @@ def _state_of(value: Any, depth: int = _DEEPEST_SHOWN, seen: set[int] | None = N
     seen = set() if seen is None else seen  # the objects, which may refer to one another
     if not depth or id(value) in seen:
         return "…"
-    if kind is frozenset and len(value) > _LARGE_CONSTANT:  # such as a default value, met at every call
-        return f"frozenset({len(value)} items, hash {hash(value)})"
     if isinstance(value, dict):
         items = (
             f"{_state_of(key, depth - 1, seen)}: {_state_of(item, depth - 1, seen)}"

@@ -1,6 +1,7 @@
 """Runs a claim on the code as it is, and keeps the cases that are worth running again on each mutant."""
 
 import time
+from itertools import zip_longest
 from random import Random
 from typing import NamedTuple, cast
 
@@ -14,14 +15,12 @@ from lemmacheck.reports.failure_text import cause
 from lemmacheck.strength.loaded_claims import LoadedClaims
 
 _MOST_NEW = 600
-_FIRST_OTHERS = 100  # drawn at random, before the search follows the code
-_LATER_OTHERS = 400
+_FIRST_OTHERS = 100  # after these, the nth other case is kept with probability 100/n
 
 
 class KeptCases(NamedTuple):
     covering: list[StoredCase]  # each was the first to enter some block of the code
-    new: list[StoredCase]  # each ran a block a new number of times, or came nearer to turning a comparison
-    others: list[StoredCase]  # a sample of the rest
+    further: list[StoredCase]  # by turns: one that was new to the search in another way, and any other
     slowest_case: float  # the processor seconds of the slowest case that ran, kept or not
 
 
@@ -56,9 +55,8 @@ class _Collector(Watcher):
         self._blocks: set[int] = set()
         self._covering: list[StoredCase] = []
         self._new: list[StoredCase] = []
-        self._first: list[StoredCase] = []
-        self._later: list[StoredCase] = []
-        self._later_seen = 0
+        self._others: list[StoredCase] = []
+        self._others_seen = 0
         self._random = Random(0)
         self._slowest_case = 0.0
 
@@ -76,16 +74,12 @@ class _Collector(Watcher):
             self._covering.append(choices_of(case))
         elif is_new and len(self._new) < _MOST_NEW:
             self._new.append(choices_of(case))
-        elif len(self._first) < _FIRST_OTHERS:
-            self._first.append(choices_of(case))
-        else:  # reservoir sampling
-            self._later_seen += 1
-            place = self._random.randrange(self._later_seen)
-            if len(self._later) < _LATER_OTHERS:
-                self._later.append(choices_of(case))
-            elif place < _LATER_OTHERS:
-                self._later[place] = choices_of(case)
+        else:
+            self._others_seen += 1
+            if self._random.randrange(self._others_seen) < _FIRST_OTHERS:
+                self._others.append(choices_of(case))
 
     def kept(self) -> KeptCases:
         shortest_first = sorted(self._new, key=lambda case: len(case["choices"]))
-        return KeptCases(self._covering, shortest_first, self._first + self._later, self._slowest_case)
+        by_turns = [case for pair in zip_longest(shortest_first, self._others) for case in pair if case]
+        return KeptCases(self._covering, by_turns, self._slowest_case)

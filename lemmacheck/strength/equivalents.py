@@ -1,17 +1,18 @@
 """Asks the prover which survivors are equivalent: no input of their claims can tell them from the code.
 
-A proof that fails is slow. So a claim is left out if it cannot be proved even without a mutant, and
-so are the later mutants of a function that cannot be proved the same as itself.
+A proof that fails is slow. So a claim must first be provable with no mutant at all, and then show that the
+function is equivalent to itself.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from functools import cache
 from types import FunctionType
 from typing import cast
 
 from lemmacheck.engine.cases.declared import DeclaredCases
 from lemmacheck.engine.claims import Check
 from lemmacheck.engine.proofs.from_strategies.equivalence import Equivalence, equivalence
+from lemmacheck.strength.findings import Finding
 from lemmacheck.strength.limits import allow_seconds
 from lemmacheck.strength.loaded_claims import LoadedClaims
 from lemmacheck.strength.mutants.generation import Mutant
@@ -23,37 +24,34 @@ _FEWEST_ITEMS = 3  # a proof for smaller collections says too little to excuse a
 _SECONDS = 10  # for what counts no steps, such as a call of compiled code
 
 
-def is_provable(claims: LoadedClaims, claim_id: str) -> bool:
-    unused = cast(FunctionType, lambda: None)
-    with closing(claims):
-        return bool(_prove(claims, claim_id, unused, unused))
+def try_to_prove(claims: LoadedClaims, claim_id: str, send: Callable[[bool], None]) -> None:
+    never_called = cast(FunctionType, lambda: None)
+    send(bool(_prove(claims, claim_id, never_called, never_called)))
+    claims.close()
 
 
 def prove_equivalents(
-    plans: Sequence[MutantPlan],
-    send: Callable[[dict[Mutant, str]], None],
     claims: LoadedClaims,
     functions: LiveFunctions,
+    plans: Sequence[MutantPlan],
+    send: Callable[[object], None],
 ) -> None:
-    """For the mutants of one function. Sends those proved so far, each with the inputs that are covered."""
-    proved: dict[Mutant, str] = {}
-    equals_itself: dict[str, bool] = {}  # by claim: whether the prover can follow this function there
+    """For the mutants of one function. Sends the findings of those that are proved so far."""
+    proved: dict[Mutant, Finding] = {}
+    equals_itself = cache(lambda claim_id, function: bool(_prove(claims, claim_id, function, function)))
     for plan in plans:
         swap = functions.swap_for(plan.mutant)
         pair = swap.both_functions() if swap else None
-        if not pair or not all(equals_itself.get(claim.id, True) for claim in plan.claims):
+        if not pair or not all(equals_itself(claim.id, pair[0]) for claim in plan.claims):
             continue
-        original, mutant = pair
         proofs: list[Equivalence] = []
         for claim in plan.claims:
-            found = _prove(claims, claim.id, original, mutant)
+            found = _prove(claims, claim.id, *pair)
             if not any(proof.is_called for proof in found):
-                if claim.id not in equals_itself and plan is not plans[-1]:
-                    equals_itself[claim.id] = bool(_prove(claims, claim.id, original, original))
                 break
             proofs += found
         else:
-            proved[plan.mutant] = _inputs_covered(proofs)
+            proved[plan.mutant] = Finding(outcome="equivalent", sizes=_inputs_covered(proofs))
             send(proved)
     claims.close()
 

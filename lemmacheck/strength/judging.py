@@ -29,20 +29,17 @@ Send = Callable[[Finding], None]
 
 
 def judge_in_place(
-    plan: MutantPlan, send: Send, claims: LoadedClaims, functions: LiveFunctions, *, is_thorough: bool
+    claims: LoadedClaims, functions: LiveFunctions, is_thorough: bool, plan: MutantPlan, send: Send
 ) -> None:
     """In a process that has loaded the claims. Sends nothing if the mutant cannot be swapped in."""
-    if plan.mutant.file not in functions.files_imported:  # a claim imports it when it runs
-        mutate_on_import(plan.mutant)
-        _survives(plan.direct, claims, send, is_thorough)
-    elif swap := functions.swap_for(plan.mutant):
+    if swap := functions.swap_for(plan.mutant):
         swap.apply()
         if _survives(plan.direct, claims, send, is_thorough):
             find_difference(plan.direct, claims, functions.files, swap, send)
 
 
 def judge_by_import(
-    plan: MutantPlan, send: Send, run_plan: Plan, *, seconds_to_load: float, is_thorough: bool
+    run_plan: Plan, seconds_to_load: float, is_thorough: bool, plan: MutantPlan, send: Send
 ) -> None:
     """In a process that has imported none of the user's code."""
     refuted = Finding(outcome="refuted", claim=plan.claims[0].id)

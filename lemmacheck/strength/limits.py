@@ -14,7 +14,7 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Evidence
 from lemmacheck.engine.tracebacks import describe_exit
 
-_TIMES_SLOWER = 10  # a case that takes this many times as long as it did under the tracer has hung
+_TIMES_SLOWER = 10  # a case has hung if it takes this many times as long as it did under the tracer
 _LEAST_SECONDS_OF_WORK = 0.5
 _LEAST_SECONDS_OF_WAITING = 10
 _SECONDS_BETWEEN_CASES = 3

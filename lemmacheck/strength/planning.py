@@ -10,7 +10,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, zip_longest
 
 from lemmacheck.engine.results import StoredCase
 from lemmacheck.strength.limits import ClaimCost
@@ -88,10 +87,9 @@ def _plan_claim(reach: Reach, lines: set[SourceLine], steps: int) -> ClaimPlan:
 
 
 def _fit(cases: list[TracedCase], steps: int) -> list[StoredCase]:
-    """As many as the steps allow, taken in turn from each group of the corpus. The quickest come first."""
-    groups = [list(group) for _, group in groupby(cases, lambda case: case.group)]
+    """The first cases that the steps allow, sorted so that the quickest run first."""
     taken: list[TracedCase] = []
-    for case in filter(None, chain.from_iterable(zip_longest(*groups))):
+    for case in cases:
         if case.steps <= steps or len(taken) < _FEWEST_CASES:
             taken.append(case)
             steps -= case.steps

@@ -23,15 +23,12 @@ from lemmacheck.strength.loaded_claims import LoadedClaims, StopClaim
 
 SourceLine: TypeAlias = tuple[str, int]  # a file, with its links resolved, and a line in it
 
-# How many `LineTracer.steps` are spent on tracing these groups of `KeptCases`.
-_STEPS_FOR_NEW_CASES = 600_000
-_STEPS_FOR_OTHER_CASES = 400_000
+_STEPS_FOR_FURTHER_CASES = 1_000_000  # of one claim, as `LineTracer` counts them
 
 
 class TracedCase(NamedTuple):
     stored: StoredCase
     steps: int
-    group: int  # of `KeptCases`
 
 
 @dataclass
@@ -102,20 +99,16 @@ def trace_claim(claims: LoadedClaims, claim_id: str, kept: KeptCases, tracer: Li
     """Runs the claim as it will run on a mutant, under the tracer."""
     reach = Reach(claim_id, ClaimCost(slowest_searched=kept.slowest_case))
     started, memory = time.process_time(), address_space()
-    groups = (
-        (kept.covering, math.inf),
-        (kept.new, _STEPS_FOR_NEW_CASES),
-        (kept.others, _STEPS_FOR_OTHER_CASES),
-    )
     with tracer.tracing():
-        for group, (cases, steps) in enumerate(groups):
+        for cases, steps in (kept.covering, math.inf), (kept.further, _STEPS_FOR_FURTHER_CASES):
             with suppress(StopClaim):
-                claims.run(claim_id, _KeptCaseTracer(reach, tracer, group, steps), "kept", cases)
+                claims.run(claim_id, _KeptCaseTracer(reach, tracer, steps), "kept", cases)
         reach.setup_lines |= tracer.take_lines()
-        claims.run(claim_id, undrawn := _UndrawnCaseCounter(reach), "undrawn")
+        claims.run(claim_id, undrawn := _CaseTimer(reach), "undrawn")
         claims.close()
     later_lines = tracer.take_lines() | _lines_interpreted()
-    reach.undrawn_lines = later_lines if undrawn.has_cases else set()
+    reach.undrawn_lines = later_lines if undrawn.statuses else set()
+    reach.undrawn_not_passed = sum(status != "passed" for status in undrawn.statuses)
     for line in later_lines | reach.setup_lines:
         reach.lines.setdefault(line, [])
     reach.compiled = _functions_of_numba()
@@ -128,6 +121,7 @@ def trace_claim(claims: LoadedClaims, claim_id: str, kept: KeptCases, tracer: Li
 class _CaseTimer(Watcher):
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
+        self.statuses: list[str] = []
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
         started, on_the_clock, cost = time.process_time(), time.perf_counter(), self._reach.cost
@@ -140,19 +134,14 @@ class _CaseTimer(Watcher):
         self._reach.expects_failure |= judgement.status == "refuted"
         return judgement
 
-
-class _UndrawnCaseCounter(_CaseTimer):
-    has_cases = False
-
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
-        self.has_cases = True
-        self._reach.undrawn_not_passed += judgement.status != "passed"
+        self.statuses.append(judgement.status)
 
 
 class _KeptCaseTracer(_CaseTimer):
-    def __init__(self, reach: Reach, tracer: LineTracer, group: int, steps: float) -> None:
+    def __init__(self, reach: Reach, tracer: LineTracer, steps: float) -> None:
         super().__init__(reach)
-        self._tracer, self._group, self._steps_left = tracer, group, steps
+        self._tracer, self._steps_left = tracer, steps
         self._steps_before: int | None = None  # at the end of the last case
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
@@ -167,7 +156,7 @@ class _KeptCaseTracer(_CaseTimer):
         for line in self._tracer.take_lines():  # with those that its strategies ran
             reach.lines.setdefault(line, []).extend(places)
         if places:
-            reach.cases.append(TracedCase(choices_of(case), steps, self._group))
+            reach.cases.append(TracedCase(choices_of(case), steps))
         self._steps_left -= steps
         self._steps_before = self._tracer.steps
         if self._steps_left < 0:

@@ -24,13 +24,12 @@ from lemmacheck.strength.mutants.generation import Mutant
 class LiveFunctions:
     """The functions of some files that exist in this process, by their definitions."""
 
-    def __init__(self, files: Collection[str], files_run: Collection[str]) -> None:
-        """`files_run` ran on import. Both have their links resolved, which a module's own name may not."""
+    def __init__(self, files: Collection[str]) -> None:
+        """The files have their links resolved, which a module's own `__file__` may not."""
         self.files = files
         modules = [vars(it) for it in sys.modules.values() if issubclass(type(it), ModuleType)]
-        names = {*files_run, *(module.get("__file__") for module in modules)}
+        names = {*files, *(module.get("__file__") for module in modules)}
         real_paths = {name: os.path.realpath(name) for name in names if isinstance(name, str)}
-        self.files_imported = set(real_paths.values())
         self._functions: dict[Definition, list[FunctionType]] = defaultdict(list)
         self._definitions: dict[tuple[str, int], Definition] = {}  # by file and line
         for function in live_functions({name for name, path in real_paths.items() if path in files}):
@@ -43,7 +42,7 @@ class LiveFunctions:
         return self._definitions.get(line)
 
     def swap_for(self, mutant: Mutant) -> "Swap | None":
-        """None if the mutant's code cannot take the place of the old, as when a closure loses a variable."""
+        """None if the function does not exist yet, or if its closure would lose a variable."""
         if not mutant.function or not (definition := self._definitions.get((mutant.file, mutant.line))):
             return None
         replacements = definition.rewrite(lambda _: _parse_mutated(definition, mutant))
