@@ -10,7 +10,6 @@ import gc
 import os
 import pickle
 import random
-import sys
 import traceback
 from collections.abc import Callable
 from itertools import compress
@@ -18,6 +17,8 @@ from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
+
+from lemmacheck.engine.instrument import call_profiled
 
 T = TypeVar("T")
 ENTROPY_SOURCES = (os.urandom, getattr(os, "getrandom", os.urandom))
@@ -94,15 +95,7 @@ class OtherChance:
 
     def watching(self, run: Callable[[], T]) -> T:
         """Calls `run` under the profile hook."""
-        outer: Any = sys.getprofile()
-        sys.setprofile(self._on_call)
-        try:
-            return run()
-        finally:
-            if outer is None or callable(outer):
-                sys.setprofile(outer)
-            else:
-                outer.enable()  # cProfile's hook is in C
+        return call_profiled(run, self._on_call)
 
     def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
         if event != "c_call":

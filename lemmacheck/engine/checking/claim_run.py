@@ -129,7 +129,7 @@ class _ClaimRun:
         if run.turn:
             seed = derive_seed(seed, run.turn.number)
         instances = [] if instance is None else [run.instances[instance]]
-        check_run = CheckRun(check, seed, run.false_alarm, self.watcher, *instances)
+        check_run = _run_class(check)(check, seed, run.false_alarm, self.watcher, *instances)
         check_run.remembered = [it for it in run.remembered if it["check"] == check.name]
         check_run.only_remembered = run.only_remembered
         if instance is not None:
@@ -193,6 +193,14 @@ class _ClaimRun:
         own = check_entries(self.evidence)
         declined, cases = sum(entry["declined"] for entry in own), sum(entry["cases"] for entry in own)
         return f"the code declined {declined} of {cases} cases, which leaves too few"
+
+
+def _run_class(check: Check) -> type[CheckRun]:
+    if check.kind.name != "growth":
+        return CheckRun
+    from lemmacheck.engine.checking.growth_run import GrowthRun  # it loads numpy
+
+    return GrowthRun
 
 
 def never_called(roles: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ spans in a row. A resize, or a switch of algorithm, makes it jump once and no mo
 
 Limits. A factor of log n is too slow to tell from a constant. Nothing is known past the largest size.
 
-This is the ratio test of experimental algorithmics, also known as the doubling experiment.
+Reference. Sedgewick and Wayne, "Algorithms", section 1.4, on doubling ratio experiments.
 """
 
 import math
@@ -40,7 +40,7 @@ class Point:
         return max(self.cost, 1) / self.bound
 
 
-def exponent(low: Point, high: Point) -> float:
+def _exponent(low: Point, high: Point) -> float:
     """The power of n by which the cost outgrows the bound, between two points."""
     return math.log(high.ratio / low.ratio) / math.log(high.size / low.size)
 
@@ -69,10 +69,11 @@ class Curve:
 
     @cached_property
     def _exponents(self) -> list[float]:
-        return [exponent(low, high) for low, high in pairwise(self.tail)]
+        return [_exponent(low, high) for low, high in pairwise(self.tail)]
 
     @property
     def is_wide_enough(self) -> bool:
+        """Whether the sizes span enough for a verdict."""
         if not self._has_enough_spans:
             return False
         first, last = self.points[0], self.points[-1]
@@ -87,7 +88,7 @@ class Curve:
 
     @property
     def outgrows(self) -> bool:
-        # Such as that of n − 1000, which is steep at first and then levels off.
+        # A fading rise is like that of n − 1000, which is steep at first and then levels off.
         is_fading = len(self.tail) > _SPANS and all(b < _FADING * a for a, b in pairwise(self._exponents))
         if is_fading:
             return False
@@ -100,6 +101,7 @@ class Curve:
 
     @property
     def explodes(self) -> bool:
+        """The last run was stopped, at a ratio that no constant explains."""
         if len(self.points) < 2:
             return False
         before, last = self.points[-2:]
@@ -128,13 +130,9 @@ class Curve:
         return self.is_level and self._exponents[-1] < self._exponents[-2] + _BENDING_UP
 
     @property
-    def constant(self) -> float:
-        return max(it.ratio for it in self.tail)
-
-    @property
     def excess(self) -> float:
         """The power of n by which the cost outgrows the bound, over the tail."""
-        return exponent(self.tail[0], self.tail[-1])
+        return _exponent(self.tail[0], self.tail[-1])
 
     @property
     def would_catch(self) -> float:

@@ -17,7 +17,7 @@ extensions have no source.
 Read `definitions`, then `patches`. `assert_rewriting` is a small transformer, and a good example.
 """
 
-from lemmacheck.engine.instrument.calls import functions_called, is_under_test
+from lemmacheck.engine.instrument.calls import call_profiled, functions_called, is_under_test
 from lemmacheck.engine.instrument.definitions import Definition, definition_of, definitions_of
 from lemmacheck.engine.instrument.embedding import embed
 from lemmacheck.engine.instrument.patches import Patch, live_functions
@@ -25,6 +25,7 @@ from lemmacheck.engine.instrument.patches import Patch, live_functions
 __all__ = [
     "Definition",
     "Patch",
+    "call_profiled",
     "definition_of",
     "definitions_of",
     "embed",

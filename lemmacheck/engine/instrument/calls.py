@@ -7,13 +7,28 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, TypeVar
 
 from lemmacheck.engine.tracebacks import is_ours
+
+T = TypeVar("T")
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _TEST_TOOLS = {"hypothesis", "_pytest", "pluggy", "coverage", "debugpy", "numba", "llvmlite"}
+
+
+def call_profiled(call: Callable[[], T], hook: Callable[[FrameType, str, Any], None]) -> T:
+    """Calls it with `hook` as the profile function, and then puts back any other profiler."""
+    profiler: Any = sys.getprofile()
+    sys.setprofile(hook)
+    try:
+        return call()
+    finally:
+        if profiler is None or callable(profiler):
+            sys.setprofile(profiler)
+        else:  # cProfile's, on Python 3.11
+            profiler.enable()
 
 
 def functions_called(call: Callable[[], object]) -> list[CodeType]:
@@ -24,17 +39,11 @@ def functions_called(call: Callable[[], object]) -> list[CodeType]:
         if event == "call":
             called[id(frame.f_code)] = frame.f_code
 
-    profiler: Any = sys.getprofile()
     was_collecting = gc.isenabled()
     gc.disable()  # or it would run the finalisers of other code at some random moment
-    sys.setprofile(note)
     try:
-        call()
+        call_profiled(call, note)
     finally:
-        if profiler is None or callable(profiler):
-            sys.setprofile(profiler)
-        else:  # cProfile's, on Python 3.11
-            profiler.enable()
         if was_collecting:
             gc.enable()
     return list(called.values())

@@ -108,6 +108,47 @@ def test_what_size_does_not_measure_stays_bounded_unless_the_strategy_ties_it_to
     assert verdicts == ["holds", "refuted"]
 
 
+@pytest.mark.parametrize(
+    "later", [st.none() | INTS["items"], st.from_regex("x|y|[a-z]+", fullmatch=True)], ids=["one_of", "regex"]
+)
+def test_a_part_in_a_later_branch_grows_too(later):
+    def verdict(scan):
+        def check(items, others):
+            sum(items), scan(list(others or ()))
+
+        size = lambda items, others: len(items) + len(others or ())  # noqa: E731
+        return checked(bounded(check, INTS | {"others": later}, size))["verdict"]
+
+    assert [verdict(it) for it in (set, lambda items: [items[1:] for _ in items])] == ["holds", "refuted"]
+
+
+def nodes(tree):
+    return 1 + sum(map(nodes, tree)) if isinstance(tree, list | tuple) else 1
+
+
+PAIRS = st.deferred(lambda: st.integers() | st.tuples(PAIRS, PAIRS))
+
+
+@st.composite
+def chains(draw):
+    return [draw(chains())] if draw(st.booleans()) else 0
+
+
+@pytest.mark.parametrize(
+    "trees",
+    [st.recursive(st.integers(), st.lists, max_leaves=5000), PAIRS, chains()],
+    ids=["recursive", "deferred", "composite"],
+)
+def test_a_recursive_value_does_not_grow_so_its_size_gives_no_pass(trees):
+    def check(items, tree):
+        sum(items), nodes(tree)
+
+    cases = INTS | {"tree": trees}
+    measured = checked(bounded(check, cases, lambda items, tree: len(items) + nodes(tree)))
+    assert measured["verdict"] == "inconclusive" and "recursive strategy" in measured["reason"]
+    assert checked(bounded(check, cases, lambda items, tree: len(items)))["verdict"] == "holds"
+
+
 def test_code_that_explodes_is_stopped():
     def paths(n):
         return n < 2 or paths(n - 1) + paths(n - 2) > 0
@@ -156,6 +197,13 @@ def compiled_only(items):
     select.select([], [], [], 0)
 
 
+def compiled_then_trivial(items):
+    with measure():
+        compiled_only(items)
+    with measure():
+        len(items)
+
+
 def never_applies(items):
     premise(False)
 
@@ -166,6 +214,7 @@ def never_applies(items):
         (unique_by_list, {"items": st.lists(st.integers(), max_size=10)}, "too narrow"),
         (unique_by_set, LISTED[-2:], "too narrow"),
         (compiled_only, LISTED, "cannot be counted: select.select"),
+        (compiled_then_trivial, LISTED, "cannot be counted: select.select"),
         (never_applies, LISTED, "no case"),
     ],
 )

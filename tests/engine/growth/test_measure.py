@@ -7,6 +7,7 @@ import heapq
 import re
 import sys
 import threading
+from array import array
 from collections import Counter, deque
 from functools import cache, partial, reduce
 from operator import add
@@ -18,7 +19,6 @@ from in_process import checked
 
 from lemmacheck import count, measure
 from lemmacheck.engine.growth.counting.blocks import count_blocks_of
-from lemmacheck.engine.growth.counting.functions import functions
 
 N = 10_000
 
@@ -27,6 +27,12 @@ def steps(function, *arguments):
     with measure() as used:
         function(*arguments)
     return used.steps
+
+
+def usage(function):
+    with measure() as used:
+        function()
+    return used
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -56,8 +62,8 @@ def extend_list(items):
     items += [1]
 
 
-def fill(array):
-    array[:] = 0
+def fill(elements):
+    elements[:] = 0
 
 
 class Bag:
@@ -103,6 +109,7 @@ LINEAR = [
     (lambda it: partial(it.count, 1)(), LIST),
     (drop_first, LIST),
     (unpack, LIST),
+    (lambda it: -1 in it, array("i", LIST)),
     (lambda it: "b" in it, TEXT),
     (lambda it: it.upper(), TEXT),
     (lambda it: f"{it}!", TEXT),
@@ -196,6 +203,16 @@ def test_counted_code_does_the_same_in_the_same_order_and_is_put_back():
     assert many_forms.__code__ is code
 
 
+def test_a_subclass_keeps_its_own_test_of_membership():
+    class Caseless(str):
+        def __contains__(self, part):
+            return part.lower() in self.lower()
+
+    answers = []
+    steps(lambda: answers.append("A" in Caseless("a")))
+    assert answers == [True]
+
+
 def test_a_count_repeats_and_takes_no_more_stack():
     def depth(n):
         return n and 1 + depth(n - 1)
@@ -238,8 +255,10 @@ def test_memory_is_the_peak_and_blocks_nest():
 def test_compiled_code_with_no_rule_is_named():
     import select
 
-    steps(lambda: (select.select([], [], [], 0), decimal.Decimal(2).sqrt(), cache(abs)(-1), ValueError("x")))
-    assert {name.rpartition(".")[2] for name in functions.unseen} == {"select", "sqrt"}
+    used = usage(
+        lambda: (select.select([], [], [], 0), decimal.Decimal(2).sqrt(), cache(abs)(-1), ValueError())
+    )
+    assert {name.rpartition(".")[2] for name in used.reached.uncounted} == {"select", "sqrt"}
 
 
 def test_a_numba_kernel_gives_its_own_result_and_the_steps_of_its_body():
@@ -253,6 +272,13 @@ def test_a_numba_kernel_gives_its_own_result_and_the_steps_of_its_body():
     total = np.zeros(1, np.uint8)
     assert 300 <= steps(lambda: wrapping_sum(total, np.ones(300, np.uint8))) < 700
     assert total[0] == 300 % 256
+
+
+def test_a_numba_kernel_with_no_source_is_named():
+    import numba
+
+    kernel = numba.njit(eval("lambda: 0"))
+    assert usage(lambda: kernel()).reached.uncounted == {f"{__name__}.<lambda>"}
 
 
 def test_a_search_can_count_the_steps_of_a_block_s_own_lines(claim):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.engine.growth.counting.costs import size, sorting
+from lemmacheck.engine.growth.counting.costs import of_sorting, size
 
 _FREE = frozenset({"shape", "ndim", "size", "item", "isscalar", "result_type", "may_share_memory", "__len__"})
 _BY_RESULT = frozenset({"take", "take_along_axis", "choice", "searchsorted", "digitize", "__getitem__"})
@@ -46,7 +46,7 @@ def of_array_call(name: str, result: Any, operands: tuple[Any, ...], *, writes: 
     if name in _BY_INDICES:
         return sum(read[1:])
     if name in _SORTS:
-        return sorting(sum(read))
+        return of_sorting(sum(read))
     if name in _PRODUCTS:  # m·k·n, from the sizes m·k, k·n and m·n
         factors = [it.size for it in operands if isinstance(it, np.ndarray)]
         return max(math.isqrt(math.prod(factors[:2]) * max(written, 1)), sum(read))

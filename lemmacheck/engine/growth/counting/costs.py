@@ -1,7 +1,7 @@
 """What Python's built-in operations cost: a step for each item, character or 64-bit word that they touch.
 
-The rules follow CPython. A look-up in a dict or a set is free,
-beyond the statement that it is in, and so is the amortised resizing of a container.
+The rules follow CPython. A look-up in a dict or a set costs nothing beyond its statement, and neither does
+the amortised resizing of a container. To give a function or a method a cost, add it to a table at the end.
 """
 
 import bisect
@@ -25,7 +25,6 @@ CONTAINERS: tuple[type[Any], ...] = (*SEQUENCES, *SETS, dict, range, type({}.val
 _EXACT_CONTAINERS = frozenset(CONTAINERS)
 _IMMUTABLE = (str, bytes, tuple, frozenset)
 _HASHED: tuple[type[Any], ...] = (*SETS, dict)
-PATTERN = re.Pattern
 COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 _KARATSUBA = 0.585  # log2(3) − 1
 SHORT = 16  # sequences up to this length are compared in one step
@@ -42,11 +41,11 @@ def size(value: Any) -> int:
     return len(value) if issubclass(kind, CONTAINERS) else 0
 
 
-def sorting(items: int) -> int:
+def of_sorting(items: int) -> int:
     return items * items.bit_length()
 
 
-def _multiplying(words: int, other_words: int) -> int:
+def _of_multiplying(words: int, other_words: int) -> int:
     return int(max(words, other_words) * max(1, min(words, other_words)) ** _KARATSUBA)
 
 
@@ -68,12 +67,12 @@ def of_ints(name: str, left: int, right: int) -> int:
     words, other_words = left.bit_length() >> 6, right.bit_length() >> 6
     match name:
         case "mul":
-            return _multiplying(words, other_words)
+            return _of_multiplying(words, other_words)
         case "floordiv" | "mod" if words >= other_words:
             return (words - other_words + 1) * (other_words + 1) - 1
         case "pow" if abs(left) > 1 and right > 0:
             result = min((abs(left) - 1).bit_length() * right >> 6, 2**60)
-            return result if left == 2 else _multiplying(result, result)
+            return result if left == 2 else _of_multiplying(result, result)
         case "lshift" if left and right > 0:
             return words + (right >> 6)
         case "rshift":
@@ -119,6 +118,7 @@ def _of_sets(name: str, items: int, other_items: int, in_place: bool) -> int:
 
 
 # Functions and methods. They are charged afterwards, and the first argument of a method is its receiver.
+# A rule is named for what the call goes through, or for what it does.
 
 
 def of_scan(result: Any, receiver: Any, *_: Any, **__: Any) -> int:
@@ -159,7 +159,7 @@ def _count(result: Any, sequence: Any, *arguments: Any) -> int:
     return _search(None, sequence, *arguments)
 
 
-def shifted(sequence: Any, place: Any) -> int:
+def items_moved(sequence: Any, place: Any) -> int:
     """The items that move when one goes in or out at this place."""
     length = len(sequence)
     after = int(-place if place < 0 else length - place)
@@ -180,7 +180,7 @@ def _logarithm(result: Any, items: Any, *_: Any, **__: Any) -> int:
 
 
 def _product(result: Any, *operands: Any, **_: Any) -> int:
-    return _multiplying(size(result), size(result)) + sum(map(size, operands))
+    return _of_multiplying(size(result), size(result)) + sum(map(size, operands))
 
 
 def _power(result: Any, base: Any, exp: Any, mod: Any = None) -> int:
@@ -198,6 +198,7 @@ def _find(found: re.Match[Any] | None, pattern: Any, text: Any, pos: int = 0, en
 
 
 def _by_name(costs: dict[str, Cost | None]) -> dict[str, Cost | None]:
+    """Each key lists several names."""
     return {name: cost for names, cost in costs.items() for name in names.split()}
 
 
@@ -208,7 +209,7 @@ FUNCTIONS = _by_name(
         " collections.deque collections.OrderedDict collections.defaultdict array.array": _conversion,
         "_heapq.heapify math.fsum": of_scan,
         "_collections._count_elements _functools.reduce": _arguments,
-        "sorted": lambda result, *_, **__: sorting(size(result)),
+        "sorted": lambda result, *_, **__: of_sorting(size(result)),
         "divmod": lambda result, left, right: of_operator("mod", left, right, in_place=False),
         "pow": _power,
         "math.prod math.factorial math.comb math.perm math.isqrt math.lcm": _product,
@@ -236,12 +237,12 @@ _OF_SEQUENCES = _by_name(
         "append appendleft popleft clear": None,
         "index find": _search,
         "count": _count,
-        "pop": lambda result, items, place=None: 0 if place is None else shifted(items, place),
-        "insert": lambda result, items, place, item: shifted(items, place),
+        "pop": lambda result, items, place=None: 0 if place is None else items_moved(items, place),
+        "insert": lambda result, items, place, item: items_moved(items, place),
         "remove": _remove,
         "extend extendleft": _arguments,
-        "sort": lambda result, items, **_: sorting(len(items)),
-        "rotate": lambda result, items, places=1: shifted(items, places % max(len(items), 1)),
+        "sort": lambda result, items, **_: of_sorting(len(items)),
+        "rotate": lambda result, items, places=1: items_moved(items, places % max(len(items), 1)),
         "__getitem__ __setitem__ __len__ __iter__ __reversed__ __hash__": None,
     }
 )

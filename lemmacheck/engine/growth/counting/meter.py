@@ -1,8 +1,8 @@
-"""The counter of steps.
+"""The meter, which counts steps. There is one for the process, since rewritten code holds it as a constant.
 
-Rewritten code calls `next(meter.ticks)` before each statement, which seldom runs any Python code. Every
-few hundred ticks the meter checks its limits and notes the line that is running, as a
-sampling profiler does, but by steps and not by a clock. Built-in operations `charge` their items in bulk.
+Rewritten code calls `next(meter.ticks)` before each statement, which seldom runs any Python code. Every few
+hundred ticks the meter checks its limits and notes the line that is running, as a sampling profiler does, but
+by steps and not by a clock. Built-in operations `charge` their items in bulk.
 """
 
 import math
@@ -13,12 +13,15 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice, repeat
 from operator import length_hint
-from pathlib import Path
 from types import FrameType
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from lemmacheck.engine.growth.counting.functions import CountedFunctions
+from lemmacheck.engine.growth.counting.memory import MemoryTracer
+from lemmacheck.engine.tracebacks import is_in_engine
 
 T = TypeVar("T")
-Resource: TypeAlias = Literal["steps", "memory"]
+ResourceName: TypeAlias = Literal["steps", "memory"]
 Line: TypeAlias = tuple[str, int]  # a file, and a line in it
 
 _ITEMS_PER_TICK = 32  # a built-in operation gets through about so many items in the time of one statement
@@ -26,7 +29,6 @@ _TICKS_PER_ARRAY_CALL = 10
 _MOST_BYTES = 2**29
 _TICKS_PER_SAMPLE = 251  # primes, so that samples do not keep time with a loop
 _ITEMS_PER_SAMPLE = 4093
-_ENGINE = str(Path(__file__).parents[2])
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
@@ -36,10 +38,17 @@ class OverLimit(BaseException):
 
 class Meter:
     def __init__(self) -> None:
+        self.memory = MemoryTracer()
+        self.functions = CountedFunctions(
+            lambda work: self.memory.run_untraced(lambda: self.run_uncounted(work))
+        )
+        self.open_blocks: list[Any] = []  # of `measure()`, the outermost first
+        self.on_measure: Callable[[Any], None] | None = None  # a growth check is told of each new block
+        self.is_in_kernel = False  # the Python body of a numba kernel is running
+        # The ticks are counted by how far this iterator has run down.
         self._supply = repeat(True, sys.maxsize)
-        sources = [*[self._supply] * (_TICKS_PER_SAMPLE - 1), map(self._checkpoint, self._supply)]
+        sources = [*[self._supply] * (_TICKS_PER_SAMPLE - 1), map(self._sample_ticks, self._supply)]
         self.ticks: Iterator[bool] = map(next, cycle(sources))
-        self.lift_limit()
         self.restart()
 
     @property
@@ -48,7 +57,7 @@ class Meter:
 
     @property
     def work(self) -> int:
-        """The steps, weighted by how long they take. It decides when a run or a search stops."""
+        """The steps, weighted by how long they take, in statements. Limits and budgets are in this unit."""
         return self._ticks_used + self._items // _ITEMS_PER_TICK + _TICKS_PER_ARRAY_CALL * self.array_calls
 
     @property
@@ -56,14 +65,17 @@ class Meter:
         return self._supply_at_start - length_hint(self._supply)
 
     def restart(self, limit: float = math.inf) -> None:
-        """Count from zero, and allow so much work."""
+        """Counts from zero, and allows so much work."""
         self.lift_limit()
         self._skip_ticks(length_hint(self._supply) - sys.maxsize)
         self._supply_at_start, self._limit = length_hint(self._supply), limit
         self._items = self._items_sampled = self._peak_sampled = self.array_calls = 0
         self.largest_operation = 0  # in items
-        # Not a Counter, whose own code may be counting its steps.
-        self.lines: dict[Resource, dict[Line, int]] = {"steps": defaultdict(int), "memory": defaultdict(int)}
+        # Where the cost went. Not a Counter, whose own code may be counting its steps.
+        self.lines: dict[ResourceName, dict[Line, int]] = {
+            "steps": defaultdict(int),
+            "memory": defaultdict(int),
+        }
 
     def lift_limit(self) -> None:
         self._limit, self.is_over_limit = math.inf, False
@@ -75,7 +87,7 @@ class Meter:
             unsampled, self._items_sampled = self._items - self._items_sampled, self._items
             self._sample(unsampled)
 
-    def uncounted(self, work: Callable[[], T]) -> T:
+    def run_uncounted(self, work: Callable[[], T]) -> T:
         """For our own work, which may call functions of Python's library that are being counted or traced."""
         state, supply, tracer = dict(vars(self)), length_hint(self._supply), sys.gettrace()
         sys.settrace(None)
@@ -89,10 +101,10 @@ class Meter:
             sys.settrace(tracer)
 
     def _skip_ticks(self, ticks: int) -> None:
-        """Moves the next checkpoint, so that where it falls does not depend on what ran earlier."""
+        """Moves the next sample, so that where it falls does not depend on what ran earlier."""
         deque(islice(self.ticks, ticks % _TICKS_PER_SAMPLE), maxlen=0)
 
-    def _checkpoint(self, tick: bool) -> bool:
+    def _sample_ticks(self, tick: bool) -> bool:
         self._sample(_TICKS_PER_SAMPLE)
         return tick
 
@@ -115,7 +127,7 @@ def _running_line(frame: FrameType) -> Line:
     while frame.f_back:
         file = frame.f_code.co_filename
         is_pythons = file.startswith((_STANDARD_LIBRARY, "<frozen ")) and "-packages" not in file
-        if not is_pythons and not file.startswith(_ENGINE):
+        if not is_pythons and not is_in_engine(file):
             break
         frame = frame.f_back
     return frame.f_code.co_filename, frame.f_lineno

@@ -1,6 +1,7 @@
-"""What rewritten code runs in place of an operator, an index or a loop's iterable.
+"""The hooks that rewritten code runs in place of an operator, an index or a loop's iterable.
 
-They stand in inner loops, so each first lets the common and cheap operands through.
+Each returns what the original expression would. They stand in inner loops, so each first lets the common and
+cheap operands through.
 """
 
 import operator
@@ -15,8 +16,8 @@ import numpy as np
 
 from lemmacheck.engine.growth.counting import costs
 from lemmacheck.engine.growth.counting.array_costs import of_array_operator, of_indexing
-from lemmacheck.engine.growth.counting.costs import CONTAINERS, SEQUENCES, TEXTS, size
-from lemmacheck.engine.growth.counting.functions import HEAP_TYPE, functions
+from lemmacheck.engine.growth.counting.costs import SEQUENCES, TEXTS, size
+from lemmacheck.engine.growth.counting.functions import HEAP_TYPE
 from lemmacheck.engine.growth.counting.meter import meter
 
 Binary = Callable[[Any, Any], Any]
@@ -31,34 +32,32 @@ _BITS_OF_A_STEP = 128
 _ITEMS_IN_A_DEQUES_BLOCK = 64
 
 
-def met(value: Any) -> Any:
-    """The value itself. The methods of its class count their steps from now on."""
-    if (kind := type(value)) not in functions.classes:
-        functions.follow_class(kind)
+def follow(value: Any) -> Any:
+    """Returns the value. The methods of its class count their steps from now on."""
+    if (kind := type(value)) not in meter.functions.classes:
+        meter.functions.follow_class(kind)
         package = str(kind.__module__).partition(".")[0]
         is_compiled = not kind.__flags__ & HEAP_TYPE
         if is_compiled and package not in sys.stdlib_module_names and package != "numpy":
-            functions.unseen.add(f"{kind.__module__}.{kind.__qualname__}")
+            meter.functions.reached.uncounted.add(f"{kind.__module__}.{kind.__qualname__}")
     return value
 
 
-def made(value: Any) -> Any:
-    """The value itself, which an operation has just built."""
+def charge_result(value: Any) -> Any:
+    """Returns the value, which an operation has just built, and charges its size."""
     if type(value) not in _SCALARS:
         meter.charge(size(value))
     return value
 
 
-def ticking(items: Any) -> Iterator[Any]:
+def tick_each(items: Any) -> Iterator[Any]:
     """The same items, at a step each."""
-    return compress(met(items), meter.ticks)
+    return compress(follow(items), meter.ticks)
 
 
-def unpacked(items: Any) -> Any:
+def charge_unpacking(items: Any) -> Any:
     """For `*items` and `**items`."""
-    if isinstance(items, Iterator):
-        return ticking(items)
-    return made(met(items))
+    return tick_each(items) if isinstance(items, Iterator) else charge_result(follow(items))
 
 
 def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
@@ -69,12 +68,12 @@ def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
         meter.array_calls += 1
         meter.charge(of_array_operator(name, left, right))
     else:
-        if kind not in functions.classes or other_kind not in functions.classes:
-            met(left), met(right)
+        if kind not in meter.functions.classes or other_kind not in meter.functions.classes:
+            follow(left), follow(right)
         meter.charge(costs.of_operator(name, left, right, in_place=in_place))
 
 
-def _counted(name: str, *, in_place: bool = False) -> Binary:
+def _arithmetic_hook(name: str, *, in_place: bool = False) -> Binary:
     operate = getattr(operator, f"i{name.rstrip('_')}" if in_place else name)
     bits = 0 if name in ("pow", "lshift") else _BITS_OF_A_STEP  # they make large numbers of small ones
 
@@ -89,7 +88,7 @@ def _counted(name: str, *, in_place: bool = False) -> Binary:
     return counted
 
 
-def _compared(name: str) -> Binary:
+def _comparison_hook(name: str) -> Binary:
     operate = getattr(operator, name)
 
     def compared(left: Any, right: Any) -> Any:
@@ -102,19 +101,21 @@ def _compared(name: str) -> Binary:
     return compared
 
 
-BINARY = {name: _counted(name) for name in ARITHMETIC} | {name: _compared(name) for name in costs.COMPARISONS}
-IN_PLACE = {name: _counted(name, in_place=True) for name in ARITHMETIC}
+# By their names in the module `operator`.
+BINARY = {name: _arithmetic_hook(name) for name in ARITHMETIC}
+BINARY |= {name: _comparison_hook(name) for name in costs.COMPARISONS}
+IN_PLACE = {name: _arithmetic_hook(name, in_place=True) for name in ARITHMETIC}
 
 
-def added(left: Any, right: Any) -> Any:
-    """For `variable += right`, which stays as it is, so that CPython can extend a string in place."""
+def charge_addition(left: Any, right: Any) -> Any:
+    """For `left += right` on a variable, and returns `right`. CPython can then extend a string in place."""
     if type(left) is int is type(right):
         if left.bit_length() + right.bit_length() >= _BITS_OF_A_STEP:
             meter.charge(costs.of_ints("add", left, right))
     elif type(left) is str or (type(left) is list is type(right)):
         meter.charge(size(right))
     elif isinstance(left, list | deque) and isinstance(right, Iterator):
-        return ticking(right)
+        return tick_each(right)
     elif type(left) not in _NUMBERS or type(right) not in _NUMBERS:
         _charge_operator("add", left, right, True)
     return right
@@ -123,51 +124,53 @@ def added(left: Any, right: Any) -> Any:
 def is_in(item: Any, container: Any) -> bool:
     kind = type(container)
     if kind is dict or kind is set or kind is frozenset:
-        if type(item) not in functions.classes:
-            met(item)
+        if type(item) not in meter.functions.classes:
+            follow(item)
         return item in container
     if kind is str and len(container) <= costs.SHORT:
         return item in container
+    if type(getattr(kind, "__contains__", None)) is FunctionType:  # it counts its own steps
+        return item in follow(container)
     if isinstance(container, TEXTS) and isinstance(item, TEXTS):
         place = container.find(item)  # type: ignore[arg-type]
         meter.charge(len(container) if place < 0 else place + len(item))
         return place >= 0
-    if isinstance(container, _SCANNED) and type(getattr(kind, "__contains__", None)) is not FunctionType:
-        found = met(item) in (rest := iter(container))
+    if isinstance(container, _SCANNED) and type(getattr(kind, "__iter__", None)) is not FunctionType:
+        found = follow(item) in (rest := iter(container))
         meter.charge(len(container) - operator.length_hint(rest))
         return found
     if isinstance(container, Iterator):
-        return item in ticking(container)
-    if isinstance(container, (*SEQUENCES, np.ndarray)) and not kind.__flags__ & HEAP_TYPE:
+        return item in tick_each(container)
+    if isinstance(container, (*SEQUENCES, np.ndarray)):
         meter.charge(size(container))
-    return item in met(container)
+    return item in follow(container)
 
 
 def is_not_in(item: Any, container: Any) -> bool:
     return not is_in(item, container)
 
 
-def indexed(container: Any) -> Any:
+def indexable(container: Any) -> Any:
     """For `container[index]`, where the index is no slice."""
     if type(container) in INDEXED_IN_ONE_STEP:
         return container
-    return Subscripted(container) if isinstance(container, _INDEX_MATTERS) else met(container)
+    return ChargedSubscript(container) if isinstance(container, _INDEX_MATTERS) else follow(container)
 
 
-def at(container: Any, index: Any) -> Any:
+def get_item(container: Any, index: Any) -> Any:
     """For reading `container[index]`, where the index is no slice."""
     if type(container) in INDEXED_IN_ONE_STEP or (type(container) is np.ndarray and type(index) in _NUMBERS):
         return container[index]
-    return indexed(container)[index]
+    return indexable(container)[index]
 
 
-class Subscripted:
+class ChargedSubscript:
     """Stands for a container in `container[…]`, where the cost depends on the index."""
 
     __slots__ = ("container",)
 
     def __init__(self, container: Any) -> None:
-        self.container = container if type(container) in functions.classes else met(container)
+        self.container = container if type(container) in meter.functions.classes else follow(container)
 
     def __getitem__(self, index: Any) -> Any:
         container = self.container
@@ -176,7 +179,7 @@ class Subscripted:
             if type(index) is not int and type(index) is not slice:
                 meter.charge(of_indexing(container, index, selected))
         elif isinstance(container, deque):
-            meter.charge(costs.shifted(container, index) // _ITEMS_IN_A_DEQUES_BLOCK)
+            meter.charge(costs.items_moved(container, index) // _ITEMS_IN_A_DEQUES_BLOCK)
         elif isinstance(container, SEQUENCES) and isinstance(index, slice) and selected is not container:
             meter.charge(len(selected))
         return selected
@@ -199,9 +202,4 @@ class Subscripted:
         if isinstance(container, SEQUENCES):
             place = (index.start or 0) if isinstance(index, slice) else index
             if place or not isinstance(container, bytearray):  # which drops its front without a copy
-                meter.charge(costs.shifted(container, place) if place != -1 else 0)
-
-
-def consumed(items: Any) -> Any:
-    """An argument that compiled code will go through. A container is charged by its size instead."""
-    return items if isinstance(items, CONTAINERS) or not isinstance(met(items), Iterator) else ticking(items)
+                meter.charge(costs.items_moved(container, place) if place != -1 else 0)

@@ -19,19 +19,14 @@ from lemmacheck.engine.growth.counting.calls import FREE_METHODS, callee, free_m
 from lemmacheck.engine.growth.counting.meter import meter
 from lemmacheck.engine.instrument import embed
 
-_ARITHMETIC = dict(
-    zip(
-        "Add Sub Mult Div FloorDiv Mod Pow LShift RShift BitAnd BitOr BitXor MatMult".split(),  # noqa: SIM905
-        operators.ARITHMETIC,
-        strict=True,
-    )
-)
+_NODE_NAMES = "Add Sub Mult Div FloorDiv Mod Pow LShift RShift BitAnd BitOr BitXor MatMult"
+_ARITHMETIC = dict(zip(_NODE_NAMES.split(), operators.ARITHMETIC, strict=True))
 _COMPARISONS = {"Eq": "eq", "NotEq": "ne", "Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
-_TESTS = {name: operators.BINARY[it] for name, it in _COMPARISONS.items()}
-_TESTS |= {"In": operators.is_in, "NotIn": operators.is_not_in}
+_COMPARISON_HOOKS = {name: operators.BINARY[it] for name, it in _COMPARISONS.items()}
+_COMPARISON_HOOKS |= {"In": operators.is_in, "NotIn": operators.is_not_in}
 _FREE_CALLS = frozenset({"len", "range", "isinstance", "super"})
 _SMALL = 2**30 - 1
-_NOT_RUN = ("annotation", "returns", "pattern", "type_params")
+_NOT_RUN = ("annotation", "returns", "pattern", "type_params")  # fields of nodes
 _BLOCKS = ("body", "orelse", "finalbody")
 
 
@@ -43,12 +38,12 @@ def count_steps(statement: ast.stmt) -> ast.stmt:
 def count_steps_in_blocks(statement: ast.stmt) -> ast.stmt:
     """Only within `with measure():`."""
     for block in measured_blocks(statement):
-        block.body = _CountSteps().counted_block(block.body)
+        block.body = _CountSteps().add_ticks(block.body)
     return statement
 
 
 def measured_blocks(tree: ast.AST) -> list[ast.With]:
-    """The outermost."""
+    """The outermost `with measure():` statements."""
     if isinstance(tree, ast.With) and any(map(is_measure, tree.items)):
         return [tree]
     return [block for child in ast.iter_child_nodes(tree) for block in measured_blocks(child)]
@@ -61,7 +56,8 @@ def is_measure(item: ast.withitem) -> bool:
     return False
 
 
-def _through(hook: Hashable, *operands: ast.expr, at: ast.AST) -> ast.expr:
+def _hook(hook: Hashable, *operands: ast.expr, at: ast.AST) -> ast.expr:
+    """A call of one of our functions, with the position of the node `at`."""
     return ast.copy_location(ast.Call(embed(hook), list(operands), []), at)
 
 
@@ -91,25 +87,27 @@ def _unless_small_ints(node: ast.expr, operands: list[ast.expr], counted: ast.ex
             tests.append(ast.Compare(ast.Constant(-_SMALL), [ast.Lt()] * 2, [operand, ast.Constant(_SMALL)]))
         elif not (isinstance(operand, ast.Constant) and type(operand.value) is int):
             return counted
-    return (
-        ast.copy_location(ast.IfExp(ast.BoolOp(ast.And(), tests), node, counted), node) if tests else counted
-    )
+    if not tests:
+        return counted
+    return ast.copy_location(ast.IfExp(ast.BoolOp(ast.And(), tests), node, counted), node)
 
 
 class _CountSteps(ast.NodeTransformer):
+    """Each method rewrites the children of its node first."""
+
     def generic_visit(self, node: ast.AST) -> ast.AST:
         for field, value in ast.iter_fields(node):
             if field in _NOT_RUN:
                 continue
             if field in _BLOCKS and isinstance(value, list):
-                setattr(node, field, self.counted_block(value))
+                setattr(node, field, self.add_ticks(value))
             elif isinstance(value, list):
                 value[:] = [self.visit(it) if isinstance(it, ast.AST) else it for it in value]
             elif isinstance(value, ast.AST):
                 setattr(node, field, self.visit(value))
         return node
 
-    def counted_block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+    def add_ticks(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         counted: list[ast.stmt] = []
         for statement in statements:
             is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
@@ -126,37 +124,31 @@ class _CountSteps(ast.NodeTransformer):
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         self.generic_visit(node)
-        node.iter = _through(operators.met, node.iter, at=node.iter)
+        node.iter = _hook(operators.follow, node.iter, at=node.iter)
         node.ifs.insert(0, _tick(node.target))
         return node
 
     def visit_For(self, node: ast.For) -> ast.AST:
         self.generic_visit(node)
-        node.iter = _through(operators.met, node.iter, at=node.iter)
+        node.iter = _hook(operators.follow, node.iter, at=node.iter)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        function = node.func
-        is_method = isinstance(function, ast.Attribute)  # `callee` meets its class
-        node.func = ast.Constant(None)
-        self.generic_visit(node)
-        node.func = self.generic_visit(function) if is_method else self.visit(function)  # type: ignore[assignment]
-        match node:
-            case ast.Call(ast.Name(name)) if name in _FREE_CALLS:
-                pass
-            case ast.Call(ast.Attribute(attr=name)) if name in FREE_METHODS or (
-                name == "pop" and not node.args
-            ):
-                node.func = _through(free_method, node.func, at=node.func)
-            case _:
-                node.func = _through(callee, node.func, at=node.func)
+        node.args = list(map(self.visit, node.args))
+        node.keywords = list(map(self.visit, node.keywords))
+        if isinstance(method := node.func, ast.Attribute):
+            method.value = self.visit(method.value)  # `callee` follows its class
+            is_free = method.attr in FREE_METHODS or (method.attr == "pop" and not node.args)
+            node.func = _hook(free_method if is_free else callee, method, at=method)
+        elif not (isinstance(node.func, ast.Name) and node.func.id in _FREE_CALLS):
+            node.func = _hook(callee, self.visit(node.func), at=node.func)
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        """It may be a property. The class of `self` has been met already."""
+        """It may be a property. The class of `self` has been followed already."""
         self.generic_visit(node)
         if not (isinstance(node.value, ast.Name) and node.value.id == "self"):
-            node.value = _through(operators.met, node.value, at=node.value)
+            node.value = _hook(operators.follow, node.value, at=node.value)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
@@ -164,64 +156,59 @@ class _CountSteps(ast.NodeTransformer):
             return node
         self.generic_visit(node)
         name, operands = _ARITHMETIC[type(node.op).__name__], [node.left, node.right]
-        counted = _through(operators.BINARY[name], *operands, at=node)
+        counted = _hook(operators.BINARY[name], *operands, at=node)
         return counted if name in ("pow", "lshift") else _unless_small_ints(node, operands, counted)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         if _is_literal(node):
             return node
         self.generic_visit(node)
-        return node if isinstance(node.op, ast.Not) else _through(operators.made, node, at=node)
+        return node if isinstance(node.op, ast.Not) else _hook(operators.charge_result, node, at=node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
-        test = _TESTS.get(type(node.ops[0]).__name__)
-        if not test or len(node.ops) > 1:
+        name, operands = type(node.ops[0]).__name__, [node.left, *node.comparators]
+        if name not in _COMPARISON_HOOKS or len(operands) > 2:
             return node
-        counted = _through(test, *(operands := [node.left, *node.comparators]), at=node)
-        return (
-            counted
-            if isinstance(node.ops[0], ast.In | ast.NotIn)
-            else _unless_small_ints(node, operands, counted)
-        )
+        counted = _hook(_COMPARISON_HOOKS[name], *operands, at=node)
+        return _unless_small_ints(node, operands, counted) if name in _COMPARISONS else counted
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
         is_one_item = not isinstance(node.slice, ast.Slice) and not isinstance(node.ctx, ast.Del)
-        if is_one_item and isinstance(name := node.value, ast.Name):
+        if is_one_item and isinstance(name := node.value, ast.Name):  # spares a call in inner loops
             is_cheap = ast.Compare(_type_of(name), [ast.In()], [embed(operators.INDEXED_IN_ONE_STEP)])
-            container = ast.IfExp(is_cheap, name, _through(operators.indexed, name, at=node))
+            container = ast.IfExp(is_cheap, name, _hook(operators.indexable, name, at=node))
             node.value = ast.copy_location(container, node)
             return node
         if is_one_item and isinstance(node.ctx, ast.Load):
-            return _through(operators.at, node.value, node.slice, at=node)
-        node.value = _through(
-            operators.indexed if is_one_item else operators.Subscripted, node.value, at=node
-        )
+            return _hook(operators.get_item, node.value, node.slice, at=node)
+        wrap = operators.indexable if is_one_item else operators.ChargedSubscript
+        node.value = _hook(wrap, node.value, at=node)
         return node
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
         for part in node.values:
             if isinstance(part, ast.FormattedValue):
                 part.value = self.visit(part.value)
-        return _through(operators.made, node, at=node)
+        return _hook(operators.charge_result, node, at=node)
 
     def visit_Starred(self, node: ast.Starred) -> ast.AST:
         self.generic_visit(node)
         if isinstance(node.ctx, ast.Load):
-            node.value = _through(operators.unpacked, node.value, at=node)
+            node.value = _hook(operators.charge_unpacking, node.value, at=node)
         return node
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST:
         self.generic_visit(node)
         if node.arg is None:
-            node.value = _through(operators.unpacked, node.value, at=node)
+            node.value = _hook(operators.charge_unpacking, node.value, at=node)
         return node
 
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         self.generic_visit(node)
         node.values = [
-            value if key else _through(operators.unpacked, value, at=value)
+            value if key else _hook(operators.charge_unpacking, value, at=value)
             for key, value in zip(node.keys, node.values, strict=True)
         ]
         return node
@@ -229,14 +216,16 @@ class _CountSteps(ast.NodeTransformer):
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         self.generic_visit(node)
         if len(node.targets) == 1 and ast.Starred in map(type, getattr(node.targets[0], "elts", ())):
-            node.value = _through(operators.unpacked, node.value, at=node.value)  # first, *rest = items
+            node.value = _hook(operators.charge_unpacking, node.value, at=node.value)  # first, *rest = items
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         self.generic_visit(node)
         name, target = _ARITHMETIC[type(node.op).__name__], node.target
         if isinstance(target, ast.Name) and name == "add":
-            node.value = _through(operators.added, ast.Name(target.id, ast.Load()), node.value, at=node)
+            node.value = _hook(
+                operators.charge_addition, ast.Name(target.id, ast.Load()), node.value, at=node
+            )
             return node
         # The parts of the target are evaluated once, into variables that no code can name.
         saved: list[ast.stmt] = []
@@ -246,5 +235,5 @@ class _CountSteps(ast.NodeTransformer):
                 setattr(target, field, ast.Name(f".{field}", ast.Load()))
         current = copy.copy(target)
         current.ctx = ast.Load()
-        updated = ast.Assign([target], _through(operators.IN_PLACE[name], current, node.value, at=node))
+        updated = ast.Assign([target], _hook(operators.IN_PLACE[name], current, node.value, at=node))
         return [ast.copy_location(statement, node) for statement in (*saved, updated)]
