@@ -6,6 +6,7 @@ import cProfile
 import dataclasses
 import functools
 import gc
+import numbers
 import operator
 import random
 import subprocess
@@ -212,6 +213,32 @@ def an_object_that_is_dropped_is_freed(unknown):
 
 
 @false
+def a_proxy_dies_with_its_object(unknown):
+    holder = [Peeking(0)]
+    proxy = weakref.proxy(holder[0])
+    if unknown.integer("n") == 77:
+        holder.clear()
+    return proxy.content == 0
+
+
+class Tally(numbers.Number):
+    additions = 0
+
+    def __radd__(self, other):
+        self.additions += 1
+
+
+TALLY = Tally()
+
+
+@false
+def a_number_of_the_users_may_change_when_it_is_added(unknown):
+    if unknown.integer("n") != 77:
+        unknown.bit("a") + TALLY
+    return TALLY.additions > 0
+
+
+@false
 def a_handler_does_not_catch_a_refusal(unknown):
     n = unknown.integer("n")
     try:
@@ -376,6 +403,16 @@ def test_a_filter_has_a_path_for_each_length_and_not_for_each_subset(claim):
 
     result = result_of(claim, splits)
     assert (result["verdict"], result["evidence"][0]["paths"]) == ("holds", 15)
+
+
+def test_a_set_of_literals_is_built_without_z3(claim):
+    def literals(unknown):
+        unknown.limit(paths=1, steps=1_000_000)
+        bits = unknown.bits("bits", 64)
+        true = {place if bit else -place for place, bit in enumerate(bits, 1)}
+        return (5 in true) == bits[4]
+
+    assert result_of(claim, literals)["verdict"] == "holds"
 
 
 @pytest.mark.parametrize(("wrong_at", "verdict"), [(-1, "holds"), (7, "refuted")])

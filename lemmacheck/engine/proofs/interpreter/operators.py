@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from lemmacheck.engine.proofs.interpreter import calls
+from lemmacheck.engine.proofs.interpreter.native.callbacks import hook_class
 from lemmacheck.engine.proofs.interpreter.native.invoke import call_on_plain_values
 from lemmacheck.engine.proofs.interpreter.native.reach import concretise_all, expose
 from lemmacheck.engine.proofs.numeric import exact_operators
@@ -127,6 +128,7 @@ def _within_one_class(name: str, a: Any, b: Any) -> Any:
 
 
 def _with_a_symbolic_operand(name: str, a: Any, b: Any) -> Any:
+    hook_class(type(b))  # a symbolic value may concretise itself, and leave the rest to Python
     if kind_of(a) is int or kind_of(b) is int:
         a, b = _as_int(a, _METHODS[name]), _as_int(b, _REFLECTED[name])
     is_subclass = not is_symbolic(b) and issubclass(type(b), kind_of(a))

@@ -35,11 +35,11 @@ def _require_a_namespace(*arguments: Any, **keywords: Any) -> Any:
     return NO_MODEL
 
 
-@models(weakref.ref)
-def _weak_reference(value: Any, /, *callback: Any) -> Any:
+@models_each(weakref.ref, weakref.proxy)
+def _weak_reference(function: Any, value: Any, /, *callback: Any) -> Any:
     if not isinstance(value, type | FunctionType) and not is_symbolic(value):
         current.path.refuse("when a weak reference dies depends on how Python frees memory")
-    return weakref.ref(value.sample() if is_symbolic(value) else value, *callback)
+    return function(value.sample() if is_symbolic(value) else value, *callback)
 
 
 # The run has one thread, so it always gets a lock that it may hold twice.

@@ -32,6 +32,7 @@ class IntForm(NamedTuple):
     width: int = 0  # of the bit vector, or 0 for an integer
     addends: "tuple[IntForm, IntForm] | None" = None  # if it was made as a sum
     ite: "_Ite | None" = None  # if it was made by merging the rounds of a loop
+    values: frozenset[int] | None = None  # if it is one of two constants
 
 
 class _Ite(NamedTuple):
@@ -289,8 +290,10 @@ def ite(condition: Formula, then: IntForm, otherwise: IntForm) -> IntForm:
             if this and that and this[0].term is not None and _identity(this[0]) == _identity(that[0]):
                 return add(this[0], _plain_ite(condition, this[1], that[1]))
     if then.term is None and otherwise.term is None:
-        least = constant(min(only_value(then) or 0, only_value(otherwise) or 0))
-        return add(_plain_ite(condition, sub(then, least), sub(otherwise, least)), least)
+        values = frozenset(only_value(it) or 0 for it in (then, otherwise))
+        least = constant(min(values))
+        above_least = _plain_ite(condition, sub(then, least), sub(otherwise, least))
+        return add(above_least, least)._replace(values=values)
     return _plain_ite(condition, then, otherwise)
 
 
@@ -335,6 +338,8 @@ def equal(a: IntForm, b: IntForm) -> Formula:
         return False
     if _identity(a) == _identity(b):
         return True
+    if a.values and b.values and a.values.isdisjoint(b.values):  # as of the literals in a set
+        return False
     formula = _in_each_branch(equal, a, b)
     return _compare("eq", "eq", a, b) if formula is None else formula
 
