@@ -27,6 +27,7 @@ _OPTIONS_OVERRIDDEN: dict[str, object] = {
     "cov_source": [],
     "maxfail": 0,
     "stepwise": False,
+    "tbstyle": "native",  # nobody reads pytest's own tracebacks here, and they are slow to format
     "trace": False,
     "usepdb": False,
 }
