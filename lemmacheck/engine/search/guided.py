@@ -6,7 +6,7 @@ It has a few activities, each with a share of the effort, and always runs the on
 |---|---|
 | solve | planned edits: operands copied into the input, and the edges of numbers and lengths |
 | climb | hill climbing: from the best case for a comparison, a `count` or a `target` to a better one |
-| mutate | random edits of the corpus. After some, it repairs an equality that broke, such as a checksum |
+| mutate | random edits of the corpus |
 | draw, draw long | fresh cases, with the code's constants among their values |
 """
 
@@ -121,7 +121,8 @@ class GuidedStage:
         for comparison in comparisons:
             comparison.start_log()
         try:
-            has_counted = self._fuzzer.run(case, "guided", self._random.getrandbits(48), even_if_known=True)
+            seed = self._random.getrandbits(48)
+            has_counted = self._fuzzer.run(case, "guided", seed, even_if_known=bool(comparisons))
         finally:
             logs = [comparison.end_log() for comparison in comparisons]
         # A case that reaches something new runs again, and that run takes the logs.
@@ -153,18 +154,17 @@ class GuidedStage:
         spent, order, entry = heapq.heappop(self._corpus.queue)
         before = self._effort.spent
         if self._corpus.hard_equalities and self._random.random() < 0.5:
-            self._mutate_and_repair(entry)
+            self._try_and_repair(self._mutant_of(entry))
         while self._effort.spent - before < _BATCH:
             self._try(self._mutant_of(entry))
         heapq.heappush(self._corpus.queue, (spent + self._effort.spent - before, order, entry))
 
-    def _mutate_and_repair(self, entry: CorpusEntry) -> None:
-        case, logs = self._try_and_log(
-            self._mutant_of(entry), self._corpus.hard_equalities[-_EQUALITIES_REPAIRED:]
-        )
+    def _try_and_repair(self, root: Span) -> None:
+        """An edit often breaks an equality that was hard to meet, such as a checksum. This meets it again."""
+        case, logs = self._try_and_log(root, self._corpus.hard_equalities[-_EQUALITIES_REPAIRED:])
         if broken := [log[-1] for log in logs if log and log[-1][0] != log[-1][1]]:
-            for root in islice(self._with_operands(ChoiceTree(case.drawing.tree), broken[-1:]), 4):
-                self._try(root)
+            for repaired in islice(self._with_operands(ChoiceTree(case.drawing.tree), broken[-1:]), 4):
+                self._try(repaired)
 
     # Climbing.
 
@@ -236,7 +236,7 @@ class GuidedStage:
         logs = sorted(reached.operands, key=lambda it: not it[0].is_open)
         pairs = [pair for comparison, log in logs for pair in self._worth_copying(comparison, log)]
         most = _COPIES_FOR_A_CASE * 20 // (20 + len(entry.choices)) + 10
-        yield from map(self._try, islice(self._with_operands(entry.tree, pairs), most))
+        yield from map(self._try_and_repair, islice(self._with_operands(entry.tree, pairs), most))
         if len(entry.choices) < 50:
             yield from map(self._try, solving.awkward_ends(entry.tree))
             sought = [word for it, log in logs if it.is_open for other, word in log if other is None]
