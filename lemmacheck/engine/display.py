@@ -2,6 +2,7 @@
 
 import math
 import re
+import reprlib
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
@@ -13,6 +14,8 @@ from lemmacheck.engine.seeds import derive_seed
 _ITEMS_SHOWN = 1024
 _DEPTH_SHOWN = 6
 _MOST_BITS = 4096  # Python refuses to print far longer integers
+_REPR = reprlib.Repr()  # it survives a broken __repr__
+_REPR.maxother = _ITEMS_SHOWN
 
 
 def numpy_types(*names: str) -> tuple[Any, ...]:
@@ -37,7 +40,7 @@ def stable_repr(value: Any, depth: int = 0) -> str:
 
 
 def to_report_data(value: Any, depth: int = 0) -> Any:
-    """Any value as JSON data of bounded size, for a person to read."""
+    """Any value as JSON data of bounded size. Baselines compare this form, so it must not change."""
     if isinstance(value, numpy_types("ndarray", "generic")):
         value = (sys.modules["numpy"].asarray(value)[: _ITEMS_SHOWN + 1] if value.ndim else value).tolist()
     if isinstance(value, int) and value.bit_length() > _MOST_BITS:
@@ -58,4 +61,4 @@ def to_report_data(value: Any, depth: int = 0) -> Any:
         if isinstance(value, set | frozenset):
             items.sort(key=lambda item: (len(repr(item)), repr(item)))
         return [*items, "…"] if len(value) > _ITEMS_SHOWN else items
-    return stable_repr(value)
+    return re.sub(r" at 0x\w+", "", _REPR.repr(value))

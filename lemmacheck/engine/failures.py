@@ -132,6 +132,10 @@ def failure_of(error: BaseException) -> Failure:
         failure["file"], failure["line"] = place
     if isinstance(error, AssertionError) and (values := failed_assert_operands(error)):
         failure["values"] = {text: _operand(value) for text, value in values.items()}
-    if where := users_traceback(error, with_error=not isinstance(error, Refutation)):
+    elif fault == "wrong_value" and failure["expected"] == failure["got"]:  # as {1: 0} and {"1": 0} do
+        failure["values"] = {"expected": _operand(expected), "got": _operand(got)}
+    # The message has pytest's long account of an assert already.
+    is_explained = isinstance(error, Refutation) or (fault == "assertion" and "\n" in message)
+    if where := users_traceback(error, with_error=not is_explained):
         failure["traceback"] = where
     return failure

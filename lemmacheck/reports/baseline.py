@@ -89,5 +89,5 @@ def _how_weaker(old: Result, baseline: Report, new: Result, report: Report) -> s
     then, now = ran_under(old, baseline), ran_under(new, report)
     if get_args(Profile).index(now["profile"]) < get_args(Profile).index(then["profile"]):
         return f"it ran under {now['profile']}, and under {then['profile']} in the baseline"
-    losses = evidence_lost(old, new, is_repeat=then == now, is_same_profile=then["profile"] == now["profile"])
+    losses = evidence_lost(old, new, is_same_profile=then["profile"] == now["profile"])
     return next(losses, "")

@@ -87,7 +87,9 @@ def _counterexample_lines(found: Counterexample) -> list[tuple[str, str]]:
     else:
         lines += [("input", _input(found)), ("draws", _join_lines(found.get("draws", [])))]
     lines.append(("notes", _join_lines(found.get("notes", []))))
-    lines += [(label, _shorten(text)) for kind in all_kinds().values() for label, text in kind.story(found)]
+    lines += [
+        (label, _shorten(text)) for kind in all_kinds().values() for label, text in kind.failure_lines(found)
+    ]
     if values := found.get("values"):
         lines.append(("values", "\n".join(_operand(text.strip(), value) for text, value in values.items())))
     elif found["fault"] != "assertion" and (found["expected"], found["got"]) != (None, None):

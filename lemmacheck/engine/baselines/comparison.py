@@ -119,14 +119,14 @@ def declines_old_failures(old: Result, new: Result) -> bool:
     return 2 * declined > failed
 
 
-def evidence_lost(old: Result, new: Result, *, is_repeat: bool, is_same_profile: bool) -> Iterator[str]:
-    """Each way in which the claim asks less than it did. `is_repeat`: both ran under one seed and profile."""
+def evidence_lost(old: Result, new: Result, *, is_same_profile: bool) -> Iterator[str]:
+    """Each way in which the claim asks less than it did."""
     pairs = _matched_checks(old, new)
     # Right code may well decline large cases that the wrong code before it answered at random.
     may_decline = bool(old["counterexample"]) and not new["counterexample"]
     for before, now in pairs:
         if before and "record" in now:
-            losses = _lost_in_check(before, now, is_repeat, is_same_profile, may_decline)
+            losses = _lost_in_check(before, now, is_same_profile, may_decline)
             yield from (f"in {now['check']}, {loss}" for loss in losses)
     if _is_unfinished(new):
         if has_recorded_faults(old) and not _is_unfinished(old):
@@ -139,12 +139,10 @@ def evidence_lost(old: Result, new: Result, *, is_repeat: bool, is_same_profile:
                 yield f"its {CheckKey.of(entry).kind} check {entry['check']}{on} is gone"
 
 
-def _lost_in_check(
-    old: Evidence, new: Evidence, is_repeat: bool, is_same_profile: bool, may_decline: bool
-) -> Iterator[str]:
+def _lost_in_check(old: Evidence, new: Evidence, is_same_profile: bool, may_decline: bool) -> Iterator[str]:
     if new.get("draws", 0) < old.get("draws", 0):
         yield f"the draws fell from {old['draws']:,} to {new.get('draws', 0):,}"
-    if loss := kind_named(new["kind"]).weaker(old, new, is_repeat):
+    if loss := kind_named(new["kind"]).weaker(old, new):
         yield loss
     if not (then := old.get("record")):
         return

@@ -6,6 +6,6 @@
 | `check_run` | the run of one check: which cases it meets, and in what order |
 | `ledger` | adds the cases of a check up to its evidence |
 | `survey` | runs a check past its first failure, as a baseline needs |
-| `proving` | a check that is written as a search, and proved |
+| `proving`, `growth_run` | the runs of a proof from strategies, and of a growth check |
 | `replay`, `flattened` | runs a stored counterexample again |
 """

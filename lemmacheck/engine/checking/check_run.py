@@ -58,9 +58,8 @@ class CheckRun:
         self._listed_seeds: set[int] = set()
 
     def run(self) -> None:
-        """For most kinds this is `run_cases`."""
         with active.recording(self.ledger.record):
-            self.check.kind.run(self)
+            self.run_cases()
 
     def shortfall(self, entry: Evidence) -> str:
         """Why a check that refuted nothing is still no pass, or nothing if it is one."""

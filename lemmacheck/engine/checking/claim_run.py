@@ -9,7 +9,7 @@ from pathlib import Path
 from lemmacheck.engine.baselines.pairing import CheckKey, check_entries, match_checks
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.check_run import CheckRun
-from lemmacheck.engine.checking.proving import proof_beside, settle_form
+from lemmacheck.engine.checking.proving import FromStrategies, ProofRun, proof_beside, settle_form
 from lemmacheck.engine.checking.survey import survey_check
 from lemmacheck.engine.claims import Check, Claim
 from lemmacheck.engine.exceptions import MisusedClaim, Skipped, WantsDebugger
@@ -119,8 +119,10 @@ class _ClaimRun:
         else:
             check_run.run()
         self._take_evidence(check_run)
-        if self.run.proves and not self.found and not self.run.only_remembered:
-            self._prove_beside(check_run)
+        may_prove = self.run.proves and not self.found and not self.run.only_remembered
+        if may_prove and (proof := proof_beside(check_run, self.claim)):
+            proof.run()
+            self._take_evidence(proof)
         self.watcher.gathered(self.evidence)
 
     def _prepare(self, check: Check, instance: str | None) -> CheckRun:
@@ -141,12 +143,6 @@ class _ClaimRun:
             folder = f"{run.turn.folder}/{derive_seed(check.name, place, instance):012x}"
             check_run.turn = replace(run.turn, seconds=seconds, folder=folder)
         return check_run
-
-    def _prove_beside(self, search: CheckRun) -> None:
-        if check := proof_beside(search.check, self.claim):
-            proof = CheckRun(check, search.seed, search.false_alarm, self.watcher, *search.instance)
-            proof.run()
-            self._take_evidence(proof)
 
     def _take_evidence(self, check_run: CheckRun) -> None:
         self.found = self.found or check_run.counterexample
@@ -196,6 +192,9 @@ class _ClaimRun:
 
 
 def _run_class(check: Check) -> type[CheckRun]:
+    """Two kinds cannot be judged case by case."""
+    if isinstance(check.kind, FromStrategies):
+        return ProofRun
     if check.kind.name != "growth":
         return CheckRun
     from lemmacheck.engine.checking.growth_run import GrowthRun  # it loads numpy

@@ -68,9 +68,9 @@ class Ledger:
     def entries(self, false_alarm: float) -> list[Evidence]:
         """The check's own evidence, followed by any of other kinds that it gathered on the way."""
         entry = self.evidence | {"scope": self.record.scope or self.evidence["scope"]}
-        beside = [other for kind in all_kinds().values() for other in kind.beside(entry, self.record)]
+        others = [it for kind in all_kinds().values() for it in kind.side_evidence(entry, self.record)]
         if self.record.observed:
             entry["observed"] = to_report_data(self.record.observed)
         entry = {**entry, **self._kind.summary(self._findings, false_alarm)}
         entry["record"] = self.recorder.finished()
-        return [self._kind.as_established(entry), *beside]
+        return [self._kind.as_established(entry), *others]

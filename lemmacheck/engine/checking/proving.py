@@ -24,54 +24,53 @@ _SCOPE = "all that the strategies can draw"
 
 
 class FromStrategies(Proof):
+    """Its cases are plain inputs: counterexamples, and examples. `ProofRun` adds the proof."""
+
     leading_parameters = ()
+    judge = Kind.judge
 
-    def __init__(self, *, is_beside_a_search: bool) -> None:
-        self._is_beside_a_search = is_beside_a_search
 
-    def judge(self, call: CheckCall) -> None:
-        """One plain input: a counterexample, or an example."""
-        Kind.judge(self, call)
+class ProofRun(CheckRun):
+    is_beside_a_search = False  # under `--prove`, where the search has run the plain inputs
 
-    def run(self, check_run: CheckRun) -> None:
-        check, ledger = check_run.check, check_run.ledger
-        if not self._is_beside_a_search:
-            check_run.run_cases()
-        if check_run.counterexample or check_run.only_remembered:
+    def run_cases(self) -> None:
+        check, ledger = self.check, self.ledger
+        if not self.is_beside_a_search:
+            super().run_cases()
+        if self.counterexample or self.only_remembered:
             return
-        strategies = DeclaredCases(check, *check_run.instance).strategies
+        strategies = DeclaredCases(check, *self.instance).strategies
         if not isinstance(strategies, Mapping) or not strategies:
             ledger.evidence["cases"] = 1
             ledger.undecided = "its cases are not drawn from a dict of strategies"
             return
         if not check.takes(dict(strategies)):
             raise MisusedClaim(f"the parameters of {check.name} must be ({', '.join(strategies)})")
-        whole = check_run.case_run(ListedCase({}), check_run.seed)
-        whole.check = check.replace(kind=_Exploring(check, strategies, self._is_beside_a_search))
-        judgement = check_run.judge_uncounted(whole)
+        whole = self.case_run(ListedCase({}), self.seed)
+        whole.check = check.replace(kind=_Exploring(check, strategies, self.is_beside_a_search))
+        judgement = self.judge_uncounted(whole)
         if "unknowns" in judgement.details:
-            if not _refute_by_plain_input(check_run, strategies, judgement):
+            if not self._refute_by_plain_input(strategies, judgement):
                 ledger.count(whole, Judgement("undecided", reason=UNSTEADY))
             return
-        if self._is_beside_a_search:  # its line says so already
+        if self.is_beside_a_search:  # its line says so already
             judgement.reason = judgement.reason.removeprefix("no proof: ")
         if judgement.status != "passed":  # then the examples are no proof
             ledger.evidence["premise_met"] = 0
         ledger.count(whole, judgement)
 
-
-def _refute_by_plain_input(check_run: CheckRun, strategies: Mapping[str, Any], proof: Judgement) -> bool:
-    """Runs the input that the proof found as a case of a search. False if it does not fail there."""
-    unknowns = proof.details["unknowns"]
-    if not (case := case_from_unknowns(strategies, unknowns)):
-        return False
-    run = check_run.case_run(case, check_run.seed)
-    if (plain := check_run.judge_uncounted(run)).status != "refuted":
-        return False
-    plain.findings, plain.details["unknowns"] = proof.findings, unknowns
-    check_run.ledger.count(run, plain)
-    check_run.counterexample = check_run.shrink(run, plain)
-    return True
+    def _refute_by_plain_input(self, strategies: Mapping[str, Any], proof: Judgement) -> bool:
+        """Runs the input that the proof found as a case of a search. False if it does not fail there."""
+        unknowns = proof.details["unknowns"]
+        if not (case := case_from_unknowns(strategies, unknowns)):
+            return False
+        run = self.case_run(case, self.seed)
+        if (plain := self.judge_uncounted(run)).status != "refuted":
+            return False
+        plain.findings, plain.details["unknowns"] = proof.findings, unknowns
+        self.ledger.count(run, plain)
+        self.counterexample = self.shrink(run, plain)
+        return True
 
 
 class _Exploring(Proof):
@@ -98,9 +97,6 @@ class _Exploring(Proof):
         call.findings["up_to"] = found.up_to
 
 
-_DECLARED, _BESIDE_A_SEARCH = (FromStrategies(is_beside_a_search=it) for it in (False, True))
-
-
 def settle_form(check: Check) -> None:
     """`proof` has two forms. If a strategy names the first parameter, the check takes no `unknown`."""
     if check.kind is not kind_named("proof") or check.instance:
@@ -110,14 +106,17 @@ def settle_form(check: Check) -> None:
         return
     cases = check.cases() if callable(check.cases) else check.cases
     if isinstance(cases, Mapping) and (first.name in cases or first.kind is first.VAR_KEYWORD):
-        check.kind, check.draws = _DECLARED, (0, 0, 0)
+        check.kind, check.draws = FromStrategies(), (0, 0, 0)
         if check.scope == Check.scope:
             check.scope = _SCOPE
 
 
-def proof_beside(search: Check, claim: Claim) -> Check | None:
+def proof_beside(search: CheckRun, claim: Claim) -> ProofRun | None:
     """What `--prove` adds to a check, if that is a search whose function has no proof of its own."""
-    has_proof = any(it.kind.name == "proof" and it.function is search.function for it in claim.checks)
-    if search.kind.name != "search" or has_proof:
+    has_proof = any(it.kind.name == "proof" and it.function is search.check.function for it in claim.checks)
+    if search.check.kind.name != "search" or has_proof:
         return None
-    return search.replace(kind=_BESIDE_A_SEARCH, scope=_SCOPE, optional=True)
+    check = search.check.replace(kind=FromStrategies(), scope=_SCOPE, optional=True)
+    proof = ProofRun(check, search.seed, search.false_alarm, search.watcher, *search.instance)
+    proof.is_beside_a_search = True
+    return proof

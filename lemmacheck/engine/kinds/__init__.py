@@ -69,10 +69,6 @@ class Kind:
     needs_numpy = False  # it is then imported, and so seeded, before the first case
     replays = 100  # runs of a stored case before it passes, since the code may have chance or state
 
-    def run(self, check_run: Any) -> None:
-        """Run a whole check, given its `CheckRun`. Override it only if cases cannot be judged one by one."""
-        check_run.run_cases()
-
     def judge(self, call: CheckCall) -> None:
         """Run one case. Returns if it passes; else raises one of `engine.exceptions`, or the code's error."""
         self.judge_returned(call.check())
@@ -106,7 +102,7 @@ class Kind:
         """The entry as it is reported. A check that fell short of this kind may be given a weaker one."""
         return entry
 
-    def beside(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
+    def side_evidence(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
         """Evidence of this kind that a check of any kind has gathered on the way."""
         return []
 
@@ -138,7 +134,7 @@ class Kind:
         """What a reader of the claim's one line must know of these entries, in some forty characters."""
         return ""
 
-    def story(self, found: Counterexample) -> list[tuple[str, str]]:
+    def failure_lines(self, found: Counterexample) -> list[tuple[str, str]]:
         """Labelled lines for this kind's own fields, if the counterexample has any."""
         return []
 
@@ -151,7 +147,7 @@ class Kind:
         return []
 
     # Comparing with a baseline.
-    def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
+    def weaker(self, old: Evidence, new: Evidence) -> str:
         """How the same check now establishes less, apart from its numbers of cases and its terms."""
         return ""
 

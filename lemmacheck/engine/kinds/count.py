@@ -13,7 +13,7 @@ _SHARED = ("check", "scope", "cases", "premise_met", "declined", "instance")
 class Count(Kind):
     name, rank = "count", 50
 
-    def beside(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
+    def side_evidence(self, entry: Evidence, record: CaseRecord) -> list[Evidence]:
         counted: dict[str, Resource] = {
             name: {"used": _stored(use["used"]), "limit": _stored(use["limit"])}
             for name, use in record.counted.items()

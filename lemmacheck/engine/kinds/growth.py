@@ -32,7 +32,7 @@ class GrowthKind(Kind):
         unseen = {name for entry in entries for it in entry.get("growth", ()) for name in it["unseen"]}
         return f"not counted: {_list_names(sorted(unseen), 1)}" if unseen else ""
 
-    def story(self, found: Counterexample) -> list[tuple[str, str]]:
+    def failure_lines(self, found: Counterexample) -> list[tuple[str, str]]:
         if not (growth := found.get("growth")):
             return []
         lines = [("costs", "\n".join(_table([it for it in growth["points"] if "input" in it], growth)))]
@@ -49,7 +49,7 @@ class GrowthKind(Kind):
     def worse(self, old: Evidence, new: Evidence) -> str:
         return next(filter(None, (_describe_doubling(before, now) for before, now in _paired(old, new))), "")
 
-    def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
+    def weaker(self, old: Evidence, new: Evidence) -> str:
         if gone := _resources(old) - _resources(new):
             return f"it no longer bounds the {min(gone)}"
         for before, now in _paired(old, new):

@@ -71,10 +71,10 @@ class Proof(Kind):
             return f"proof (up to {plural(min(sizes), 'item')})"
         return "proof (one step)" if any("left_to_reader" in entry for entry in entries) else "proof"
 
-    def story(self, found: Counterexample) -> list[tuple[str, str]]:
+    def failure_lines(self, found: Counterexample) -> list[tuple[str, str]]:
         return [("model", json.dumps(found["model"], ensure_ascii=False))] if "model" in found else []
 
-    def weaker(self, old: Evidence, new: Evidence, is_repeat: bool) -> str:
+    def weaker(self, old: Evidence, new: Evidence) -> str:
         # Any change to the code can move the size that fits the budget a little.
         if "up_to" in new and 2 * new["up_to"] <= old.get("up_to", math.inf):
             return f"it is now proved only up to {plural(new['up_to'], 'item')}"

@@ -82,7 +82,7 @@ class Statistical(Kind):
         sides = [side for entry in entries for side in _weakest(entry)]
         return describe_power_briefly(max(sides, key=_bluntness)) if sides else ""
 
-    def story(self, found: Counterexample) -> list[tuple[str, str]]:
+    def failure_lines(self, found: Counterexample) -> list[tuple[str, str]]:
         return describe_effect(found["effect"]) if "effect" in found else []
 
     def picture(self, found: Counterexample) -> str:

@@ -51,7 +51,7 @@ def losses(before, after, seed=0):
     new = check_claim(
         after, RunConfig(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"], is_guided=False)
     )
-    return list(evidence_lost(old, new, is_repeat=not seed, is_same_profile=True))
+    return list(evidence_lost(old, new, is_same_profile=True))
 
 
 @pytest.mark.parametrize(("narrow", "wide"), NARROW_AND_WIDE, ids=range(len(NARROW_AND_WIDE)))

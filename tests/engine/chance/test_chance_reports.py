@@ -59,7 +59,7 @@ def test_a_pass_names_its_weakness(promises, weakness):
 
 
 def losses(old, new):
-    return list(evidence_lost(old, new, is_repeat=True, is_same_profile=True))
+    return list(evidence_lost(old, new, is_same_profile=True))
 
 
 FAIR = it.coin(0.5)
@@ -186,7 +186,11 @@ def use(sound, damaged):
         assert kind.describe(old["evidence"][0])
         kind.weakness(old["evidence"])
         if found := old["counterexample"]:
-            STATISTICAL.story(found), STATISTICAL.picture(found), is_same_fault(old, new["counterexample"])
+            (
+                STATISTICAL.failure_lines(found),
+                STATISTICAL.picture(found),
+                is_same_fault(old, new["counterexample"]),
+            )
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_a_refutation_shows_inputs_costs_and_the_line_and_replays_until_it_is_me
     assert (found["fault"], found["file"]) == ("growth", __file__)
     assert found["line"] == unique_by_list.__code__.co_firstlineno + 3
     assert len(set(found["input"]["items"])) == 8
-    story = dict(GROWTH.story(found))
+    story = dict(GROWTH.failure_lines(found))
     assert story["costs"].count("items=[") == 4 and story["where"].endswith("if item not in kept:")
     assert replayed(claim, result)["counterexample"] == json.loads(json.dumps(found))
     code[0] = unique_by_set
