@@ -3,7 +3,14 @@ import gc
 
 import pytest
 
-from lemmacheck.engine.instrument import Patch, definition_of, definitions_of, embed, functions_called
+from lemmacheck.engine.instrument import (
+    Patch,
+    definition_of,
+    definitions_of,
+    embed,
+    functions_called,
+    live_functions,
+)
 from lemmacheck.importing import import_file
 
 SOURCE = """
@@ -78,3 +85,10 @@ def asserts_one(x):
 def test_asserts_that_pytest_has_rewritten_keep_their_explanation():
     with patch_of(lambda: asserts_one(1), __file__), pytest.raises(AssertionError, match="assert 5 == 2"):
         asserts_one(5)
+
+
+def test_functions_are_found_after_each_further_freeze(module):
+    for made in range(1, 4):
+        kept = [module.adder(n) for n in range(made)]
+        gc.freeze()
+        assert live_functions([module.__file__]) >= {module.adder, *kept}
