@@ -141,8 +141,6 @@ class ContractSymbol(FunctionSymbol):
         applies, values = induction.at(arguments, induction.requires), self.apply(arguments)
         if induction.is_open:
             applies = logic.and_(applies, induction.is_smaller(arguments))
-        if not search.may_hold(applies) and not search.has_new_application(applies):
-            return
         facts = [
             logic.instantiate(self.ensures, [*induction.parameters, *self.results], [*arguments, *values])
         ]

@@ -32,7 +32,7 @@ class Algebra:
         self.zero, self.one = self.number(0), self.number(1)
         # Each of these is a call into z3.
         self.node, self.sort_of = cache(self._node), cache(smt.sort_of)
-        self.simplify, self.fresh_number = cache(self._simplify), cache(self._fresh_number)
+        self.constant, self.fresh_number = cache(self._constant), cache(self._fresh_number)
         self._variables: dict[Term, frozenset[Term]] = {}
         self._linearised: dict[Term, Term] = {}
 
@@ -43,7 +43,7 @@ class Algebra:
         arguments = tuple(self.smt.interned(z3.Z3_get_app_arg(context, term, at)) for at in places)
         return Node(z3.Z3_get_decl_kind(context, function), function.value, arguments)
 
-    def _simplify(self, term: Term) -> Term:
+    def simplify(self, term: Term) -> Term:
         return self.smt.interned(z3.Z3_simplify(self.smt.context, term))
 
     def _fresh_number(self, variable: Term) -> int:
@@ -153,7 +153,7 @@ class Algebra:
     def number(self, value: int) -> Term:
         return self.smt.number(value, self.int)
 
-    def constant(self, term: Term) -> int | None:
+    def _constant(self, term: Term) -> int | None:
         """The value, if the term is an int's numeral."""
         if self.node(term).operator != z3.Z3_OP_ANUM or self.sort_of(term) is not self.int:
             return None

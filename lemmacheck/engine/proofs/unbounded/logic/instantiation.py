@@ -105,13 +105,6 @@ class TermIndex:
         elif not arguments and logic.sort_of(term) is logic.int:
             self.int_variables.append(term)
 
-    def has_new_application(self, formula: Formula) -> bool:
-        """Whether it applies a symbol in a way that has not been met, so that a model says little of it."""
-        if not isinstance(formula, Term):
-            return False
-        terms = self.logic.subterms(formula, lambda it: it not in self.generation)
-        return any(it not in self.generation and self.logic.symbol_of(it) for it in terms)
-
 
 class LemmaSearch(TermIndex):
     def __init__(self, logic: Logic, solver: Any) -> None:

@@ -66,12 +66,10 @@ class Triggers:
         """Each index, with the generation of the term that it came from."""
         logic = self.logic
         for application, place, (slope, rest) in self.triggers:
-            is_read, first = logic.is_read(application), logic.arguments(application)[0]
-            has_fixed_array = is_read and not logic.occurs_in(logic.index, first)
-            # Where the body reads a list, its other triggers are a poorer guide.
-            penalty = int(self.has_reads and not is_read)
+            first = logic.arguments(application)[0]
+            has_fixed_array = logic.is_read(application) and not logic.occurs_in(logic.index, first)
             for other in search.reads_of(first) if has_fixed_array else search.siblings(application):
-                if (generation := search.generation[other] + penalty) < search.limit:
+                if (generation := search.generation[other]) < search.limit:
                     gap = logic.sub(logic.arguments(other)[place], rest)
                     if abs(slope) == 1:
                         yield logic.times(slope, gap), generation

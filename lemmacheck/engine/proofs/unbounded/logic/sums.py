@@ -7,7 +7,6 @@ order of two sums from the order of their terms.
 """
 
 import itertools
-from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import combinations
 
@@ -127,20 +126,15 @@ class Sum(TemplateSymbol, Axiomatised):
     def add_lemmas(self, application: Term, search: LemmaSearch) -> None:
         logic, generation = self.logic, search.generation[application]
         *arguments, low, high = logic.arguments(application)
-
-        def add_equation(key: object, generation: int, rewrite: Callable[[Term], Term]) -> None:
-            if search.wants(key, generation):
-                value = rewrite(self.at(arguments, logic.index))
-                search.add(key, generation, logic.at_most(low, high), logic.equal(application, value))
-
         if search.wants(application, generation):
             difference = self.prefix_sum.between(arguments, low, high)
             search.add(application, generation, True, logic.equal(application, difference))
-        if any(map(logic.is_derived_array, arguments)):  # they were substituted, so there may now be cases
-            add_equation(("cases", application), generation, partial(sum_over, logic, logic.index, low, high))
         if search.limit < generation + 2:
             return
-        add_equation(("linearity", application), generation + 1, partial(self._distribute, low, high))
+        # This also splits the sum, if an array with cases has been substituted for one of its arguments.
+        if search.wants(key := ("linearity", application), generation + 1):
+            parts = self._distribute(low, high, self.at(arguments, logic.index))
+            search.add(key, generation + 1, logic.at_most(low, high), logic.equal(application, parts))
         self._add_bounds(application, search)
         for other in list(search.applications):
             if isinstance(symbol := logic.symbol_of(other), Sum):

@@ -71,18 +71,11 @@ def _zip(*iterables: Any, strict: Any = False) -> Any:
             are_equal = logic.and_(len(counts) == len(views), *(logic.equal(it, counts[0]) for it in counts))
             if not current.path.decide(are_equal):
                 current.path.refuse("zip(strict=True) may get sequences of different lengths")
-        return reduce(_shorter, counts) if counts else None
+        return reduce(logic.smaller, counts) if counts else None
 
     return AnyIterator(
         zip, IndexView(count, lambda at: tuple([it.at(at) for it in views]), views[0].calls_code)
     )
-
-
-def _shorter(this: Term, that: Term) -> Term:
-    logic = current_logic()
-    if current.path.implies(logic.at_most(this, that)):
-        return this
-    return that if current.path.implies(logic.at_most(that, this)) else logic.smaller(this, that)
 
 
 @models(reversed, arguments=1, first=True)

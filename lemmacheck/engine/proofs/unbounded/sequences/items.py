@@ -47,10 +47,7 @@ class Items:
         return Encoded(SequenceOf(kind, self.layout), [self.count, *self.arrays])
 
     def at(self, index: Term) -> Encoded:
-        logic = current_logic()
-        terms = [logic.item(array, index) for array in self.arrays]
-        is_plain = logic.constant(index) is not None and logic.constant(self.count) is not None
-        return Encoded(self.layout, list(map(logic.simplify, terms)) if is_plain else terms)
+        return Encoded(self.layout, [current_logic().item(array, index) for array in self.arrays])
 
     def gather(self, count: Term, source: Callable[[Term], Term]) -> "Items":
         """So many items, each from the index that `source` gives for its own."""
