@@ -58,7 +58,7 @@ def strength(
     from lemmacheck.running.plan import hash_seed_of
     from lemmacheck.running.pools.fork_server import call_in_fresh_process
     from lemmacheck.strength.findings import as_html, as_text
-    from lemmacheck.strength.measuring import Measurement
+    from lemmacheck.strength.measuring import MutationRun
     from lemmacheck.strength.mutants.scope import files_named
 
     if at_least is not None and not 0 <= at_least <= 1:
@@ -84,11 +84,11 @@ def strength(
     )
     if settings.python or settings.program:
         raise InputError("code in another interpreter or language cannot be mutated")
-    measurement = Measurement(settings, files_named(code or []), since, sample, thorough)
+    mutation_run = MutationRun(settings, files_named(code or []), since, sample, thorough)
     with progress("judging") as show:
         # With the hash seed and the environment of a worker, it draws the same cases as `check`.
         hash_seed = hash_seed_of(settings.seed)
-        found = call_in_fresh_process(hash_seed, measurement.run, on_message=lambda step: show(*step))
+        found = call_in_fresh_process(hash_seed, mutation_run.measure, on_message=lambda step: show(*step))
     for path in paths:
         write_atomically(path, formats[path.suffix.lower()](found).encode())
     if as_json:

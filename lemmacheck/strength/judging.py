@@ -53,11 +53,12 @@ def judge_by_import(
         except InputError as error:
             send(refuted | {"how": str(error)})
             return
-        if errors := [listed["error"] for listed in claims.listed.values() if listed["error"]]:
+        # A test is gone if its file no longer imports, or if the mutant has changed its id, as a parameter.
+        still_there = [claim for claim in plan.claims if claim.id in claims.listed]
+        errors = [listed["error"] for listed in claims.listed.values() if listed["error"]]
+        if errors and len(still_there) < len(plan.claims):
             send(refuted | {"how": errors[0]["message"]})
             return
-        # The mutant may have changed the id of a test, through its parameters.
-        still_there = [claim for claim in plan.claims if claim.id in claims.listed]
         for claim in still_there:
             if claim.cost.has_numba:
                 claim.cost.slowest_case += _SECONDS_FOR_NUMBA
@@ -115,10 +116,10 @@ class _StopAtFirstFailure(TimedWatcher):
     passed = not_passed = 0
 
     def counted(self, case: CaseRun, judgement: Judgement, *, is_new: bool) -> None:
-        if error := judgement.error:
-            raise StopClaim(
-                str(error) if isinstance(error, Refutation) else f"it raised {describe_error(error)}"
-            )
+        if isinstance(judgement.error, Refutation):
+            raise StopClaim(str(judgement.error))
+        if judgement.error:
+            raise StopClaim(f"it raised {describe_error(judgement.error)}")
         self.passed += judgement.status == "passed"
         self.not_passed += judgement.status != "passed"
 

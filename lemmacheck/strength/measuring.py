@@ -1,8 +1,8 @@
 """The steps of a run, and the processes in which they happen.
 
 the command
-└ a fresh process, which never imports the user's code       `Measurement.run`
-  ├ a fork that loads the claims                             `Measurement._first_round`
+└ a fresh process, which never imports the user's code       `MutationRun.measure`
+  ├ a fork that loads the claims                             `MutationRun._first_round`
   │ └ a fork for each claim, and then for each mutant
   └ a fork for each mutant that runs on import
 """
@@ -46,15 +46,17 @@ class _FirstRound(NamedTuple):
 
 
 @dataclass
-class Measurement:
+class MutationRun:
+    """The command makes it from its options, and sends it to the fresh process."""
+
     settings: Settings
     files: list[str]  # to mutate; with none, those that the claims run
     since: str | None
     sample: int | None
     is_thorough: bool
 
-    def run(self, show: Callable[[tuple[float, str]], None]) -> Strength:
-        """In a fresh process. `show` takes the share of a step that is done, and the same in words."""
+    def measure(self, show: Callable[[tuple[float, str]], None]) -> Strength:
+        """`show` takes the share of a step that is done, and the same in words."""
         self._plan, self._show = self.settings.plan(), show
         _prepare_for_forks(has_tests=bool(self._plan.tests))
         (loaded,) = run_in_forks(lambda _, send: send(self._first_round()), [None], 1, math.inf)

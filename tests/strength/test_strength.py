@@ -218,3 +218,14 @@ def test_code_in_a_fixture_meets_every_case_and_an_expected_error_refutes_nothin
     found = outcomes(strength(tmp_path, "--tests=.", "--json", "--profile=ci"))
     assert found["place == 13 → place == 14"] == found["20 → 19"] == found["5 / x → 5 * x"] == "refuted"
     assert found["5 / x → 6 / x"] == "survived"
+
+
+def test_only_an_import_that_the_mutant_breaks_refutes_it(strength, tmp_path):
+    (tmp_path / "library.py").write_text("SIZE = 1\nSHARE = 6 // SIZE\n")
+    (tmp_path / "test_unrelated.py").write_text("import no_such_module\n")
+    (tmp_path / "test_it.py").write_text(
+        "from hypothesis import given, strategies as st\nimport library\n"
+        "@given(st.booleans())\ndef test_it(flag):\n    assert library.SHARE\n"
+    )
+    found = outcomes(strength(tmp_path, "--tests=.", "test_it.py", "--code=library.py", "--json"))
+    assert (found["1 → 0"], found["1 → 2"]) == ("refuted", "survived")
