@@ -22,7 +22,7 @@ from lemmacheck.catalogue.modules import claims_in, claims_of_source, import_all
 from lemmacheck.catalogue.unrunnable import UnrunnableClaim, mark_as_miswritten
 from lemmacheck.engine.claims import Claim
 from lemmacheck.engine.results import ClaimError
-from lemmacheck.engine.roles import Role, StandIn, stand_ins
+from lemmacheck.engine.roles import RegisteredCode, Role, registered_code
 from lemmacheck.errors import InputError
 from lemmacheck.files import format_of
 
@@ -97,20 +97,20 @@ def load_claims() -> dict[str, Claim]:
     return load_catalogue().claims
 
 
-def load_known_wrong() -> list[StandIn]:
+def load_known_wrong() -> list[RegisteredCode]:
     """All that `@mistake` has registered, in the installed libraries and in the files loaded so far."""
     return [it for it in _load_registered() if it.caught_by]
 
 
-def load_alternatives() -> list[StandIn]:
+def load_alternatives() -> list[RegisteredCode]:
     """Likewise for `@alternative`."""
     return [it for it in _load_registered() if not it.caught_by]
 
 
-def _load_registered() -> list[StandIn]:
+def _load_registered() -> list[RegisteredCode]:
     for entry in _libraries():
         list(import_all(entry.module, only_claims=False))
-    return stand_ins
+    return registered_code
 
 
 def read_instance(path: Path) -> object:

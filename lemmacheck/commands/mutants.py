@@ -23,7 +23,7 @@ from lemmacheck.terminal import (
 if TYPE_CHECKING:
     from lemmacheck.catalogue import Catalogue
     from lemmacheck.engine.results import Heading
-    from lemmacheck.engine.roles import StandIn
+    from lemmacheck.engine.roles import RegisteredCode
 
 
 def mutants(
@@ -79,7 +79,9 @@ def mutants(
     raise typer.Exit(int(caught < total))
 
 
-def _select_known_wrong(catalogue: "Catalogue", patterns: list[str]) -> list[tuple["Heading", "StandIn"]]:
+def _select_known_wrong(
+    catalogue: "Catalogue", patterns: list[str]
+) -> list[tuple["Heading", "RegisteredCode"]]:
     """Each with the claim that must refute it. If the user has claims, only a pattern selects others."""
     from lemmacheck.catalogue import load_known_wrong, unknown
     from lemmacheck.reports.report import matches

@@ -74,7 +74,7 @@ def part(builtin: Callable[P, R], *, name: str | None = None) -> Role[P, R]:
 
 
 @dataclass(frozen=True)
-class StandIn:
+class RegisteredCode:
     """Another implementation of a role: right, or wrong in a way that the claim `caught_by` refutes."""
 
     role: str
@@ -83,7 +83,7 @@ class StandIn:
     caught_by: str | None
 
 
-stand_ins: list[StandIn] = []  # filled as the modules that define them are imported
+registered_code: list[RegisteredCode] = []  # filled as the modules that define them are imported
 
 
 def mistake(of: Role[Any, Any], *, caught_by: str) -> Callable[[F], F]:
@@ -101,7 +101,7 @@ def _register_for(replaced: Role[Any, Any], caught_by: str | None) -> Callable[[
         home = sys.modules[function.__module__]
         target = f"{home.__name__ if home.__package__ else home.__file__}:{function.__qualname__}"
         description = " ".join((function.__doc__ or "").split("\n\n")[0].split())
-        stand_ins.append(StandIn(replaced.name, target, description, caught_by))
+        registered_code.append(RegisteredCode(replaced.name, target, description, caught_by))
         return function
 
     return register

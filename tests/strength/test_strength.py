@@ -188,7 +188,16 @@ def test_only_a_thorough_run_searches_for_what_the_mutant_alone_gets_wrong(stren
     assert thorough["x * 7 == 86415 → False"] != "refuted"
 
 
-FIXTURES = """import pytest
+SUITES_LIBRARY = """SIZE = 1
+SHARE = 6 // SIZE
+
+def table():
+    return [place == 13 for place in range(20)]
+
+def inverse(x):
+    return 5 / x
+"""
+SUITE = """import pytest
 from hypothesis import example, given, strategies as st
 import library
 
@@ -210,22 +219,22 @@ def test_it_refuses_zero():
 """
 
 
-def test_code_in_a_fixture_meets_every_case_and_an_expected_error_refutes_nothing(strength, tmp_path):
-    (tmp_path / "test_it.py").write_text(FIXTURES)
-    (tmp_path / "library.py").write_text(
-        "def table():\n    return [place == 13 for place in range(20)]\ndef inverse(x):\n    return 5 / x\n"
-    )
-    found = outcomes(strength(tmp_path, "--tests=.", "--json", "--profile=ci"))
-    assert found["place == 13 → place == 14"] == found["20 → 19"] == found["5 / x → 5 * x"] == "refuted"
-    assert found["5 / x → 6 / x"] == "survived"
+@pytest.fixture(scope="module")
+def of_a_suite(strength, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("suite")
+    (folder / "library.py").write_text(SUITES_LIBRARY)
+    (folder / "test_it.py").write_text(SUITE)
+    (folder / "test_unrelated.py").write_text("import no_such_module\n")
+    return outcomes(strength(folder, "--tests=.", "test_it.py", "--json", "--profile=ci"))
 
 
-def test_only_an_import_that_the_mutant_breaks_refutes_it(strength, tmp_path):
-    (tmp_path / "library.py").write_text("SIZE = 1\nSHARE = 6 // SIZE\n")
-    (tmp_path / "test_unrelated.py").write_text("import no_such_module\n")
-    (tmp_path / "test_it.py").write_text(
-        "from hypothesis import given, strategies as st\nimport library\n"
-        "@given(st.booleans())\ndef test_it(flag):\n    assert library.SHARE\n"
-    )
-    found = outcomes(strength(tmp_path, "--tests=.", "test_it.py", "--code=library.py", "--json"))
-    assert (found["1 → 0"], found["1 → 2"]) == ("refuted", "survived")
+def test_code_that_a_fixture_calls_meets_every_case(of_a_suite):
+    assert of_a_suite["place == 13 → place == 14"] == of_a_suite["20 → 19"] == "refuted"
+
+
+def test_an_error_that_the_test_expects_refutes_nothing(of_a_suite):
+    assert (of_a_suite["5 / x → 5 * x"], of_a_suite["5 / x → 6 / x"]) == ("refuted", "survived")
+
+
+def test_only_an_import_that_the_mutant_breaks_refutes_it(of_a_suite):
+    assert (of_a_suite["1 → 0"], of_a_suite["1 → 2"]) == ("refuted", "survived")
