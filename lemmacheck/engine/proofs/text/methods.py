@@ -17,8 +17,8 @@ Write a function of the method's name and parameters under `@method`, in one of 
   path, which is always right but can be slow.
 - Return a `Row` for a string of the same type, a formula for a bool, a list or a tuple of rows, or a number.
   Return `NO_MODEL` for what the model does not cover.
-- Add a call of it to `EXPRESSIONS` in `tests/engine/proofs/test_text_models.py`, which compares the model
-  with Python on awkward strings, and add its name to the table in `docs/prove-from-strategies.md`.
+- Add a call of it to `EXPRESSIONS` in `tests/engine/proofs/text/test_text_models.py`, which compares the
+  model with Python on awkward strings, and add its name to the table in `docs/prove-from-strategies.md`.
 
 A method that takes other objects, as `join` and `translate` do, needs the plain `@models` of the registry.
 """

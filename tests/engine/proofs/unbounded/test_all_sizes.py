@@ -429,6 +429,13 @@ def the_premise_asks_for_a_long_list(unknown):
 
 
 @true
+def a_part_of_a_sum_is_at_most_the_whole(unknown):
+    items, place = unknown.integers("items", low=0), unknown.integer("place", 0)
+    unknown.assume(place < len(items))
+    return sum(items[:place]) <= sum(items) and items[place] <= sum(items)
+
+
+@true
 def items_are_text_of_two_lengths(unknown):
     signs = ["+" if item > 0 else "--" for item in unknown.integers("items")]
     return all(1 <= len(sign) <= 2 for sign in signs)
