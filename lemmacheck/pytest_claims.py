@@ -15,6 +15,7 @@ from lemmacheck.errors import InputError, SkippedImport
 from lemmacheck.reports import failure_text, run_text
 from lemmacheck.reports.formats import github
 from lemmacheck.reports.output import report_paths, save
+from lemmacheck.reports.report import Report
 from lemmacheck.running.options.selection import is_node_id
 from lemmacheck.running.options.settings import Settings
 from lemmacheck.running.pools.pool import Pool
@@ -23,7 +24,7 @@ from lemmacheck.running.worker.line_coverage import add_coverage, coverage_optio
 from lemmacheck.terminal import cores, without_commands
 
 
-class ClaimRunner:
+class PytestRun:
     """The one run of claims that a pytest session has. It starts when a collector first needs it."""
 
     def __init__(self, config: pytest.Config, settings: Settings, pytest_options: list[str]) -> None:
@@ -31,14 +32,14 @@ class ClaimRunner:
         self._settings = replace(settings, report=[str(Path(name).resolve()) for name in settings.report])
         self._results: Iterator[Result] | None = None
         # Under pytest-xdist the cores are taken, and no process sees the whole run.
-        self._is_one_of_many = hasattr(config, "workerinput")
+        self._is_under_xdist = hasattr(config, "workerinput")
         self._shows_output = config.getoption("capture") == "no"
 
     @cached_property
     def run(self) -> Session:
-        self._pool = Pool(1 if self._is_one_of_many else cores(self._settings.jobs))
+        self._pool = Pool(1 if self._is_under_xdist else cores(self._settings.jobs))
         self._config.add_cleanup(self._pool.close)
-        self._reports = [] if self._is_one_of_many else report_paths(self._settings.report)
+        self._reports = [] if self._is_under_xdist else report_paths(self._settings.report)
         plan = replace(
             self._settings.plan(),
             shows_output=self._shows_output,
@@ -51,17 +52,18 @@ class ClaimRunner:
         """The selected claims start together. A test waits for its own, and for those that it rests on."""
         selected = [item.claim_id for item in items if isinstance(item, ClaimTest)]
         # What a claim prints under -s should stand beside its own test.
-        if self._results is None and not (self._is_one_of_many or self._shows_output):
+        if self._results is None and not (self._is_under_xdist or self._shows_output):
             self._results = self.run.results(selected)
         needed = [claim_id]
-        for name in needed:
-            while name not in self.run.finished:
-                if next(self._results or iter(()), None) is None:
-                    list(self.run.results([name]))
-            foundations = self.run.tasks[name].claim.get("rests_on", [])
-            needed += [
-                it for it in foundations if it in selected and it in self.run.tasks and it not in needed
-            ]
+        for name in needed:  # the list grows
+            self._finish(name)
+            rests_on = self.run.tasks[name].claim.get("rests_on", [])
+            needed += [it for it in rests_on if it in selected and it in self.run.tasks and it not in needed]
+
+    def _finish(self, claim_id: str) -> None:
+        while claim_id not in self.run.finished:
+            if next(self._results or iter(()), None) is None:  # it was not started with the others
+                list(self.run.results([claim_id]))
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Iterator[None]:
@@ -89,37 +91,40 @@ class ClaimRunner:
 class ProjectClaims:
     """Adds a test for each claim that `[tool.lemmacheck]` selects."""
 
-    def __init__(self, config: pytest.Config, project: str, runner: ClaimRunner) -> None:
+    def __init__(self, config: pytest.Config, project: str, runner: PytestRun) -> None:
         self._runner = runner
         self._file = Path(project, "pyproject.toml").resolve()
-        # `pytest` and `pytest tests` take the claims; `pytest tests/test_one.py` asks for less.
         named = [Path(argument).resolve() for argument in config.args]
-        typed = [argument for argument in config.args if argument in map(str, config.invocation_params.args)]
-        names_packages = config.getoption("pyargs") and not any(".py" in it or "::" in it for it in typed)
-        asks_for_less = not names_packages and not all(Path(argument).is_dir() for argument in typed)
         is_collected = any(path == self._file or path in self._file.parents for path in named)
-        if not asks_for_less and not is_collected:
+        if not is_collected and not _names_test_files(config):
             config.args.append(str(self._file))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """A glob that is meant for other files must not drop the claims."""
-        return (
-            False
-            if collection_path.name == "pyproject.toml" and collection_path.resolve() == self._file
-            else None
-        )
+        return False if self._is_the_project_file(collection_path) else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-        if file_path.name == "pyproject.toml" and file_path.resolve() == self._file:
-            return Claims.from_parent(parent, path=file_path, runner=self._runner)
+        if self._is_the_project_file(file_path):
+            return ClaimsFile.from_parent(parent, path=file_path, runner=self._runner)
         return None
+
+    def _is_the_project_file(self, path: Path) -> bool:
+        return path.name == "pyproject.toml" and path.resolve() == self._file
+
+
+def _names_test_files(config: pytest.Config) -> bool:
+    """`pytest` and `pytest tests` take the claims too, but `pytest tests/test_one.py` asks for less."""
+    typed = [argument for argument in config.args if argument in map(str, config.invocation_params.args)]
+    if config.getoption("pyargs") and not any(".py" in it or "::" in it for it in typed):
+        return False
+    return not all(Path(argument).is_dir() for argument in typed)
 
 
 class HypothesisTests:
     """`--lemmacheck`: each Hypothesis test gives its place to the claim that it makes."""
 
-    def __init__(self, runner: ClaimRunner) -> None:
+    def __init__(self, runner: PytestRun) -> None:
         self._runner = runner
 
     @pytest.hookimpl(tryfirst=True)  # by now -k and -m have seen the real tests
@@ -137,17 +142,13 @@ class HypothesisTests:
 
 def register(config: pytest.Config, settings: Settings) -> None:
     """Without `--lemmacheck`, pytest runs the Hypothesis tests itself, and the key `tests` is not used."""
-    has_claims = settings.project and (
-        settings.claims or settings.impl or settings.program or not settings.tests
-    )
     takes_tests = config.getoption("lemmacheck")
     tests, options = _own_command_line(config) if takes_tests else ([], [])
-    runner = ClaimRunner(config, replace(settings, tests=tests), options)
+    runner = PytestRun(config, replace(settings, tests=tests), options)
     config.pluginmanager.register(runner, "lemmacheck-runner")
-    if has_claims:
-        config.pluginmanager.register(
-            ProjectClaims(config, settings.project or ".", runner), "lemmacheck-claims"
-        )
+    has_only_tests = settings.tests and not (settings.claims or settings.impl or settings.program)
+    if settings.project and not has_only_tests:
+        config.pluginmanager.register(ProjectClaims(config, settings.project, runner), "lemmacheck-claims")
     if takes_tests:
         config.pluginmanager.register(HypothesisTests(runner), "lemmacheck-tests")
 
@@ -163,8 +164,10 @@ def _own_command_line(config: pytest.Config) -> tuple[list[str], list[str]]:
     return paths or ["."], options
 
 
-class Claims(pytest.File):
-    def __init__(self, *, runner: ClaimRunner, **arguments: Any) -> None:
+class ClaimsFile(pytest.File):
+    """pyproject.toml, as the file that holds the claims."""
+
+    def __init__(self, *, runner: PytestRun, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._runner = runner
 
@@ -182,10 +185,10 @@ class Claims(pytest.File):
 
 
 class ClaimTest(pytest.Item):
-    def __init__(self, *, runner: ClaimRunner, replaces: pytest.Item | None = None, **arguments: Any) -> None:
+    def __init__(self, *, runner: PytestRun, replaces: pytest.Item | None = None, **arguments: Any) -> None:
         super().__init__(**arguments, nodeid=replaces.nodeid if replaces else None)
         self.add_marker("lemmacheck")
-        self._runner, self._replaces, self._story = runner, replaces, ""
+        self._runner, self._replaces, self._failure_text = runner, replaces, ""
         self.claim_id = replaces.nodeid if replaces else self.name
 
     def runtest(self) -> None:
@@ -201,6 +204,10 @@ class ClaimTest(pytest.Item):
         report = run.report()
         result = next(result for result in report["claims"] if result["id"] == self.claim_id)
         self.add_report_section("call", "evidence", "\n".join(run_text.evidence_lines(result, report)))
+        self._end_as(result, report)
+
+    def _end_as(self, result: Result, report: Report) -> None:
+        """Raises pytest's outcome for the verdict, unless that is a pass."""
         change = next((change for change in report.get("changes", []) if change["id"] == self.claim_id), None)
         if change and change["change"] == "known" and "error" not in result:
             pytest.xfail(change["detail"])
@@ -210,12 +217,12 @@ class ClaimTest(pytest.Item):
         if (is_skipped or result["verdict"] == "skipped") and not change:
             (pytest.xfail if result.get("expected_to_fail") else pytest.skip)(result["reason"])
         if result["verdict"] not in PASSES:
-            story = f"{run_text.title(result)}\n{failure_text.as_text(result, report, None)}"
-            self._story = without_commands(story)
+            text = f"{run_text.title(result)}\n{failure_text.as_text(result, report, None)}"
+            self._failure_text = without_commands(text)
             found = result["counterexample"]
             if self.config.getoption("usepdb", False) and found and found["fault"] != "crash":
                 self._raise_from_the_users_frame(result)
-            pytest.fail(self._story, pytrace=False)
+            pytest.fail(self._failure_text, pytrace=False)
 
     def _run_here(self, failed: Result) -> tuple[Result, BaseException | None]:
         from lemmacheck.running.debugging import run_here
@@ -229,14 +236,16 @@ class ClaimTest(pytest.Item):
         from lemmacheck.running.debugging import users_frames
 
         if error := self._run_here(failed)[1]:
-            raise _Refuted(self._story).with_traceback(users_frames(error) or error.__traceback__)
+            raise _Refuted(self._failure_text).with_traceback(users_frames(error) or error.__traceback__)
 
     def repr_failure(self, excinfo: Any, style: Any = None) -> Any:
-        return self._story if isinstance(excinfo.value, _Refuted) else super().repr_failure(excinfo, style)
+        if isinstance(excinfo.value, _Refuted):
+            return self._failure_text
+        return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[os.PathLike[str] | str, int | None, str]:
         return self._replaces.reportinfo() if self._replaces else (self.path, 0, self.name)
 
 
 class _Refuted(AssertionError):
-    pass
+    """A failure that has the user's frames, for `--pdb`."""

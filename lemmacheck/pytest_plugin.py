@@ -18,19 +18,24 @@ def pytest_addoption(parser: Any) -> None:
 
 def pytest_configure(config: Any) -> None:
     from lemmacheck.errors import InputError
-    from lemmacheck.running.options.project_file import read_project_settings
 
     config.addinivalue_line("markers", "lemmacheck: a claim selected by [tool.lemmacheck]")
     if config.pluginmanager.has_plugin("lemmacheck-worker"):  # this pytest is running inside a claim
         return
     try:
-        profile, seed = config.getoption("lemmacheck_profile"), config.getoption("lemmacheck_seed")
-        stored = read_project_settings(Path(getattr(config, "rootpath", None) or config.rootdir))
-        if stored.project is None and config.getoption("rootdir"):
-            stored = read_project_settings(Path.cwd())
-        settings = stored.overridden(profile=profile, seed=seed)
+        _register_if_wanted(config)
     except InputError as error:
         raise pytest.UsageError(str(error)) from None
+
+
+def _register_if_wanted(config: Any) -> None:
+    from lemmacheck.running.options.project_file import read_project_settings
+
+    stored = read_project_settings(Path(getattr(config, "rootpath", None) or config.rootdir))
+    if stored.project is None and config.getoption("rootdir"):
+        stored = read_project_settings(Path.cwd())
+    profile, seed = config.getoption("lemmacheck_profile"), config.getoption("lemmacheck_seed")
+    settings = stored.overridden(profile=profile, seed=seed)
     if settings.project is None and not config.getoption("lemmacheck"):
         return
     if getattr(pytest, "version_tuple", ()) < (7,):

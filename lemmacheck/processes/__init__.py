@@ -13,3 +13,10 @@ Read in this order:
 
 Limits: POSIX only. Outside Linux, a descendant that leaves the child's process group is out of reach.
 """
+
+import os
+
+from lemmacheck.errors import InputError
+
+if not hasattr(os, "fork"):  # said here, since the modules of this package could not even be imported
+    raise InputError("claims do not run on Windows; use WSL, Linux or macOS")

@@ -44,7 +44,7 @@ _SECONDS_TO_END = 1
 class WorkerProcess:
     def __init__(self, hash_seed: int, start: Callable[[SharedFiles], ChildProcess]) -> None:
         self.hash_seed = hash_seed  # a fork of the caller has the caller's instead
-        self._open_files = [tempfile.TemporaryFile() for _ in SharedFiles._fields]  # noqa: SIM115
+        self._open_files = [tempfile.TemporaryFile() for _ in range(3)]  # noqa: SIM115
         self.files = SharedFiles(*(file.fileno() for file in self._open_files))
         self.child = start(self.files)
         self.pid: int | None = None  # known once it has started

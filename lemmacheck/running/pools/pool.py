@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
@@ -43,8 +42,6 @@ class Pool:
     """Starts a worker whenever a request finds none idle. With `objects`, it is a fork of this process."""
 
     def __init__(self, jobs: int = 1, objects: "CallerObjects | None" = None) -> None:
-        if sys.platform == "win32" or not hasattr(os, "fork"):
-            raise InputError("claims do not run on Windows; use WSL, Linux or macOS")
         self.jobs, self._objects = max(jobs, 1), objects
         self.seconds_idle: float | None = None  # without processor time, after which a claim is given up
         self.lines_covered: dict[WorkerProcess, bytes] = {}
@@ -173,7 +170,8 @@ class Pool:
         try:
             worker.tear_down()
         except InputError as error:
-            self.teardown_error = self.teardown_error or error
+            if not (self._is_closed and worker in self._busy):  # or else `close` has killed it
+                self.teardown_error = self.teardown_error or error
         finally:
             with self._lock:
                 self._busy.discard(worker)
@@ -187,7 +185,7 @@ class Pool:
                 self._servers.pop(unused).close()
         if hash_seed not in self._servers or not self._servers[hash_seed].is_running():
             self._servers[hash_seed] = new_server(hash_seed)
-        return self._servers[hash_seed].start("lemmacheck.running.worker.main", "serve", files)
+        return self._servers[hash_seed].start("lemmacheck.running.worker.main", "serve", files.descriptors)
 
     # Sharing a slow case
 
@@ -224,7 +222,7 @@ def _fork_this_process(objects: "CallerObjects", files: SharedFiles) -> ChildPro
 
     def run_worker(channel: "Channel") -> None:
         os.environ.update(hypothesis_storage() | os.environ)
-        serve(channel, *files, objects=objects)
+        serve(channel, *files.descriptors, objects=objects)
 
     return ChildProcess(partial(keep_fork, run_worker))
 

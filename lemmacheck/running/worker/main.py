@@ -20,13 +20,11 @@ from lemmacheck.running.requests import (
     ListClaims,
     Loaded,
     Notice,
-    ReplayCase,
     Request,
     RunPiece,
     Started,
     TearDown,
 )
-from lemmacheck.running.worker.case_notes import CaseNotes
 from lemmacheck.running.worker.line_coverage import WorkerCoverage
 from lemmacheck.running.worker.loading import CallerObjects
 from lemmacheck.running.worker.pieces import Helper, Spreader
@@ -48,7 +46,7 @@ def serve(channel: Channel, *descriptors: int, objects: CallerObjects | None = N
 
 
 def _set_up_process(channel: Channel, files: SharedFiles) -> None:
-    for file in files:
+    for file in files.descriptors:
         os.set_inheritable(file, False)
     fcntl.fcntl(files.output_file, fcntl.F_SETFL, os.O_APPEND)
     sys.stdout, sys.stderr = _unbuffered(1), _unbuffered(2)
@@ -81,12 +79,12 @@ class _NoticeSender(logging.Handler):
 
 class _Worker:
     def __init__(self, channel: Channel, files: SharedFiles, objects: CallerObjects) -> None:
-        self._channel, self._files, self._notes = channel, files, CaseNotes(files.case_file)
+        self._channel, self._files = channel, files
         self._runner, self._helper, self._coverage = RequestRunner(objects), Helper(files), WorkerCoverage()
         self._is_first_request = True
 
     def reply(self, request: Request) -> Answer | Exception:
-        self._notes.end()
+        self._files.end_case()
         try:
             return Answer(self._answer(request), self._coverage.lines_covered())
         except StartError as error:
@@ -115,8 +113,5 @@ class _Worker:
         if isinstance(request, RunPiece):
             return self._helper.run(claim, loaded.config_for(plan, claim, every_check=True), request)
         spreader = Spreader(claim, self._files, self._channel) if request.can_share else None
-        return as_in_a_report(self._runner.result(request, self._reporter(request, spreader)))
-
-    def _reporter(self, request: CheckClaim | ReplayCase, spreader: Spreader | None) -> Reporter:
-        kind = _REPORTERS[request.on_crash] if isinstance(request, CheckClaim) else Reporter
-        return kind(self._channel, self._files, self._notes, spreader)
+        reporter = _REPORTERS[request.on_crash] if isinstance(request, CheckClaim) else Reporter
+        return as_in_a_report(self._runner.result(request, reporter(self._channel, self._files, spreader)))

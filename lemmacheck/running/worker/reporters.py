@@ -10,7 +10,6 @@ from lemmacheck.engine.case_run import CaseRun, Judgement, Watcher
 from lemmacheck.engine.results import Counterexample, Evidence
 from lemmacheck.processes.messages import Channel
 from lemmacheck.running.requests import CheckEnded, Found, Surveying
-from lemmacheck.running.worker.case_notes import CaseNotes
 from lemmacheck.running.worker.pieces import Spreader
 from lemmacheck.running.worker.shared_files import SharedFiles
 
@@ -23,10 +22,8 @@ def as_in_a_report(data: T) -> T:
 
 
 class Reporter(Watcher):
-    def __init__(
-        self, channel: Channel, files: SharedFiles, notes: CaseNotes, spreader: Spreader | None
-    ) -> None:
-        self._channel, self._files, self._notes, self._spreader = channel, files, notes, spreader
+    def __init__(self, channel: Channel, files: SharedFiles, spreader: Spreader | None) -> None:
+        self._channel, self._files, self._spreader = channel, files, spreader
 
     def judge(self, case: CaseRun, so_far: Evidence) -> Judgement:
         self._note(case, so_far)
@@ -36,9 +33,9 @@ class Reporter(Watcher):
         return judgement
 
     def _note(self, case: CaseRun, so_far: Evidence) -> None:
-        self._notes.begin(case.note(), so_far)
+        self._files.begin_case(case.note(), so_far)
         if context := case.case.context:
-            context.follow(self._notes.add)
+            context.follow(self._files.add_to_case)
         if not case.is_fast:
             self._files.clear_output()
 
@@ -49,7 +46,7 @@ class Reporter(Watcher):
         self._channel.send(Surveying())
 
     def gathered(self, evidence: list[Evidence]) -> None:
-        self._notes.end()
+        self._files.end_case()
         self._channel.send(CheckEnded(as_in_a_report(evidence)))
 
 

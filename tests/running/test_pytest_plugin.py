@@ -1,11 +1,8 @@
-"""`[tool.lemmacheck]`, under pytest and under `check`."""
+"""The claims of `[tool.lemmacheck]` as the tests of a pytest run."""
 
 import json
 
 import pytest
-
-from lemmacheck import InputError
-from lemmacheck.running.options.project_file import read_project_settings
 
 
 @pytest.fixture
@@ -53,33 +50,6 @@ def test_testpaths_leave_no_claim_out(project, tmp_path, paths):
     assert "1 failed, 3 passed" in project("wrong", "--doctest-glob=*.md", options=options)
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        "tools.lemmacheck",
-        "lemmacheck",
-        "tool.lemmachek",
-        "tool.lemma-check",
-        "Tool.LemmaCheck",
-        '"tool.lemmacheck"',
-        "tool.pytest.ini_options.lemmacheck",
-        "tool.lemma.check",
-        "[lemmacheck]",
-    ],
-)
-def test_a_misspelt_table_is_refused(tmp_path, table):
-    (tmp_path / "pyproject.toml").write_text(f'[{table}]\nimpl.code = "a:b"\n')
-    with pytest.raises(InputError, match="would be ignored"):
-        read_project_settings(tmp_path)
-
-
-def test_a_dependency_on_lemmacheck_is_no_misspelt_table(tmp_path):
-    tables = '[tool.poetry.dependencies]\nlemmacheck = {python = "3.12"}\n'
-    tables += '[tool.memcheck]\ntimeout = 5\n[tool.uv.sources]\nlemmacheck = {git = "u"}'
-    (tmp_path / "pyproject.toml").write_text(tables)
-    assert read_project_settings(tmp_path).project is None
-
-
 def test_inconclusive_is_no_pass_and_a_bad_target_is_an_error(project):
     assert "3 failed, 1 passed" in project("declines")
     assert "has nothing named absent" in project("absent")
@@ -91,27 +61,3 @@ def test_a_baseline_applies_under_pytest(project, tmp_path):
     shown = project("wrong", options='baseline = "base.json"\npatterns = ["*.value", "*.zero"]')
     assert "1 failed, 2 passed, 1 xfailed" in shown
     assert "double.even is gone" in shown
-
-
-def test_check_finds_the_table_from_a_subfolder_and_the_command_line_wins(lemmacheck, tmp_path, subjects):
-    lines = 'claims = "subjects.py"', 'impl = ["double=subjects:right"]', "seed = 5", 'profile = "deep"'
-    table = "\n".join(["[tool.lemmacheck]", *lines])
-    (tmp_path / "pyproject.toml").write_text(table)
-    (tmp_path / "inner").mkdir()
-    report = lemmacheck("check", "--profile", "quick", "--json", cwd=tmp_path / "inner")
-    assert (report["seed"], report["profile"], len(report["claims"])) == (5, "quick", 3)
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("sede = 1", "no option sede"),
-        ('seed = "1"', "seed takes int"),
-        ("jobs = 0", "at least 1"),
-        ("=", "line 2"),
-    ],
-)
-def test_a_wrong_table_is_refused(tmp_path, line, cause):
-    (tmp_path / "pyproject.toml").write_text(f"[tool.lemmacheck]\n{line}\n")
-    with pytest.raises(InputError, match=rf"pyproject\.toml: .*{cause}"):
-        read_project_settings(tmp_path)

@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lemmacheck import check
-from lemmacheck.running.pools import from_python as forked_pool
+from lemmacheck.running.pools import from_python
 
 
 @pytest.fixture
 def executor(monkeypatch):
-    monkeypatch.setattr(forked_pool, "_SECONDS_IDLE", 0.1)
+    monkeypatch.setattr(from_python, "_SECONDS_IDLE", 0.1)
     with ThreadPoolExecutor(1) as executor:
         executor.submit(int).result()
         yield executor
