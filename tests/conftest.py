@@ -1,9 +1,11 @@
 import csv
 import json
+import os
 import shutil
 import uuid
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -64,6 +66,13 @@ def root():
 def _outside_github_actions(monkeypatch):
     """The refutations that tests provoke must not annotate this project's own pull requests."""
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _same_environment_afterwards():
+    """Dask sets PYTHONHASHSEED for good, after which no command could be a warm one."""
+    with patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,12 @@ import sys
 import pytest
 
 
+@pytest.fixture
+def subjects(subjects):
+    """No test here is about effort."""
+    return lambda name: ["check", "--profile=quick", *subjects(name)[1:]]
+
+
 def by_id(report):
     return {result["id"]: result for result in report["claims"]}
 

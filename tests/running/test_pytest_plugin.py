@@ -12,8 +12,8 @@ def project(tmp_path, subjects, python_m):
     (tmp_path / "tests" / "test_own.py").write_text("def test_own():\n    assert True\n")
 
     def run(name, *arguments, options=""):
-        table = f'[tool.lemmacheck]\nclaims = ["subjects.py"]\nimpl.double = "subjects.py:{name}"\n{options}'
-        (tmp_path / "pyproject.toml").write_text(table)
+        table = f'claims = ["subjects.py"]\nimpl.double = "subjects.py:{name}"\nprofile = "quick"\n{options}'
+        (tmp_path / "pyproject.toml").write_text(f"[tool.lemmacheck]\n{table}")
         return python_m("pytest", "-q", *arguments, cwd=tmp_path).stdout
 
     return run

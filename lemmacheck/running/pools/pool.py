@@ -1,5 +1,6 @@
 """Worker processes on this machine, with a thread for each running task."""
 
+import gc
 import os
 import signal
 import threading
@@ -221,6 +222,7 @@ def _fork_this_process(objects: "CallerObjects", files: SharedFiles) -> ChildPro
     from lemmacheck.running.worker.main import serve
 
     def run_worker(channel: "Channel") -> None:
+        gc.disable()  # as in a fork server
         os.environ.update(hypothesis_storage() | os.environ)
         serve(channel, *files.descriptors, objects=objects)
 

@@ -56,14 +56,19 @@ class RememberedCases:
 
 
 def is_among(found: Counterexample, remembered: list[Counterexample]) -> bool:
-    return _identity(abbreviate(found)) in map(_identity, remembered)
+    digests = {short_digest(_without_seeds(case)) for case in remembered}
+    return short_digest(_without_seeds(abbreviate(found))) in digests
 
 
 def _identity(found: Counterexample) -> str:
     """A statistical case runs on fresh draws, so its seeds do not make it another one."""
     seeds = [] if "false_alarm" in found else [found["seed"], found.get("hash_seed")]
+    return short_digest([*_without_seeds(found), seeds])
+
+
+def _without_seeds(found: Counterexample) -> list[object]:
     case = [found.get(name) for name in ("check", "input", "choices", "model")]
-    return short_digest([case, found.get("place") if found.get("shown") else None, seeds])
+    return [case, found.get("place") if found.get("shown") else None]
 
 
 def _read(file: Path) -> Counterexample | None:

@@ -81,7 +81,6 @@ class _Worker:
     def __init__(self, channel: Channel, files: SharedFiles, objects: CallerObjects) -> None:
         self._channel, self._files = channel, files
         self._runner, self._helper, self._coverage = RequestRunner(objects), Helper(files), WorkerCoverage()
-        self._is_first_request = True
 
     def reply(self, request: Request) -> Answer | Exception:
         self._files.end_case()
@@ -102,10 +101,9 @@ class _Worker:
             return None
         self._coverage.start(plan.coverage)
         loaded = self._runner.load(plan)
-        if self._is_first_request:
-            self._is_first_request = False
+        if not gc.isenabled():  # a worker starts with the collector off
             gc.freeze()  # what is loaded stays, so no collection need look at it
-            gc.enable()  # the fork server turns it off
+            gc.enable()
         self._channel.send(Loaded())
         if isinstance(request, ListClaims):
             return as_in_a_report(loaded.listing())

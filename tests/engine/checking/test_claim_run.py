@@ -1,12 +1,8 @@
 """From the checks of a claim to its verdict."""
 
-import os
-
 import pytest
 from in_process import checked
 
-import lemmacheck as api
-from lemmacheck import InputError
 from lemmacheck.reports.report import apply_rests_on
 from lemmacheck.reports.run_text import in_brief
 
@@ -72,9 +68,3 @@ def test_an_optional_check_loses_only_its_own_evidence(claim):
         "exhaustive; no proof",
         ["formats"],
     )
-
-
-def test_windows_is_refused_in_a_line(monkeypatch):
-    monkeypatch.delattr(os, "fork")
-    with pytest.raises(InputError, match="do not run on Windows"):
-        api.check()

@@ -100,9 +100,14 @@ def test_every_key_takes_the_type_of_its_option(tmp_path):
     assert (read.timeout, read.jobs, read.prove, read.patterns, read.shard) == (2, 3, True, ["a.*"], "1/2")
 
 
-def test_without_fork_the_command_says_what_it_needs(tmp_path):
-    script = "import os, runpy; del os.fork; runpy.run_module('lemmacheck', run_name='__main__')"
-    done = subprocess.run(
-        [sys.executable, "-c", script, "check"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 2 and "do not run on Windows" in done.stderr
+@pytest.mark.parametrize(
+    ("start", "refusal"),
+    [
+        ("runpy.run_module('lemmacheck', run_name='__main__')", "lemmacheck"),
+        ("lemmacheck.check()", "InputError"),
+    ],
+)
+def test_windows_is_refused_in_a_line(tmp_path, start, refusal):
+    command = [sys.executable, "-c", f"import lemmacheck, os, runpy; del os.fork; {start}", "check"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and f"{refusal}: claims do not run on Windows" in done.stderr

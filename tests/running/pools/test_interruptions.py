@@ -10,6 +10,12 @@ import time
 import pytest
 
 
+@pytest.fixture
+def subjects(subjects):
+    """No test here is about effort."""
+    return lambda name: ["check", "--profile=quick", *subjects(name)[1:]]
+
+
 def by_id(report):
     return {result["id"]: result for result in report["claims"]}
 
@@ -46,7 +52,7 @@ def hung(tmp_path):
 
 
 def test_a_hang_is_inconclusive_and_names_its_input(lemmacheck, subjects, tmp_path):
-    result = by_id(lemmacheck(*subjects("hangs"), "--timeout", 3, "--json", status=3))["double.value"]
+    result = by_id(lemmacheck(*subjects("hangs"), "--timeout", 1.5, "--json", status=3))["double.value"]
     assert result["stopped_on"]["x"] >= 1000
     assert result["evidence"][0]["unfinished"]
     wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
