@@ -24,7 +24,7 @@ FOUND = {
 }
 
 
-def run(fails, most=10**9, **options):
+def run(fails, most=10**9, profile="quick", **options):
     """The verdict, and the inputs in the order that they ran."""
     claim, seen = Claim("rare", "s"), []
 
@@ -33,7 +33,9 @@ def run(fails, most=10**9, **options):
         seen.append(x)
         return not fails(x)
 
-    return lemmacheck.check(claim, isolate=False, **options).data["claims"][0]["verdict"], seen
+    return lemmacheck.check(claim, isolate=False, profile=profile, **options).data["claims"][0][
+        "verdict"
+    ], seen
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def test_it_runs_first_on_any_seed_also_after_the_fault_was_mended(rare):
     verdict, seen = run(lambda x: False, seed=1)
     assert (verdict, seen[0]) == ("holds", rare)
     for seed in (1, 2):
-        assert run(rare.__eq__, seed=seed, profile="quick")[0] == "refuted"
+        assert run(rare.__eq__, seed=seed, profile="ci")[0] == "refuted"
     assert run(rare.__eq__, seed=1, remember=False)[0] == "holds"
 
 
