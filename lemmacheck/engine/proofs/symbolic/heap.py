@@ -34,9 +34,10 @@ def note_new(value: T) -> T:
     path = current.path
     if type(items := cast(Any, value)) is list and (frame := path.position):
         # A proof for all sizes may have found that a loop lets the lists of this line grow without bound.
-        site = path.list_sites[id(value)] = frame.routine, frame.line  # type: ignore[attr-defined]
+        site = frame.routine, frame.line  # type: ignore[attr-defined]
         if site in path.proof.list_makers and (other := path.proof.list_makers[site](items)) is not None:
-            path.list_sites[id(other)], value = path.list_sites.pop(id(value)), other
+            value = other
+        path.list_sites[id(value)] = frame, frame.line
     path.births.setdefault(id(value), (path.regions_entered, value))
     return value
 

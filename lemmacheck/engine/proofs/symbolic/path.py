@@ -119,7 +119,7 @@ class Path:
 
         # Objects, each by its id.
         self.births: dict[int, tuple[int, Any]] = {}  # after how many regions it was made
-        self.list_sites: dict[int, tuple[Any, int]] = {}  # the routine and the line that made a list
+        self.list_sites: dict[int, tuple[Any, int]] = {}  # the frame and the line that made a list
         self.frozen: dict[int, str] = {}  # why it may not change
         self.stand_in_iterators: dict[int, Any] = {}  # those of another type than Python's own
         self.symbolic_tables: dict[int, Any] = {}  # the dicts and sets that have had a symbolic key

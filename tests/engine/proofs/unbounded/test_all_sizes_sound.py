@@ -625,6 +625,33 @@ def a_contract_copies_the_argument_that_it_stores(unknown):
     return len(rows[0]) < len(items)
 
 
+@false
+def an_outer_call_holds_the_list_as_an_operand(unknown):
+    def grown(n, items=None):
+        if items is None:
+            box = [[0]]
+            return (box[0], grown(n, box.pop()))[0]
+        for _ in range(n):
+            items.append(1)
+            items = [0]
+        return None
+
+    return len(grown(unknown.integer("n", 0))) == 1
+
+
+@false
+def a_generators_caller_holds_the_list_as_an_operand(unknown):
+    def grown(n):
+        items = [0]
+        yield items
+        for _ in range(n):
+            items.append(1)
+            items = [0]
+
+    lists = grown(unknown.integer("n", 0))
+    return len((next(lists), next(lists, None))[0]) == 1
+
+
 def add_statements_about_a_stored_row(side):
     """Whichever side of a branch is followed first, the other must know that the row is stored too."""
 

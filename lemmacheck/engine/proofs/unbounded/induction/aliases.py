@@ -54,8 +54,8 @@ class AliasFinder:
 
     def _may_be_held_unseen(self, values: Any) -> bool:
         """In no variable: as an operand in a caller, or by a statement around the loop."""
-        routine, _ = current.path.list_sites.get(id(values), (None, None))
-        if routine is not self.frame.routine:
+        maker, _ = current.path.list_sites.get(id(values), (None, None))
+        if maker is not self.frame or (routine := self.frame.routine).suspends:
             return True
         may_have_items = type(values) is not list or bool(values)
         for node in ast.walk(routine.node):

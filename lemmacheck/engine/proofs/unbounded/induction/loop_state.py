@@ -51,8 +51,8 @@ def nodes_of_a_round(loop: ast.While | ast.For) -> list[ast.AST]:
 def restart_with_any_length(values: list[Any]) -> NoReturn:
     """The line that made this list will make one of any length, so that all its names see it grow."""
     path = current.path
-    site = path.list_sites.get(id(values))
-    if site is None or site in path.proof.list_makers:
+    frame, line = path.list_sites.get(id(values), (None, 0))
+    if frame is None or (site := (frame.routine, line)) in path.proof.list_makers:
         path.refuse("a list that grows to any length is made in the check, and holds no objects")
     path.proof.list_makers[site] = _list_of_any_length
     path.end(Restart())
