@@ -82,7 +82,7 @@ def _draw_stored(strategies: "Strategies", stored: StoredCase) -> AnyCase | None
 
 
 def case_from_unknowns(strategies: Any, values: Mapping[str, Any]) -> ListedCase | None:
-    """The input that a proof found, if today's strategies can still draw it."""
+    """The input that a proof found, if the current strategies can still draw it."""
     from lemmacheck.engine.proofs.from_strategies.inputs import StrategyInputs
     from lemmacheck.engine.proofs.unknowns import Unknowns
     from lemmacheck.engine.strategies.shapes import shape_of

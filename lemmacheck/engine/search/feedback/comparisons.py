@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from lemmacheck.engine.search.feedback import distances
-from lemmacheck.engine.search.feedback.distances import SIZED_TYPES, VALUE_TYPES, Operands
+from lemmacheck.engine.search.feedback.distances import SIZED_TYPES, Operands
 
 # "less" is < or >=, where equal operands come out as a larger left one does; "more" is > or <=.
 Relation: TypeAlias = Literal["equal", "less", "more", "member", "truth"]
@@ -79,7 +79,7 @@ class ComparisonProbe:
     def keep(self, value: Any) -> Any:
         """The left operand, where neither can be read twice. `against` then gets the right one."""
         if self._is_watched:
-            self._kept = value if type(value) in VALUE_TYPES else distances.as_plain(value)
+            self._kept = value if type(value) is int else distances.as_plain(value)
         return value
 
     def against(self, value: Any) -> Any:
@@ -158,7 +158,7 @@ class ConstantProbe(ComparisonProbe):
 
     def constant(self, value: Any) -> Any:
         if self._log is not None and len(self._log) < _OPERANDS_LOGGED:
-            if type(value) in VALUE_TYPES or type(value) is re.Pattern:
+            if distances.is_value(value) or type(value) is re.Pattern:
                 self._log.append((None, value))
             else:
                 self._log += [(None, member) for _, member in distances.pairs_with_members(0, value)]

@@ -44,7 +44,7 @@ class CaseCoverage:
 
     steps: int = 0  # blocks entered
     is_new: bool = False
-    seconds: float = 0  # 0 for a fast run
+    seconds: float = 0  # 0 if it was not timed
     improved: Collection[ComparisonProbe] = ()  # those that it brought nearer than any case before it
     operands: Collection[tuple[ComparisonProbe, list[Operands]]] = ()  # only if it was profiled
 
@@ -123,9 +123,10 @@ class Coverage:
     def judge(self, run: CaseRun) -> tuple[CaseRun, Judgement]:
         """Sets `last`. A failure comes back with the run that confirmed it."""
         active.block_hits.clear()
-        started = 0 if run.is_fast else self.clock.seconds()
+        is_timed = self._check.kind.is_guided and not run.is_fast  # the clock is a system call
+        started = self.clock.seconds() if is_timed else 0
         judgement = self._judge(run)
-        seconds = 0 if run.is_fast else self.clock.seconds() - started
+        seconds = self.clock.seconds() - started if is_timed else 0
         if not self.is_measured or self._steps_left < 0:
             self.last = CaseCoverage(seconds=seconds)
             return run, judgement

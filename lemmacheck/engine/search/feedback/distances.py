@@ -28,18 +28,23 @@ _AS_NUMBER: dict[type, Callable[[Any], Any]] = {
 _ORDERED_TYPES = frozenset({list, tuple, dict, deque, Counter, OrderedDict, defaultdict, type({}.keys())})
 _HASHED_TYPES = frozenset({dict, set, frozenset, Counter, OrderedDict, defaultdict})
 SIZED_TYPES = _HASHED_TYPES | {list, tuple, deque, str, bytes, bytearray}
-VALUE_TYPES = frozenset({int, float, str, bytes, *_AS_NUMBER})  # immutable, so they can be kept
+_VALUE_TYPES = frozenset({int, float, str, bytes, *_AS_NUMBER})
+
+
+def is_value(value: Any) -> bool:
+    """Whether it can be kept, hashed and compared. A signalling NaN raises on the last two."""
+    return type(value) in _VALUE_TYPES and not (type(value) is Decimal and value.is_snan())
 
 
 def as_plain(value: Any) -> Any:
     """A value that can be compared and kept without running the user's code, or None."""
-    kind = type(value)
-    if kind in VALUE_TYPES:
+    if is_value(value):
         return value
+    kind = type(value)
     if kind is bytearray:
         return bytes(value)
     if kind in (tuple, list) and len(value) <= _ITEMS_COMPARED:
-        return tuple(value) if VALUE_TYPES.issuperset(map(type, value)) else None
+        return tuple(value) if all(map(is_value, value)) else None
     is_numpys_number = kind.__module__ == "numpy" and kind.__name__.startswith(("int", "uint", "float"))
     return as_plain(value.item()) if is_numpys_number and kind.__name__ != "float128" else None
 
@@ -106,8 +111,7 @@ def pairs_with_members(item: Any, container: Any) -> list[Operands]:
     if kind is range:
         members = [container[0], container[-1]] if container else []
     elif kind in (set, frozenset):
-        members = [it for it in islice(container, _MEMBERS_SORTED) if type(it) in VALUE_TYPES]
-        members.sort(key=_order_in_any_process)
+        members = sorted(filter(is_value, islice(container, _MEMBERS_SORTED)), key=_order_in_any_process)
     elif kind in _ORDERED_TYPES:
         members = list(islice(container, _ITEMS_COMPARED))
     elif kind is str and type(item) is str and len(item) == 1:
@@ -115,8 +119,9 @@ def pairs_with_members(item: Any, container: Any) -> list[Operands]:
     else:
         members = []
     pairs = [pair for member in members[:_ITEMS_COMPARED] for pair in pairs_of(item, member)]
-    return [*pairs, (None, item)] if type(item) in VALUE_TYPES else pairs
+    return [*pairs, (None, item)] if is_value(item) else pairs
 
 
 def _order_in_any_process(value: Any) -> tuple[str, str]:
-    return type(value).__name__, hex(value) if type(value) is int else repr(value)
+    """A huge number has no `repr`."""
+    return type(value).__name__, hex(hash(value)) if type(value) in (int, Fraction) else repr(value)
