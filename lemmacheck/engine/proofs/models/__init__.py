@@ -19,7 +19,7 @@ The rules:
    operators, so that its methods run in the interpreter.
 3. Call `heap.before_write` before you change an argument, and `heap.note_new` on a list that you make.
 4. To keep to one path, combine conditions with `&` and `|`, and choose between values with `merge_values`.
-5. Add a call to `tests/engine/proofs/test_interpreter.py`, which compares the interpreter with Python.
+5. Add a call to `tests/engine/proofs/models/test_models.py`, which compares the model with Python.
 
 `symbolic/registry.py` says how to name a method, and in which order several models are tried. The models of
 `str` and `bytes` are in `text/`, and those for sequences of any length in `unbounded/`.

@@ -7,7 +7,7 @@ import sys
 import typing
 from collections import deque
 from collections.abc import Iterator
-from types import UnionType
+from types import GetSetDescriptorType, MemberDescriptorType, UnionType
 from typing import Any
 
 import numpy as np
@@ -100,6 +100,11 @@ def _setattr(function: Any, target: Any, name: Any, value: Any) -> None:
 @models_each(delattr, object.__delattr__, type.__delattr__, arguments=2)
 def _delattr(function: Any, target: Any, name: Any) -> None:
     delete_attribute(target, concretise(name, "delattr()"), function)
+
+
+@models(MemberDescriptorType.__set__, GetSetDescriptorType.__set__, arguments=3)
+def _set_by_descriptor(field: Any, target: Any, value: Any) -> None:
+    operations.set_attribute(target, field.__name__, value, lambda _, __, it: field.__set__(target, it))
 
 
 @models(BaseException.add_note, arguments=2)

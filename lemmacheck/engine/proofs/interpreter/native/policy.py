@@ -1,5 +1,6 @@
 """Which code the interpreter enters, and what it may hand to the code that it does not enter."""
 
+import abc
 import bisect
 import builtins
 import collections
@@ -85,6 +86,7 @@ _FUNCTIONS = {
         collections.namedtuple,
     ],
     Treatment.SETTING: [
+        abc.ABCMeta.register,
         *named(np, "errstate seterr"),
         *named(assertions, "case_rng count observe state_scope tally"),
     ],

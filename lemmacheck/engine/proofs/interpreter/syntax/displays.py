@@ -88,10 +88,12 @@ def _dict(node: ast.Dict, scope: Scope) -> Evaluate:
     values = [compile_expression(it, scope) for it in node.values]
 
     def run(frame: Frame) -> dict[Any, Any]:
-        table: dict[Any, Any] = heap.note_new({})
+        entries = []
         for key, value in zip(keys, values, strict=True):
-            for entry in [(key(frame), value(frame))] if key else tables.entries(value(frame)):
-                tables.store(table, *entry)
+            entries += [(key(frame), value(frame))] if key else tables.entries(value(frame))
+        table: dict[Any, Any] = heap.note_new({})
+        for entry in entries:
+            tables.store(table, *entry)
         return table
 
     return run

@@ -154,7 +154,7 @@ def _raise(node: ast.Raise, scope: Scope) -> Execute:
             raise
         error, cause = evaluate_error(frame), evaluate_cause(frame)
         if issubclass(type(error), BaseException):  # it may be an old one, and raising it changes these
-            for name in "__suppress_context__", "__cause__", "__context__":
+            for name in "__suppress_context__", "__cause__", "__context__", "__traceback__":
                 heap.before_field_write(error, vars(BaseException)[name])
         if node.cause:
             raise _as_exception(error) from (None if cause is None else _as_exception(cause))

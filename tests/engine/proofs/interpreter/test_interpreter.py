@@ -27,23 +27,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-
-from lemmacheck.engine.proofs.exploration.explorer import explore
+from same_as_python import assert_same_as_python, outcome
 
 FUNCTIONS = []
-INPUTS = list(itertools.product(range(-1, 3), repeat=2))
 
 
 def compared(function):
     FUNCTIONS.append(function)
     return function
-
-
-def outcome(function, a, b):
-    try:
-        return function(a, b)
-    except Exception as error:
-        return type(error)
 
 
 @compared
@@ -586,41 +577,118 @@ def printing_flushes(a, b):
     return log
 
 
+@compared
+def patterns_that_skip_items(a, b):
+    found = []
+    for subject in ([a, 0, b], (a,), {a: b}, Edge(a, b)):
+        match subject:
+            case [1, *_, last] | [_, _, _, last]:
+                found.append(last)
+            case {0: 1, 1: _} | {1: 2} | Edge(middle=_):
+                found.append("mapping")
+            case [_, _]:
+                found.append("pair")
+            case [*_]:
+                found.append("any")
+    return found
+
+
+class Vector:
+    def __init__(self, size):
+        self.size = size
+
+    def __add__(self, other):
+        return self.size + other.size if isinstance(other, Vector) and other.size else NotImplemented
+
+    def __rmul__(self, other):
+        return other * self.size if other else NotImplemented
+
+    def __gt__(self, other):
+        return self.size > other.size if self.size else NotImplemented
+
+    def __lt__(self, other):
+        return "reflected" if self.size else NotImplemented
+
+
+@compared
+def operators_that_decline(a, b):
+    operations = (lambda: Vector(a) + Vector(b), lambda: a * Vector(b), lambda: Vector(a) > Vector(b))
+    return [outcome(lambda *_: operation(), a, b) for operation in (*operations, lambda: a < Vector(b))]  # noqa: B023
+
+
+@compared
+def classes_with_a_metaclass(a, b):
+    class Counting(type):
+        def __call__(cls, *arguments):
+            cls.made += 1
+            return super().__call__(*arguments)
+
+    class Box(typing.Generic[typing.AnyStr], metaclass=Counting):
+        """Documented."""
+
+        made: int = a
+        spare = b
+        del spare
+
+        def __new__(cls, content):
+            return super().__new__(cls) if content > 0 else None
+
+        def __init__(self, content):
+            self.content = content
+
+    boxes = [Box(a), Box(b)]
+    return [box and box.content for box in boxes], Box.made, Box.__doc__, hasattr(Box, "spare")
+
+
+@compared
+def suspensions_inside_expressions(a, b):
+    def steps():
+        total = a
+        total += yield total
+        while total < 2:
+            match (yield) or (yield total) or 0:
+                case 1:
+                    break
+                case _:
+                    total += max(*[(yield 7), 1])
+        else:
+            yield "ended"
+
+    generator = steps()
+    return [next(generator), *(outcome(lambda x, _: generator.send(x), it, 0) for it in (b, a, b, a))]
+
+
+@compared
+def stop_iteration_inside_generators(a, b):
+    def stops():
+        try:
+            yield next(iter(range(a)))
+        finally:
+            yield b
+
+    return outcome(lambda *_: list(stops()), a, b), all(next(iter(range(x))) == 0 for x in (1, b))
+
+
+@compared
+def changes_that_one_branch_makes_by_a_side_door(a, b):
+    class Slotted:
+        __slots__ = ("x",)
+
+    class Base(abc.ABC): ...  # noqa: B024
+
+    thing, error, log = Slotted(), ValueError(), []
+    if a > 0:
+        Slotted.x.__set__(thing, b)
+    if b > 0:
+        Base.register(Slotted)
+    if a > b:
+        with contextlib.suppress(ValueError):
+            raise error
+    with contextlib.suppress(TypeError):
+        {[] if a else 0: 1, log.append(b): 2}
+    return hasattr(thing, "x"), isinstance(thing, Base), error.__traceback__ is None, log
+
+
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda it: it.__name__)
 def test_it_does_what_python_does(function):
-    expected = [outcome(function, *inputs) for inputs in INPUTS]
-    assert not all(isinstance(it, type) for it in expected)
-
-    def agrees(unknown):
-        unknown.limit(paths=100)  # so each input is not tried in turn
-        a, b = unknown.integers("inputs", 2, -1, 2)
-        return outcome(function, a, b) == expected[4 * (a + 1) + b + 1]
-
-    found = explore(agrees)
-    assert (found.first_refusal, found.counterexample, found.endings) == (None, None, {"concluded"})
-
-
-@pytest.mark.parametrize(
-    "function",
-    [
-        lambda bits: np.packbits(bits),
-        lambda bits: np.packbits(bits * 3, bitorder="little"),
-        lambda bits: np.flatnonzero(bits),
-        lambda bits: bits @ np.array([200, 100, 3, 255], np.uint8),
-        lambda bits: np.array([5, -3, 2, 7]) @ bits,
-        lambda bits: np.dot(bits > 0, np.array([True, False, True, False])),
-    ],
-)
-def test_a_model_of_numpy_gives_its_values_and_its_type(function):
-    results = [function(np.array(bits, np.uint8)) for bits in itertools.product((0, 1), repeat=4)]
-    expected = [(type(it), it.dtype, it.tolist()) for it in results]
-
-    def agrees(unknown):
-        unknown.limit(paths=100)
-        bits = unknown.bit_array("bits", 4)
-        result = function(bits)
-        place = sum(bit << (3 - at) for at, bit in enumerate(bits.tolist()))
-        return (type(result), result.dtype, result.tolist()) == expected[place]
-
-    found = explore(agrees)
-    assert (found.first_refusal, found.counterexample, found.endings) == (None, None, {"concluded"})
+    assert_same_as_python(function)
