@@ -21,6 +21,8 @@ from lemmacheck.engine.tracebacks import is_ours
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
+_NAME_FIELDS = ("id", "attr", "arg", "name", "asname")
+
 
 def node_of(function: FunctionType, code: CodeType) -> FunctionNode | None:
     """`code` is the function's own, from before it was hooked."""
@@ -31,10 +33,7 @@ def node_of(function: FunctionType, code: CodeType) -> FunctionNode | None:
         linecache.lazycache(file, function.__globals__)  # it may be in a zip file
     if (tree := tree_of(code) or _tree_in_a_string(function, code)) is None:
         return None
-    statement, class_name = tree
-    nodes = [
-        it for it in ast.walk(_with_mangled_names(statement, class_name)) if _has_name_and_line(it, code)
-    ]
+    nodes = [it for it in _nodes_with_mangled_names(*tree) if _has_name_and_line(it, code)]
     if len(nodes) > 1:
         nodes = _innermost_around(nodes, code)
     return nodes[0] if len(nodes) == 1 else None  # type: ignore[return-value]
@@ -112,15 +111,14 @@ def _is_private(name: object) -> bool:
     return isinstance(name, str) and name.startswith("__") and not name.endswith("__")
 
 
-_NAME_FIELDS = ("id", "attr", "arg", "name", "asname")
-
-
-def _with_mangled_names(statement: ast.stmt, class_name: str) -> ast.stmt:
+def _nodes_with_mangled_names(statement: ast.stmt, class_name: str) -> list[ast.AST]:
     """Inside the class C, Python reads `__x` as `_C__x`."""
-    if not any(_is_private(vars(node).get(it)) for node in ast.walk(statement) for it in _NAME_FIELDS):
-        return statement
+    nodes = list(ast.walk(statement))
+    has_a_class = class_name or ast.ClassDef in map(type, nodes)
+    if not has_a_class or not any(_is_private(vars(node).get(it)) for node in nodes for it in _NAME_FIELDS):
+        return nodes
     _mangle(statement := copy.deepcopy(statement), class_name)
-    return statement
+    return list(ast.walk(statement))
 
 
 def _mangle(node: ast.AST, class_name: str) -> None:
