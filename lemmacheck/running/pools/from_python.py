@@ -60,6 +60,10 @@ class ForkedPool(Pool):
         self._broken_by_fork: set[str] = set()
         self._crashed: set[str] = set()
 
+    def close(self) -> None:
+        super().close()
+        self._threads.shutdown()  # or the next pool could take a dying thread of ours for the user's
+
     def listing(self, plan: Plan) -> ClaimListing:
         listing = super().listing(plan)
         # Counted only after a fork, since OpenBLAS ends its threads then, and is none the worse for it.

@@ -52,3 +52,9 @@ claim.exhaustive()(lambda: bool(double(np.arange(9)).sum() == 72))
 assert (result := check(claim, jobs=1)), result
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_it_leaves_no_thread_of_its_own(claim):
+    claim.exhaustive()(lambda: True)
+    before = set(threading.enumerate())
+    assert check(claim, jobs=2) and set(threading.enumerate()) <= before

@@ -28,7 +28,7 @@ def run(fails, most=10**9, profile="quick", **options):
     """The verdict, and the inputs in the order that they ran."""
     claim, seen = Claim("rare", "s"), []
 
-    @claim.search({"x": st.integers(0, most)}, draws=10)
+    @claim.search({"x": st.integers(0, most)}, draws=(10, 10, 100))
     def check(x):
         seen.append(x)
         return not fails(x)
