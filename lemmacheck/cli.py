@@ -44,8 +44,8 @@ def _options(
 
 
 @contextmanager
-def _ending_on_os_errors() -> Iterator[None]:
-    """Also wraps each command, since typer would end a closed pipe with 1, which means a refutation."""
+def _exit_on_bad_input() -> Iterator[None]:
+    """Also wraps each command, since typer ends a closed pipe with status 1, which means a refutation."""
     try:
         yield
     except (InputError, OSError) as error:
@@ -63,7 +63,7 @@ def _ending_on_os_errors() -> Iterator[None]:
 for package in map(importlib.import_module, ("lemmacheck.commands", "lemmacheck.theory.commands")):
     for module in pkgutil.iter_modules(package.__path__):
         command = getattr(importlib.import_module(f"{package.__name__}.{module.name}"), module.name)
-        app.command()(_ending_on_os_errors()(command))
+        app.command()(_exit_on_bad_input()(command))
 
 
 class _NoticeFormatter(logging.Formatter):
@@ -90,7 +90,7 @@ def run() -> None:
         signal.signal(interrupt, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        with _ending_on_os_errors():
+        with _exit_on_bad_input():
             try:
                 app(prog_name="lemmacheck")
             finally:

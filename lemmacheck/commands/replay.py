@@ -39,12 +39,12 @@ def replay(
     from lemmacheck.reports.report import exit_status
     from lemmacheck.running.options.settings import Settings
     from lemmacheck.running.pools.pool import Pool
-    from lemmacheck.running.replay import Replay
+    from lemmacheck.running.replay import ReportReplay
 
     given = Settings().overridden(
         impl=impl, python=python, program=program, claims=claims, tests=tests, timeout=timeout
     )
-    again = Replay(read_report(file), file, given)
+    again = ReportReplay(read_report(file), file, given)
     if pdb:
         from lemmacheck.running.debugging import debug, restart_with_hash_seed
 

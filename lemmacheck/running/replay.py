@@ -14,7 +14,7 @@ from lemmacheck.running.plan import ClaimListing, Plan, Task
 from lemmacheck.running.verdicts import ANOTHER_TARGET
 
 
-class Replay:
+class ReportReplay:
     """Looks for the code where the run was made and, for a report that has moved, in the current folder."""
 
     def __init__(self, report: Report, file: Path, given: Settings) -> None:

@@ -1,6 +1,6 @@
 """All that a parent and its worker say to each other.
 
-The parent sends a request. The worker sends any amount of news, and then an `Answer`, or an exception for the
+The parent sends a request. The worker sends any amount of news, and then a `Reply`, or an exception for the
 parent to raise. If neither comes, the parent raises `WorkerLost`, with what the news has told it.
 """
 
@@ -152,7 +152,7 @@ class Notice(NamedTuple):
     text: str  # for the user
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     value: Any
     lines_covered: bytes = b""  # under coverage.py, all that the worker has measured so far
 

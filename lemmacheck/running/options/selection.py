@@ -20,21 +20,33 @@ def select(
     has_own = any(claim["is_own"] for claim in known)
 
     def is_candidate(claim: ListedClaim) -> bool:
-        if claim["is_own"] or claim["roles_bound"] or (has_own and patterns and not plan.tests):
-            return claim["applies"]
-        is_wanted = not has_own or bool(plan.instances) or claim["heading"]["id"] in in_baseline
-        return claim["applies"] and is_wanted and not plan.filled
+        """docs/commands.md has these rules as a table."""
+        if claim["is_own"] or claim["roles_bound"]:
+            return True
+        if has_own and patterns and not plan.tests:  # a pattern may then name any installed claim
+            return True
+        if plan.filled:
+            return False
+        return not has_own or bool(plan.instances) or claim["heading"]["id"] in in_baseline
 
-    candidates = [claim for claim in known if is_candidate(claim)]
+    candidates = [claim for claim in known if claim["applies"] and is_candidate(claim)]
     for pattern in patterns or ["*"]:
-        if not any(matches(claim["heading"]["id"], [pattern]) for claim in candidates):
-            if any(matches(claim["heading"]["id"], [pattern]) for claim in known):
-                raise InputError(f"no claim that matches {pattern} has a check for these roles and instances")
-            for claim in known:  # what it names may be in a file that cannot be imported
-                if (error := claim["error"]) and is_node_id(claim["heading"]["id"]):
-                    raise InputError(error["message"], error.get("file"), error.get("line"))
-            raise InputError(f"no claim matches {pattern}; `lemmacheck claims` lists them")
-    return [claim for claim in candidates if matches(claim["heading"]["id"], patterns)]
+        if not _matching(candidates, [pattern]):
+            raise _no_match(pattern, known)
+    return _matching(candidates, patterns)
+
+
+def _matching(claims: Sequence[ListedClaim], patterns: Sequence[str]) -> list[ListedClaim]:
+    return [claim for claim in claims if matches(claim["heading"]["id"], patterns)]
+
+
+def _no_match(pattern: str, known: Sequence[ListedClaim]) -> InputError:
+    if _matching(known, [pattern]):
+        return InputError(f"no claim that matches {pattern} has a check for these roles and instances")
+    for claim in known:  # what it names may be in a file that cannot be imported
+        if (error := claim["error"]) and is_node_id(claim["heading"]["id"]):
+            return InputError(error["message"], error.get("file"), error.get("line"))
+    return InputError(f"no claim matches {pattern}; `lemmacheck claims` lists them")
 
 
 def runs_every_check(claim: ListedClaim) -> bool:
@@ -57,6 +69,6 @@ def parse_shard(shard: str) -> tuple[int, int]:
 
 
 def in_shard(claim_ids: Sequence[str], shard: str | None) -> Sequence[str]:
-    """Every Kth claim, which spreads the dear topics over all the shards."""
+    """Every Kth claim, which spreads the slow topics over all the shards."""
     index, count = parse_shard(shard or "1/1")
     return claim_ids[index - 1 :: count]

@@ -15,7 +15,6 @@ from lemmacheck.running.plan import Plan
 from lemmacheck.running.pools.sharing import PieceDealer
 from lemmacheck.running.pools.watching import SlowCaseWatch, StallWatch
 from lemmacheck.running.requests import (
-    Answer,
     CheckClaim,
     CheckEnded,
     Found,
@@ -24,6 +23,7 @@ from lemmacheck.running.requests import (
     Notice,
     Offer,
     PlanRequest,
+    Reply,
     Request,
     RunPiece,
     Started,
@@ -88,10 +88,10 @@ class _OpenRequest:
         self._slow_cases: SlowCaseWatch | None = None
         self._stalls: StallWatch | None = None
 
-    def wait(self) -> Answer:
+    def wait(self) -> Reply:
         try:
             while message := self._next_message():
-                if isinstance(message, Answer):
+                if isinstance(message, Reply):
                     return message
                 if isinstance(message, Exception):
                     raise message

@@ -15,11 +15,11 @@ from lemmacheck.engine.state import active
 from lemmacheck.errors import StartError
 from lemmacheck.processes.messages import Channel, portable_error
 from lemmacheck.running.requests import (
-    Answer,
     CheckClaim,
     ListClaims,
     Loaded,
     Notice,
+    Reply,
     Request,
     RunPiece,
     Started,
@@ -82,10 +82,10 @@ class _Worker:
         self._channel, self._files = channel, files
         self._runner, self._helper, self._coverage = RequestRunner(objects), Helper(files), WorkerCoverage()
 
-    def reply(self, request: Request) -> Answer | Exception:
+    def reply(self, request: Request) -> Reply | Exception:
         self._files.end_case()
         try:
-            return Answer(self._answer(request), self._coverage.lines_covered())
+            return Reply(self._answer(request), self._coverage.lines_covered())
         except StartError as error:
             return StartError(f"{error}\n{self._files.output()}".strip())
         except BaseException as error:

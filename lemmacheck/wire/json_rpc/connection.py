@@ -38,6 +38,8 @@ class Loans:
 
 @dataclass(frozen=True, eq=False)
 class ProgramFunction:
+    """A function that the program has handed to us."""
+
     connection: "JsonConnection" = field(repr=False)
     name: str | int
     loans: Loans = field(repr=False)
@@ -70,7 +72,7 @@ class JsonConnection(LineConnection):
                 self._not_sent, self._raised = "", None
             outer, self._loans = self._loans, loans or Loans()
             try:
-                params = to_json(keywords or arguments, self._name_of).encode()
+                params = to_json(keywords or arguments, self._lend).encode()
                 if not self._answers:
                     self._outermost = method, params
                 answer = self._exchange(method, params)
@@ -94,14 +96,17 @@ class JsonConnection(LineConnection):
             return failures.undecided(self._not_sent)
         return super()._failure(error)
 
-    def _name_of(self, function: Callable[..., Any]) -> str | int:
+    def _lend(self, function: Callable[..., Any]) -> str | int:
+        """Gives the name by which the program may call it."""
         name: str | int
         if isinstance(function, ProgramFunction) and function.connection is self:
             name = function.name  # its own name, which works whichever side it asks
         else:
             self._names_given += 1
             name = f"lemmacheck.{self._names_given}"
-        self._lent[str(name)] = loan = partial(function)
+        self._lent[str(name)] = loan = partial(
+            function
+        )  # wrapped, since not every callable has weak references
         self._loans.functions.append(loan)
         self._latest.append(loan)
         return name
@@ -127,7 +132,7 @@ class JsonConnection(LineConnection):
         else:
             result = function(*map(self._argument, params or ()))
         try:
-            return to_json(result, self._name_of)
+            return to_json(result, self._lend)
         except NotFinite as error:
             # A role may promise to cope with a callback that gives rubbish or fails, so the call goes on.
             self._not_sent = f"{error}, which a callback returned"
@@ -141,9 +146,8 @@ class JsonConnection(LineConnection):
     def _error_for(self, error: BaseException) -> Message:
         self._raised = error
         if isinstance(error, ProgramError) and type(error.code) is int:
-            return {"code": error.code, "message": str(error)} | (
-                {} if error.data is None else {"data": error.data}
-            )
+            passed_on = {"code": error.code, "message": str(error)}
+            return passed_on if error.data is None else passed_on | {"data": error.data}
         told = "".join(traceback.format_exception_only(error)).strip()[:_CHARACTERS_KEPT]
         return {"code": _DECLINED if isinstance(error, NotImplementedError) else _FAILED, "message": told}
 

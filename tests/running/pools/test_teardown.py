@@ -42,3 +42,13 @@ def test_it_fails_a_run_of_pytest(python_m, write, tmp_path):
     write(holds="True", last_words="1 / 0")
     done = python_m("pytest", "--lemmacheck", cwd=tmp_path)
     assert done.returncode == 1 and "the teardown of a shared fixture failed" in done.stdout
+
+
+def test_it_is_bad_input_on_a_cluster_too(lemmacheck, write):
+    from distributed import LocalCluster
+
+    write(holds="True", last_words="1 / 0")
+    in_this_process = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **in_this_process) as cluster:
+        done = lemmacheck("check", "--tests", ".", "--cluster", cluster.scheduler_address, status=2)
+    assert "1 holds" in done.stdout and "the teardown of a shared fixture failed" in done.stderr
