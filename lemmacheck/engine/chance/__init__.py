@@ -8,7 +8,7 @@ Read in this order:
 
 | module | job |
 |---|---|
-| `promises`, `scipy_adapter` | the four promises, and the validation of their parameters |
+| `promises` | the four promises, and the validation of their parameters |
 | `outcomes` | runs a promise's function, and checks the type of what it returns |
 | `refutations` | the failures that both ways of judging raise |
 | `statistical/`, `exact/` | the two ways of judging |

@@ -5,10 +5,12 @@ import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from decimal import Decimal
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from lemmacheck.engine.assertions import Real, raise_misuse
-from lemmacheck.engine.chance.scipy_adapter import as_frozen
 from lemmacheck.engine.state import active
 
 Draw: TypeAlias = Callable[..., Any]  # `draw(rng)`, or `draw(rng, size)` in a batch
@@ -142,7 +144,7 @@ class Distribution(Promise):
         super().__post_init__()
         _require_function("draw", self.draw)
         if not isinstance(self.equals, Mapping):
-            object.__setattr__(self, "equals", as_frozen(self.equals))
+            object.__setattr__(self, "equals", _as_frozen(self.equals))
             _require_scipy_distribution(self.equals)
             return
         for probability in self.equals.values():
@@ -229,3 +231,19 @@ def _require_scipy_distribution(equals: Any) -> None:
         raise_misuse(f"{advice}; its parameters are missing, or are arrays")
     if not low <= high:
         raise_misuse(f"{advice}; its parameters are out of range")
+
+
+def _as_frozen(law: Any) -> Any:
+    """Gives an object such as `Normal()` the methods of a frozen distribution, with `pmf` if discrete."""
+    if not all(hasattr(law, name) for name in ("icdf", "ccdf", "support")) or isinstance(law, type):
+        return law
+    frozen = SimpleNamespace(support=law.support, pdf=law.pdf, cdf=law.cdf, sf=law.ccdf, ppf=law.icdf)
+    # `iccdf` raises for some classes in scipy 1.17. This only places the edges of cells, so it may round.
+    frozen.isf = lambda tail: law.icdf(1 - tail)
+    # The newer classes all have `pmf`, which is 0 everywhere for a continuous one.
+    if hasattr(law, "pmf") and np.any(law.pmf(law.icdf(0.5))):
+        frozen.pmf, frozen.logpmf = law.pmf, law.logpmf
+        # Between two integers, scipy interpolates these.
+        frozen.cdf = lambda value: law.cdf(np.floor(value))
+        frozen.sf = lambda value: law.ccdf(np.floor(value))
+    return frozen

@@ -14,7 +14,7 @@ Read the rest in this order:
 | module | job |
 |---|---|
 | `meter` | the one object that counted code writes to |
-| `functions`, `memory` | its parts: which functions are rewritten just now, and the peak of memory |
+| `functions` | which functions are rewritten just now |
 | `rewriting` | the transformer |
 | `calls`, `operators` | the hooks |
 | `costs`, `array_costs` | what the operations of Python and of numpy cost |

@@ -1,10 +1,11 @@
-"""The meter, which counts steps. There is one for the process, since rewritten code holds it as a constant.
+"""The meter, of steps and memory. There is one for the process, since rewritten code holds it as a constant.
 
 Rewritten code calls `next(meter.ticks)` before each statement, which seldom runs any Python code. Every few
 hundred ticks the meter checks its limits and notes the line that is running, as a sampling profiler does, but
 by steps and not by a clock. Built-in operations `charge` their items in bulk.
 """
 
+import gc
 import math
 import sys
 import sysconfig
@@ -17,7 +18,6 @@ from types import FrameType
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from lemmacheck.engine.growth.counting.functions import CountedFunctions
-from lemmacheck.engine.growth.counting.memory import MemoryTracer
 from lemmacheck.engine.tracebacks import is_in_engine
 
 T = TypeVar("T")
@@ -36,9 +36,49 @@ class OverLimit(BaseException):
     """Stops code that has used more than a growth check will wait for."""
 
 
+class _MemoryTracer:
+    """What `tracemalloc` sees, less what rewriting a function allocates in the middle of a block."""
+
+    def __init__(self) -> None:
+        self._own_bytes = 0
+        self._earlier_peak = 0  # before our own work last reset tracemalloc's
+
+    def start(self) -> bool:
+        """Starts a new peak. True if it had to start tracing too, which the caller must then `stop`."""
+        if has_started := not tracemalloc.is_tracing():
+            # Objects that Python reuses are not traced. A full collection frees them; make it a short one.
+            gc.freeze()
+            gc.collect()
+            gc.unfreeze()
+            tracemalloc.start()
+        tracemalloc.reset_peak()
+        self._earlier_peak = self.current
+        return has_started
+
+    def stop(self) -> None:
+        tracemalloc.stop()
+        self._own_bytes = 0
+
+    @property
+    def current(self) -> int:
+        return tracemalloc.get_traced_memory()[0] - self._own_bytes
+
+    @property
+    def peak(self) -> int:
+        return max(tracemalloc.get_traced_memory()[1] - self._own_bytes, self._earlier_peak)
+
+    def run_untraced(self, work: Callable[[], T]) -> T:
+        self._earlier_peak, before = self.peak, self.current
+        try:
+            return work()
+        finally:
+            self._own_bytes += self.current - before
+            tracemalloc.reset_peak()
+
+
 class Meter:
     def __init__(self) -> None:
-        self.memory = MemoryTracer()
+        self.memory = _MemoryTracer()
         self.functions = CountedFunctions(
             lambda work: self.memory.run_untraced(lambda: self.run_uncounted(work))
         )

@@ -10,7 +10,7 @@ from lemmacheck.engine.growth.counting.blocks import Usage, count_blocks_of
 from lemmacheck.engine.growth.counting.calls import callee
 from lemmacheck.engine.growth.counting.functions import ReachedCode
 from lemmacheck.engine.growth.counting.meter import Line, OverLimit, ResourceName, meter
-from lemmacheck.engine.instrument import call_profiled, is_under_test, live_functions
+from lemmacheck.engine.instrument import call_profiled, definition_of, is_under_test, live_functions
 from lemmacheck.engine.results import Case
 
 _SLOWDOWN_OF_TRACING = 4
@@ -105,7 +105,6 @@ class MeteredFunction:
             return call_profiled(lambda: self.call(arguments, limit), note_if_missed)
         finally:
             self.reached.uncounted = uncounted
-            files = {code.co_filename for code in missed.values()}
-            self._hidden += [
-                it for it in (live_functions(files) if files else ()) if id(it.__code__) in missed
-            ]
+            missed = {key: code for key, code in missed.items() if definition_of(code)}
+            if files := {code.co_filename for code in missed.values()}:
+                self._hidden += [it for it in live_functions(files) if id(it.__code__) in missed]

@@ -64,6 +64,8 @@ def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
     kind, other_kind = type(left), type(right)
     if kind is other_kind is str and name == "add":
         meter.charge(len(left) + len(right))
+    elif kind is str and len(left) <= costs.SHORT and name in costs.COMPARISONS:
+        return
     elif issubclass(kind, np.ndarray) or issubclass(other_kind, np.ndarray):
         meter.array_calls += 1
         meter.charge(of_array_operator(name, left, right))
@@ -73,7 +75,7 @@ def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
         meter.charge(costs.of_operator(name, left, right, in_place=in_place))
 
 
-def _arithmetic_hook(name: str, *, in_place: bool = False) -> Binary:
+def _make_hook(name: str, *, in_place: bool = False) -> Binary:
     operate = getattr(operator, f"i{name.rstrip('_')}" if in_place else name)
     bits = 0 if name in ("pow", "lshift") else _BITS_OF_A_STEP  # they make large numbers of small ones
 
@@ -88,23 +90,9 @@ def _arithmetic_hook(name: str, *, in_place: bool = False) -> Binary:
     return counted
 
 
-def _comparison_hook(name: str) -> Binary:
-    operate = getattr(operator, name)
-
-    def compared(left: Any, right: Any) -> Any:
-        if type(left) is int is type(right) or (type(left) in _NUMBERS and type(right) in _NUMBERS):
-            return operate(left, right)
-        if not (type(left) is str and len(left) <= costs.SHORT):
-            _charge_operator(name, left, right, False)
-        return operate(left, right)
-
-    return compared
-
-
 # By their names in the module `operator`.
-BINARY = {name: _arithmetic_hook(name) for name in ARITHMETIC}
-BINARY |= {name: _comparison_hook(name) for name in costs.COMPARISONS}
-IN_PLACE = {name: _arithmetic_hook(name, in_place=True) for name in ARITHMETIC}
+BINARY = {name: _make_hook(name) for name in (*ARITHMETIC, *costs.COMPARISONS)}
+IN_PLACE = {name: _make_hook(name, in_place=True) for name in ARITHMETIC}
 
 
 def charge_addition(left: Any, right: Any) -> Any:
@@ -155,13 +143,6 @@ def indexable(container: Any) -> Any:
     if type(container) in INDEXED_IN_ONE_STEP:
         return container
     return ChargedSubscript(container) if isinstance(container, _INDEX_MATTERS) else follow(container)
-
-
-def get_item(container: Any, index: Any) -> Any:
-    """For reading `container[index]`, where the index is no slice."""
-    if type(container) in INDEXED_IN_ONE_STEP or (type(container) is np.ndarray and type(index) in _NUMBERS):
-        return container[index]
-    return indexable(container)[index]
 
 
 class ChargedSubscript:

@@ -180,11 +180,9 @@ class _CountSteps(ast.NodeTransformer):
             is_cheap = ast.Compare(_type_of(name), [ast.In()], [embed(operators.INDEXED_IN_ONE_STEP)])
             container = ast.IfExp(is_cheap, name, _hook(operators.indexable, name, at=node))
             node.value = ast.copy_location(container, node)
-            return node
-        if is_one_item and isinstance(node.ctx, ast.Load):
-            return _hook(operators.get_item, node.value, node.slice, at=node)
-        wrap = operators.indexable if is_one_item else operators.ChargedSubscript
-        node.value = _hook(wrap, node.value, at=node)
+        else:
+            wrap = operators.indexable if is_one_item else operators.ChargedSubscript
+            node.value = _hook(wrap, node.value, at=node)
         return node
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
