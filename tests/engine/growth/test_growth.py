@@ -119,7 +119,10 @@ def test_a_part_in_a_later_branch_grows_too(later):
         size = lambda items, others: len(items) + len(others or ())  # noqa: E731
         return checked(bounded(check, INTS | {"others": later}, size))["verdict"]
 
-    assert [verdict(it) for it in (set, lambda items: [items[1:] for _ in items])] == ["holds", "refuted"]
+    assert [verdict(it) for it in (set, lambda items: [len(items[1:]) for _ in items])] == [
+        "holds",
+        "refuted",
+    ]
 
 
 def nodes(tree):
@@ -141,7 +144,7 @@ def chains(draw):
 )
 def test_a_recursive_value_does_not_grow_so_its_size_gives_no_pass(trees):
     def check(items, tree):
-        sum(items), nodes(tree)
+        sum(items)
 
     cases = INTS | {"tree": trees}
     measured = checked(bounded(check, cases, lambda items, tree: len(items) + nodes(tree)))

@@ -1,5 +1,6 @@
 """One slow claim runs on several workers, and its report stays the same."""
 
+import os
 import runpy
 
 import pytest
@@ -7,7 +8,8 @@ import pytest
 from lemmacheck import check
 from lemmacheck.engine.chance import statistical  # noqa: F401 - or each fork would import scipy
 
-# A trial notes its process. It is slow, without taking a core, until a second process has joined in.
+# A trial notes its process. The second is slow, so that the rest are offered to other processes, and the
+# third waits until one of those has joined in.
 CLAIMS = """
 import os, random, time
 import numpy as np
@@ -20,9 +22,11 @@ def slow(name, draw):
         with open(f"{os.path.dirname(__file__)}/{name}.log", "a+") as log:
             log.write(f"{os.getpid()}\\n")
             log.seek(0)
-            is_alone = len(set(log.read().split())) == 1
-        if is_alone and "NO_HELP_COMES" not in os.environ:
-            time.sleep(0.11)
+            processes, deadline = log.read().split(), time.monotonic() + 60
+            if len(set(processes)) == 1 and "NO_HELP_COMES" not in os.environ:
+                time.sleep(0.11 * (len(processes) == 2))
+                while len(processes) == 3 and not log.read() and time.monotonic() < deadline:
+                    time.sleep(0.01)
         return draw(*arguments)
     return run
 
@@ -66,10 +70,10 @@ def timeless(report):
 
 
 def trials_by_process(claims, name):
-    """Since the last call, the most first."""
+    """Since the last call, the most first. Not this process, which may confirm a failure."""
     processes = (log := claims.with_name(f"{name}.log")).read_text().split()
     log.unlink()
-    return sorted(map(processes.count, set(processes)), reverse=True)
+    return sorted(map(processes.count, set(processes) - {str(os.getpid())}), reverse=True)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +106,14 @@ def test_a_cluster_gives_the_report_of_one_worker(lemmacheck, claims, monkeypatc
     from distributed import LocalCluster
 
     arguments = "check", "long", "--claims", claims, "--json", "--no-remember"
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address=None,
+    ) as cluster:
         shared = lemmacheck(*arguments, "--cluster", cluster.scheduler_address, status=1)
     monkeypatch.setenv("NO_HELP_COMES", "1")
     alone = lemmacheck(*arguments, "--jobs", 1, status=1)
