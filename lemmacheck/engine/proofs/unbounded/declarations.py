@@ -18,7 +18,7 @@ from lemmacheck.engine.proofs.unbounded.context import (
     path_context,
     switch_to_all_sizes,
 )
-from lemmacheck.engine.proofs.unbounded.induction.calls import FunctionSymbol
+from lemmacheck.engine.proofs.unbounded.induction.call_symbols import FunctionSymbol
 from lemmacheck.engine.proofs.unbounded.induction.contracts import Contract
 from lemmacheck.engine.proofs.unbounded.induction.invariants import Invariant, run_without_invariant
 from lemmacheck.engine.proofs.unbounded.ints import int_term

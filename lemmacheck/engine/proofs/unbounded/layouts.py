@@ -41,21 +41,21 @@ def refusing_without_layout(complaint: str) -> Iterator[None]:
 
 
 class Encoded(NamedTuple):
-    layout: "Layout"
+    layout: "ValueLayout"
     terms: Sequence[Term]
 
 
-class Layout:
+class ValueLayout:
     """This class itself is the layout that holds no value, as that of the items of `[]` does."""
 
     @property
-    def parts(self) -> Sequence["Layout"]:
+    def parts(self) -> Sequence["ValueLayout"]:
         return ()
 
     def sorts(self) -> list[Term]:
         return [sort for part in self.parts for sort in part.sorts()]
 
-    def joined(self, other: "Layout") -> "Layout | None":
+    def joined(self, other: "ValueLayout") -> "ValueLayout | None":
         """One layout for the values of both, if they are of one type. Neither is an `Either`."""
         return self if self == other else None
 
@@ -76,7 +76,7 @@ class Layout:
         """Terms that are never read."""
         return [current.path.smt.variable("unused", sort) for sort in self.sorts()]
 
-    def walk(self) -> Iterator["Layout"]:
+    def walk(self) -> Iterator["ValueLayout"]:
         yield self
         for part in self.parts:
             yield from part.walk()
@@ -93,11 +93,11 @@ class Layout:
         return any(isinstance(it, SequenceOf) and it.kind is list for it in self.walk())
 
 
-NOTHING = Layout()
+NOTHING = ValueLayout()
 
 
 @dataclass(frozen=True)
-class Scalar(Layout):
+class Scalar(ValueLayout):
     kind: type  # int, bool, Fraction or Member
     sort: Term
 
@@ -111,7 +111,7 @@ def scalar(kind: type) -> Scalar:
 
 
 @dataclass(frozen=True, eq=False)
-class Constant(Layout):
+class Constant(ValueLayout):
     """One object, such as `None` or a function. It needs no terms."""
 
     value: Any
@@ -124,21 +124,21 @@ class Constant(Layout):
 
 
 @dataclass(frozen=True)
-class Product(Layout):
+class Product(ValueLayout):
     """A tuple or a named tuple of a fixed length: the terms of each field in turn."""
 
     kind: type
-    fields: tuple[Layout, ...]
+    fields: tuple[ValueLayout, ...]
 
     @property
-    def parts(self) -> Sequence[Layout]:
+    def parts(self) -> Sequence[ValueLayout]:
         return self.fields
 
     def split(self, terms: Sequence[Term]) -> list[Encoded]:
         rest = iter(terms)
         return [Encoded(it, list(islice(rest, len(it.sorts())))) for it in self.fields]
 
-    def joined(self, other: Layout) -> Layout | None:
+    def joined(self, other: ValueLayout) -> ValueLayout | None:
         if isinstance(other, Product) and (other.kind, len(other.fields)) == (self.kind, len(self.fields)):
             return Product(self.kind, tuple(map(join, self.fields, other.fields)))
         return None
@@ -160,13 +160,13 @@ def product_of(values: Iterable[Encoded], kind: type = tuple) -> Encoded:
 
 
 @dataclass(frozen=True)
-class Either(Layout):
+class Either(ValueLayout):
     """A tag, which is the number of an alternative, and then the terms of each alternative."""
 
-    alternatives: tuple[Layout, ...]
+    alternatives: tuple[ValueLayout, ...]
 
     @property
-    def parts(self) -> Sequence[Layout]:
+    def parts(self) -> Sequence[ValueLayout]:
         return self.alternatives
 
     def sorts(self) -> list[Term]:
@@ -194,14 +194,14 @@ class Either(Layout):
 
 
 @dataclass(frozen=True)
-class SequenceOf(Layout):
+class SequenceOf(ValueLayout):
     """The length, and then an array for each term of an item. The items of text and bytes are their codes."""
 
     kind: type
-    item: Layout
+    item: ValueLayout
 
     @property
-    def parts(self) -> Sequence[Layout]:
+    def parts(self) -> Sequence[ValueLayout]:
         return (self.item,)
 
     def sorts(self) -> list[Term]:
@@ -220,7 +220,7 @@ class SequenceOf(Layout):
         current.path.assume(current_logic().is_natural(terms[0]))
         return terms
 
-    def joined(self, other: Layout) -> Layout | None:
+    def joined(self, other: ValueLayout) -> ValueLayout | None:
         if isinstance(other, Product | SequenceOf) and other.kind is self.kind:
             return SequenceOf(self.kind, reduce(join, other.parts, self.item))
         return None
@@ -244,7 +244,7 @@ class SequenceOf(Layout):
         )
 
 
-def join(this: Layout, that: Layout) -> Layout:
+def join(this: ValueLayout, that: ValueLayout) -> ValueLayout:
     """A layout for the values of both. It equals `this` if that is wide enough."""
     if this is NOTHING or that is NOTHING:
         return that if this is NOTHING else this
@@ -261,18 +261,18 @@ def join(this: Layout, that: Layout) -> Layout:
     return alternatives[0] if len(alternatives) == 1 else Either(tuple(alternatives))
 
 
-def _alternatives_of(layout: Layout) -> Sequence[Layout]:
+def _alternatives_of(layout: ValueLayout) -> Sequence[ValueLayout]:
     return layout.alternatives if isinstance(layout, Either) else (layout,)
 
 
-def holds(wide: Layout, narrow: Layout) -> bool:
+def holds(wide: ValueLayout, narrow: ValueLayout) -> bool:
     try:
         return join(wide, narrow) == wide
     except NoLayout:
         return False
 
 
-def terms_as(wide: Layout, value: Encoded) -> Sequence[Term]:
+def terms_as(wide: ValueLayout, value: Encoded) -> Sequence[Term]:
     """The terms of the value in a layout that holds its own."""
     if value.layout == wide:
         return value.terms
@@ -283,7 +283,7 @@ def terms_as(wide: Layout, value: Encoded) -> Sequence[Term]:
     return wide.widen(value)
 
 
-def by_cases(cases: Sequence[tuple[Formula, Encoded]], layout: Layout | None = None) -> Encoded:
+def by_cases(cases: Sequence[tuple[Formula, Encoded]], layout: ValueLayout | None = None) -> Encoded:
     """The value of the first case whose condition holds, or else of the last."""
     layout = layout or reduce(join, (value.layout for _, value in cases), NOTHING)
     terms = terms_as(layout, cases[-1][1]) if cases else layout.unused()

@@ -9,7 +9,7 @@ formatting   `str`, `repr` and `format`
 templates    `str.format` and `%`
 encodings    `encode`, `decode`, hexadecimal and base 64
 bytearrays   making bytes, and changing a `bytearray`
-packing      ints as bytes: `to_bytes` and `struct`
+int_bytes    ints as bytes: `to_bytes` and `struct`
 regex        the module `re`, on top of `backtracking`
 os_path      the compiled helpers of `os.path`
 """
@@ -19,8 +19,8 @@ from lemmacheck.engine.proofs.text.models import (  # noqa: F401
     characters,
     encodings,
     formatting,
+    int_bytes,
     os_path,
-    packing,
     regex,
     splitting,
     templates,

@@ -6,6 +6,6 @@ loop_state       all that a loop can change, made unknown
 counters         guesses at the bounds of a loop's counters
 invariants       the proof of a loop
 environment      all that a function can read besides its arguments
-calls            calls as applications of function symbols, and the induction hypothesis
+call_symbols     calls as applications of function symbols, and the induction hypothesis
 contracts        the proof of a contract
 """

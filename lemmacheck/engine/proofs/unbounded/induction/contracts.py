@@ -2,8 +2,8 @@
 
 Method. The body is run on a path of its own, on fresh arguments of the same layouts as the call's, given
 `requires`. Each way in which it returns must meet `ensures`. A recursive call is an application of the
-function's symbol (see `calls`), whose result needs a layout before the body has been run. So the first try
-follows only the paths without such a call, and the proof is tried again for as long as the layout widens.
+function's symbol (see `call_symbols`), whose result needs a layout before the body has been run. So the first
+try follows only the paths without such a call, and there are further tries for as long as the layout widens.
 
 Limits. The function may change nothing outside it, and its result must be one that can be encoded.
 """
@@ -33,16 +33,16 @@ from lemmacheck.engine.proofs.unbounded.context import (
     path_context,
     proof_context,
 )
-from lemmacheck.engine.proofs.unbounded.induction.calls import ContractSymbol, Induction
+from lemmacheck.engine.proofs.unbounded.induction.call_symbols import ContractSymbol, Induction
 from lemmacheck.engine.proofs.unbounded.induction.environment import Environment
 from lemmacheck.engine.proofs.unbounded.induction.specifications import NO_VARIABLE, SpecificationReader
 from lemmacheck.engine.proofs.unbounded.layouts import (
     NOTHING,
     Constant,
     Encoded,
-    Layout,
     Product,
     SequenceOf,
+    ValueLayout,
     by_cases,
     holds,
     join,
@@ -69,33 +69,38 @@ class Contract:
 
     def __call__(self, function: FunctionType, arguments: dict[str, Any], run_body: RunBody) -> Any:
         """The interpreter calls this in place of running the function."""
-        name = function.__name__
-        with refusing_without_layout(
-            f"{name} has a contract, and an argument of a type that is not modelled there"
-        ):
-            encoded = {parameter: encode(value) for parameter, value in arguments.items()}
+        complaint = (
+            f"{function.__name__} has a contract, and an argument of a type that is not modelled there"
+        )
+        with refusing_without_layout(complaint):
+            encoded = {name: encode(value) for name, value in arguments.items()}
         # An object, such as a callback or `self`, is no parameter of the symbol, but part of the environment.
-        objects = {it: arguments[it] for it, value in encoded.items() if isinstance(value.layout, Constant)}
-        encoded = {it: value for it, value in encoded.items() if it not in objects}
-        given = product_of(encoded.values())
-        layout = given.layout
-        assert isinstance(layout, Product)
+        objects = {name: arguments[name] for name, it in encoded.items() if isinstance(it.layout, Constant)}
+        names = [name for name in arguments if name not in objects]
+        given = product_of(encoded[name] for name in names)
         functions = function, self.requires, self.ensures, self.decreases
-        environment = Environment([*functions, *objects.items(), *layout.objects()])
+        environment = Environment([*functions, *objects.items(), *given.layout.objects()])
         proofs = proof_context().contract_proofs.setdefault(environment.key, [])
 
         def find_or_prove() -> _ContractProof:
-            if not (proof := next((it for it in proofs if it.covers(layout)), None)):
-                proof = _ContractProof(
-                    self, name, list(encoded), layout, list(environment.fresh_variables), proofs
-                )
-                proof.prove(objects, run_body)
+            if not (proof := next((it for it in proofs if it.covers(given.layout)), None)):
+                callee = _Callee(function.__name__, self, run_body, objects, names)
+                proof = _ContractProof(callee, given.layout, list(environment.fresh_variables), proofs)
+                proof.prove()
             return proof
 
         # The key can differ from one run to the next, since it has the identity of some objects.
         if (proof := current.path.ask_once(find_or_prove)) not in proofs and not proof.is_open:
             proofs.insert(0, proof)
         return proof.call(arguments, given)
+
+
+class _Callee(NamedTuple):
+    name: str
+    contract: Contract
+    run_body: RunBody
+    objects: dict[str, Any]  # the arguments that are part of the environment
+    parameter_names: list[str]  # of the other arguments
 
 
 class _Return(NamedTuple):
@@ -106,34 +111,21 @@ class _Return(NamedTuple):
 class _ContractProof(Induction):
     """Of one contract, for arguments of one layout, in one environment."""
 
-    def __init__(
-        self,
-        contract: Contract,
-        name: str,
-        names: list[str],
-        layout: Product,
-        captured: list[Term],
-        peers: list[Any],
-    ) -> None:
+    def __init__(self, callee: _Callee, layout: Any, captured: list[Term], peers: list[Any]) -> None:
         super().__init__(peers)
-        self.contract, self.name, self.names, self.layout, self.captured = (
-            contract,
-            name,
-            names,
-            layout,
-            captured,
-        )
+        self.callee, self.name, self.contract = callee, callee.name, callee.contract
+        self.layout: Product = layout  # of the arguments
+        self.captured = captured  # the fresh variables of the environment, which follow the arguments
         # It may rely on what the check has assumed, but not on a branch or a round that the call is in.
         path = current.path
         end = next((it.conditions for it in path.regions[1:] if it.is_open), len(path.conditions))
         premises = self.stack[0].premises if self.stack else path.conditions[:end]
         self.premises: list[Term] = [it for it in premises if self.logic.variables(it).isdisjoint(captured)]
         self.first_name = _NAMES_FOR_EACH_PROOF * next(proof_context().serials)  # of its fresh variables
-        self.objects: dict[str, Any] = {}
         self.function: ContractSymbol | None = None  # once a layout of the result is known
-        self.may_return_an_argument = False
+        self.may_return_shared_lists = False
 
-    def covers(self, layout: Layout) -> bool:
+    def covers(self, layout: ValueLayout) -> bool:
         return holds(self.layout, layout) and set(self.premises) <= set(current.path.conditions)
 
     def call(self, arguments: dict[str, Any], encoded: Encoded) -> Any:
@@ -148,9 +140,9 @@ class _ContractProof(Induction):
         if not context.in_summary:
             path.assume(function.marker(terms))
         result = decode(Encoded(function.result, function.apply(terms)))
-        if self.may_return_an_argument:
+        if self.may_return_shared_lists:
             freeze((result, *arguments.values()))
-        elif _has_lists_as_items(function.result):
+        elif _has_lists_as_items(function.result):  # which may be the arguments
             freeze(tuple(arguments.values()))
         return result
 
@@ -162,19 +154,16 @@ class _ContractProof(Induction):
                 current.path.end(Unproved(f"{call} is recursive, so the contract needs `decreases`"))
             require(self.is_smaller(arguments), f"at {call}, `decreases` is below 0 or does not fall", shown)
 
-    def prove(self, objects: dict[str, Any], run_body: RunBody) -> None:
+    def prove(self) -> None:
         """On a path of its own, so that it leaves no trace on the one that called."""
-        outer, context, self.objects = current.path, path_context(), objects
+        outer, context = current.path, path_context()
         if self.depth == _MOST_NESTED:
             outer.refuse(
                 f"{self.name} is called with ever new functions or types, and each needs its own proof"
             )
         path = outer.side_path()
-        path.fresh_names, path.is_ruled_out, path.frozen = (
-            self.first_name,
-            outer.is_ruled_out,
-            dict(outer.frozen),
-        )
+        path.fresh_names, path.is_ruled_out = self.first_name, outer.is_ruled_out
+        path.frozen = dict(outer.frozen)  # what the proof freezes need not stay so
         outer_paths = [*context.outer_paths, outer]
         path.notes[PathContext] = PathContext(outer_paths=outer_paths, has_invariants=context.has_invariants)
         for premise in self.premises:
@@ -183,18 +172,18 @@ class _ContractProof(Induction):
         try:
             with self.running():
                 self._assume_requires()
-                self._prove_body(run_body)
+                self._prove_body()
         except PathStop as stop:
             outer.end(stop)
         finally:
             current.path = outer
 
     def _encoded_arguments(self) -> dict[str, Encoded]:
-        return dict(zip(self.names, self.layout.split(self.parameters), strict=True))
+        return dict(zip(self.callee.parameter_names, self.layout.split(self.parameters), strict=True))
 
     def _arguments(self) -> dict[str, Any]:
         why = f"{self.name} changes its argument, so it cannot have a contract"
-        return self.objects | {
+        return self.callee.objects | {
             name: freeze(decode(it), why) for name, it in self._encoded_arguments().items()
         }
 
@@ -213,13 +202,13 @@ class _ContractProof(Induction):
         if self.contract.decreases:
             self.measure = self._reader().measure(self.contract.decreases, f"`decreases` of {self.name}")
 
-    def _prove_body(self, run_body: RunBody) -> None:
+    def _prove_body(self) -> None:
         path, result = current.path, NOTHING
         for _ in range(_MOST_ATTEMPTS):
-            assumed, fresh_names = (result, self.may_return_an_argument), path.fresh_names
-            result, returns = self._run(run_body, result)
+            assumed, fresh_names = (result, self.may_return_shared_lists), path.fresh_names
+            result, returns = self._run(result)
             has_relied_on_it = self.function is not None or self.lowlink <= self.depth
-            if has_relied_on_it and (result, self.may_return_an_argument) != assumed:
+            if has_relied_on_it and (result, self.may_return_shared_lists) != assumed:
                 self.forget_dependants()
                 self._declare_function(result)
                 continue
@@ -227,13 +216,13 @@ class _ContractProof(Induction):
             return
         path.refuse(f"the type of the result of {self.name} does not settle")
 
-    def _declare_function(self, result: Layout) -> ContractSymbol:
+    def _declare_function(self, result: ValueLayout) -> ContractSymbol:
         function = self.function = ContractSymbol(self.name, self.layout, result, self)
         reader = self._reader(result=Encoded(result, function.results))
         function.ensures = reader.formula(self.contract.ensures, f"`ensures` of {self.name}")
         return function
 
-    def _run(self, run_body: RunBody, result: Layout) -> tuple[Layout, list[RegionExit]]:
+    def _run(self, result: ValueLayout) -> tuple[ValueLayout, list[RegionExit]]:
         """Gives the layout of the result, widened if need be, and the ways in which the body returns."""
         path, frozen_lists = current.path, path_context().frozen_lists
         no_result = (
@@ -241,7 +230,7 @@ class _ContractProof(Induction):
         )
 
         def run() -> _Return:
-            value = run_body(self._arguments())
+            value = self.callee.run_body(self._arguments())
             with refusing_without_layout(no_result):
                 return _Return(value, encode(value))
 
@@ -250,12 +239,8 @@ class _ContractProof(Induction):
         path.fresh_names = max([path.fresh_names, *(it.counters.fresh_names for it in exits)])
         for each in exits:
             if each.error:
-                require(
-                    False,
-                    f"{self.name} raises {error_text(each.error)}",
-                    self._encoded_arguments,
-                    each.conditions,
-                )
+                complaint = f"{self.name} raises {error_text(each.error)}"
+                require(False, complaint, self._encoded_arguments, each.conditions)
             elif has_changes(each):
                 path.refuse(f"{self.name} changes an object outside it, so it cannot have a contract")
         returns = [it for it in exits if not it.error]
@@ -263,10 +248,9 @@ class _ContractProof(Induction):
             result = reduce(join, (it.result.encoded.layout for it in returns), result)
         if not result.outlives_the_run():
             path.refuse(no_result)
+        maybe_among_items = frozen_lists if _has_lists_as_items(result) else []
         for each in returns:
-            self._note_aliases(
-                list(lists_in(each.result.value)), frozen_lists if _has_lists_as_items(result) else []
-            )
+            self._note_aliases(list(lists_in(each.result.value)), maybe_among_items)
         return Constant(None) if result is NOTHING else result, returns
 
     def _note_aliases(self, returned: list[Any], maybe_among_items: list[Any]) -> None:
@@ -276,7 +260,8 @@ class _ContractProof(Induction):
             path.refuse(
                 f"{self.name} returns a list that is older than the call, so it cannot have a contract"
             )
-        self.may_return_an_argument |= len({id(it) for it in returned} - path.frozen.keys()) < len(returned)
+        unshared = {id(it) for it in returned} - path.frozen.keys()  # the arguments are frozen
+        self.may_return_shared_lists |= len(unshared) < len(returned)
 
     def _conclude(self, function: ContractSymbol, returns: list[RegionExit], fresh_names: int) -> None:
         logic = self.logic
@@ -302,7 +287,7 @@ class _ContractProof(Induction):
             )
 
 
-def _has_lists_as_items(layout: Layout) -> bool:
+def _has_lists_as_items(layout: ValueLayout) -> bool:
     return any(isinstance(it, SequenceOf) and it.item.holds_lists() for it in layout.walk())
 
 

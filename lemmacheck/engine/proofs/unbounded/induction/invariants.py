@@ -31,7 +31,7 @@ from lemmacheck.engine.proofs.unbounded.induction.loop_state import LoopState
 from lemmacheck.engine.proofs.unbounded.induction.specifications import NO_VARIABLE, SpecificationReader
 from lemmacheck.engine.proofs.unbounded.ints import int_value
 from lemmacheck.engine.proofs.unbounded.obligations import require
-from lemmacheck.engine.proofs.unbounded.sequences.any_length import can_unroll
+from lemmacheck.engine.proofs.unbounded.sequences.items import can_unroll
 from lemmacheck.engine.proofs.unbounded.sequences.iterables import IndexView, is_unbounded, view_of
 
 _MOST_ATTEMPTS = 40

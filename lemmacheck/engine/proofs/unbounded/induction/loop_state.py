@@ -24,8 +24,8 @@ from lemmacheck.engine.proofs.unbounded.induction.aliases import AliasFinder
 from lemmacheck.engine.proofs.unbounded.layouts import (
     NOTHING,
     Encoded,
-    Layout,
     NoLayout,
+    ValueLayout,
     join,
     refusing_without_layout,
     terms_as,
@@ -70,7 +70,7 @@ class Location:
     """A variable, or a place in an object, that the loop changes."""
 
     entry: Any  # its value before the first round
-    layout: Layout
+    layout: ValueLayout
     keeps_length: bool = False  # only for the `Items` of a list; the length then needs no variable
     is_shared: bool = False  # whether a list in it may have another name too
     terms: list[Term] = field(default_factory=list)  # its value before any round

@@ -21,8 +21,8 @@ from lemmacheck.engine.proofs.unbounded.logic.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.logic.selections import select
 from lemmacheck.engine.proofs.unbounded.logic.sums import count_where, sum_over
 from lemmacheck.engine.proofs.unbounded.sequences.any_length import AnyLength, encode, freeze, new_sequence
-from lemmacheck.engine.proofs.unbounded.sequences.comparisons import Indexed
 from lemmacheck.engine.proofs.unbounded.sequences.items import Items
+from lemmacheck.engine.proofs.unbounded.sequences.itemwise import Indexed
 from lemmacheck.engine.proofs.unbounded.sequences.iterables import is_unbounded, required_view
 from lemmacheck.engine.proofs.unbounded.summaries import at_every_index, summarise, summarise_condition
 

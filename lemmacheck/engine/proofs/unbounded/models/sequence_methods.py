@@ -28,7 +28,7 @@ from lemmacheck.engine.proofs.unbounded.layouts import NOTHING, SequenceOf, hold
 from lemmacheck.engine.proofs.unbounded.logic.quantifiers import for_all
 from lemmacheck.engine.proofs.unbounded.logic.sums import count_where
 from lemmacheck.engine.proofs.unbounded.models.reductions import collect_items
-from lemmacheck.engine.proofs.unbounded.sequences import comparisons
+from lemmacheck.engine.proofs.unbounded.sequences import itemwise
 from lemmacheck.engine.proofs.unbounded.sequences.any_length import (
     CODE_BOUNDS,
     SEQUENCES,
@@ -37,8 +37,8 @@ from lemmacheck.engine.proofs.unbounded.sequences.any_length import (
     as_any_length,
     new_sequence,
 )
-from lemmacheck.engine.proofs.unbounded.sequences.comparisons import Indexed
 from lemmacheck.engine.proofs.unbounded.sequences.items import Items
+from lemmacheck.engine.proofs.unbounded.sequences.itemwise import Indexed
 from lemmacheck.engine.proofs.unbounded.sequences.iterables import is_unbounded
 from lemmacheck.engine.proofs.unbounded.summaries import at_every_index, summarise_condition
 
@@ -120,24 +120,24 @@ def _count(sequence: AnyLength, item: Any, /) -> Any:
 @any_length_method(list.index, tuple.index)
 def _index(sequence: AnyLength, item: Any, /) -> Any:
     logic, path, items = current_logic(), current.path, sequence.indexed()
-    if not path.decide(comparisons.has_item(items, item)):
+    if not path.decide(itemwise.has_item(items, item)):
         raise ValueError(unmodelled_message(f"{sequence.kind.__name__}.index"))
     first = path.fresh(logic.int)
     path.assume(logic.in_range(first, items.length))
     path.assume(operations.is_same_or_equal(items.at(first), item))
-    path.assume(logic.not_(comparisons.has_item(Indexed(first, items.at), item)))
+    path.assume(logic.not_(itemwise.has_item(Indexed(first, items.at), item)))
     return int_value(first)
 
 
 @any_length_method(str.startswith, bytes.startswith)
 def _startswith(text: AnyLength, prefix: Any, /) -> Any:
-    return boolean(comparisons.has_part_at(text.indexed(), text.part_to_find(prefix), current_logic().zero))
+    return boolean(itemwise.has_part_at(text.indexed(), text.part_to_find(prefix), current_logic().zero))
 
 
 @any_length_method(str.endswith, bytes.endswith)
 def _endswith(text: AnyLength, suffix: Any, /) -> Any:
     whole, part = text.indexed(), text.part_to_find(suffix)
-    return boolean(comparisons.has_part_at(whole, part, current_logic().sub(whole.length, part.length)))
+    return boolean(itemwise.has_part_at(whole, part, current_logic().sub(whole.length, part.length)))
 
 
 def _every_character_passes(test: Callable[[str], bool], text: AnyLength, /) -> Any:

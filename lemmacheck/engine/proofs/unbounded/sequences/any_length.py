@@ -6,7 +6,7 @@ a later change to it is refused.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, partialmethod, reduce
@@ -43,15 +43,13 @@ from lemmacheck.engine.proofs.unbounded.layouts import (
     scalar,
     terms_as,
 )
-from lemmacheck.engine.proofs.unbounded.sequences import comparisons
-from lemmacheck.engine.proofs.unbounded.sequences.comparisons import Indexed
-from lemmacheck.engine.proofs.unbounded.sequences.items import Items
+from lemmacheck.engine.proofs.unbounded.sequences import itemwise
+from lemmacheck.engine.proofs.unbounded.sequences.items import Items, one_by_one
+from lemmacheck.engine.proofs.unbounded.sequences.itemwise import Indexed
 from lemmacheck.engine.proofs.unknowns import Member
 
 SEQUENCES = (list, tuple, str, bytes)
 CODE_BOUNDS: dict[type, tuple[int, int]] = {str: (0, sys.maxunicode), bytes: (0, 255)}
-_MOST_ROUNDS_UNROLLED = 64
-_ROUNDS_TRIED = 4  # before it is asked whether they end
 _MOST_PLAIN_ITEMS = 300
 _DEEPEST = 4
 _TOO_MIXED = "these items are too many or too mixed to go with a sequence of any length"
@@ -69,28 +67,6 @@ def as_any_length(value: Any) -> "AnyLength":
     """A list, a tuple, a str or bytes as it is now, to be read at symbolic indices."""
     with refusing_without_layout(_TOO_MIXED):
         return AnyLength(kind_of(value), items_of(value))
-
-
-def can_unroll(count: Term | None) -> bool:
-    logic = current_logic()
-    return count is not None and current.path.implies(
-        logic.at_most(count, logic.number(_MOST_ROUNDS_UNROLLED))
-    )
-
-
-def one_by_one(count: Callable[[], Term | None], item: Callable[[Term], Any]) -> Iterator[Any]:
-    """Forks the path at each item, which suits code that takes only the first few."""
-    logic, taken = current_logic(), 0
-    while (end := count()) is None or current.path.decide(logic.less(logic.number(taken), end)):
-        small = current.path.proof.small_size
-        is_due = taken == _ROUNDS_TRIED + (2 * small.length if small else 0)
-        if is_due and end is not None and logic.constant(end) is None and not can_unroll(end):
-            current.path.refuse(
-                "this takes the items of a sequence of any length one by one;"
-                " use the sequence itself, and not an iterator, in a `for` loop or in all, any or sum"
-            )
-        yield item(logic.number(taken))
-        taken += 1
 
 
 class AnyLength(Symbolic):
@@ -200,8 +176,8 @@ class AnyLength(Symbolic):
             return NotImplemented
         this, that = self.indexed(), as_any_length(other).indexed()
         if name not in ("eq", "ne"):
-            return boolean(comparisons.are_in_order(name, this, that))
-        are_equal = comparisons.have_equal_items(this, that)
+            return boolean(itemwise.are_in_order(name, this, that))
+        are_equal = itemwise.have_equal_items(this, that)
         return boolean(are_equal if name == "eq" else current.path.smt.not_(are_equal))
 
     __eq__, __ne__ = partialmethod(_compare, "eq"), partialmethod(_compare, "ne")
@@ -215,8 +191,8 @@ class AnyLength(Symbolic):
 
     def contains(self, item: Any) -> Any:
         if self.kind in CODE_BOUNDS:
-            return boolean(comparisons.has_part(self.indexed(), self.part_to_find(item)))
-        return boolean(comparisons.has_item(self.indexed(), item))
+            return boolean(itemwise.has_part(self.indexed(), self.part_to_find(item)))
+        return boolean(itemwise.has_item(self.indexed(), item))
 
 
 class AnyList(AnyLength):

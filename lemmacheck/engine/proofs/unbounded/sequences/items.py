@@ -4,7 +4,7 @@ Nothing is copied or stored in z3. A slice, a concatenation or a store is a new 
 is a term in the old arrays, so in the end every formula reads only the arrays that the check began with.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,17 +16,20 @@ from lemmacheck.engine.proofs.unbounded.context import current_logic
 from lemmacheck.engine.proofs.unbounded.layouts import (
     NOTHING,
     Encoded,
-    Layout,
     SequenceOf,
+    ValueLayout,
     by_cases,
     item_among,
     join,
 )
 
+_MOST_ROUNDS_UNROLLED = 64
+_ROUNDS_TRIED = 4  # before it is asked whether they end
+
 
 @dataclass(frozen=True, eq=False)
 class Items:
-    layout: Layout  # of an item
+    layout: ValueLayout  # of an item
     count: Term
     arrays: Sequence[Term]
 
@@ -85,3 +88,25 @@ def _merge_items(condition: Term, this: Items, that: Items) -> Any:
         return NO_MODEL
     ite = partial(current.path.smt.ite, condition)
     return Items(this.layout, ite(this.count, that.count), list(map(ite, this.arrays, that.arrays)))
+
+
+def can_unroll(count: Term | None) -> bool:
+    logic = current_logic()
+    return count is not None and current.path.implies(
+        logic.at_most(count, logic.number(_MOST_ROUNDS_UNROLLED))
+    )
+
+
+def one_by_one(count: Callable[[], Term | None], item: Callable[[Term], Any]) -> Iterator[Any]:
+    """Forks the path at each item, which suits code that takes only the first few."""
+    logic, taken = current_logic(), 0
+    while (end := count()) is None or current.path.decide(logic.less(logic.number(taken), end)):
+        small = current.path.proof.small_size
+        is_due = taken == _ROUNDS_TRIED + (2 * small.length if small else 0)
+        if is_due and end is not None and logic.constant(end) is None and not can_unroll(end):
+            current.path.refuse(
+                "this takes the items of a sequence of any length one by one;"
+                " use the sequence itself, and not an iterator, in a `for` loop or in all, any or sum"
+            )
+        yield item(logic.number(taken))
+        taken += 1

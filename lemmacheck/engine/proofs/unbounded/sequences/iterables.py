@@ -17,12 +17,8 @@ from lemmacheck.engine.proofs.unbounded.ints import (
     is_int_or_bool,
     require_machine_word,
 )
-from lemmacheck.engine.proofs.unbounded.sequences.any_length import (
-    SEQUENCES,
-    AnyLength,
-    as_any_length,
-    one_by_one,
-)
+from lemmacheck.engine.proofs.unbounded.sequences.any_length import SEQUENCES, AnyLength, as_any_length
+from lemmacheck.engine.proofs.unbounded.sequences.items import one_by_one
 
 
 @dataclass(frozen=True)

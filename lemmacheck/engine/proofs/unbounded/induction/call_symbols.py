@@ -16,7 +16,7 @@ from typing import Any
 from lemmacheck.engine.proofs.smt.terms import Formula, Term
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.unbounded.context import current_logic, proof_context
-from lemmacheck.engine.proofs.unbounded.layouts import Layout, Product
+from lemmacheck.engine.proofs.unbounded.layouts import Product, ValueLayout
 from lemmacheck.engine.proofs.unbounded.logic.instantiation import Axiomatised, LemmaSearch
 from lemmacheck.engine.proofs.unbounded.logic.symbols import Logic
 
@@ -24,7 +24,7 @@ from lemmacheck.engine.proofs.unbounded.logic.symbols import Logic
 class FunctionSymbol(Axiomatised):
     """It has a function of z3's for each term of its result. More arguments may follow its parameters."""
 
-    def __init__(self, logic: Logic, name: str, parameters: Product, result: Layout) -> None:
+    def __init__(self, logic: Logic, name: str, parameters: Product, result: ValueLayout) -> None:
         self.logic, self.name, self.parameters, self.result = logic, name, parameters, result
 
     def apply(self, arguments: Sequence[Term]) -> list[Term]:
@@ -110,7 +110,7 @@ class Induction:
 
 
 class ContractSymbol(FunctionSymbol):
-    def __init__(self, name: str, parameters: Product, result: Layout, induction: Induction) -> None:
+    def __init__(self, name: str, parameters: Product, result: ValueLayout, induction: Induction) -> None:
         super().__init__(
             induction.logic, f"{name}, function {next(proof_context().serials)}", parameters, result
         )
