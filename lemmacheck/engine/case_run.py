@@ -83,11 +83,12 @@ class CaseRun:
         active.strays.start()
         if context:
             context.__enter__()
+        outer, active.record = active.record, record  # `active.recording` is too slow for every case
         try:
-            with active.recording(record):
-                self.check.kind.judge(call)
+            self.check.kind.judge(call)
         except BaseException as raised:
             error = raised
+        active.record = outer
         stray = active.strays.finish(getattr(self.check.function, "__globals__", None), error)
         if context:
             context.__exit__()

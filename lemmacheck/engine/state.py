@@ -131,23 +131,14 @@ class Active:
         finally:
             self.in_check, self.implementations = outer
 
-    def recording(self, record: CaseRecord) -> "_Recording":
+    @contextmanager
+    def recording(self, record: CaseRecord) -> Iterator[CaseRecord]:
         """Inside `with`, `count`, `tally` and the like write to this record."""
-        return _Recording(record)
-
-
-class _Recording:
-    """A class, since it runs for every case and `contextmanager` is slow."""
-
-    def __init__(self, record: CaseRecord) -> None:
-        self._record = record
-
-    def __enter__(self) -> CaseRecord:
-        self._outer, active.record = active.record, self._record
-        return self._record
-
-    def __exit__(self, *_: object) -> None:
-        active.record = self._outer
+        outer, self.record = self.record, record
+        try:
+            yield record
+        finally:
+            self.record = outer
 
 
 active = Active()
