@@ -113,10 +113,9 @@ def instantiate(kind: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if type(kind.__new__) is not FunctionType:  # one in Python may return an old object
             note_new_instance(value)
     initialiser = class_attribute(type(value), "__init__")
-    if (
-        initialiser is not object.__init__
-        and call_method(initialiser, value, *arguments, **keywords) is not None
-    ):
+    if initialiser is object.__init__:
+        return value
+    if call_method(initialiser, value, *arguments, **keywords) is not None:
         raise TypeError("__init__() should return None")
     return value
 

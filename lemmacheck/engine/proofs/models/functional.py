@@ -52,9 +52,8 @@ def _call_static(method: Any, /, *arguments: Any, **keywords: Any) -> Any:
 @models(GenericAlias.__call__)
 def _call_alias(alias: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """As in `list[int]()`."""
-    return (
-        NO_MODEL if is_written_in_python(alias.__origin__) else apply(alias.__origin__, arguments, keywords)
-    )
+    kind = alias.__origin__
+    return NO_MODEL if is_written_in_python(kind) else apply(kind, arguments, keywords)
 
 
 @models(operator.itemgetter.__call__, operator.attrgetter.__call__, arguments=2)

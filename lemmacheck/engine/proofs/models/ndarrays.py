@@ -60,9 +60,8 @@ def _flat_nonzero(array: Any) -> Any:
     if type(array) is not SymbolicArray:
         return NO_MODEL
     ones = list(itertools.accumulate(_as_bits(array)))
-    places = (
-        sum(it <= k for it in ones) for k in range(concretise(ones[-1], "flatnonzero()") if ones else 0)
-    )
+    length = concretise(ones[-1], "flatnonzero()") if ones else 0
+    places = (sum(it <= k for it in ones) for k in range(length))
     return SymbolicArray(np.intp, [convert_int(it, np.intp) for it in places])
 
 

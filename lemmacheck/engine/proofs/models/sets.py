@@ -55,13 +55,8 @@ def _read_sources(sources: tuple[Any, ...]) -> tuple[list[Any], bool]:
     if all(type(it) in (*_SETS, list, tuple) and all(map(is_flat, it)) for it in sources):
         return list(sources), True
     read = [it if _is_set(it) or type(it) is dict else list(operations.iterate(it)) for it in sources]
-    for source in read:
-        if (
-            any(map(tables.is_symbolic_key, source))
-            if type(source) is list
-            else keys.has_symbolic_keys(source)
-        ):
-            return read, False
+    if any(tables.is_symbolic_key(member) for source in read for member in _members(source)):
+        return read, False
     for source in read:
         expose(list(source) if type(source) is dict else source)
     return read, True

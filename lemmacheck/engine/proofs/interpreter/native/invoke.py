@@ -108,11 +108,8 @@ def _note_result(result: Any, given: tuple[Any, ...]) -> Any:
     path = current.path
     if type(result) is memoryview:
         path.refuse("a memoryview could change an object unseen")
-    if (
-        effects.has_hidden_state(result)
-        and id(result) not in path.births
-        and type(result) is not decimal.Context
-    ):
+    is_known_to_be_older = id(result) in path.births or type(result) is decimal.Context
+    if effects.has_hidden_state(result) and not is_known_to_be_older:
         heap.note_derived(result, filter(is_iterator, given))
     return result
 

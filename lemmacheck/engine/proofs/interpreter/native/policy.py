@@ -88,7 +88,13 @@ _FUNCTIONS = {
     Treatment.SETTING: [
         abc.ABCMeta.register,
         *named(np, "errstate seterr"),
-        *named(assertions, "case_rng count observe state_scope tally"),
+        *(
+            assertions.case_rng,
+            assertions.count,
+            assertions.observe,
+            assertions.state_scope,
+            assertions.tally,
+        ),
     ],
     Treatment.OUTSIDE: [
         *named(builtins, "__import__ breakpoint compile eval exec input open"),
@@ -121,16 +127,8 @@ _PURE_MODULES = frozenset(
 )
 _ENTERED_IN_DATACLASSES = ("asdict", "astuple", "replace")
 _CHANCE_AND_CLOCKS = ("getpid", "getrandom", "now", "times", "today", "urandom", "utcnow")
-_REACH_ANYTHING = (
-    "__builtins__",
-    "__globals__",
-    "__import__",
-    "builtins",
-    "eval",
-    "exec",
-    "getattr",
-    "globals",
-)
+# Also with underscores, as in `__import__`.
+_REACH_ANYTHING = ("builtins", "eval", "exec", "getattr", "globals", "import", "input", "open")
 _ONLY_READ = ("__contains__", "__getitem__", "__len__", "copy", "count", "index", "keys")
 # Their constructors look at the arguments: `OSError(2, "")` is a `FileNotFoundError`.
 _ERRORS_THAT_READ_ARGUMENTS = (OSError, SyntaxError, UnicodeError, BaseExceptionGroup)
@@ -205,7 +203,7 @@ def may_change_first_argument(function: Any) -> bool:
 
 def is_unsafe_name(name: str) -> bool:
     """For code with no source: whether it names a module or a function that is not known to be pure."""
-    if name in (*_CHANCE_AND_CLOCKS, *_REACH_ANYTHING, "input", "open"):
+    if name in _CHANCE_AND_CLOCKS or name.strip("_") in _REACH_ANYTHING:
         return True
     is_module = name in sys.modules or name in sys.stdlib_module_names
     return is_module and name not in _PURE_MODULES and _of_module(name) is not Treatment.PURE

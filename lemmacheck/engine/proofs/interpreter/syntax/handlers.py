@@ -180,10 +180,7 @@ def _with_item(item: ast.withitem, body: Resumable, scope: Scope, *, is_async: b
                 yield from call(leave, manager, None, None, None)
                 return signal
             leaving = call(leave, manager, type(error), error, error.__traceback__)
-            return (
-                None
-                if operations.is_true((yield from _while_handling(error, leaving)))
-                else raise_again(error)
-            )
+            is_suppressed = yield from _while_handling(error, leaving)
+            return None if operations.is_true(is_suppressed) else raise_again(error)
 
     return run
