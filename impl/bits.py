@@ -1,4 +1,4 @@
-"""The plain data that every algorithm and role speaks."""
+"""Bits, points, functions and codes as numpy arrays, which every algorithm and role uses."""
 
 from collections.abc import Callable
 from typing import Any, Protocol, TypeAlias

@@ -28,7 +28,7 @@ class Circuit:
         return values[self.output]
 
 
-def record(function: Callable[[Wires], Wire], inputs: int) -> Circuit:
+def record_circuit(function: Callable[[Wires], Wire], inputs: int) -> Circuit:
     """The gates that the function applies to its inputs, with known bits folded away."""
     gates: list[Gate] = []
 

@@ -1,4 +1,9 @@
-"""A language with a verifier (Def 5.6), at one length of instance and one of certificate."""
+"""A language with a verifier (Def 5.6), at one length of instance and one of certificate.
+
+A verifier uses only `&`, `|`, `^` and `~`, so the same code runs on bits, on z3 terms, and on the nodes of a
+circuit that is being recorded. That circuit is then run bit-sliced, on thousands of certificates at once, or
+turned into clauses by `lex`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -10,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lemmacheck.impl.bits import Bits, Points, to_bits, to_text
-from lemmacheck.impl.circuit import Circuit, record
+from lemmacheck.impl.circuit import Circuit, record_circuit
 from lemmacheck.impl.wires import Wire, Wires, any_of, constant, equal
 
 # A scan holds one bit for each gate and each certificate of a block.
@@ -90,7 +95,7 @@ def _combination(origin: Bits, basis: Points, number: int) -> Bits:
 
 @lru_cache(maxsize=32)
 def _circuit(language: Language, z: bytes) -> Circuit:
-    return record(partial(language.verifier, list(z)), language.certificate_bits)
+    return record_circuit(partial(language.verifier, list(z)), language.certificate_bits)
 
 
 @lru_cache

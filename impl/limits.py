@@ -45,7 +45,7 @@ def out_of_reach(cause: str, advice: str = "") -> InputError:
 
 def require_within(limit_seconds: int, seconds: int, work: str, advice: str = "Raise --limit") -> None:
     if seconds > limit_seconds:
-        cost = f"an estimated {_spelt(seconds)}, and the limit is {_spelt(limit_seconds)}"
+        cost = f"an estimated {_format_duration(seconds)}, and the limit is {_format_duration(limit_seconds)}"
         raise out_of_reach(f"{work}. That takes {cost}", advice)
 
 
@@ -54,7 +54,7 @@ def require_at_most(limit: int, size: int, work: str, advice: str = "") -> None:
         raise out_of_reach(f"{work}; the limit is {limit:,}", advice)
 
 
-def _spelt(seconds: int) -> str:
+def _format_duration(seconds: int) -> str:
     """Such as "3 days" or "1.1e+60 years"."""
     if seconds == 1:
         return "1 second"

@@ -1,4 +1,4 @@
-"""Watching, from outside, what a learner asks of the verifier and what Arthur asks of the decoder."""
+"""Wrappers that count a learner's calls of the verifier, and record Arthur's calls of the decoder."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from lemmacheck.impl.language import Language, Scan
 from lemmacheck.impl.wires import Wire, Wires
 
 
-class Metered(Language):
+class CountingLanguage(Language):
     """The same language. `calls` is the number of certificates that it has been asked about."""
 
     def __init__(self, language: Language) -> None:
@@ -50,7 +50,7 @@ class Decoding(NamedTuple):
 
 
 @dataclass
-class WatchedCode:
+class RecordingCode:
     """The same code, which notes each word that it is given to decode."""
 
     code: Code

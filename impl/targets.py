@@ -195,7 +195,7 @@ def is_minus(sums: Any) -> Any:
 
 
 def ask(f: Function, points: Points) -> Bits:
-    """The answers of a function that may be anyone's, as `Bits`."""
+    """f's answers as `Bits`. It raises `InputError` unless f gives one bit for each point."""
     given = f(points)
     answers = given if isinstance(given, np.ndarray) else np.array(given, object)
     if answers.shape != (len(points),):

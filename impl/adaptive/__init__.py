@@ -1,6 +1,12 @@
-"""Learning by queries with no norm to guess: find a hypothesis by any means, and certify it on fresh points.
+"""Learning by membership queries, with no bound on the spectral norm.
 
-docs/sources/adaptive.md says why the promises hold.
+The method proposes hypotheses at growing cost, and returns the first that passes a test on fresh uniform
+points. The (ε, δ) promise rests on that test alone, by the Chernoff–Hoeffding bound and a union bound over
+the attempts. To propose a hypothesis, it finds the columns that matter (`queries.py`), and hashes their
+spectrum into bins from which it reads the terms (`bins.py`).
+
+A flat spectrum on many columns, or one of over `MAX_TERMS` terms, raises `OverBudget`.
+docs/sources/adaptive.md has the proofs.
 """
 
 import math
@@ -48,7 +54,9 @@ def learn(
     """
     oracle = Oracle(f, inputs, rng, budget)
     for attempt, (junta, terms, exact, table, lost) in enumerate(_candidates(oracle, epsilon, delta), 1):
-        hypothesis = Expansion(dict(zip(_named(junta, terms.sets), terms.values.tolist(), strict=True)))
+        hypothesis = Expansion(
+            dict(zip(_as_column_sets(junta, terms.sets), terms.values.tolist(), strict=True))
+        )
         rate = 0 if exact else epsilon / 2
         samples = 0 if table and junta.complete else fresh_points(epsilon - lost, delta, attempt, rate)
         if passes(junta, table or hypothesis, samples, rate):
@@ -63,12 +71,15 @@ def fresh_points(epsilon: float, delta: float, attempt: int, rate: float = 0) ->
     """
     divergence = (1 - rate) * (math.log1p(-rate) - math.log1p(-epsilon))
     divergence += rate and rate * math.log(rate / epsilon)
-    surprise = math.log((math.pi * attempt) ** 2 / 6) - math.log(delta)
-    return math.ceil(surprise / max(divergence, 1e-30))  # that many are past any budget
+    log_inverse_share = math.log((math.pi * attempt) ** 2 / 6) - math.log(delta)
+    return math.ceil(log_inverse_share / max(divergence, 1e-30))  # that many are past any budget
 
 
-def _reads_all(junta: Junta, test: int) -> bool:
-    """Takes every column if the whole table is no dearer than one test, which must else be affordable."""
+def _use_whole_table_if_cheap(junta: Junta, test: int) -> bool:
+    """Gives the junta every column if the whole table costs no more than a test of so many points.
+
+    Returns whether the junta is complete. If neither is within the budget, it raises `OverBudget`.
+    """
     size = 1 << junta.oracle.inputs
     junta.oracle.afford(min(size, test))
     if size <= max(test, 256):
@@ -77,7 +88,7 @@ def _reads_all(junta: Junta, test: int) -> bool:
 
 
 def passes(junta: Junta, hypothesis: Function, samples: int, rate: float) -> bool:
-    """Whether it errs on at most this share of so many fresh points. If not, the junta learns from that."""
+    """Whether the hypothesis errs on at most `rate` of so many fresh points. If not, the junta is widened."""
     allowed = rate * samples
     for points in junta.oracle.uniform_batches(samples):
         mistakes = points[hypothesis(points) != junta.oracle.ask(points)]
@@ -91,12 +102,12 @@ def passes(junta: Junta, hypothesis: Function, samples: int, rate: float) -> boo
 def _candidates(oracle: Oracle, epsilon: float, delta: float) -> Iterator[_Candidate]:
     """Ever better expansions. A round costs about twice the one before."""
     junta = Junta(oracle)
-    if _reads_all(junta, fresh_points(epsilon, delta, 1)):
+    if _use_whole_table_if_cheap(junta, fresh_points(epsilon, delta, 1)):
         yield from_table(junta, epsilon)
     for bits in EXACT_ROUNDS:
         if not junta.explore(max(32, 1 << bits - 2)):
             break
-        if candidate := _whole(junta, bits, epsilon):
+        if candidate := _exact_candidate(junta, bits, epsilon):
             yield candidate
     # Exploring takes in columns of any influence, and a long decision list has 2ⁿ terms. So begin again.
     junta = Junta(oracle)
@@ -104,7 +115,7 @@ def _candidates(oracle: Oracle, epsilon: float, delta: float) -> Iterator[_Candi
     for bits in count(FIRST_APPROXIMATE_ROUND):
         while not junta.agrees(math.ceil(bits / epsilon)):
             pass
-        candidate = _whole(junta, bits, epsilon) or _approximation(junta, bits, epsilon)
+        candidate = _exact_candidate(junta, bits, epsilon) or _approximate_candidate(junta, bits, epsilon)
         yield candidate
         needed = NEEDED_WEIGHT * (1 - 2 * epsilon)
         if not weighed and np.square(candidate.terms.values).sum() < needed:
@@ -112,10 +123,11 @@ def _candidates(oracle: Oracle, epsilon: float, delta: float) -> Iterator[_Candi
 
 
 def _refuse_if_flat(junta: Junta, needed: float) -> bool:
-    """Weighs the most terms that could ever be read, if that is cheap by now. Tells whether it did.
+    """Raises `OverBudget` if all the terms that the budget could find weigh less than `needed`.
 
-    Each term takes a query for each column. The heaviest bins of a hash weigh about as much as the heaviest
-    terms, or more.
+    Each term takes a query for each column, and the heaviest bins of a hash weigh at least about as much as
+    the heaviest terms. Returns False, without weighing, while that hash would cost too much beside the
+    queries so far.
     """
     oracle, width = junta.oracle, len(junta.columns)
     terms = min(MAX_TERMS, oracle.budget // (width + 1))
@@ -133,7 +145,7 @@ def _refuse_if_flat(junta: Junta, needed: float) -> bool:
     return True
 
 
-def _whole(junta: Junta, bits: int, epsilon: float) -> _Candidate | None:
+def _exact_candidate(junta: Junta, bits: int, epsilon: float) -> _Candidate | None:
     """The junta's spectrum, if it has few columns or few terms."""
     if len(junta.columns) <= bits + 3:
         return from_table(junta, epsilon)
@@ -142,7 +154,7 @@ def _whole(junta: Junta, bits: int, epsilon: float) -> _Candidate | None:
 
 
 def from_table(junta: Junta, epsilon: float) -> _Candidate:
-    """If the junta has many terms, the lightest go, up to a weight of ε/4."""
+    """The junta's spectrum from its whole table. If it has many terms, the lightest go, up to weight ε/4."""
     bins = Bins(junta, len(junta.columns))
     weights = np.cumsum(np.sort(np.square(bins.rows[0], dtype=np.float64)))
     kept = max(bins.size - int(np.searchsorted(weights, epsilon / 4, "right")), UNPRUNED_TERMS)
@@ -153,13 +165,13 @@ def from_table(junta: Junta, epsilon: float) -> _Candidate:
     return _Candidate(junta, Terms(sets, bins.estimate(sets)), table=bins.look_up, lost=lost)
 
 
-def _approximation(junta: Junta, bits: int, epsilon: float) -> _Candidate:
+def _approximate_candidate(junta: Junta, bits: int, epsilon: float) -> _Candidate:
     """The sets that stand out in one hash, with their coefficients from a larger and independent one."""
-    bins, gauge = Bins(junta, bits - 2), Bins(junta, bits + 3)
+    bins, estimating = Bins(junta, bits - 2), Bins(junta, bits + 3)
     bins.add_flips()
-    sets = bins.read(bins.heaviest(min(bins.size // 4, math.ceil(epsilon * gauge.size / 16), MAX_TERMS)))
-    values = gauge.estimate(sets)
-    clear = abs(values) > 3 / math.sqrt(gauge.size)
+    sets = bins.read(bins.heaviest(min(bins.size // 4, math.ceil(epsilon * estimating.size / 16), MAX_TERMS)))
+    values = estimating.estimate(sets)
+    clear = abs(values) > 3 / math.sqrt(estimating.size)
     return _Candidate(junta, Terms(sets[clear], values[clear]), exact=False)
 
 
@@ -168,7 +180,7 @@ def heavy_coefficients(
 ) -> list[frozenset[int]]:
     """With probability 1 − δ: every set with a coefficient of size θ or more, and none below θ/2."""
     junta = Junta(Oracle(f, inputs, rng, budget))
-    if not _reads_all(junta, fresh_points(theta / 16, delta / 3, 1)):
+    if not _use_whole_table_if_cheap(junta, fresh_points(theta / 16, delta / 3, 1)):
         attempt = 1
         while not junta.agrees(fresh_points(theta / 16, delta / 3, attempt)):
             attempt += 1
@@ -178,7 +190,7 @@ def heavy_coefficients(
     searches = math.ceil(math.log(3, 4) - math.log(delta, 4) - math.log2(heavy))
     if 1 << width <= searches * (width + 1) << bits:
         table = Bins(junta, width)
-        return _named(junta, table.read(table.heaviest(table.size, cut)))
+        return _as_column_sets(junta, table.read(table.heaviest(table.size, cut)))
     junta.oracle.afford(searches * (width - bits + 1) << bits)
     readings = []
     for _ in range(searches):
@@ -186,10 +198,12 @@ def heavy_coefficients(
         bins.add_flips()
         readings.append(bins.read(bins.heaviest(bins.size, heavy / 2)))
     sets, _ = distinct(np.concatenate(readings))
-    gauges = math.ceil(math.log2(3 * len(sets) + 1) - math.log2(delta)) | 1
-    estimates = [Bins(junta, math.ceil(10 - 2 * math.log2(theta))).estimate(sets) for _ in range(gauges)]
-    return _named(junta, sets[abs(np.median(estimates, axis=0)) > cut])
+    estimates_needed = math.ceil(math.log2(3 * len(sets) + 1) - math.log2(delta)) | 1
+    estimates = [
+        Bins(junta, math.ceil(10 - 2 * math.log2(theta))).estimate(sets) for _ in range(estimates_needed)
+    ]
+    return _as_column_sets(junta, sets[abs(np.median(estimates, axis=0)) > cut])
 
 
-def _named(junta: Junta, sets: Points) -> list[frozenset[int]]:
+def _as_column_sets(junta: Junta, sets: Points) -> list[frozenset[int]]:
     return [frozenset(compress(junta.columns, row)) for row in sets.tolist()]

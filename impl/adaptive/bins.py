@@ -1,8 +1,14 @@
-"""Hashing a spectrum into bins, and reading sets back out of them.
+"""Hashing a Fourier spectrum into bins, and reading its terms back out.
 
-docs/sources/adaptive.md has the mathematics.
+The transform of a function on a random affine subspace sums its coefficients in bins, by a linear hash of
+their sets. Shifting the subspace by one column flips the sign of the sets that hold it, so a term that is
+alone in its bin can be read off. Subtracting it from other hashes leaves further terms alone, which is
+peeling. Peeling finds only a spectrum with fewer terms than bins, and its result is a guess, which the caller
+tests.
 
-A set is a row of bits, one for each of the junta's columns.
+A set is a row of bits, one for each of the junta's columns. docs/sources/adaptive.md has the mathematics. For
+sparse transforms by peeling, see Scheibler, Haghighatshoar and Vetterli, "A fast Hadamard transform for
+signals with sublinear sparsity in the transform domain" (2015).
 """
 
 from functools import partial
@@ -111,7 +117,7 @@ class Bins:
     def take_singletons(self) -> Terms | None:
         """The terms of the bins that seem to hold just one.
 
-        A bin is read once only: else it could undo, for ever, another hash's repair of its own mistake.
+        Each bin is read at most once. Otherwise two hashes could undo each other's corrections for ever.
         """
         sizes = abs(self.rows)
         bins = np.flatnonzero(self.unread & (sizes[0] > 0) & (sizes == sizes[0]).all(axis=0))
@@ -131,24 +137,24 @@ def peel(junta: Junta, bits: int) -> Terms | None:
     allowance = BINS_A_ROUND << bits
     while (allowance := allowance - (1 << bits)) >= 0 and len(hashes) < MAX_HASHES:
         bins = Bins(junta, bits)
-        if not _has_room(bins, found):
+        if not _fill_unless_crowded(bins, found):
             if not hashes:
                 break
             bits += 1
             continue
         hashes.append(bins)
-        news = _peel_all(hashes)
-        found = _merged([found, *news])
+        new_terms = _peel_all(hashes)
+        found = _merge([found, *new_terms])
         if not (left := max(each.occupied() for each in hashes)):
             return found
         if left > max(64, 8 * len(found.values)):
             break  # the empty bins were an accident of this hash
-        bits = (left + left // 4 + 4).bit_length() if news else bits + 1
+        bits = (left + left // 4 + 4).bit_length() if new_terms else bits + 1
     return None
 
 
-def _has_room(bins: Bins, found: Terms) -> bool:
-    """Fills in the rows, cheapest first, for as long as what is still to find leaves enough bins empty."""
+def _fill_unless_crowded(bins: Bins, found: Terms) -> bool:
+    """Adds the hash's other shifts, and subtracts the terms found. Gives up, with False, if it is crowded."""
     checks = random_points(bins.junta.oracle.rng, CHECKS, len(bins.junta.columns))
     bins.subtract(found)
     for add in (partial(bins.add_shifts, checks), bins.add_flips):
@@ -161,20 +167,20 @@ def _has_room(bins: Bins, found: Terms) -> bool:
 
 
 def _peel_all(hashes: list[Bins]) -> list[Terms]:
-    """A term that is read from one hash leaves all of them, which sets others free."""
-    news: list[Terms] = []
+    """Reads lone terms and subtracts each from every hash, until no more turn up."""
+    new_terms: list[Terms] = []
     before = -1
-    while len(news) > before:
-        before = len(news)
+    while len(new_terms) > before:
+        before = len(new_terms)
         for bins in reversed(hashes):
             if terms := bins.take_singletons():
-                news.append(terms)
+                new_terms.append(terms)
                 for each in hashes:
                     each.subtract(terms)
-    return news
+    return new_terms
 
 
-def _merged(parts: list[Terms]) -> Terms:
+def _merge(parts: list[Terms]) -> Terms:
     sets, places = distinct(np.concatenate([terms.sets for terms in parts]))
     values = np.bincount(places, np.concatenate([terms.values for terms in parts])).astype(np.float32)
     return Terms(sets[values != 0], values[values != 0])

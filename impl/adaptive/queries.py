@@ -1,4 +1,9 @@
-"""How the adaptive method asks its questions, and how it finds the columns that matter."""
+"""The adaptive method's queries: an oracle with a budget, and the search for the columns that matter.
+
+The junta is the target with its unknown columns fixed at random. Where the two differ at a point, bisection
+finds a column that matters in log n queries. A column whose influence is too small to show on the points
+tried stays fixed.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -162,7 +167,7 @@ class Junta:
         return bool((here == there).all())
 
     def _bisect(self, point: Bits, value: int) -> None:
-        """Walks from the point toward its stand-in, to a column on which the value changes."""
+        """Adds a column on which the target depends, by bisecting between the point and its projection."""
         here, there = point, np.where(self.known, point, self.filler)
         if self.oracle.ask(there[None])[0] == value:
             return

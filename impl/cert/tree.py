@@ -4,7 +4,7 @@ import numpy as np
 
 from lemmacheck.impl.bits import Bits, Code
 from lemmacheck.impl.cert import index_bits
-from lemmacheck.impl.circuit import Circuit, record
+from lemmacheck.impl.circuit import Circuit, record_circuit
 from lemmacheck.impl.language import Language
 from lemmacheck.impl.lex import first_certificate
 from lemmacheck.impl.targets import Tree
@@ -32,9 +32,9 @@ def cert_circuit(z: Bits, certificate: Bits | None, code: Code) -> Circuit:
     """A comparison with z, and a multiplexer over the codeword."""
     n, inputs = len(z), len(z) + index_bits(code)
     if certificate is None:
-        return record(lambda x: FALSE, inputs)
+        return record_circuit(lambda x: FALSE, inputs)
     codeword = code.encode(certificate).tolist()
-    return record(lambda x: equal(x[:n], z.tolist()) & select(x[n:], codeword), inputs)
+    return record_circuit(lambda x: equal(x[:n], z.tolist()) & select(x[n:], codeword), inputs)
 
 
 def enumerate_concept(language: Language, seed: Bits, code: Code) -> Tree:

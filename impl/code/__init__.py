@@ -1,4 +1,11 @@
-"""The code of Def 5.8: Reed–Solomon outside, a lexicode inside. docs/sources/code.md says why it works."""
+"""The code of Def 5.8: a Reed–Solomon code, concatenated with a binary lexicode of distance 8.
+
+Encoding is an additive FFT (`field.py`) and a table of inner blocks (`inner.py`). Decoding is Forney's
+generalised minimum distance decoding (`kernels/code.py`), which corrects up to half the product of the two
+distances. It takes quadratic time, so it is practical up to about 100,000 message bits.
+
+docs/sources/code.md has the argument. See Forney, "Generalized minimum distance decoding" (1966).
+"""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -26,7 +33,8 @@ class ConcatenatedCode:
     length: int
     symbol_bits: int
 
-    _sent_to_programs = ("length", "radius", "encode", "decode")  # and not its generator matrix
+    # What a program in another language is sent of this object. The rest, such as `generator`, is large.
+    _sent_to_programs = ("length", "radius", "encode", "decode")
 
     @cached_property
     def inner(self) -> Lexicode:
@@ -66,9 +74,9 @@ class ConcatenatedCode:
     def encode_many(self, messages: Points) -> Points:
         _require_rows(messages, self.message_bits, "message")
         inner, count = self.inner, len(messages)
-        spelt = np.zeros((count, self._padded_terms * self.symbol_bits), np.uint8)
-        spelt[:, : self.message_bits] = messages
-        coefficients = spelt.reshape(count, self._padded_terms, self.symbol_bits) @ self._place_values
+        bits = np.zeros((count, self._padded_terms * self.symbol_bits), np.uint8)
+        bits[:, : self.message_bits] = messages
+        coefficients = bits.reshape(count, self._padded_terms, self.symbol_bits) @ self._place_values
         symbols = field(self.symbol_bits).evaluate(coefficients, self.blocks)
         used = self.blocks * inner.length
         codewords = np.zeros((count, self.length), np.uint8)
@@ -93,10 +101,10 @@ class ConcatenatedCode:
             decoded,
         )
         coefficients = symbols.interpolate(values[:, : self._padded_terms])
-        spelt = (coefficients[:, :, None] & self._place_values).astype(np.bool_)
-        spelt = spelt.reshape(len(words), self._padded_terms * self.symbol_bits)
-        decoded &= ~spelt[:, self.message_bits :].any(axis=1)
-        return (spelt[:, : self.message_bits] & decoded[:, None]).view(np.uint8), decoded
+        bits = (coefficients[:, :, None] & self._place_values).astype(np.bool_)
+        bits = bits.reshape(len(words), self._padded_terms * self.symbol_bits)
+        decoded &= ~bits[:, self.message_bits :].any(axis=1)
+        return (bits[:, : self.message_bits] & decoded[:, None]).view(np.uint8), decoded
 
     @cached_property
     def _padded_terms(self) -> int:

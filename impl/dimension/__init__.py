@@ -1,4 +1,12 @@
-"""VC and Littlestone dimension of a 0/1 matrix with a row for each concept."""
+"""Exact VC and Littlestone dimension of a 0/1 matrix with a row for each concept.
+
+`vc.py` searches for a shattered set of a given size, and `littlestone.py` for a shattered tree of a given
+depth. Each search is a generator that pauses often, so `narrow_bounds` can alternate between raising the
+lower bound and lowering the upper one, and a caller can stop at any time with true bounds and a witness.
+
+Both searches take quasi-polynomial time at worst. docs/sources/dimension.md gives the sizes that are
+practical.
+"""
 
 import time
 from collections import deque
@@ -39,18 +47,18 @@ class Bounds(Generic[Witness]):
 
 def vc_dimension(matrix: ArrayLike) -> int:
     """Def 5.2: the size of the largest shattered set of columns."""
-    labels = _checked(matrix)
+    labels = _as_label_matrix(matrix)
     if labels.size <= TINY_MATRIX_CELLS:
         return vc_of_tiny(labels)
-    return final(vc_bounds(ConceptClass.of(labels))).lower
+    return final_bounds(vc_bounds(ConceptClass.of(labels))).lower
 
 
 def littlestone_dimension(matrix: ArrayLike) -> int:
     """Def 9.3: the depth of the deepest shattered tree, which is the optimal mistake bound."""
-    return final(littlestone_bounds(ConceptClass.of(_checked(matrix)))).lower
+    return final_bounds(littlestone_bounds(ConceptClass.of(_as_label_matrix(matrix)))).lower
 
 
-def _checked(matrix: ArrayLike) -> Points:
+def _as_label_matrix(matrix: ArrayLike) -> Points:
     labels = np.asarray(matrix)
     ones = labels == 1
     zeros_and_ones = np.count_nonzero(labels == 0) + np.count_nonzero(ones)
@@ -61,19 +69,20 @@ def _checked(matrix: ArrayLike) -> Points:
 
 def vc_bounds(concepts: ConceptClass, turn: float = TURN_SECONDS) -> Iterator[Bounds[list[int]]]:
     """Ever closer bounds, every `turn` seconds or so, until they meet. The witness is a set of columns."""
-    return narrow(SetFinder(concepts).search, Bounds(0, concepts.dimension_limit(), []), turn)
+    return narrow_bounds(SetFinder(concepts).search, Bounds(0, concepts.dimension_limit(), []), turn)
 
 
 def littlestone_bounds(concepts: ConceptClass, turn: float = TURN_SECONDS) -> Iterator[Bounds[MistakeTree]]:
-    """Likewise. The witness is a shattered tree."""
-    return narrow(TreeFinder(concepts).search, Bounds(0, concepts.dimension_limit(), 0), turn)
+    """`vc_bounds` for the Littlestone dimension. The witness is a shattered tree."""
+    return narrow_bounds(TreeFinder(concepts).search, Bounds(0, concepts.dimension_limit(), 0), turn)
 
 
-def final(bounds: Iterator[Bounds[Witness]]) -> Bounds[Witness]:
+def final_bounds(bounds: Iterator[Bounds[Witness]]) -> Bounds[Witness]:
+    """Runs a search to its end, where the bounds meet."""
     return deque(bounds, maxlen=1).pop()
 
 
-def narrow(
+def narrow_bounds(
     search: Callable[[int], Search[Witness]], known: Bounds[Witness], turn: float
 ) -> Iterator[Bounds[Witness]]:
     """Looks by turns for a witness just above the lower bound and for one at the upper bound.

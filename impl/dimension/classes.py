@@ -46,7 +46,7 @@ class ConceptClass:
     @cached_property
     def balance(self) -> Indices:
         """For each point, the number of concepts that give it its rarer label."""
-        return rarer(self.matrix.sum(axis=0, dtype=np.intp), len(self.rows))
+        return rarer_label_counts(self.matrix.sum(axis=0, dtype=np.intp), len(self.rows))
 
     def dimension_limit(self) -> int:
         """A dimension of d takes a point that gets each label from 2^(d − 1) concepts."""
@@ -72,7 +72,7 @@ def as_sets(matrix: Points) -> list[int]:
     return [int.from_bytes(content[at : at + width], "little") for at in range(0, len(content), width)]
 
 
-def rarer(ones: Indices, concepts: int) -> Indices:
+def rarer_label_counts(ones: Indices, concepts: int) -> Indices:
     return np.minimum(ones, concepts - ones)
 
 

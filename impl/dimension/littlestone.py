@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmacheck.impl.dimension.classes import ConceptClass, Search, most_even_first, rarer
+from lemmacheck.impl.dimension.classes import ConceptClass, Search, most_even_first, rarer_label_counts
 
 # A leaf is the row of a concept that agrees with its path. A node is (column, if_zero, if_one).
 MistakeTree: TypeAlias = "int | tuple[int, MistakeTree, MistakeTree]"
@@ -52,10 +52,14 @@ class TreeFinder:
             return int(concepts.rows[left.argmax()])
         yield done
         if 2 * size <= len(left):
-            return (yield from _at(done, TreeFinder(concepts.subclass(np.flatnonzero(left))).search(depth)))
+            return (
+                yield from _with_fixed_progress(
+                    done, TreeFinder(concepts.subclass(np.flatnonzero(left))).search(depth)
+                )
+            )
         starts, members = concepts.by_point.indptr, concepts.by_point.indices
         counts = left.astype(np.int32) @ concepts.by_point
-        points = most_even_first(rarer(counts, size), 1 << (depth - 1))
+        points = most_even_first(rarer_label_counts(counts, size), 1 << (depth - 1))
 
         def split(point: int) -> Split[NDArray[np.bool]]:
             labels = np.zeros_like(left)
@@ -71,13 +75,13 @@ class TreeFinder:
     def _split_set(
         self, concepts: int, points: dict[int, int], depth: int, done: float, share: float
     ) -> Search[MistakeTree]:
-        """Likewise, with concepts and points as sets."""
+        """`_split_matrix` for a small class, whose subclasses and points are bit sets. It is memoised."""
         if depth == 1:
             return self._stump(concepts, points)
         if (concepts, depth) in self.solved:
             return self.solved[concepts, depth]
         yield done
-        size, points = concepts.bit_count(), _restricted(points, concepts)
+        size, points = concepts.bit_count(), _restrict(points, concepts)
         most_uneven = size - (1 << depth)
         gaps = [(abs(2 * ones.bit_count() - size), ones) for ones in points]
         even = [ones for _, ones in sorted(gap for gap in gaps if gap[0] <= most_uneven)]
@@ -94,7 +98,7 @@ class TreeFinder:
         return tree
 
     def _stump(self, concepts: int, points: dict[int, int]) -> MistakeTree:
-        """Distinct concepts differ at some point."""
+        """A shattered tree of depth 1. There is one, since distinct concepts differ at some point."""
         point = next(point for point in points if 0 != point & concepts != concepts)
         zero, one = (
             int(self.concepts.rows[side.bit_length() - 1]) for side in (concepts & ~point, concepts & point)
@@ -102,7 +106,7 @@ class TreeFinder:
         return points[point], zero, one
 
 
-def _restricted(points: dict[int, int], concepts: int) -> dict[int, int]:
+def _restrict(points: dict[int, int], concepts: int) -> dict[int, int]:
     """The points as subsets of these concepts, the first column standing for all that are equal there."""
     restricted: dict[int, int] = {}
     for point, column in points.items():
@@ -134,8 +138,8 @@ def _first_tree(
     return None
 
 
-def _at(searched: float, search: Search[MistakeTree]) -> Search[MistakeTree]:
-    """The search, as a part of a larger one that has come this far."""
+def _with_fixed_progress(searched: float, search: Search[MistakeTree]) -> Search[MistakeTree]:
+    """Runs a sub-search, and reports the enclosing search's progress at each of its pauses."""
     try:
         while True:
             yield searched

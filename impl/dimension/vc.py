@@ -99,7 +99,7 @@ class SetFinder:
 
 
 def vc_of_tiny(matrix: Points) -> int:
-    """With no bounds and no witness. Repeated rows only make the cells seem larger, so less is struck out."""
+    """The VC dimension of a tiny matrix, with no set-up. Repeated rows only weaken the pruning."""
     concepts, points = len(matrix), as_sets(matrix)
     size = min(len(points), concepts.bit_length() - 1)
     while _extend([(1 << concepts) - 1], points, size) is None:

@@ -1,4 +1,10 @@
-"""The fast Walsh–Hadamard transform of Boolean functions. Bit j of an index is column j."""
+"""The fast Walsh–Hadamard transform of Boolean functions. Bit j of an index is column j.
+
+It makes the usual n levels of butterflies, in O(n 2ⁿ) steps. Each level runs in the narrowest type that holds
+its sums exactly, and the early levels run on one cache-sized piece of the table at a time. The whole spectrum
+is held in memory, in 4 or 8 bytes a coefficient. `trees.py` needs no table, and `summary.py` chooses between
+the two.
+"""
 
 from functools import cache
 from typing import Any, TypeAlias
@@ -40,7 +46,9 @@ def spectra(tables: NDArray[np.uint8]) -> Spectrum:
     for start in range(0, tables.size, piece):
         floats = result[start : start + piece]
         as_bytes, shorts = all_bytes[: len(floats)], all_shorts[: len(floats)]
-        first_six_levels(octets[start // 8 : (start + piece) // 8], _of_octets(), as_bytes.view(np.uint64))
+        first_six_levels(
+            octets[start // 8 : (start + piece) // 8], _byte_transforms(), as_bytes.view(np.uint64)
+        )
         more_levels(as_bytes, shorts, BYTE_LEVELS, early - BYTE_LEVELS, scale)
         more_levels(shorts, shorts, early, short - early, scale)
         more_levels(shorts, floats, short, cached - short, scale)
@@ -51,7 +59,7 @@ def spectra(tables: NDArray[np.uint8]) -> Spectrum:
 
 
 @cache
-def _of_octets() -> NDArray[np.uint64]:
+def _byte_transforms() -> NDArray[np.uint64]:
     """For each byte, the transform of its eight bits as the signed digits of a number in base 256."""
     bits = np.arange(256)[:, None] >> np.arange(8) & 1
     signs = np.where(np.bitwise_count(np.arange(8)[:, None] & np.arange(8)) % 2, -1, 1)

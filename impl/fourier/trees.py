@@ -1,6 +1,7 @@
 """The spectrum of a tree, from its leaves up: a node on column i is (f₀ + f₁)/2 + χ_i (f₀ − f₁)/2.
 
-A step is one term of a child.
+It needs no truth table, but a tree of depth d can have up to 4ᵈ terms. So the caller gives a limit on the
+steps, where a step handles one term of one child, and the limit is checked before any term is built.
 """
 
 from collections import defaultdict
@@ -15,7 +16,7 @@ def tree_terms(tree: Tree, columns: list[int], steps: int) -> dict[int, float] |
     """The nonzero coefficients by mask, whose bit j is `columns[j]`. None if that takes too many steps."""
     if steps < 2 * (tree.leaves - 1):  # each node takes two at least
         return None
-    if not _surely_within(tree, steps) and not _rehearsed_within(tree, steps):
+    if not _fits_without_cancelling(tree, steps) and not _fits_in_a_dry_run(tree, steps):
         return None
     place = {column: j for j, column in enumerate(columns)}
     nodes = [{0: 1.0}, {0: -1.0}]
@@ -38,7 +39,7 @@ def _inner_nodes(tree: Tree) -> Iterator[tuple[int, int, int]]:
     return zip(tree.columns[2:].tolist(), *tree.children[2:].T.tolist(), strict=True)
 
 
-def _surely_within(tree: Tree, steps: int) -> bool:
+def _fits_without_cancelling(tree: Tree, steps: int) -> bool:
     """Whether the steps suffice even if no term cancels."""
     sizes = [1, 1]
     for _, if_zero, if_one in _inner_nodes(tree):
@@ -49,16 +50,18 @@ def _surely_within(tree: Tree, steps: int) -> bool:
     return True
 
 
-def _rehearsed_within(tree: Tree, steps: int) -> bool:
-    """Counts the steps on arrays, with 64 bits in place of each set, which is far quicker and smaller."""
-    prints = np.random.default_rng(0).integers(1 << 64, size=tree.inputs, dtype=np.uint64)
+def _fits_in_a_dry_run(tree: Tree, steps: int) -> bool:
+    """Whether the steps suffice, by a run on arrays in which a 64-bit fingerprint stands for each set."""
+    fingerprints = np.random.default_rng(0).integers(1 << 64, size=tree.inputs, dtype=np.uint64)
     sets, values = [np.zeros(1, np.uint64)] * 2, [np.ones(1), -np.ones(1)]
     for column, if_zero, if_one in _inner_nodes(tree):
         steps -= len(sets[if_zero]) + len(sets[if_one])
         if steps < 0:
             return False
         without = np.concatenate([sets[if_zero], sets[if_one]])
-        distinct, places = np.unique(np.concatenate([without, without ^ prints[column]]), return_inverse=True)
+        distinct, places = np.unique(
+            np.concatenate([without, without ^ fingerprints[column]]), return_inverse=True
+        )
         signed = np.concatenate([values[if_zero], values[if_one], values[if_zero], -values[if_one]])
         sums = np.bincount(places, signed)
         sets.append(distinct[sums != 0])

@@ -1,4 +1,4 @@
-"""The compiled search for a shattered set. `impl.dimension_vc` explains it."""
+"""The compiled search for a shattered set. `impl.dimension.vc` explains it."""
 
 from typing import Any, TypeAlias
 

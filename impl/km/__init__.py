@@ -1,4 +1,16 @@
-"""The Kushilevitz–Mansour learner, with the levels, threshold, ties and queries of Cslib's `kmLearner`."""
+"""The Kushilevitz–Mansour learner, with the levels, threshold, ties and queries of Cslib's `kmLearner`.
+
+A bucket holds the sets that agree on some columns. The search starts from the bucket of all sets, splits each
+bucket on one more column at each level, and keeps those whose estimated Fourier weight is at least θ²/2. The
+hypothesis is the sign of the expansion on the sets that are left.
+
+This file is the algorithm. `estimates.py` computes the estimates, from a program that `plans.py` compiles of
+the target's decision diagram (`diagrams.py`), and `lookahead.py` counts many levels in one pass. The sample
+size grows as (L/ε)⁴, and `limits.py` refuses a run of days.
+
+See Kushilevitz and Mansour, "Learning decision trees using the Fourier spectrum" (1993), and O'Donnell,
+"Analysis of Boolean Functions", §3.5.
+"""
 
 import decimal
 import math
@@ -12,8 +24,14 @@ from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Bits, Function
 from lemmacheck.impl.km.estimates import Samples
-from lemmacheck.impl.km.foresight import foreseeing
-from lemmacheck.impl.km.limits import MAX_BUCKETS, Progress, TooManyBuckets, budgeted, require_parameters
+from lemmacheck.impl.km.limits import (
+    MAX_BUCKETS,
+    Progress,
+    TooManyBuckets,
+    limited_estimator,
+    require_parameters,
+)
+from lemmacheck.impl.km.lookahead import with_lookahead
 from lemmacheck.impl.targets import Expansion
 
 Columns: TypeAlias = frozenset[int]
@@ -119,8 +137,8 @@ def run(
     f: Function, samples: Samples, theta: Fraction, jobs: int = 1, progress: Progress | None = None
 ) -> Learned:
     """`kmLearner`: the algorithm with this θ on these samples."""
-    with budgeted(f, samples, jobs, progress) as estimator:
-        estimates = foreseeing(estimator, threshold_for(theta))
+    with limited_estimator(f, samples, jobs, progress) as estimator:
+        estimates = with_lookahead(estimator, threshold_for(theta))
         return Learned(hypothesis(estimates, theta), samples.count, estimator.queries)
 
 
@@ -156,8 +174,10 @@ def heavy_coefficients(
 ) -> list[Columns]:
     """With probability 1 − δ, all sets with |f̂(S)| ≥ θ and none below θ/2. The role `heavy_coefficients`."""
     require_parameters(inputs, delta, theta=theta)
-    with budgeted(f, Samples.drawn(inputs, samples_for(inputs, Fraction(theta), delta), rng)) as estimator:
-        return found_sets(foreseeing(estimator, threshold_for(Fraction(theta))), Fraction(theta))
+    with limited_estimator(
+        f, Samples.drawn(inputs, samples_for(inputs, Fraction(theta), delta), rng)
+    ) as estimator:
+        return found_sets(with_lookahead(estimator, threshold_for(Fraction(theta))), Fraction(theta))
 
 
 def bucket_search(

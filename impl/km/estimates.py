@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Function, Points, aligned
 from lemmacheck.impl.km.diagrams import diagram_of
-from lemmacheck.impl.km.plans import Means, Plan, X, Y, plan_of
+from lemmacheck.impl.km.plans import Means, Plan, X, Y, compile_plan
 from lemmacheck.impl.targets import ask
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Samples:
         draw(self.key, streams, start, np.empty(WORDS, np.uint64), columns)
         return columns.view(np.uint8)[:, : stop - start].T
 
-    def listed(self) -> NDArray[np.uint8]:
+    def to_array(self) -> NDArray[np.uint8]:
         """All of them, with shape (count, 3, inputs)."""
         points = self.points(np.arange(3 * self.inputs), 0, self.count)
         return points.reshape(self.count, self.inputs, 3).transpose(0, 2, 1)
@@ -82,7 +82,7 @@ class Estimator:
         """One pass over the first `count` samples, during which the queries made rise to `queries`."""
         from lemmacheck.impl.kernels.km import BLOCK
 
-        plan = plan_of(self.diagram, self.inputs, wanted)
+        plan = compile_plan(self.diagram, self.inputs, wanted)
         batch = max(1, BATCH_BYTES // BLOCK // (self.inputs + 1)) if plan.asked else count
         before, new_queries, steps = self.queries, max(0, queries - self.queries), len(plan.steps) + 1
         odd, start = np.zeros(plan.tallies, np.uint64), 0

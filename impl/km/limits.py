@@ -64,8 +64,8 @@ def require_feasible(samples: Samples, seconds: int) -> None:
 
 
 @dataclass
-class Pace:
-    """Hears how many queries are done. It passes that on, and refuses a run that proves too slow."""
+class PaceMonitor:
+    """Passes progress on, and refuses a run whose first second shows that it would take too long."""
 
     samples: Samples
     progress: Progress | None
@@ -84,12 +84,12 @@ class Pace:
 
 
 @contextmanager
-def budgeted(
+def limited_estimator(
     f: Function, samples: Samples, jobs: int = 1, progress: Progress | None = None
 ) -> Iterator[Estimator]:
     """An estimator that refuses a run of days: before any query, or else once the first second shows it."""
     with ThreadPoolExecutor(jobs) as pool:
-        estimator = Estimator(f, samples, pool, jobs, Pace(samples, progress))
+        estimator = Estimator(f, samples, pool, jobs, PaceMonitor(samples, progress))
         if estimator.diagram and any(column >= samples.inputs for column in estimator.diagram.columns):
             raise InputError(f"the function reads more than the {samples.inputs} inputs given")
         require_feasible(samples, estimated_seconds(estimator, jobs))

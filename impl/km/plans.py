@@ -1,4 +1,9 @@
-"""One pass over the samples, as the straight-line program on rows that `kernels.km.count_odd` runs."""
+"""Compiles one pass over the samples to the straight-line program that `kernels.km.count_odd` runs.
+
+The program is bit-sliced: a value is one bit for each sample of a block. A gate of the target is a select, a
+character is an XOR, and an estimate is a count of ones. Equal steps are shared by value numbering. A backward
+pass then drops the dead steps and allocates rows, as a compiler does registers.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -43,11 +48,11 @@ class Plan(NamedTuple):
     tallies_of: list[list[int]]  # for each set of each `Means`, the tally of the products that are −1
 
 
-def plan_of(diagram: Diagram | None, inputs: int, wanted: Sequence[Means]) -> Plan:
+def compile_plan(diagram: Diagram | None, inputs: int, wanted: Sequence[Means]) -> Plan:
     """No step stands twice, so levels share their draws, and the gates and parities that they agree on."""
     program = _Program(diagram, inputs)
     tallies_of = [program.count(means) for means in wanted]
-    steps, rows = _on_rows(list(program.values), program.tallies)
+    steps, rows = _allocate_rows(list(program.values), program.tallies)
     _measure_runs(steps)
     lines = np.array(steps, np.int64).reshape(-1, 5)
     return Plan(program.asked, lines, rows, len(program.tallies), tallies_of)
@@ -121,7 +126,7 @@ class _Program:
         return self.values.setdefault((kind, a, b, c), ONES + 1 + len(self.values))
 
 
-def _on_rows(
+def _allocate_rows(
     steps: list[tuple[int, int, int, int]], tallies: dict[Value, int]
 ) -> tuple[list[list[int]], int]:
     """Gives each value a row until its last use, so that the rows stay in the cache. Unused steps go."""

@@ -1,4 +1,9 @@
-"""Lex(V) (Def 6.5): its verifier, an oracle for it, and the search for first certificates (Claim 6.3)."""
+"""Lex(V) (Def 6.5): its verifier, an oracle for it, and the search for first certificates (Claim 6.3).
+
+The oracle is a SAT solver (`solver.py`) on the clauses of the verifier's circuit (`clauses.py`). Binary
+search on the rank then finds the first certificate in p + 1 calls. The problem is NP-hard, so the oracle
+raises `InputError` after `MAX_CONFLICTS` conflicts.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

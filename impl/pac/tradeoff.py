@@ -16,7 +16,7 @@ from lemmacheck.impl.cert import cert_concept, useful_points
 from lemmacheck.impl.code import ConcatenatedCode, code_for
 from lemmacheck.impl.language import Instance, Language
 from lemmacheck.impl.limits import reading_seconds, require_at_most, require_within, search_seconds
-from lemmacheck.impl.metered import Metered
+from lemmacheck.impl.metered import CountingLanguage
 from lemmacheck.impl.pac import error, few_sample_learner, many_sample_learner, sample_size, uniform_on
 from lemmacheck.impl.pac.equations import equation_learner, solve
 
@@ -25,7 +25,7 @@ MAX_CERTIFICATE_BITS = 256
 MAX_SAMPLE_BITS = 1 << 29
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     """Means over the trials, but for `most_verifier_calls`."""
 
     samples: int
@@ -37,8 +37,8 @@ class Point(NamedTuple):
 
 
 class Curve(NamedTuple):
-    points: list[Point]  # of the equation learner, by rising number of examples
-    paper: dict[str, Point]  # the paper's own two learners, each at its own sample size
+    points: list[CurvePoint]  # of the equation learner, by rising number of examples
+    paper: dict[str, CurvePoint]  # the paper's own two learners, each at its own sample size
     left_out: list[int]  # the numbers of examples that leave too long a search
 
 
@@ -96,19 +96,19 @@ class Experiment:
     ) -> Curve:
         """From the most examples down, while the searches of one point take under a quarter of the limit."""
         search_limit = limit_seconds / 4
-        teacher = _Teacher(self, cert_concept(self.instance.z, certificate, self.code))
-        points: list[Point] = []
+        examiner = _Examiner(self, cert_concept(self.instance.z, certificate, self.code))
+        points: list[CurvePoint] = []
         for done, samples in enumerate(reversed(self.sizes)):
             show(done / len(self.sizes), f"{samples:,} examples")
             draws = self._draw(samples, rng)
             left = sum(map(self._certificates_left, draws))
             if search_seconds(self.instance, left) >= search_limit:
                 break
-            points.insert(0, teacher.examine(equation_learner, draws, left / self.trials))
-        paper = {"many_samples": teacher.examine(many_sample_learner, self._draw(self.many_samples, rng), 0)}
+            points.insert(0, examiner.examine(equation_learner, draws, left / self.trials))
+        paper = {"many_samples": examiner.examine(many_sample_learner, self._draw(self.many_samples, rng), 0)}
         if search_seconds(self.instance, self.trials << self.certificate_bits) < search_limit:
             draws = self._draw(self.few_samples, rng)
-            paper["few_samples"] = teacher.examine(few_sample_learner, draws, 1 << self.certificate_bits)
+            paper["few_samples"] = examiner.examine(few_sample_learner, draws, 1 << self.certificate_bits)
         return Curve(points, paper, self.sizes[: len(self.sizes) - len(points)])
 
     def _draw(self, samples: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -121,8 +121,8 @@ class Experiment:
         return 1 << len(solutions.basis)
 
 
-class _Teacher:
-    """Knows the target, which the learners meet only through their examples."""
+class _Examiner:
+    """Runs a learner on samples of the target, and measures its calls, time and success."""
 
     def __init__(self, experiment: Experiment, target: Function) -> None:
         self.experiment, self.target = experiment, target
@@ -137,14 +137,14 @@ class _Teacher:
         learner: Callable[[Language, ConcatenatedCode, Points, Bits], Function],
         draws: NDArray[np.int64],
         bound: float,
-    ) -> Point:
+    ) -> CurvePoint:
         calls, seconds, successes = [], [], []
         for indices in draws:
-            metered = Metered(self.experiment.instance.language)
+            counting = CountingLanguage(self.experiment.instance.language)
             sample = self.distribution.points[indices], self.labels[indices]
             started = time.process_time()
-            hypothesis = learner(metered, self.experiment.code, *sample)
+            hypothesis = learner(counting, self.experiment.code, *sample)
             seconds.append(time.process_time() - started)
-            calls.append(metered.calls)
+            calls.append(counting.calls)
             successes.append(error(hypothesis, self.target, self.distribution) <= self.experiment.epsilon)
-        return Point(draws.shape[1], fmean(calls), max(calls), bound, fmean(seconds), fmean(successes))
+        return CurvePoint(draws.shape[1], fmean(calls), max(calls), bound, fmean(seconds), fmean(successes))

@@ -1,4 +1,11 @@
-"""Arthur's side of the protocol of Lemma 7.2."""
+"""Arthur's side of the protocol of Lemma 7.2.
+
+Arthur draws indices, and Merlin labels them. Arthur runs the learner on that sample, reads a word off its
+hypothesis, decodes the word, and asks the verifier about the result.
+
+Merlin's labels may fit no concept, so the learner runs under a budget of lines of Python, counted by
+`sys.settrace`. The budget cannot stop a loop in compiled code.
+"""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -54,9 +61,10 @@ def arthur(
 def learnt_word(
     learner: Learner, examples: Points, proof: Bits, queries: Iterable[Points], clock: int | None = CLOCK
 ) -> Bits | None:
-    """Steps 3 and 4. Merlin's labels may fit no concept, and the learner then owes nothing: that is None.
+    """Steps 3 and 4: the word that the hypothesis gives on the queries.
 
-    Nor need it end, so it runs under the clock. None is for a learner that is known to end on any labels.
+    It is None if the learner raises, overruns the clock or gives anything but bits, as it may on false
+    labels. Pass `clock=None` only for a learner that ends on any labels.
     """
     try:
         hypothesis = (learner if clock is None else clocked(learner, clock))(examples, proof.copy())

@@ -13,7 +13,7 @@ from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_num
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.language import Instance
 from lemmacheck.impl.limits import reading_seconds, require_within, search_seconds
-from lemmacheck.impl.metered import Decoding, Metered, WatchedCode
+from lemmacheck.impl.metered import CountingLanguage, Decoding, RecordingCode
 from lemmacheck.impl.pac import Learner, sample_size, searching_learner
 from lemmacheck.impl.protocol import tolerated_error
 from lemmacheck.impl.protocol.decider import Draw, decide
@@ -59,13 +59,13 @@ class Transcript:
         )
 
 
-def noisy(learner: Learner, n: int, errors: list[int], points: Points, labels: Bits) -> Function:
+def noisy_learner(learner: Learner, n: int, errors: list[int], points: Points, labels: Bits) -> Function:
     """The learner's hypothesis, with the opposite answer at these indices."""
     hypothesis = learner(points, labels)
     return lambda queries: hypothesis(queries) ^ np.isin(to_numbers(queries[:, n:]), errors)
 
 
-def transcribe(
+def decide_with_transcript(
     instance: Instance, rng: np.random.Generator, limit_seconds: int, noise: int = 0
 ) -> Transcript:
     """Runs the decider on fresh coins until it accepts, or a member's chance of being missed is 1e-6.
@@ -83,22 +83,22 @@ def transcribe(
     reading = reading_seconds(queries * len(instance.z))
     require_within(limit_seconds, searching + reading, f"Arthur would make {queries:,} queries as long as z")
 
-    metered = Metered(instance.language)
+    counting = CountingLanguage(instance.language)
     # Every proof with a 1 sends the learner on the same search, so it remembers how it ended.
-    search = cache(lambda z: metered.scan(from_text(z)).certificate)
+    search = cache(lambda z: counting.scan(from_text(z)).certificate)
     learner = partial(searching_learner, lambda z: search(to_text(z)), code)
     verifier = partial(instance.language.accepts, instance.z)
     rounds: list[Round] = []
     (noise_rng,) = rng.spawn(1)  # so that Arthur's coins are the same with noise and without
     while len(rounds) < DRAWS and not any(played.draw.accepted for played in rounds):
-        watched, errors = (
-            WatchedCode(code),
+        recording, errors = (
+            RecordingCode(code),
             sorted(noise_rng.choice(code.length, noise, replace=False).tolist()),
         )
-        erring = partial(noisy, learner, len(instance.z), errors) if errors else learner
+        erring = partial(noisy_learner, learner, len(instance.z), errors) if errors else learner
         # This learner ends on any labels, within the limit above, and a clock would slow its search.
-        draw = decide(instance.z, verifier, watched, erring, samples, rng, clock=None)
-        if len(watched.decodings) < draw.proofs_tried:
+        draw = decide(instance.z, verifier, recording, erring, samples, rng, clock=None)
+        if len(recording.decodings) < draw.proofs_tried:
             raise RuntimeError("the learner failed, so Arthur's rejection says nothing about the instance")
-        rounds.append(Round(draw, watched.decodings, errors))
-    return Transcript(code, samples, rounds, metered.calls)
+        rounds.append(Round(draw, recording.decodings, errors))
+    return Transcript(code, samples, rounds, counting.calls)

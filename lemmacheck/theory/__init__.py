@@ -1,1 +1,4 @@
-"""The readers, plots and commands that belong to the paper and to Kushilevitz–Mansour."""
+"""The commands of the paper and of Kushilevitz–Mansour, with their file readers and plots.
+
+`learning.py` is the Python API behind `lemmacheck.learn`. The algorithms themselves are in `impl`.
+"""

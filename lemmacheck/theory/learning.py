@@ -15,7 +15,7 @@ from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.fourier.summary import summarise
 from lemmacheck.impl.km import Learned
 from lemmacheck.impl.km.estimates import Samples
-from lemmacheck.impl.km.limits import Progress, budgeted, require_parameters
+from lemmacheck.impl.km.limits import Progress, limited_estimator, require_parameters
 from lemmacheck.impl.targets import Cover, Table, Tree, ask
 from lemmacheck.theory.readers.pla import MAX_INPUTS
 
@@ -48,11 +48,13 @@ def learn(
 
     Bad arguments, bad answers from f and work past a limit raise `InputError`, which is a `ValueError`.
     """
-    rng = _checked(f, inputs, method, seed, epsilon=epsilon, delta=delta, norm=1 if norm is None else norm)
+    rng = _check_arguments(
+        f, inputs, method, seed, epsilon=epsilon, delta=delta, norm=1 if norm is None else norm
+    )
     _require_counts(jobs=jobs, budget=budget)
     inputs, epsilon, delta = int(inputs), float(epsilon), float(delta)
     if method == "adaptive":
-        learned = adaptive.learn(_watched(f, progress), inputs, epsilon, delta, rng, budget)
+        learned = adaptive.learn(_checked_oracle(f, progress), inputs, epsilon, delta, rng, budget)
     elif norm is None:
         raise InputError("the km method needs norm, a bound on the spectral norm; the adaptive one does not")
     else:
@@ -76,11 +78,11 @@ def heavy_coefficients(
     With probability at least 1 − `delta` they include every set whose coefficient has size `theta` or more,
     and none below `theta`/2. The other arguments, and the errors, are those of `learn`.
     """
-    rng = _checked(f, inputs, method, seed, theta=theta, delta=delta)
+    rng = _check_arguments(f, inputs, method, seed, theta=theta, delta=delta)
     _require_counts(budget=budget)
     arguments = int(inputs), float(theta), float(delta), rng
     if method == "adaptive":
-        sets = adaptive.heavy_coefficients(_watched(f), *arguments, budget)
+        sets = adaptive.heavy_coefficients(_checked_oracle(f), *arguments, budget)
     else:
         sets = km.heavy_coefficients(f, *arguments)
     return sorted(sets, key=lambda columns: (len(columns), sorted(columns)))
@@ -90,9 +92,11 @@ def prepare(
     f: Function, inputs: int, method: Method, norm: float, epsilon: float, delta: float, jobs: int
 ) -> None:
     """Refuses what `learn` would refuse at once, and then loads its kernels, so that it can be timed."""
-    rng = _checked(f, inputs, method, 0, epsilon=epsilon, delta=delta, norm=norm)
+    rng = _check_arguments(f, inputs, method, 0, epsilon=epsilon, delta=delta, norm=norm)
     if method == "km":
-        with budgeted(f, Samples.drawn(inputs, km.sample_size(inputs, norm, epsilon, delta), rng), jobs):
+        with limited_estimator(
+            f, Samples.drawn(inputs, km.sample_size(inputs, norm, epsilon, delta), rng), jobs
+        ):
             pass
         compiled = Tree.from_nested(1, [0, 0, 1])
         stand_in = compiled if isinstance(f, Tree | Table | Cover) else lambda points: points[:, 0]
@@ -101,7 +105,7 @@ def prepare(
         learn(lambda points: points[:, 0], 1)
 
 
-def _watched(f: Function, progress: Progress | None = None) -> Function:
+def _checked_oracle(f: Function, progress: Progress | None = None) -> Function:
     """f with its answers checked, and free to change its argument or to reuse its result."""
     queries = 0
 
@@ -115,7 +119,9 @@ def _watched(f: Function, progress: Progress | None = None) -> Function:
     return answer
 
 
-def _checked(f: Function, inputs: int, method: str, seed: Seed, **reals: float) -> np.random.Generator:
+def _check_arguments(
+    f: Function, inputs: int, method: str, seed: Seed, **reals: float
+) -> np.random.Generator:
     if not callable(f):
         raise InputError(f"f must be a function of an array of points, not {f!r:.40}")
     if method not in ("adaptive", "km"):

@@ -17,7 +17,7 @@ from lemmacheck.theory.measurement import measured_error
 GROWTH = 4
 
 
-class Point(NamedTuple):
+class SlackPoint(NamedTuple):
     samples: int
     mean_error: float
     worst_error: float
@@ -33,7 +33,7 @@ class Slack:
     epsilon: float
     delta: float
     runs: int
-    points: list[Point] = field(default_factory=list)
+    points: list[SlackPoint] = field(default_factory=list)
     over_budget: list[int] = field(default_factory=list)  # the m at which a run kept too many buckets
 
     @property
@@ -66,7 +66,7 @@ class Slack:
             if hypotheses:
                 errors = [measured_error(h, f, self.inputs, rng).error for h in hypotheses]
                 sets = fmean(len(h.coefficients) for h in hypotheses)
-                self.points.append(Point(m, fmean(errors), max(errors), sets))
+                self.points.append(SlackPoint(m, fmean(errors), max(errors), sets))
             if m == theorem or time.monotonic() + GROWTH * learning > deadline:
                 return
             m = GROWTH * m if GROWTH * m * 2 <= theorem else theorem

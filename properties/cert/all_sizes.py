@@ -22,7 +22,7 @@ def are_bits(w: String) -> bool:
 
 
 def prove_what_rank_is(unknown: Unknowns) -> None:
-    """A string of l bits has a rank below 2^l, and one more bit doubles the rank and adds itself."""
+    """Proves that a string of l bits has a rank below 2^l, and that rank(w + b) = 2 rank(w) + b."""
     unknown.contract(
         _binary,
         requires=lambda w: are_bits(w),
@@ -33,8 +33,8 @@ def prove_what_rank_is(unknown: Unknowns) -> None:
     unknown.contract(rank, requires=lambda w: are_bits(w), ensures=lambda w, result: result == _binary(w))
 
 
-class Concept:
-    """Cert_z. It is read like a row of a class: `concept[x]`."""
+class SymbolicConcept:
+    """Cert_z for a symbolic z and codeword. `concept[x]` is its label, as for a row of a class in `spec`."""
 
     def __init__(self, z: String, codeword: String | None) -> None:
         self.z, self.codeword = z, codeword
@@ -55,10 +55,10 @@ class _AnyFunction:
 
 
 class AnyClass:
-    """The Cert_z of any n ≥ 1 and N = 2^l. All that is known of them is that z decides its codeword."""
+    """The Cert_z for any n ≥ 1 and N = 2^l. It assumes only that equal z have equal codewords."""
 
     def __init__(self, unknown: Unknowns) -> None:
-        self._unknown, self._met = unknown, list[Concept]()
+        self._unknown, self._met = unknown, list[SymbolicConcept]()
         self.n, self.index_bits = unknown.integer("n", 1), unknown.integer("l", 0)
         prove_what_rank_is(unknown)
 
@@ -70,10 +70,10 @@ class AnyClass:
     def point(self, name: str) -> String:
         return self._string(name, self.n + self.index_bits)
 
-    def concept(self, name: str) -> Concept:
+    def concept(self, name: str) -> SymbolicConcept:
         is_member = self._unknown.boolean(f"{name} is a member")
         codeword = self._string(f"codeword of {name}", 2**self.index_bits) if is_member else None
-        concept = Concept(self._string(name, self.n), codeword)
+        concept = SymbolicConcept(self._string(name, self.n), codeword)
         for other in self._met:
             self._unknown.assume(other.z != concept.z or other.codeword == concept.codeword)
         self._met.append(concept)
@@ -86,8 +86,8 @@ class AnyClass:
         return is_shattered_tree(concepts, (root, (after_zero, 0, 1), (after_one, 2, 3)), depth=2)
 
 
-def one_level_needs_just_a_one(unknown: Unknowns) -> bool:
-    """A concept and any other shatter (z′, i) just when z′ is the first's z, a member with a 1 at i."""
+def one_point_is_shattered_iff_a_one(unknown: Unknowns) -> bool:
+    """Cert_z and another concept shatter (z′, i) iff z′ = z, z is a member, and Enc(w*)_i = 1."""
     cert_class = AnyClass(unknown)
     x, other, own = cert_class.point("x"), cert_class.concept("z0"), cert_class.concept("z1")
     prefix, i = x[: cert_class.n], rank(x[cert_class.n :])

@@ -11,14 +11,20 @@ from lemmacheck.impl.circuit import Circuit
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire
-from lemmacheck.properties.cert.tree_cases import computes, edges, proved_concepts, proved_scope, real_scope
+from lemmacheck.properties.cert.tree_cases import (
+    computes_cert,
+    edge_cases,
+    file_scope,
+    proved_concepts,
+    proved_scope,
+)
 from lemmacheck.properties.generators.concepts import (
     build_concept,
     compare_labels,
     concepts,
+    file_concepts,
     observe_concept,
-    probes,
-    real_concepts,
+    points_to_check,
 )
 from lemmacheck.properties.generators.languages import Data
 from lemmacheck.spec import cert as spec
@@ -36,10 +42,10 @@ claim = Claim(
 
 
 @claim.proof(proved_concepts, scope=proved_scope)
-@claim.proof(real_concepts, instance=Formula | Graph, scope=real_scope)
+@claim.proof(file_concepts, instance=Formula | Graph, scope=file_scope)
 def circuit_at_every_point(unknown: Unknowns, concept: Data) -> Wire:
     built = build_concept(concept)
-    return computes(unknown, cert_circuit(*built), built)
+    return computes_cert(unknown, cert_circuit(*built), built)
 
 
 def _on_points(circuit: Circuit, points: Points) -> Bits:
@@ -51,13 +57,13 @@ def _on_points(circuit: Circuit, points: Points) -> Bits:
     {"concept": concepts(12, 12)},
     scope="drawn concepts: points (z, i) and near misses",
     draws=(10, 100, 1000),
-    examples=edges,
+    examples=edge_cases,
 )
-@claim.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
+@claim.search(file_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def circuit_and_its_gates(concept: Data) -> None:
     built = build_concept(concept)
     made, n, code_length = cert_circuit(*built), len(built.z), built.code.length
-    compare_labels(partial(_on_points, made), built, probes(built, 1 << 16))
+    compare_labels(partial(_on_points, made), built, points_to_check(built, 1 << 16))
     is_small = spec.circuit_is_small(len(made.gates), n, code_length)
     require(
         is_small,

@@ -5,13 +5,14 @@ from itertools import product
 
 from lemmacheck import by_profile
 from lemmacheck.impl.bits import to_text
-from lemmacheck.properties.generators.concepts import describe_shapes, shapes
-from lemmacheck.properties.generators.languages import Data, as_bits
+from lemmacheck.properties.generators.bitstrings import as_bits
+from lemmacheck.properties.generators.concepts import describe_shapes, shape_cases
+from lemmacheck.properties.generators.languages import Data
 from lemmacheck.spec.language import strings
 
 
 def proof_shapes() -> list[Data]:
-    return shapes(*by_profile(quick=[(4, 2)], ci=[(1, 1), (16, 4)], deep=[(1, 1), (70, 6)]))
+    return shape_cases(*by_profile(quick=[(4, 2)], ci=[(1, 1), (16, 4)], deep=[(1, 1), (70, 6)]))
 
 
 def proof_scope() -> str:

@@ -13,28 +13,27 @@ from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, lowest_bits
 from lemmacheck.properties.cert.concept_cases import proof_scope, proof_shapes, tiny_concepts, tiny_scope
+from lemmacheck.properties.generators.bitstrings import all_points, random_bits
+from lemmacheck.properties.generators.common_checks import (
+    ALIASING_SCOPE,
+    require_no_aliasing,
+    require_no_aliasing_in_learner,
+)
 from lemmacheck.properties.generators.concepts import (
-    Concept,
+    CertArguments,
     build_code,
     build_concept,
     cert_concept,
     compare_labels,
     concept_on_wires,
     concepts,
+    file_concepts,
     labels_on_wires,
     observe_concept,
-    probes,
-    real_concepts,
-    whole_domain,
-)
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    random_bits,
-    require_no_sharing,
-    require_no_sharing_by_a_learner,
+    points_to_check,
 )
 from lemmacheck.properties.generators.languages import Data
-from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
+from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases, lookalike_pair
 from lemmacheck.spec import cert as spec
 
 claim = Claim(
@@ -64,7 +63,7 @@ def every_concept_of_a_shape(unknown: Unknowns, n: int, index_bits: int) -> Wire
 def every_point(concept: Data) -> None:
     """A concept keeps its labels when another is made, and when it is asked again in another order."""
     built = build_concept(concept)
-    function, points = cert_concept(*built), whole_domain(built.inputs)
+    function, points = cert_concept(*built), all_points(built.inputs)
     compare_labels(function, built, points)
     other = built._replace(
         certificate=np.ones(concept["p"], np.uint8) if built.certificate is None else 1 - built.certificate
@@ -74,15 +73,15 @@ def every_point(concept: Data) -> None:
     observe_concept(built)
 
 
-@claim.search(each_pair, scope=PAIRS_SCOPE)
+@claim.search(lookalike_cases, scope=LOOKALIKE_SCOPE)
 def strings_that_look_alike(pair: str) -> None:
     """The two serve as z and a near miss of it, and as certificates."""
-    both = pair_named(pair)
+    both = lookalike_pair(pair)
     code = build_code(both.shape[1], 1)
     indices = np.flatnonzero(both[0] != both[1])[:1].tolist()
     points = np.vstack([useful_points(prefix, indices, code) for prefix in both])
     for z, certificate in product(both, both):
-        compare_labels(cert_concept(z, certificate, code), Concept(z, certificate, code), points)
+        compare_labels(cert_concept(z, certificate, code), CertArguments(z, certificate, code), points)
 
 
 def _large_shapes() -> Iterator[Data]:
@@ -111,8 +110,8 @@ def large_concept(n: int, p: int, index_bits: int | None, batch: int | None) -> 
     code = build_code(p, index_bits)
     variants: list[tuple[Bits, Bits | None]] = [(z, certificate), (z, None)]
     variants += [(np.full(n, bit, np.uint8), np.full(p, bit, np.uint8)) for bit in (0, 1)]
-    for concept in (Concept(*pair, code) for pair in variants[: 4 if n + code.length < 10_000 else 1]):
-        points = probes(concept, by_profile(1 << 13, 1 << 16, 1 << 18) + 40 * n)
+    for concept in (CertArguments(*pair, code) for pair in variants[: 4 if n + code.length < 10_000 else 1]):
+        points = points_to_check(concept, by_profile(1 << 13, 1 << 16, 1 << 18) + 40 * n)
         if batch is None:
             compare_labels(cert_concept(*concept), concept, points)
         else:
@@ -125,19 +124,19 @@ def large_concept(n: int, p: int, index_bits: int | None, batch: int | None) -> 
     observe(largest_n=n, largest_N=code.length, largest_batch=batch or 0)
 
 
-@claim.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
+@claim.search(file_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def near_the_instance(concept: Data) -> None:
     built = build_concept(concept)
-    points = probes(built, by_profile(1 << 20, 1 << 23, 1 << 26))
+    points = points_to_check(built, by_profile(1 << 20, 1 << 23, 1 << 26))
     compare_labels(cert_concept(*built), built, points)
     observe(n=len(built.z), N=built.code.length, points=len(points))
 
 
-@claim.search([{"n": 2}, {"n": 65}], scope=NO_SHARING, roles=[concept_on_wires])
+@claim.search([{"n": 2}, {"n": 65}], scope=ALIASING_SCOPE, roles=[concept_on_wires])
 def shares_no_array(n: int) -> None:
     """The role hands out copies, so this calls the built-in code itself."""
     rng, code = np.random.default_rng(n), build_code(5, None)
     z, certificate = random_bits(rng, n), random_bits(rng, 5)
     points = useful_points(z, range(code.length), code)
-    require_no_sharing_by_a_learner(partial(concept_on_wires, code=code), [z, certificate], points)
-    require_no_sharing(partial(useful_points, indices=[3], code=code), [z])
+    require_no_aliasing_in_learner(partial(concept_on_wires, code=code), [z, certificate], points)
+    require_no_aliasing(partial(useful_points, indices=[3], code=code), [z])

@@ -6,13 +6,11 @@ from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_text
 from lemmacheck.impl.cert import tree
 from lemmacheck.properties.cert.whole_class import concepts_of, small_languages, small_scope
-from lemmacheck.properties.generators.concepts import Concept, compare_labels, probes, whole_domain
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
-from lemmacheck.properties.generators.languages import Data, as_bits, build_language
-from lemmacheck.properties.generators.settings import Setting, wide_table
+from lemmacheck.properties.generators.bitstrings import all_points, as_bits
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
+from lemmacheck.properties.generators.concepts import CertArguments, compare_labels, points_to_check
+from lemmacheck.properties.generators.languages import Data, build_language
+from lemmacheck.properties.generators.solved_instances import SolvedInstance, wide_member
 from lemmacheck.spec.cert import cert
 
 enumerate_concept = part(tree.enumerate_concept, name="cert_tree.enumerate_concept")
@@ -36,7 +34,7 @@ claim = Claim(
 )
 def all_seeds(language: Data, index_bits: int | None) -> None:
     concepts, built = concepts_of(language, index_bits), build_language(language)
-    points = whole_domain(concepts[0].inputs)
+    points = all_points(concepts[0].inputs)
     yielded = {to_text(enumerate_concept(built, z, code)(points)) for z, _, code in concepts}
     expect(
         "truth tables",
@@ -45,10 +43,10 @@ def all_seeds(language: Data, index_bits: int | None) -> None:
     )
 
 
-@claim.search([{"n": n} for n in WIDTHS], scope=f"a member and its neighbours, n = {PAST_EACH_WIDTH}")
+@claim.search([{"n": n} for n in OVERFLOW_WIDTHS], scope=f"a member and its neighbours, n = {OVERFLOW_SCOPE}")
 def wide_seeds(n: int) -> None:
-    setting = Setting(wide_table(n))
-    neighbours = [Concept(z, None, setting.code) for z in setting.z ^ np.eye(n, dtype=np.uint8)[[0, -1]]]
-    for concept in Concept(setting.z, setting.certificate, setting.code), *neighbours:
-        made = enumerate_concept(setting.language, concept.z, setting.code)
-        compare_labels(made, concept, probes(concept, 1 << 13))
+    solved = SolvedInstance(wide_member(n))
+    neighbours = [CertArguments(z, None, solved.code) for z in solved.z ^ np.eye(n, dtype=np.uint8)[[0, -1]]]
+    for concept in CertArguments(solved.z, solved.certificate, solved.code), *neighbours:
+        made = enumerate_concept(solved.language, concept.z, solved.code)
+        compare_labels(made, concept, points_to_check(concept, 1 << 13))

@@ -13,18 +13,18 @@ from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, lowest_bits
 from lemmacheck.properties.cert.all_sizes import ALL_SIZES, AnyClass, are_bits, cert_at
 from lemmacheck.properties.cert.concept_cases import proof_scope, proof_shapes
+from lemmacheck.properties.generators.bitstrings import all_points, as_string
 from lemmacheck.properties.generators.concepts import (
-    Concept,
+    CertArguments,
     build_concept,
     cert_concept,
     concept_on_wires,
     concepts,
+    file_concepts,
     labels_on_wires,
     observe_concept,
-    real_concepts,
-    whole_domain,
 )
-from lemmacheck.properties.generators.languages import Data, as_string
+from lemmacheck.properties.generators.languages import Data
 from lemmacheck.spec import cert as spec
 from lemmacheck.spec.language import String, rank
 
@@ -54,7 +54,7 @@ def ones_match_the_codeword(unknown: Unknowns, n: int, index_bits: int) -> Wire:
     return distinct & covered & unknown.same(at_z, codeword)
 
 
-def _count_ones(concept: Concept, batches: Iterable[Points]) -> None:
+def _count_ones(concept: CertArguments, batches: Iterable[Points]) -> None:
     function = cert_concept(*concept)
     ones = sum(np.count_nonzero(function(points)) for points in batches)
     expect("number of ones", got=ones, expected=spec.sparsity(concept.codeword))
@@ -64,14 +64,14 @@ def _count_ones(concept: Concept, batches: Iterable[Points]) -> None:
 @claim.search({"concept": concepts(6, 6)}, scope="drawn concepts, every point", draws=(10, 80, 800))
 def ones_in_the_domain(concept: Data) -> None:
     built = build_concept(concept)
-    _count_ones(built, [whole_domain(built.inputs)])
+    _count_ones(built, [all_points(built.inputs)])
     if built.inputs <= 8:
         defined = spec.ones(partial(spec.cert, as_string(built.z), built.codeword), built.inputs)
         expect("number of ones of the definition", got=defined, expected=spec.sparsity(built.codeword))
     observe_concept(built)
 
 
-@claim.exhaustive(real_concepts, instance=Formula | Graph, scope="this instance: all N points (z, i)")
+@claim.exhaustive(file_concepts, instance=Formula | Graph, scope="this instance: all N points (z, i)")
 def ones_among_the_useful_points(concept: Data) -> None:
     built = build_concept(concept)
     bits = built.inputs * built.code.length

@@ -8,16 +8,23 @@ from lemmacheck.impl.targets import Tree
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import FALSE, TRUE, Wire, Wires, choose
-from lemmacheck.properties.cert.tree_cases import computes, edges, proved_concepts, proved_scope, real_scope
+from lemmacheck.properties.cert.tree_cases import (
+    computes_cert,
+    edge_cases,
+    file_scope,
+    proved_concepts,
+    proved_scope,
+)
+from lemmacheck.properties.generators.bitstrings import as_string
 from lemmacheck.properties.generators.concepts import (
     build_concept,
     compare_labels,
     concepts,
+    file_concepts,
     observe_concept,
-    probes,
-    real_concepts,
+    points_to_check,
 )
-from lemmacheck.properties.generators.languages import Data, as_string
+from lemmacheck.properties.generators.languages import Data
 from lemmacheck.spec import cert as spec
 
 cert_tree = part(tree.cert_tree, name="cert_tree.cert_tree")
@@ -40,23 +47,23 @@ def _node_by_node(made: Tree, x: Wires) -> Wire:
 
 
 @claim.proof(proved_concepts, scope=proved_scope)
-@claim.proof(real_concepts, instance=Formula | Graph, scope=real_scope)
+@claim.proof(file_concepts, instance=Formula | Graph, scope=file_scope)
 def tree_at_every_point(unknown: Unknowns, concept: Data) -> Wire:
     built = build_concept(concept)
-    return computes(unknown, partial(_node_by_node, cert_tree(*built)), built)
+    return computes_cert(unknown, partial(_node_by_node, cert_tree(*built)), built)
 
 
 @claim.search(
     {"concept": concepts(12, 12)},
     scope="drawn concepts: points (z, i) and near misses",
     draws=(10, 100, 1000),
-    examples=edges,
+    examples=edge_cases,
 )
-@claim.search(real_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
+@claim.search(file_concepts, instance=Formula | Graph, scope="this instance: points (z, i) and near misses")
 def tree_and_its_leaves(concept: Data) -> None:
     built = build_concept(concept)
     made = cert_tree(*built)
-    compare_labels(made, built, probes(built, 1 << 16))
+    compare_labels(made, built, points_to_check(built, 1 << 16))
     below = [1, 1]
     for if_zero, if_one in made.children[2:].tolist():
         below.append(below[if_zero] + below[if_one])

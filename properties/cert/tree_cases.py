@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from lemmacheck import Unknowns, by_profile, observe
-from lemmacheck.impl.circuit import record
+from lemmacheck.impl.circuit import record_circuit
 from lemmacheck.impl.wires import Wire, Wires, select
-from lemmacheck.properties.generators.concepts import Concept
+from lemmacheck.properties.generators.concepts import CertArguments
 from lemmacheck.properties.generators.languages import Data
 
 _MAX_CODE_PROVED = 1 << 14
@@ -35,11 +35,11 @@ def _free_bits() -> int:
     return by_profile(500, 5000, 50_000)
 
 
-def real_scope() -> str:
+def file_scope() -> str:
     return f"this instance: all points that differ from z in at most {_free_bits():,} given places"
 
 
-def computes(unknown: Unknowns, function: Callable[[Wires], Wire], concept: Concept) -> Wire:
+def computes_cert(unknown: Unknowns, function: Callable[[Wires], Wire], concept: CertArguments) -> Wire:
     """Whether a function on wires is Cert_z at an unknown point."""
     n, code_length = len(concept.z), concept.code.length
     if code_length > _MAX_CODE_PROVED:
@@ -55,14 +55,14 @@ def computes(unknown: Unknowns, function: Callable[[Wires], Wire], concept: Conc
         )
 
     # Recording folds the known bits away, which saves building most of the terms.
-    value = record(on_free_bits, len(prefix) + len(index))(prefix + index)
+    value = record_circuit(on_free_bits, len(prefix) + len(index))(prefix + index)
     # `verifier.sat` proves that `select` looks a bit up.
-    bit = record(lambda i: select(i, concept.codeword or ()), len(index))(index)
+    bit = record_circuit(lambda i: select(i, concept.codeword or ()), len(index))(index)
     return ~(value ^ (unknown.same(prefix, concept.z[free].tolist()) & bit)) & 1
 
 
-def edges() -> list[Data]:
-    """A real formula has a z of many thousand bits."""
+def edge_cases() -> list[Data]:
+    """A non-member, a long certificate, and a z of many thousand bits, as a real formula has."""
     rows = [("01", None), ("011" * 400, "1011"), ("10", "110" * 11)]
     rows += by_profile(quick=[], ci=[("011" * 21_900, "1011")], deep=[("011" * 50_000, "1011")])
     return [

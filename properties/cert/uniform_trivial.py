@@ -4,11 +4,8 @@ from fractions import Fraction
 
 from lemmacheck import Claim, require
 from lemmacheck.properties.cert.concept_cases import tiny_concepts, tiny_scope
-from lemmacheck.properties.generators.concepts import (
-    build_concept,
-    cert_concept,
-    whole_domain,
-)
+from lemmacheck.properties.generators.bitstrings import all_points
+from lemmacheck.properties.generators.concepts import build_concept, cert_concept
 from lemmacheck.properties.generators.languages import Data
 from lemmacheck.spec import cert as spec
 
@@ -24,7 +21,7 @@ claim = Claim(
 @claim.exhaustive(tiny_concepts, scope=tiny_scope)
 def error_of_zero(concept: Data) -> None:
     built = build_concept(concept)
-    labels, n = cert_concept(*built)(whole_domain(built.inputs)), len(built.z)
+    labels, n = cert_concept(*built)(all_points(built.inputs)), len(built.z)
     error = Fraction(int(labels.sum()), len(labels))
     require(
         spec.zero_hypothesis_is_close(error, n),

@@ -9,8 +9,8 @@ from lemmacheck.impl.wires import Wire
 from lemmacheck.properties.cert import all_sizes
 from lemmacheck.properties.cert.whole_class import (
     NEIGHBOURS,
-    judge_neighbourhood,
-    judge_whole_class,
+    check_neighbourhood,
+    check_whole_class,
     proof_scope,
     proof_shapes,
     shatters_two_levels,
@@ -18,7 +18,7 @@ from lemmacheck.properties.cert.whole_class import (
     small_scope,
 )
 from lemmacheck.properties.generators.concepts import cert_concept, concept_on_wires
-from lemmacheck.properties.generators.languages import Data, instances, real_cases
+from lemmacheck.properties.generators.languages import Data, file_instances, instances
 from lemmacheck.spec.cert import class_dimension
 from lemmacheck.spec.dimension import vc_dimension
 
@@ -40,13 +40,13 @@ def depth_two_is_not_shattered(unknown: Unknowns, n: int, index_bits: int) -> Wi
 
 @claim.exhaustive(small_languages, scope=small_scope)
 def whole_class(language: Data, index_bits: int | None) -> None:
-    judge_whole_class(vc_dimension, language, index_bits)
+    check_whole_class(vc_dimension, language, index_bits)
 
 
 @claim.search({"instance": instances()}, scope=f"drawn instances, {NEIGHBOURS}", draws=(6, 60, 600))
-@claim.search(real_cases, instance=Formula | Graph, scope=f"this instance, {NEIGHBOURS}")
+@claim.search(file_instances, instance=Formula | Graph, scope=f"this instance, {NEIGHBOURS}")
 def neighbourhood(instance: Data) -> None:
-    judge_neighbourhood(vc_dimension, instance)
+    check_neighbourhood(vc_dimension, instance)
 
 
 @claim.proof(scope=f"at most 1, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])
@@ -59,4 +59,4 @@ def no_two_points_are_shattered(unknown: Unknowns) -> bool:
 
 @claim.proof(scope=f"when it is not 0, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])
 def a_one_in_a_codeword_makes_it_one(unknown: Unknowns) -> Any:
-    return all_sizes.one_level_needs_just_a_one(unknown)
+    return all_sizes.one_point_is_shattered_iff_a_one(unknown)

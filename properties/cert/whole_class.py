@@ -10,23 +10,21 @@ from lemmacheck.impl.bits import Points
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.language import Instance
 from lemmacheck.impl.wires import Wire, Wires, lowest_bits, select
+from lemmacheck.properties.generators.bitstrings import all_points, as_bits, as_string
 from lemmacheck.properties.generators.concepts import (
-    Concept,
+    CertArguments,
     build_code,
     cert_concept,
     describe_shapes,
     labels_on_wires,
-    shapes,
-    whole_domain,
+    shape_cases,
 )
 from lemmacheck.properties.generators.languages import (
     Data,
     all_tables,
-    as_bits,
-    as_string,
     build_instance,
     build_language,
-    first_of,
+    cached_first_certificate,
     observe_instance,
     spec_verifier,
 )
@@ -34,7 +32,7 @@ from lemmacheck.spec import dimension
 from lemmacheck.spec.cert import class_dimension
 from lemmacheck.spec.language import first_certificate, strings
 
-Measure = Callable[[dimension.Class], int]
+Dimension = Callable[[dimension.Class], int]
 
 NEIGHBOURS = "with copies that differ in one bit, and a simple member and non-member of the same shape"
 
@@ -50,15 +48,16 @@ def small_scope() -> str:
     return f"every verifier with {by_profile('n = p = 1', 'n ≤ 2, p = 1', 'n + p ≤ 3')}, on two codes"
 
 
-def concepts_of(language: Data, index_bits: int | None) -> list[Concept]:
+def concepts_of(language: Data, index_bits: int | None) -> list[CertArguments]:
+    """The concept of every z, with its first certificate found by the definition."""
     built = build_language(language)
     verifier, p = spec_verifier(built), built.certificate_bits
     firsts = {z: first_certificate(verifier, z, p) for z in strings(built.instance_bits)}
     code = build_code(p, index_bits)
-    return [Concept(as_bits(z), None if w is None else as_bits(w), code) for z, w in firsts.items()]
+    return [CertArguments(as_bits(z), None if w is None else as_bits(w), code) for z, w in firsts.items()]
 
 
-def _relatives(data: Data) -> list[Data]:
+def _member_and_non_member(data: Data) -> list[Data]:
     """Instances of the same shape that are a member and a non-member, where the shape allows both."""
     if data["kind"] == "sat":
         ones = [[1] * len(clause) for clause in data["clauses"]]
@@ -72,19 +71,22 @@ def _relatives(data: Data) -> list[Data]:
     return []
 
 
-def _neighbourhood(instance: Data) -> list[Concept]:
-    """The concepts of z, of its relatives, and of some strings that differ from z in one bit."""
+def _neighbourhood(instance: Data) -> list[CertArguments]:
+    """The concepts of z, of a member and a non-member of its shape, and of some z′ one bit away."""
     built = build_instance(instance)
     language, n = built.language, len(built.z)
     flipped = np.linspace(n - 1, 0, by_profile(1, 2, 10)).astype(int)
-    zs = [built.z, *(build_instance(data).z for data in _relatives(instance))]
+    zs = [built.z, *(build_instance(data).z for data in _member_and_non_member(instance))]
     zs += [built.z ^ (np.arange(n) == place) for place in flipped]
     code = build_code(language.certificate_bits, None)
-    return [Concept(z, first_of(Instance(language, z)), code) for z in {z.tobytes(): z for z in zs}.values()]
+    return [
+        CertArguments(z, cached_first_certificate(Instance(language, z)), code)
+        for z in {z.tobytes(): z for z in zs}.values()
+    ]
 
 
-def _telling_points(concepts: list[Concept]) -> Points:
-    """(z, i) for each z, at one index for each way in which the codewords can differ."""
+def _distinguishing_points(concepts: list[CertArguments]) -> Points:
+    """For each z, points (z, i) at one index for each distinct column of the codewords."""
     code = concepts[0].code
     codewords = np.array([concept.codeword or (0,) * code.length for concept in concepts])
     indices = np.unique(codewords, axis=1, return_index=True)[1]
@@ -92,7 +94,7 @@ def _telling_points(concepts: list[Concept]) -> Points:
 
 
 def proof_shapes() -> list[Data]:
-    return shapes(*by_profile(quick=[(3, 1)], ci=[(3, 1), (6, 2)], deep=[(3, 1), (16, 4)]))
+    return shape_cases(*by_profile(quick=[(3, 1)], ci=[(3, 1), (6, 2)], deep=[(3, 1), (16, 4)]))
 
 
 def proof_scope() -> str:
@@ -113,21 +115,23 @@ def shatters_two_levels(unknown: Unknowns, n: int, root: Wires, seconds: Sequenc
     return unknown.all(realised)
 
 
-def judge_whole_class(measure: Measure, language: Data, index_bits: int | None) -> None:
+def check_whole_class(dimension_of: Dimension, language: Data, index_bits: int | None) -> None:
+    """The dimension of a small language's whole class, on all points, is that of Claims 6.2 and 9.4."""
     concepts = concepts_of(language, index_bits)
-    _judge(measure, concepts, whole_domain(concepts[0].inputs))
+    _expect_dimension(dimension_of, concepts, all_points(concepts[0].inputs))
 
 
-def judge_neighbourhood(measure: Measure, instance: Data) -> None:
+def check_neighbourhood(dimension_of: Dimension, instance: Data) -> None:
+    """The same for the concepts near one instance, whose whole class is too large to list."""
     concepts = _neighbourhood(instance)
-    _judge(measure, concepts, _telling_points(concepts))
+    _expect_dimension(dimension_of, concepts, _distinguishing_points(concepts))
     observe_instance(instance)
 
 
-def _judge(measure: Measure, concepts: list[Concept], points: Points) -> None:
+def _expect_dimension(dimension_of: Dimension, concepts: list[CertArguments], points: Points) -> None:
     # A point that repeats another's labels adds to neither dimension.
     matrix = np.unique([cert_concept(*concept)(points) for concept in concepts], axis=1)
     expected = class_dimension(concept.codeword for concept in concepts)
-    expect("dimension", got=measure({as_string(row) for row in matrix}), expected=expected)
+    expect("dimension", got=dimension_of({as_string(row) for row in matrix}), expected=expected)
     members = sum(concept.certificate is not None for concept in concepts)
     tally(members=members, non_members=len(concepts) - members)

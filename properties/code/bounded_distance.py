@@ -11,13 +11,9 @@ from lemmacheck import Claim, InputError, by_profile, case_rng, expect, observe,
 from lemmacheck.impl.bits import Points
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode
 from lemmacheck.properties.code.builtin import builtin_code, whole_codebook
-from lemmacheck.properties.code.decoding import attack, far_words, varied_messages
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    random_bits,
-    require_no_sharing,
-)
-from lemmacheck.properties.generators.languages import as_bits, as_string
+from lemmacheck.properties.code.decoding import far_words, run_attacks, varied_messages
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, random_bits
+from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import strings
 
@@ -30,18 +26,18 @@ claim = Claim(
 )
 
 
-def _expect_bounded_distance(ours: ConcatenatedCode, words: Points) -> None:
-    codebook = whole_codebook(ours)
-    for word, message, decoded in zip(words, *ours.decode_many(words), strict=True):
-        expected = spec.message_within(codebook, ours.radius, as_string(word))
+def _expect_bounded_distance(codec: ConcatenatedCode, words: Points) -> None:
+    codebook = whole_codebook(codec)
+    for word, message, decoded in zip(words, *codec.decode_many(words), strict=True):
+        expected = spec.message_within(codebook, codec.radius, as_string(word))
         expect(f"decoding of {word}", got=as_string(message) if decoded else None, expected=expected)
         require(decoded or not message.any(), "a word that has no message gives ones", got=message)
 
 
 @claim.exhaustive([{"p": 0}, {"p": 1}], scope="p ≤ 1: every word")
 def every_word_decodes_as_defined(p: int) -> None:
-    ours = builtin_code(p)
-    _expect_bounded_distance(ours, np.array(list(map(as_bits, strings(ours.length)))))
+    codec = builtin_code(p)
+    _expect_bounded_distance(codec, np.array(list(map(as_bits, strings(codec.length)))))
 
 
 @claim.search(
@@ -49,24 +45,24 @@ def every_word_decodes_as_defined(p: int) -> None:
     scope="small p: words around the radius, and codewords of longer messages",
 )
 def far_words_decode_as_defined(p: int) -> None:
-    ours, rng = builtin_code(p), case_rng()
-    near = ours.encode_many(rng.integers(2, size=(20, p), dtype=np.uint8))
-    near ^= rng.permuted(np.tile(np.arange(ours.length) < ours.radius, (len(near), 1)), axis=1)
+    codec, rng = builtin_code(p), case_rng()
+    near = codec.encode_many(rng.integers(2, size=(20, p), dtype=np.uint8))
+    near ^= rng.permuted(np.tile(np.arange(codec.length) < codec.radius, (len(near), 1)), axis=1)
     # The same outer code with no bit of its last symbol left unused.
-    full = ConcatenatedCode(ours.terms * ours.symbol_bits, ours.length, ours.symbol_bits)
-    far = islice(far_words(ours, p, rng), by_profile(30, 120, 600))
-    _expect_bounded_distance(ours, np.vstack([near, full.generator, *far]))
+    full = ConcatenatedCode(codec.terms * codec.symbol_bits, codec.length, codec.symbol_bits)
+    far = islice(far_words(codec, p, rng), by_profile(30, 120, 600))
+    _expect_bounded_distance(codec, np.vstack([near, full.generator, *far]))
 
 
 @claim.search({"p": st.integers(1, 200)}, draws=(5, 30, 300), scope="drawn sizes")
 def batches_agree_with_single_words(p: int) -> None:
-    ours = builtin_code(p)
+    codec = builtin_code(p)
     messages = np.array(list(islice(varied_messages(p, case_rng()), 5)))
-    codewords = np.array([ours.encode(message) for message in messages])
-    expect("batch of codewords", got=ours.encode_many(messages), expected=codewords)
-    expect("product with the generator", got=messages @ ours.generator & 1, expected=codewords)
-    require(not ours.generator.flags.writeable, "one caller can change the generator that all of them share")
-    expect("batch of messages", got=ours.decode_many(codewords)[0], expected=messages)
+    codewords = np.array([codec.encode(message) for message in messages])
+    expect("batch of codewords", got=codec.encode_many(messages), expected=codewords)
+    expect("product with the generator", got=messages @ codec.generator & 1, expected=codewords)
+    require(not codec.generator.flags.writeable, "one caller can change the generator that all of them share")
+    expect("batch of messages", got=codec.decode_many(codewords)[0], expected=messages)
     observe(largest_p=p)
 
 
@@ -82,8 +78,8 @@ def _is_refused(call: Callable[[Any], object], argument: object) -> bool:
 def anything_else_is_refused(p: int) -> None:
     for size in (-1, 0, MAX_MESSAGE_BITS, MAX_MESSAGE_BITS + 1):
         expect(f"refusal of p = {size}", got=_is_refused(builtin_code, size), expected=not 0 <= size <= 2**22)
-    ours = builtin_code(p)
-    for call, width in ((ours.encode, p), (ours.decode, ours.length)):
+    codec = builtin_code(p)
+    for call, width in ((codec.encode, p), (codec.decode, codec.length)):
         for given in ([0] * (width - 1), [0] * (width + 1), [2] * width, [-1] * width):
             require(_is_refused(call, np.array(given)), f"{call.__name__} takes {given}")
 
@@ -94,15 +90,19 @@ def anything_else_is_refused(p: int) -> None:
 )
 def every_field_corrects(symbol_bits: int) -> None:
     p, rng = 5 * symbol_bits - 1, case_rng()
-    attack(ConcatenatedCode(p, 1024, symbol_bits), p, varied_messages(p, rng), by_profile(5, 22, 220), rng)
+    run_attacks(
+        ConcatenatedCode(p, 1024, symbol_bits), p, varied_messages(p, rng), by_profile(5, 22, 220), rng
+    )
 
 
-@claim.search([{"p": 3}, {"p": 65}], scope=NO_SHARING)
+@claim.search([{"p": 3}, {"p": 65}], scope=ALIASING_SCOPE)
 def shares_no_array(p: int) -> None:
-    ours, rng = builtin_code(p), np.random.default_rng(p)
+    codec, rng = builtin_code(p), np.random.default_rng(p)
     messages = random_bits(rng, 2, p)
-    noisy = ours.encode_many(messages) ^ (np.arange(ours.length) < ours.radius)
-    require_no_sharing(ours.encode, [messages[0]])
-    require_no_sharing(ours.encode_many, [messages])
-    require_no_sharing(ours.decode, [noisy[0]], lambda message: None if message is None else message.tolist())
-    require_no_sharing(lambda words: ours.decode_many(words)[0], [noisy])
+    noisy = codec.encode_many(messages) ^ (np.arange(codec.length) < codec.radius)
+    require_no_aliasing(codec.encode, [messages[0]])
+    require_no_aliasing(codec.encode_many, [messages])
+    require_no_aliasing(
+        codec.decode, [noisy[0]], lambda message: None if message is None else message.tolist()
+    )
+    require_no_aliasing(lambda words: codec.decode_many(words)[0], [noisy])

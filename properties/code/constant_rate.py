@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, case_rng, observe, require, tally
 from lemmacheck.properties.code.builtin import builtin_code, codebook_of, whole_codebook
-from lemmacheck.properties.generators.languages import as_string
+from lemmacheck.properties.generators.bitstrings import as_string
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import strings
 
@@ -23,11 +23,11 @@ claim = Claim(
 @claim.exhaustive([{"up_to": 2**power} for power in range(13)], scope="every p from 1 to 4,096")
 def rate_and_radius_hold(up_to: int) -> None:
     for p in range(up_to // 2 + 1, up_to + 1):
-        ours = builtin_code(p)
-        found = f"N = {ours.length}, t = {ours.radius}"
-        require(spec.has_constant_rate(p, ours.length), f"wrong length at p = {p}", got=found)
-        require(spec.has_constant_radius(ours.radius, ours.length), f"ε* < 0.1 at p = {p}", got=found)
-        observe(**{"N/p": round(ours.length / p, 3), "1/ε*": round(ours.length / ours.radius, 3)})
+        codec = builtin_code(p)
+        found = f"N = {codec.length}, t = {codec.radius}"
+        require(spec.has_constant_rate(p, codec.length), f"wrong length at p = {p}", got=found)
+        require(spec.has_constant_radius(codec.radius, codec.length), f"ε* < 0.1 at p = {p}", got=found)
+        observe(**{"N/p": round(codec.length / p, 3), "1/ε*": round(codec.length / codec.radius, 3)})
         tally(sizes=1)
 
 
@@ -36,8 +36,8 @@ def rate_and_radius_hold(up_to: int) -> None:
     scope="p = 100,000, and the limit p = 2²², where ε* is smaller",
 )
 def the_radius_stays_large(p: int, least: float) -> None:
-    ours = builtin_code(p)
-    require(ours.radius >= least * ours.length, f"ε* < {least}", got=ours.radius / ours.length)
+    codec = builtin_code(p)
+    require(codec.radius >= least * codec.length, f"ε* < {least}", got=codec.radius / codec.length)
 
 
 @claim.exhaustive([{"p": p} for p in range(1, 6)], scope="p ≤ 5: every pair of messages")

@@ -8,25 +8,25 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, by_profile, case_rng, observe, plain, require, tally
 from lemmacheck.impl.bits import Bits, from_text, to_text
-from lemmacheck.properties.code.attacks import one_of
+from lemmacheck.properties.code.attacks import random_choice
 from lemmacheck.properties.code.decoding import (
     CheckedCode,
-    affordable,
+    affordable_words,
     code,
     describe_sizes,
-    each_size,
     far_words,
-    flipped,
     messages,
+    size_cases,
     varied_messages,
 )
 from lemmacheck.properties.code.rare_faults import (
     codes_and_messages,
-    describe_turns,
-    random_bits,
+    describe_timed_cases,
     random_errors,
-    turns_at_each_scale,
+    random_word,
+    timed_cases,
 )
+from lemmacheck.properties.generators.bitstrings import flip_bits
 from lemmacheck.spec import code as spec
 
 claim = Claim(
@@ -44,11 +44,11 @@ def _integers(given: Any, most: int) -> tuple[int, ...]:
     return tuple(map(plain.integer, islice(given, most)))
 
 
-def _require_an_answer(ours: CheckedCode, word: Bits) -> None:
+def _require_an_answer(codec: CheckedCode, word: Bits) -> None:
     tally(words=1)
-    p, where = ours.message_bits, f"on the word {to_text(word)}"
+    p, where = codec.message_bits, f"on the word {to_text(word)}"
     try:
-        given = ours.given.decode(word.copy())  # not tidied, since its shape is what the lemma is about
+        given = codec.given.decode(word.copy())  # not tidied, since its shape is what the lemma is about
         answer = None if given is None else _integers(given, 2 * p)
     except Exception as error:
         error.add_note(where)
@@ -64,16 +64,16 @@ def _require_an_answer(ours: CheckedCode, word: Bits) -> None:
     scope="words that repeat a pattern",
 )
 def any_pattern_gets_an_answer(message_bits: int, pattern: str) -> None:
-    ours = code(message_bits)
-    _require_an_answer(ours, np.resize(from_text(pattern), ours.length))
+    codec = code(message_bits)
+    _require_an_answer(codec, np.resize(from_text(pattern), codec.length))
     observe(largest_p=message_bits)
 
 
-@claim.search(each_size, scope=describe_sizes)
+@claim.search(size_cases, scope=describe_sizes)
 def far_words_get_an_answer(message_bits: int) -> None:
-    ours, rng = code(message_bits), case_rng()
-    for word in islice(far_words(ours, message_bits, rng), affordable(ours, by_profile(12, 36, 300))):
-        _require_an_answer(ours, word)
+    codec, rng = code(message_bits), case_rng()
+    for word in islice(far_words(codec, message_bits, rng), affordable_words(codec, by_profile(12, 36, 300))):
+        _require_an_answer(codec, word)
 
 
 @claim.search(
@@ -81,17 +81,19 @@ def far_words_get_an_answer(message_bits: int) -> None:
     scope="codewords of a message one bit longer, which may fill the last symbol's padding",
 )
 def longer_messages_get_an_answer(message_bits: int) -> None:
-    ours, longer = code(message_bits), code(message_bits + 1)
+    codec, longer = code(message_bits), code(message_bits + 1)
     for message in islice(varied_messages(message_bits + 1, case_rng()), 4):
-        _require_an_answer(ours, np.resize(longer.encode(message), ours.length))
+        _require_an_answer(codec, np.resize(longer.encode(message), codec.length))
 
 
-@claim.search(turns_at_each_scale, scope=lambda: f"noise, or just over t errors: {describe_turns()}")
+@claim.search(timed_cases, scope=lambda: f"noise, or just over t errors: {describe_timed_cases()}")
 def many_far_words_get_an_answer(sizes: list[int], turn: int, words: int) -> None:
     rng = case_rng()
-    for ours, message in codes_and_messages(sizes, words, rng):
+    for codec, message in codes_and_messages(sizes, words, rng):
         if rng.random() < 0.5:
-            _require_an_answer(ours, random_bits(ours.length, rng))
+            _require_an_answer(codec, random_word(codec.length, rng))
         else:
-            errors = min(ours.radius + one_of(rng, 1, 1, 2), ours.length)
-            _require_an_answer(ours, flipped(ours.encode(message), random_errors(ours.length, errors, rng)))
+            errors = min(codec.radius + random_choice(rng, 1, 1, 2), codec.length)
+            _require_an_answer(
+                codec, flip_bits(codec.encode(message), random_errors(codec.length, errors, rng))
+            )

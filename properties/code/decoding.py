@@ -11,8 +11,15 @@ from hypothesis import strategies as st
 from lemmacheck import Implementation, by_profile, plain, require, role, tally
 from lemmacheck.impl.bits import Bits, Code, to_text
 from lemmacheck.impl.code import code_for
-from lemmacheck.properties.code.attacks import ATTACKS, Positions, Survey, Target, below, one_of
-from lemmacheck.properties.generators.languages import as_string
+from lemmacheck.properties.code.attacks import (
+    ATTACKS,
+    AttackInput,
+    CodeStructure,
+    Positions,
+    random_below,
+    random_choice,
+)
+from lemmacheck.properties.generators.bitstrings import as_string, flip_bits
 from lemmacheck.spec import code as spec
 
 _LONGEST_WORD = 1 << 22
@@ -67,19 +74,13 @@ def varied_messages(p: int, rng: np.random.Generator) -> Iterator[Bits]:
         yield message
 
 
-def flipped(word: Bits, errors: Positions) -> Bits:
-    received = word.copy()
-    received[errors] ^= 1
-    return received
-
-
-def require_corrected(ours: Code, message: Bits, codeword: Bits, errors: Positions) -> None:
-    """On failure, names as few of the errors as a short search can keep."""
+def require_corrected(codec: Code, message: Bits, codeword: Bits, errors: Positions) -> None:
+    """Def 5.8 on one word. A failure is first shrunk to as few of the errors as a short search can find."""
 
     def fails(errors: Positions) -> bool:
-        answer = ours.decode(flipped(codeword, errors))
+        answer = codec.decode(flip_bits(codeword, errors))
         decoded = None if answer is None else as_string(answer)
-        return not spec.corrects(as_string(message), errors, ours.radius, decoded)
+        return not spec.corrects(as_string(message), errors, codec.radius, decoded)
 
     tally(words=1)
     if not fails(errors):
@@ -92,24 +93,25 @@ def require_corrected(ours: Code, message: Bits, codeword: Bits, errors: Positio
             errors = rest
         else:
             start += step
-    answer = ours.decode(flipped(codeword, errors))
+    answer = codec.decode(flip_bits(codeword, errors))
     cause = f"to errors at {np.sort(errors).tolist()}" if len(errors) else "with no error at all"
-    where = f"{cause}, where t = {ours.radius} and N = {ours.length}"
+    where = f"{cause}, where t = {codec.radius} and N = {codec.length}"
     got = None if answer is None else to_text(answer)
     require(False, f"the message is lost {where}", expected=to_text(message), got=got)
 
 
-def attack(ours: Code, p: int, sent: Iterable[Bits], words: int, rng: np.random.Generator) -> None:
-    survey = Survey(ours, p, rng)
-    for play, message in islice(zip(cycle(ATTACKS), sent), words):
-        codeword = ours.encode(message)
-        errors = play(Target(survey, message, codeword, ours.radius), rng)[: ours.radius]
-        require_corrected(ours, message, codeword, errors)
+def run_attacks(codec: Code, p: int, sent: Iterable[Bits], words: int, rng: np.random.Generator) -> None:
+    """Sends so many of the messages, with t errors from each of the `ATTACKS` in turn."""
+    structure = CodeStructure(codec, p, rng)
+    for attack, message in islice(zip(cycle(ATTACKS), sent), words):
+        codeword = codec.encode(message)
+        errors = attack(AttackInput(structure, message, codeword, codec.radius), rng)[: codec.radius]
+        require_corrected(codec, message, codeword, errors)
 
 
-def affordable(ours: Code, words: int) -> int:
-    """Fewer words of a long code, whose decoder may take quadratic time."""
-    return min(words, max(4, by_profile(8_000, 70_000, 700_000) // ours.length))
+def affordable_words(codec: Code, words: int) -> int:
+    """`words`, or fewer for a long code, whose decoder may take quadratic time."""
+    return min(words, max(4, by_profile(8_000, 70_000, 700_000) // codec.length))
 
 
 def sizes() -> list[int]:
@@ -119,7 +121,7 @@ def sizes() -> list[int]:
     return by_profile(quick=quick, ci=ci, deep=sorted({*range(1, 301), *ci, 512, 1024, 2048, 4096, 8200}))
 
 
-def each_size() -> list[dict[str, int]]:
+def size_cases() -> list[dict[str, int]]:
     return [{"message_bits": p} for p in sizes()]
 
 
@@ -127,12 +129,14 @@ def describe_sizes() -> str:
     return f"{len(sizes())} sizes, up to p = {sizes()[-1]:,}"
 
 
-def far_words(ours: Code, p: int, rng: np.random.Generator) -> Iterator[Bits]:
+def far_words(codec: Code, p: int, rng: np.random.Generator) -> Iterator[Bits]:
     """Words beyond the radius: noise, damaged codewords, and words that are nearly right in other ways."""
-    survey, noise = Survey(ours, p, rng), varied_messages(ours.length, rng)
-    for play, message in zip(cycle(ATTACKS), varied_messages(p, rng)):
-        codeword = ours.encode(message)
-        errors = ours.radius + 1 + one_of(rng, 0, below(rng, ours.length - ours.radius))
+    structure, noise = CodeStructure(codec, p, rng), varied_messages(codec.length, rng)
+    for attack, message in zip(cycle(ATTACKS), varied_messages(p, rng)):
+        codeword = codec.encode(message)
+        errors = codec.radius + 1 + random_choice(rng, 0, random_below(rng, codec.length - codec.radius))
         yield next(noise)
-        yield flipped(codeword, play(Target(survey, message, codeword, errors), rng)[:errors])
-        yield one_of(rng, codeword ^ np.uint8(1), np.roll(codeword, 1 + below(rng, 32)), codeword[::-1])
+        yield flip_bits(codeword, attack(AttackInput(structure, message, codeword, errors), rng)[:errors])
+        yield random_choice(
+            rng, codeword ^ np.uint8(1), np.roll(codeword, 1 + random_below(rng, 32)), codeword[::-1]
+        )

@@ -14,7 +14,7 @@ import numpy as np
 
 from lemmacheck import by_profile
 from lemmacheck.impl.bits import Bits
-from lemmacheck.properties.code.attacks import Positions, below
+from lemmacheck.properties.code.attacks import Positions, random_below
 from lemmacheck.properties.code.decoding import CheckedCode, code
 
 # The sizes of a scale share its words. Whole bytes stand beside odd sizes, since a code may decline either.
@@ -39,8 +39,11 @@ def _turns() -> tuple[int, ...]:
     return by_profile(quick=(40,), ci=(10, 300, 4690), deep=(10, 300, 4690, 45_000))
 
 
-def turns_at_each_scale() -> Iterator[dict[str, Any]]:
-    """A slow turn leaves the next one fewer words. Each case says how many, so it replays on any machine."""
+def timed_cases() -> Iterator[dict[str, Any]]:
+    """Cases of ever more words at each scale, as many as the decoder's measured speed allows.
+
+    Each case stores its number of words, so it replays alike on any machine.
+    """
     end = monotonic()
     for sizes in _scales():
         # Wall time, since the decoder may be another process. What a scale leaves goes to the next.
@@ -53,7 +56,7 @@ def turns_at_each_scale() -> Iterator[dict[str, Any]]:
             fitting = max(1, int(words * (end - now) / max(now - start, 1e-6)))
 
 
-def describe_turns() -> str:
+def describe_timed_cases() -> str:
     scales = f"{len(_scales())} scales up to p = {_scales()[-1][-1]:,}"
     return f"{sum(_turns()):,} words at each of {scales}, fewer for a long or slow code"
 
@@ -68,13 +71,14 @@ def codes_and_messages(
             codes.append(code(size))
     if not codes:
         raise NotImplementedError
-    steps = max(ours.length * ours.radius for ours in codes)
+    steps = max(codec.length * codec.radius for codec in codes)
     words = max(1, words * _HEAVY // max(steps, _HEAVY))
-    for ours in islice(cycle(codes), words):
-        yield ours, random_bits(ours.message_bits, rng)
+    for codec in islice(cycle(codes), words):
+        yield codec, random_word(codec.message_bits, rng)
 
 
-def random_bits(length: int, rng: np.random.Generator) -> Bits:
+def random_word(length: int, rng: np.random.Generator) -> Bits:
+    """Uniform bits. A stored case replays by these very draws, so they are not those of `random_bits`."""
     return (rng.random(length) < 0.5).view(np.uint8)
 
 
@@ -82,6 +86,6 @@ def random_errors(length: int, errors: int, rng: np.random.Generator) -> Positio
     """Mostly anywhere. Else close together, so that they share a symbol or a block, and often at an end."""
     if rng.random() < 0.85:
         return rng.choice(length, errors, replace=False)
-    window = min(length, errors * (2 << below(rng, 4)))
-    start = min(max(below(rng, 2 * length) - length // 2, 0), length - window)
+    window = min(length, errors * (2 << random_below(rng, 4)))
+    start = min(max(random_below(rng, 2 * length) - length // 2, 0), length - window)
     return start + rng.choice(window, errors, replace=False)

@@ -3,7 +3,7 @@
 from lemmacheck import Claim, case_rng, expect, measure
 from lemmacheck.impl.code import code_for
 from lemmacheck.properties.code.builtin import builtin_code
-from lemmacheck.properties.generators.sizes import doubling, last_certificate
+from lemmacheck.properties.generators.growth import doubling_sizes, last_certificate
 from lemmacheck.spec import running_time as spec
 
 claim = Claim(
@@ -15,7 +15,9 @@ claim = Claim(
 )
 
 
-@claim.growth(doubling("p", 256, 4096, 65_536), size=lambda p: p, steps=spec.encoding_time, scope="p bits")
+@claim.growth(
+    doubling_sizes("p", 256, 4096, 65_536), size=lambda p: p, steps=spec.encoding_time, scope="p bits"
+)
 def encodes_in_polynomial_time(p: int) -> None:
     code, message = builtin_code(p), last_certificate(p)
     expected = code_for(p).encode(message)  # which also makes the tables
@@ -25,7 +27,10 @@ def encodes_in_polynomial_time(p: int) -> None:
 
 
 @claim.growth(
-    doubling("p", 32, 512, 2048), size=lambda p: p, steps=spec.decoding_time, scope="p bits, and t errors"
+    doubling_sizes("p", 32, 512, 2048),
+    size=lambda p: p,
+    steps=spec.decoding_time,
+    scope="p bits, and t errors",
 )
 def decodes_in_polynomial_time(p: int) -> None:
     code, message = builtin_code(p), last_certificate(p)

@@ -3,7 +3,7 @@
 from lemmacheck import Claim, require
 from lemmacheck.properties.dimension import classes
 from lemmacheck.properties.dimension.classes import Rows, as_array, as_class, observe_size
-from lemmacheck.properties.dimension.judging import littlestone_dimension, vc_dimension
+from lemmacheck.properties.dimension.roles import littlestone_dimension, vc_dimension
 from lemmacheck.spec import dimension as spec
 
 claim = Claim(

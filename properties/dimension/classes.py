@@ -166,18 +166,19 @@ FAMILIES: dict[str, Callable[..., Built]] = {
 }
 
 
-def recipe(family: Callable[..., Built], **arguments: Any) -> Case:
+def family_case(family: Callable[..., Built], **arguments: Any) -> Case:
+    """A case that names one of the `FAMILIES` and its arguments, in place of a large matrix."""
     return {"family": family.__name__, **arguments}
 
 
-def stretched() -> Iterator[Case]:
-    """Classes of one dimension in both senses, decided just where a word, a float or a batch runs out."""
+def overflow_classes() -> Iterator[Case]:
+    """Classes whose dimension is decided by the first row or column past a word, a float or a batch."""
     for edge, label in product((8, 16, 24, 32, 53, 64), (0, 1)):
         for places in ([0, 1], [0, edge], [edge - 1, edge]):
-            yield recipe(wide, columns=edge + 1, places=places, label=label)
+            yield family_case(wide, columns=edge + 1, places=places, label=label)
     for edge, label in product((64, 100, 128, 256), (0, 1)):
-        yield from (recipe(wide, columns=edge + 1, places=[x], label=label) for x in (0, edge - 1, edge))
+        yield from (family_case(wide, columns=edge + 1, places=[x], label=label) for x in (0, edge - 1, edge))
     for edge in (8, 16, 32, 53, 64, 128, 256, 1000, 1024, 4096, 65536):
-        yield recipe(tall, dimension=1, copies=edge, label=1)
-        yield recipe(tall, dimension=2, copies=edge, label=0)
-        yield recipe(tall, dimension=2, copies=edge - 1, label=1)
+        yield family_case(tall, dimension=1, copies=edge, label=1)
+        yield family_case(tall, dimension=2, copies=edge, label=0)
+        yield family_case(tall, dimension=2, copies=edge - 1, label=1)

@@ -7,16 +7,16 @@ import numpy as np
 
 from lemmacheck import Claim, by_profile, expect
 from lemmacheck.properties.dimension import classes
-from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, observe_size, recipe
-from lemmacheck.properties.dimension.judging import (
+from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, family_case, observe_size
+from lemmacheck.properties.dimension.roles import (
     every_small_class,
-    hidden,
+    expect_dimension_of_lookalikes,
     large_classes,
     littlestone_dimension,
-    require_told_apart,
+    planted_cases,
     small_scope,
 )
-from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair
+from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases
 from lemmacheck.spec import dimension as spec
 
 claim = Claim(
@@ -62,22 +62,24 @@ def is_mistake_bound_past_a_word(points: int, concepts: int, seed: int) -> None:
     observe_size(matrix)
 
 
-@claim.search(each_pair, scope=PAIRS_SCOPE)
+@claim.search(lookalike_cases, scope=LOOKALIKE_SCOPE)
 def littlestone_tells_lookalikes_apart(pair: str) -> None:
-    require_told_apart(littlestone_dimension, pair)
+    expect_dimension_of_lookalikes(littlestone_dimension, pair)
 
 
 def large_for_littlestone() -> Iterator[Case]:
-    yield from (recipe(classes.hidden_tree, dimension=d, decoys=6, seed=s) for d in (3, 4) for s in range(4))
+    yield from (
+        family_case(classes.hidden_tree, dimension=d, decoys=6, seed=s) for d in (3, 4) for s in range(4)
+    )
     yield from large_classes()
-    yield from (recipe(classes.thresholds, points=points) for points in (6, 7, 14, 15, 31, 62, 63, 65))
-    yield from (recipe(classes.lopsided, concepts=9, even=even) for even in (0, 1))
-    yield from (recipe(classes.cube, dimension=9, missing=missing) for missing in (1, 0))
-    yield recipe(classes.thresholds_beside_a_cube, dimension=9)
+    yield from (family_case(classes.thresholds, points=points) for points in (6, 7, 14, 15, 31, 62, 63, 65))
+    yield from (family_case(classes.lopsided, concepts=9, even=even) for even in (0, 1))
+    yield from (family_case(classes.cube, dimension=9, missing=missing) for missing in (1, 0))
+    yield family_case(classes.thresholds_beside_a_cube, dimension=9)
 
 
 @claim.search(
-    hidden("hidden_tree"),
+    planted_cases("hidden_tree"),
     draws=(5, 60, 600),
     examples=large_for_littlestone,
     scope="classes built to have a known dimension",

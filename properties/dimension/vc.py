@@ -6,16 +6,16 @@ from typing import Any
 
 from lemmacheck import Claim, by_profile, expect
 from lemmacheck.properties.dimension import classes
-from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, observe_size, recipe
-from lemmacheck.properties.dimension.judging import (
+from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, family_case, observe_size
+from lemmacheck.properties.dimension.roles import (
     every_small_class,
-    hidden,
+    expect_dimension_of_lookalikes,
     large_classes,
-    require_told_apart,
+    planted_cases,
     small_scope,
     vc_dimension,
 )
-from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair
+from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases
 from lemmacheck.spec import dimension as spec
 
 claim = Claim(
@@ -39,21 +39,25 @@ def is_size_of_largest_shattered_set(matrix: Rows) -> None:
     observe_size(matrix)
 
 
-@claim.search(each_pair, scope=PAIRS_SCOPE)
+@claim.search(lookalike_cases, scope=LOOKALIKE_SCOPE)
 def vc_tells_lookalikes_apart(pair: str) -> None:
     # A plain search tries every two columns.
-    require_told_apart(vc_dimension, pair, by_profile(quick=256, ci=256, deep=inf))
+    expect_dimension_of_lookalikes(vc_dimension, pair, by_profile(quick=256, ci=256, deep=inf))
 
 
 def large_for_vc() -> Iterator[Case]:
     yield from large_classes()
-    yield from (recipe(classes.chain, points=n, crossed=crossed) for n in (17, 33, 66) for crossed in (0, 1))
-    yield from (recipe(classes.cube, dimension=d, missing=missing) for d in (9, 10) for missing in (1, 0))
-    yield recipe(classes.cube, dimension=11)
+    yield from (
+        family_case(classes.chain, points=n, crossed=crossed) for n in (17, 33, 66) for crossed in (0, 1)
+    )
+    yield from (
+        family_case(classes.cube, dimension=d, missing=missing) for d in (9, 10) for missing in (1, 0)
+    )
+    yield family_case(classes.cube, dimension=11)
 
 
 @claim.search(
-    hidden("hidden_set"),
+    planted_cases("hidden_set"),
     draws=(5, 60, 600),
     examples=large_for_vc,
     scope="classes built to have a known dimension",

@@ -13,12 +13,9 @@ from lemmacheck.impl.dimension.classes import ConceptClass, Search
 from lemmacheck.impl.dimension.littlestone import TreeFinder
 from lemmacheck.impl.dimension.vc import SetFinder
 from lemmacheck.properties.dimension import classes
-from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, observe_size, recipe
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    random_bits,
-    require_no_sharing,
-)
+from lemmacheck.properties.dimension.classes import Case, Rows, as_array, as_class, family_case, observe_size
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing
 from lemmacheck.spec import dimension as spec
 
 vc_bounds, littlestone_bounds = part(impl.vc_bounds), part(impl.littlestone_bounds)
@@ -56,7 +53,7 @@ def bounds_are_true_and_witnessed(matrix: Rows) -> None:
     observe_size(matrix)
 
 
-def outcome(search: Search[Any]) -> Any:
+def run_to_the_end(search: Search[Any]) -> Any:
     """Runs a search to its end."""
     done = 0.0
     try:
@@ -67,7 +64,7 @@ def outcome(search: Search[Any]) -> Any:
         return ended.value
 
 
-def searches_agree(matrix: Any, steps: int) -> None:
+def require_searches_agree(matrix: Any, steps: int) -> None:
     """Whatever one search finds, as `spec` confirms, all must find."""
     concepts, distinct = as_class(as_array(matrix).tolist()), ConceptClass.of(as_array(matrix))
     sets, trees = SetFinder(distinct, steps), TreeFinder(distinct)
@@ -77,7 +74,7 @@ def searches_agree(matrix: Any, steps: int) -> None:
     ]
     for shows, searches in rivals:
         for size in range(1, len(distinct.rows).bit_length()):
-            found = {search.__name__: outcome(search(size)) for search in searches}
+            found = {search.__name__: run_to_the_end(search(size)) for search in searches}
             if all(witness is None for witness in found.values()):
                 break
             for name, witness in found.items():
@@ -98,7 +95,7 @@ def searches_agree(matrix: Any, steps: int) -> None:
     scope="random classes",
 )
 def searches_agree_on_random_classes(rows: int, columns: int, seed: int, steps: int) -> None:
-    searches_agree(classes.random_matrix(rows, columns, seed), steps)
+    require_searches_agree(classes.random_matrix(rows, columns, seed), steps)
 
 
 @claim.search(
@@ -115,14 +112,16 @@ def searches_agree_at_the_end_of_a_word(concepts: int) -> None:
         marked = np.vstack(
             [np.pad(cube, [(0, 0), (1, 0)]), np.pad(extra, [(0, 0), (1, 0)], constant_values=1)]
         )
-        searches_agree(marked, steps=100)
-        searches_agree(1 - marked[::-1], steps=100)
+        require_searches_agree(marked, steps=100)
+        require_searches_agree(1 - marked[::-1], steps=100)
 
 
 def classes_with_one_witness() -> Iterator[Case]:
-    yield from (recipe(classes.cube, dimension=d, missing=missing) for d in (1, 2, 6) for missing in (0, 1))
-    yield from (recipe(classes.hidden_set, dimension=7, decoys=30, seed=seed) for seed in (0, 1))
-    yield recipe(classes.chain, points=70, crossed=1)
+    yield from (
+        family_case(classes.cube, dimension=d, missing=missing) for d in (1, 2, 6) for missing in (0, 1)
+    )
+    yield from (family_case(classes.hidden_set, dimension=7, decoys=30, seed=seed) for seed in (0, 1))
+    yield family_case(classes.chain, points=70, crossed=1)
 
 
 @claim.search(
@@ -138,17 +137,17 @@ def classes_with_one_witness() -> Iterator[Case]:
     scope="classes built to have a known dimension",
 )
 def searches_agree_on_built_classes(family: str, **arguments: Any) -> None:
-    searches_agree(classes.FAMILIES[family](**arguments)[0], steps=100)
+    require_searches_agree(classes.FAMILIES[family](**arguments)[0], steps=100)
 
 
-@claim.search([{"rows": 6, "columns": 3}, {"rows": 65, "columns": 9}], scope=NO_SHARING)
+@claim.search([{"rows": 6, "columns": 3}, {"rows": 65, "columns": 9}], scope=ALIASING_SCOPE)
 def shares_no_array(rows: int, columns: int) -> None:
     matrix = random_bits(np.random.default_rng(rows), rows, columns)
     for dimension in impl.vc_dimension, impl.littlestone_dimension:
-        require_no_sharing(dimension, [matrix])
+        require_no_aliasing(dimension, [matrix])
     for bounds in vc_bounds, littlestone_bounds:
-        require_no_sharing(ConceptClass.of, [matrix], partial(_matrix_and_dimension, bounds))
+        require_no_aliasing(ConceptClass.of, [matrix], partial(_matrix_and_dimension, bounds))
 
 
 def _matrix_and_dimension(bounds: Callable[..., Any], concepts: ConceptClass) -> Any:
-    return concepts.matrix.tolist(), impl.final(bounds(concepts)).lower
+    return concepts.matrix.tolist(), impl.final_bounds(bounds(concepts)).lower

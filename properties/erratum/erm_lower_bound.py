@@ -9,7 +9,7 @@ import numpy as np
 from lemmacheck import Claim, Trials, by_profile, observe, part, require
 from lemmacheck.impl import erratum, pac
 from lemmacheck.impl.bits import Points, to_rows
-from lemmacheck.properties.generators.pac_trials import draw_exactly, sharp_trials
+from lemmacheck.properties.generators.pac_trials import draw_by_choice, trials_with_power
 from lemmacheck.spec import erratum as spec
 from lemmacheck.spec.pac import DELTA, few_sample_failure, few_sample_size
 
@@ -49,7 +49,7 @@ def fewer_examples_than_the_bound_suffice(singletons: int, constant: str, weight
     require(below, "the printed bound is met with this constant", got=m)
     observe(largest_K=singletons)
     return Trials(
-        lambda rng: erm_fails(singletons, distribution, draw_exactly(distribution, m, rng), epsilon),
+        lambda rng: erm_fails(singletons, distribution, draw_by_choice(distribution, m, rng), epsilon),
         at_least=failure,
         at_most=failure,
     )
@@ -68,6 +68,6 @@ def examples_do_not_grow_with_the_class(singletons: int) -> Trials:
     weights = np.array([singletons] + [9] * (singletons - 1))
     distribution = pac.Distribution(to_rows(range(singletons), singletons.bit_length()), weights)
     observe(examples=m, concepts=singletons + 1)
-    return sharp_trials(
+    return trials_with_power(
         lambda rng: erm_fails(singletons, distribution, distribution.draw(m, rng), epsilon), delta
     )

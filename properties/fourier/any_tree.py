@@ -18,6 +18,8 @@ def _flipped(s: int, place: int) -> int:
 
 
 class AnyTree:
+    """A symbolic decision tree on any number of inputs. Its public lemma is `norm_is_at_most_the_leaves`."""
+
     def __init__(self, unknown: Unknowns) -> None:
         n: int = unknown.integer("n", 1)
         self.n = n
@@ -27,11 +29,11 @@ class AnyTree:
             lambda node: _below(node, if_zero(node)),
             lambda node: _below(node, if_one(node)),
         )
-        inductions.define(unknown)
+        inductions.state_contracts(unknown)
         self._state_the_lemmas(unknown)
 
     def _coefficient_and_norm(self, node: int, level: int, s: int, prefix: int) -> tuple[Fraction, Fraction]:
-        """Of the function at a node. The prover knows it for one function only if it is made in one place."""
+        """Both come from one closure, since the prover takes two closures for two different functions."""
         tree, n = self.tree, self.n
         signs = spec.as_signs(lambda x: spec.tree_value(tree, n, node, x))
         return spec.coefficient(signs, level, s, prefix), spec.spectral_norm(signs, n, level, s)
@@ -43,11 +45,11 @@ class AnyTree:
         return self._coefficient_and_norm(node, level, s, 0)[1]
 
     def _place(self, node: int, level: int) -> int:
-        """Of the node's column in a bucket of this level. It is negative if the level lacks the column."""
+        """The bit of a bucket's number that stands for the node's column. Negative if the level lacks it."""
         return self.tree.column(node) - (self.n - level)
 
     def _from_the_children(self, node: int, level: int, s: int, prefix: int) -> Fraction:
-        """The coefficient of a node."""
+        """A node's coefficient, in terms of those of its children."""
         if node < 2:
             return Fraction(sign_value(node) if s == 0 else 0)
         zero, one, place = self.tree.if_zero(node), self.tree.if_one(node), self._place(node, level)
@@ -60,7 +62,7 @@ class AnyTree:
         ) / 2  # fmt: skip
 
     def _adds_no_norm(self, node: int, level: int, s: int) -> bool:
-        """In a bucket, together with the one that differs from it in the node's column."""
+        """On the buckets S and S ⊕ {i} together, a node on column i has no more norm than its children."""
         if node < 2:
             return self.norm(node, level, s) == (1 if s == 0 else 0)
 
@@ -138,5 +140,5 @@ def _flips_back(s: int, place: int) -> None:
 
 
 def _below(bound: int, number: int) -> int:
-    """Any number from 0 up to the bound."""
+    """The number if it is in `range(bound)`, and else 0. So any mapping gives a well-formed tree."""
     return number if 0 <= number < bound else 0

@@ -1,4 +1,4 @@
-"""The claim `fourier.bucket-weight` (bucketWeight_eq_expect_sample)."""
+"""`bucketWeight_eq_expect_sample`: the estimator of a bucket's weight is unbiased."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -11,10 +11,17 @@ from numpy.typing import NDArray
 from lemmacheck import Claim, Mean, by_profile, part, require
 from lemmacheck.impl import km
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.function_files import Given
-from lemmacheck.properties.generators.restrictions import on_a_restriction
-from lemmacheck.properties.generators.targets import TOLERANCE, Case, Target, all_tables, each, table_target
-from lemmacheck.properties.km.cases import AND, MAJORITY, for_spec
+from lemmacheck.properties.generators.function_files import FunctionFile
+from lemmacheck.properties.generators.restrictions import restriction_cases
+from lemmacheck.properties.generators.targets import (
+    TOLERANCE,
+    Case,
+    Target,
+    all_tables,
+    table_target,
+    target_cases,
+)
+from lemmacheck.properties.km.cases import AND, MAJORITY, samples_for_spec
 from lemmacheck.properties.km.estimates import bucket_estimate
 from lemmacheck.spec import fourier as spec
 from lemmacheck.spec.fourier import Columns
@@ -22,7 +29,7 @@ from lemmacheck.spec.km import bucket_estimate as defined_estimate
 
 built_in_estimate = part(km.bucket_estimate)
 
-bucket_weight = Claim(
+claim = Claim(
     "fourier.bucket-weight",
     "The mean of the estimator over all (x, y, z) is the bucket's weight",
     source="bucketWeight_eq_expect_sample",
@@ -31,17 +38,17 @@ bucket_weight = Claim(
 )
 
 
-@bucket_weight.exhaustive(
-    lambda: each(all_tables(2)), scope="every function of n ≤ 2, every level and bucket"
+@claim.exhaustive(
+    lambda: target_cases(all_tables(2)), scope="every function of n ≤ 2, every level and bucket"
 )
-@bucket_weight.search(
+@claim.search(
     {"target": st.integers(0, 255).map(lambda table: targets.table_target(3, f"{table:08b}"))},
     draws=(1, 8, 40),
     scope="n = 3, every level and bucket",
 )
-@bucket_weight.exhaustive(
-    lambda f: on_a_restriction(f, 4, "every level and bucket"),
-    instance=Given,
+@claim.exhaustive(
+    lambda f: restriction_cases(f, 4, "every level and bucket"),
+    instance=FunctionFile,
     scope="every level and bucket, on up to 4 of its inputs",
 )
 def is_estimated_without_bias(target: Target) -> None:
@@ -49,8 +56,8 @@ def is_estimated_without_bias(target: Target) -> None:
 
 
 # Seven million points are too many for outside code that asks one at a time.
-@bucket_weight.exhaustive(
-    lambda: each(all_tables(by_profile(1, 3, 3))),
+@claim.exhaustive(
+    lambda: target_cases(all_tables(by_profile(1, 3, 3))),
     roles=[built_in_estimate],
     scope=lambda: f"the built-in estimator, on every function of n ≤ {by_profile(1, 3, 3)}",
 )
@@ -72,7 +79,7 @@ def _random_samples(rng: np.random.Generator, m: int, target: Target) -> NDArray
     return rng.integers(2, size=(m, 3, target["inputs"]), dtype=np.uint8)
 
 
-@bucket_weight.exhaustive(
+@claim.exhaustive(
     lambda: _buckets(all_tables(by_profile(1, 2, 2))),
     roles=[],
     scope=lambda: f"the definition, on one random sample of every function of n ≤ {by_profile(1, 2, 2)}",
@@ -80,14 +87,14 @@ def _random_samples(rng: np.random.Generator, m: int, target: Target) -> NDArray
 def the_defined_estimator_has_no_bias(target: Target, level: Columns, bucket: Columns) -> Mean:
     f, weight = targets.definition(target), _weight(target, level, bucket)
     return Mean(
-        lambda rng: defined_estimate(f, for_spec(_random_samples(rng, 1, target)), level, bucket),
+        lambda rng: defined_estimate(f, samples_for_spec(_random_samples(rng, 1, target)), level, bucket),
         at_least=weight,
         at_most=weight,
     )
 
 
 # Code that tosses coins of its own may be right, but has no exact mean to compute.
-@bucket_weight.exhaustive(
+@claim.exhaustive(
     lambda: _buckets([table_target(1, "01")]),
     optional=True,
     scope="two random samples of a function of n = 1, every level and bucket",
@@ -102,7 +109,7 @@ def has_no_bias_on_two_samples(target: Target, level: Columns, bucket: Columns) 
     )
 
 
-@bucket_weight.statistical(
+@claim.statistical(
     [
         {"target": table_target(70, table, [69, 0, 9], [3, 64]), "level": level, "bucket": bucket}
         for table, level, bucket in [

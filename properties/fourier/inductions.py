@@ -17,8 +17,8 @@ from lemmacheck.spec.fourier_numbered import (
 )
 
 
-def define(unknown: Unknowns) -> None:
-    """States that each definition ends, that no weight is negative, and the two lemmas below."""
+def state_contracts(unknown: Unknowns) -> None:
+    """Tells the prover that each definition terminates and no weight is negative, and states two lemmas."""
     for by_columns in coefficient, expansion, mean_square, uniform_error:
         unknown.contract(by_columns, requires=lambda n: n >= 0, decreases=lambda n: n)
     for by_levels in bucket_weight, spectral_norm:

@@ -1,4 +1,4 @@
-"""The claim `fourier.parseval`: Parseval's identity, by induction on n."""
+"""Parseval's identity, by induction on n."""
 
 from fractions import Fraction
 
@@ -20,7 +20,7 @@ claim = Claim(
 @claim.proof(roles=[mean_square], scope="every n, and every real function")
 def the_squares_sum_to_the_mean_square(unknown: Unknowns) -> bool:
     n, f = unknown.integer("n", 0), unknown.mapping("f", Fraction)
-    inductions.define(unknown)
+    inductions.state_contracts(unknown)
     inductions.parseval(f, n)
     return spec.bucket_weight(f, n) == mean_square(f, n)
 
@@ -28,6 +28,6 @@ def the_squares_sum_to_the_mean_square(unknown: Unknowns) -> bool:
 @claim.proof(roles=[total_weight], scope="every n, and every Boolean function")
 def the_squares_sum_to_one(unknown: Unknowns) -> bool:
     n, signs = unknown.integer("n", 0), spec.as_signs(inductions.any_boolean_function(unknown))
-    inductions.define(unknown)
+    inductions.state_contracts(unknown)
     inductions.signs_weigh_one(unknown, signs, n)
     return total_weight(signs, n) == 1

@@ -1,4 +1,4 @@
-"""The claim `fourier.sign-rounding` (uniformError_kmHypothesis_le)."""
+"""A step of `uniformError_kmHypothesis_le`: the error of sign(g) is at most E[(f − g)²]."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -13,14 +13,14 @@ from lemmacheck.impl import targets as impl_targets
 from lemmacheck.impl.bits import from_text
 from lemmacheck.properties.fourier import inductions
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.function_files import Given
-from lemmacheck.properties.generators.restrictions import on_a_restriction
+from lemmacheck.properties.generators.function_files import FunctionFile
+from lemmacheck.properties.generators.restrictions import restriction_cases
 from lemmacheck.properties.generators.targets import Case, Target, all_tables, character_sums, set_of
 from lemmacheck.properties.km.learner import expansion
 from lemmacheck.spec import fourier as spec
 from lemmacheck.spec import fourier_numbered as numbered
 
-sign_rounding = Claim(
+claim = Claim(
     "fourier.sign-rounding",
     "The error of sign(g) is at most E[(f − g)²]",
     source="uniformError_kmHypothesis_le",
@@ -33,7 +33,7 @@ sign_rounding = Claim(
 is_minus, sign_of = part(impl_targets.is_minus), part(numbered.sign_of)
 
 
-@sign_rounding.proof(roles=[is_minus], scope="one point, every value of f and of g there")
+@claim.proof(roles=[is_minus], scope="one point, every value of f and of g there")
 def errs_within_it_at_each_point(unknown: Unknowns) -> Any:
     """The cube of no inputs is one point, and g is any real there."""
     label, value = unknown.integer("f", 0, 1), unknown.real("g")
@@ -42,7 +42,7 @@ def errs_within_it_at_each_point(unknown: Unknowns) -> Any:
     return unknown.all([within, rounded == spec.sign_bit(value), spec.sign_value(rounded) * value >= 0])
 
 
-@sign_rounding.proof(roles=[sign_of], scope="every n, Boolean f and expansion g")
+@claim.proof(roles=[sign_of], scope="every n, Boolean f and expansion g")
 def errs_within_it_on_the_whole_cube(unknown: Unknowns) -> bool:
     n, f = unknown.integer("n", 0), inductions.any_boolean_function(unknown)
     coefficients, signs = unknown.mapping("ĝ", Fraction), numbered.as_signs(f)
@@ -51,7 +51,7 @@ def errs_within_it_on_the_whole_cube(unknown: Unknowns) -> bool:
     def difference(x: int) -> Fraction:
         return signs(x) - numbered.expansion(coefficients, n, x)
 
-    inductions.define(unknown)
+    inductions.state_contracts(unknown)
     inductions.rounding_errs_within_the_distance(unknown, h, f, difference, n)
     return numbered.uniform_error(h, f, n) <= numbered.mean_square(difference, n)
 
@@ -71,18 +71,18 @@ def _near(target: Target, noise: Iterable[int] = ()) -> Case:
     return {"target": target, "eighths": eighths}
 
 
-@sign_rounding.exhaustive(
+@claim.exhaustive(
     _small_roundings, scope=lambda: f"every f of n ≤ {by_profile(1, 2, 2)}, every g on a grid that has ties"
 )
-@sign_rounding.search(
+@claim.search(
     st.builds(_near, targets.tables(4, 2), st.lists(st.integers(-4, 4), max_size=16)),
     draws=(10, 80, 2000),
     examples=[_near(targets.seeded_table(4), [1, -1, 2])],
     scope="n ≤ 4, g near f",
 )
-@sign_rounding.exhaustive(
-    lambda f: [_near(**case) for case in on_a_restriction(f, 6, "the spectrum, in eighths,")],
-    instance=Given,
+@claim.exhaustive(
+    lambda f: [_near(**case) for case in restriction_cases(f, 6, "the spectrum, in eighths,")],
+    instance=FunctionFile,
     scope="its spectrum in eighths, on up to 6 of its inputs",
 )
 def errs_within_the_squared_distance(target: Target, eighths: list[int]) -> None:

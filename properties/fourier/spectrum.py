@@ -1,4 +1,4 @@
-"""The claim `fourier.spectrum` (fourierCoeff)."""
+"""`fourierCoeff`: the fast transform gives every Fourier coefficient. The role `spectrum`."""
 
 import operator
 from fractions import Fraction
@@ -13,21 +13,18 @@ from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, part
 from lemmacheck.impl import fourier
 from lemmacheck.impl.bits import Bits, from_text
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    random_bits,
-    require_no_sharing,
-)
-from lemmacheck.properties.generators.function_files import Given
-from lemmacheck.properties.generators.restrictions import on_a_restriction
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing
+from lemmacheck.properties.generators.function_files import FunctionFile
+from lemmacheck.properties.generators.restrictions import restriction_cases
 from lemmacheck.properties.generators.targets import (
     TOLERANCE,
     Case,
     Target,
     all_tables,
     character_sums,
-    each,
     set_of,
+    target_cases,
 )
 from lemmacheck.spec import fourier as spec
 from lemmacheck.spec import fourier_numbered as numbered
@@ -44,7 +41,7 @@ def spectrum(transform: Implementation, table: Bits) -> NDArray[np.float64]:
     return plain.floats(transform(table), len(table))
 
 
-transform = Claim(
+claim = Claim(
     "fourier.spectrum",
     "The fast transform gives E[f χ_S] for every S; the squares sum to 1",
     source="fourierCoeff",
@@ -64,11 +61,11 @@ def _compare(got: NDArray[Any], table: Bits) -> None:
     )
 
 
-@transform.exhaustive(
-    lambda: each(all_tables(by_profile(2, 3, 3))),
+@claim.exhaustive(
+    lambda: target_cases(all_tables(by_profile(2, 3, 3))),
     scope=lambda: f"every function of n ≤ {by_profile(2, 3, 3)}",
 )
-@transform.search(
+@claim.search(
     {"target": targets.tables(5, 3)},
     draws=(10, 80, 2000),
     examples=[{"target": targets.seeded_table(5)}],
@@ -105,7 +102,7 @@ def _large_tables() -> list[Case]:
     return [{"inputs": inputs, "kind": kind, "seed": seed} for inputs, kind, seed in cases]
 
 
-@transform.search(
+@claim.search(
     {"inputs": st.integers(1, 10), "kind": st.sampled_from(KINDS), "seed": st.integers(0, 9999)},
     draws=(5, 100, 2000),
     examples=_large_tables,
@@ -122,18 +119,16 @@ def _batches() -> list[Case]:
     return [{"rows": rows, "inputs": inputs} for rows, inputs in shapes]
 
 
-@transform.search(
-    _batches, roles=[spectra], scope=lambda: f"many tables at once, n ≤ {by_profile(15, 20, 25)}"
-)
+@claim.search(_batches, roles=[spectra], scope=lambda: f"many tables at once, n ≤ {by_profile(15, 20, 25)}")
 def is_right_in_batches(rows: int, inputs: int) -> None:
     tables = np.stack([_table(inputs, ("constant but once", "random")[k % 2], k + 1) for k in range(rows)])
     for got, table in zip(spectra(tables), tables, strict=True):
         _compare(got, table)
 
 
-@transform.exhaustive(
-    lambda f: on_a_restriction(f, 20, "every coefficient"),
-    instance=Given,
+@claim.exhaustive(
+    lambda f: restriction_cases(f, 20, "every coefficient"),
+    instance=FunctionFile,
     scope="every coefficient, on up to 20 of its inputs",
 )
 def is_right_on_the_instance(target: Target) -> None:
@@ -150,7 +145,7 @@ def _one_level(rows: list[Any]) -> list[Any]:
 one_level = part(_one_level, name="fourier.one_level")
 
 
-@transform.proof(roles=[one_level], scope="the kernel's butterfly, on any two reals")
+@claim.proof(roles=[one_level], scope="the kernel's butterfly, on any two reals")
 def a_butterfly_doubles_the_squares(unknown: Unknowns) -> Any:
     """`fourier.parseval` proves the identity itself."""
     before = [unknown.real("at 0"), unknown.real("at 1")]
@@ -160,17 +155,19 @@ def a_butterfly_doubles_the_squares(unknown: Unknowns) -> Any:
     return unknown.all([is_doubled, *(got == sum_ for got, sum_ in zip(after, defined, strict=True))])
 
 
-@transform.search([{"inputs": n} for n in (2, 7, 15)], roles=[spectra], scope=NO_SHARING)
+@claim.search([{"inputs": n} for n in (2, 7, 15)], roles=[spectra], scope=ALIASING_SCOPE)
 def shares_no_array(inputs: int) -> None:
     tables = random_bits(np.random.default_rng(inputs), 2, 1 << inputs)
-    require_no_sharing(spectra, [tables])
-    require_no_sharing(fourier.spectrum, [tables[0]])
+    require_no_aliasing(spectra, [tables])
+    require_no_aliasing(fourier.spectrum, [tables[0]])
 
 
-@transform.exhaustive(
-    lambda: each(all_tables(2)), roles=[spectra], scope="the numbered definitions, on every function of n ≤ 2"
+@claim.exhaustive(
+    lambda: target_cases(all_tables(2)),
+    roles=[spectra],
+    scope="the numbered definitions, on every function of n ≤ 2",
 )
-@transform.search(
+@claim.search(
     {"target": targets.tables(4, 3)},
     draws=(2, 20, 500),
     examples=lambda: [{"target": targets.seeded_table(by_profile(4, 5, 7))}],

@@ -1,4 +1,4 @@
-"""The claim `fourier.summary`."""
+"""What `lemmacheck spectrum` reports of a tree, table or cover agrees with its whole spectrum."""
 
 from functools import partial
 from typing import Any
@@ -12,19 +12,19 @@ from lemmacheck.impl.fourier.summary import Summary
 from lemmacheck.impl.targets import FREE, Cover, Table
 from lemmacheck.properties.fourier.norms import summarise, wide_trees
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-    random_bits,
-    require_no_sharing,
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.common_checks import (
+    OVERFLOW_SCOPE,
+    OVERFLOW_WIDTHS,
+    require_no_aliasing,
 )
-from lemmacheck.properties.generators.function_files import Given
+from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.spec import fourier as spec
 from lemmacheck.spec.fourier import Coefficients
 from lemmacheck.spec.language import rank
 
-summary = Claim(
+claim = Claim(
     "fourier.summary",
     "The counts, norm, weights by degree and heaviest sets of a tree, table or cover are its spectrum's",
     lemmas=[spec.spectrum, spec.spectral_norm],
@@ -32,7 +32,7 @@ summary = Claim(
 )
 
 
-def _expect_summary(f: Given, coefficients: Coefficients, most: int) -> None:
+def _expect_summary(f: FunctionFile, coefficients: Coefficients, most: int) -> None:
     ranked = sorted(coefficients.items(), key=lambda term: (-abs(term[1]), sum(1 << i for i in term[0])))
     weights = [0.0] * (max(map(len, coefficients)) + 1)
     for s, c in ranked:
@@ -46,8 +46,8 @@ def _expect_summary(f: Given, coefficients: Coefficients, most: int) -> None:
     )
 
 
-@summary.search(
-    {"target": targets.trees(8, 8) | targets.twisted_juntas(12), "most": st.integers(0, 9)},
+@claim.search(
+    {"target": targets.trees(8, 8) | targets.juntas_xor_parities(12), "most": st.integers(0, 9)},
     draws=(10, 80, 2000),
     examples=lambda: [case | {"most": 40} for case in wide_trees()],
     scope="trees of ≤ 24 leaves, n ≤ 200",
@@ -56,7 +56,7 @@ def describes_trees(target: Target, most: int) -> None:
     _expect_summary(targets.build(target), targets.coefficients(target), most)
 
 
-@summary.search(
+@claim.search(
     [{"inputs": 70, "leaves": 48}, {"inputs": 70, "leaves": 67}, {"inputs": 140, "leaves": 131}],
     scope="trees on more columns than a table can hold",
 )
@@ -77,7 +77,7 @@ def _is_covered(cubes: list[list[int]], x: spec.Point) -> int:
     return any(all(asked in (bit, FREE) for asked, bit in zip(cube, x, strict=True)) for cube in cubes)
 
 
-@summary.search(
+@claim.search(
     {"cubes": st.lists(st.tuples(*[st.sampled_from([FREE, 0, 1])] * 4), max_size=4)},
     draws=(8, 60, 1000),
     examples=[
@@ -91,7 +91,7 @@ def describes_covers(cubes: list[list[int]]) -> None:
     _expect_summary(Cover(4, np.array(cubes, np.uint8).reshape(-1, 4)), coefficients, 5)
 
 
-@summary.search([{"most": 3}, {"most": 20}], scope="a table of n = 18, which is read in pieces")
+@claim.search([{"most": 3}, {"most": 20}], scope="a table of n = 18, which is read in pieces")
 def describes_a_large_table(most: int) -> None:
     target, index = table_target(18, "0000000100010110", [17, 0, 16, 15], [3]), np.arange(1 << 18)
     small = sum((index >> column & 1) << j for j, column in enumerate(target["columns"]))
@@ -99,17 +99,19 @@ def describes_a_large_table(most: int) -> None:
     _expect_summary(Table(18, values), targets.coefficients(target), most)
 
 
-def _compare_values(f: Given, defined: spec.BooleanFunction, points: Points) -> None:
+def _compare_values(f: FunctionFile, defined: spec.BooleanFunction, points: Points) -> None:
     """Short batches take another path than long ones."""
     expected = [defined(x) for x in points.tolist()]
-    for size in *WIDTHS, len(points):
+    for size in *OVERFLOW_WIDTHS, len(points):
         expect(f"values on {size} points", got=f(points[-size:]), expected=expected[-size:])
-    require_no_sharing(f, [points[:9]])
-    require_no_sharing(f, [points])
+    require_no_aliasing(f, [points[:9]])
+    require_no_aliasing(f, [points])
 
 
-@summary.search(
-    [{"inputs": n} for n in WIDTHS], roles=[], scope=f"the values of trees and covers, n = {PAST_EACH_WIDTH}"
+@claim.search(
+    [{"inputs": n} for n in OVERFLOW_WIDTHS],
+    roles=[],
+    scope=f"the values of trees and covers, n = {OVERFLOW_SCOPE}",
 )
 def evaluates_wide_functions(inputs: int) -> None:
     rng = np.random.default_rng(inputs)
@@ -123,7 +125,7 @@ def evaluates_wide_functions(inputs: int) -> None:
     _compare_values(Cover(inputs, cubes.astype(np.uint8)), partial(_is_covered, cubes.tolist()), near[::-1])
 
 
-@summary.search([{"inputs": 9}, {"inputs": 17}], roles=[], scope="the values of tables, n = 9 and 17")
+@claim.search([{"inputs": 9}, {"inputs": 17}], roles=[], scope="the values of tables, n = 9 and 17")
 def evaluates_wide_tables(inputs: int) -> None:
     rng = np.random.default_rng(inputs)
     values = random_bits(rng, 1 << inputs)

@@ -1,4 +1,4 @@
-"""The claim `fourier.tree-norm` (sum_abs_fourierCoeff_signVal_le_leafCount)."""
+"""`sum_abs_fourierCoeff_signVal_le_leafCount`: a tree's spectral norm is at most its number of leaves."""
 
 from collections.abc import Iterator
 from itertools import islice, product
@@ -10,17 +10,17 @@ from lemmacheck import Claim, Unknowns, by_profile, expect, part, state_scope
 from lemmacheck.impl.fourier import trees
 from lemmacheck.impl.targets import Nested, Tree
 from lemmacheck.properties.fourier.any_tree import AnyTree
-from lemmacheck.properties.fourier.norms import summarise, wide_trees, with_its_norm
+from lemmacheck.properties.fourier.norms import check_reported_norm, summarise, wide_trees
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set, halves
 from lemmacheck.properties.generators.function_files import subtrees
-from lemmacheck.properties.generators.restrictions import no_stand_in
-from lemmacheck.properties.generators.targets import Case, Target, each
+from lemmacheck.properties.generators.restrictions import no_usable_part
+from lemmacheck.properties.generators.symbolic_sets import NEW_COLUMN, halves, symbolic_set
+from lemmacheck.properties.generators.targets import Case, Target, target_cases
 from lemmacheck.spec import fourier as spec
 from lemmacheck.spec import fourier_numbered as numbered
 from lemmacheck.spec.language import rank
 
-tree_norm = Claim(
+claim = Claim(
     "fourier.tree-norm",
     "A tree's spectral norm is at most its number of leaves",
     source="sum_abs_fourierCoeff_signVal_le_leafCount",
@@ -33,19 +33,19 @@ tree_norm = Claim(
 node_terms, defined_leaves = part(trees.node_terms), part(numbered.leaf_count)
 
 
-@tree_norm.proof(
+@claim.proof(
     roles=[node_terms],
     scope="the shipped step: on S and S ∪ {i}, a node's norm is at most the sum of its children's",
 )
 def a_node_adds_no_norm(unknown: Unknowns) -> Any:
-    pair = halves(any_set("S"))
+    pair = halves(symbolic_set("S"))
     if_zero, if_one = ({s: unknown.real(f"f{bit} at {s}") for s in pair} for bit in "₀₁")
     column: Any = {NEW_COLUMN}
     node: Any = node_terms(column, if_zero, if_one)
     return spec.spectral_norm(node) <= spec.spectral_norm(if_zero) + spec.spectral_norm(if_one)
 
 
-@tree_norm.proof(roles=[defined_leaves], scope="every tree on any number of inputs")
+@claim.proof(roles=[defined_leaves], scope="every tree on any number of inputs")
 def every_tree_has_a_small_norm(unknown: Unknowns) -> bool:
     any_tree, root = AnyTree(unknown), unknown.integer("root", 0)
     any_tree.norm_is_at_most_the_leaves(root)
@@ -61,7 +61,7 @@ def _all_trees(inputs: int, leaves: int) -> Iterator[Nested]:
 
 def _small_trees() -> Iterator[Case]:
     for leaves in range(1, by_profile(3, 4, 5) + 1):
-        yield from each({"inputs": 2, "tree": tree} for tree in _all_trees(2, leaves))
+        yield from target_cases({"inputs": 2, "tree": tree} for tree in _all_trees(2, leaves))
 
 
 def _subtrees(tree: Tree) -> list[Case]:
@@ -72,19 +72,19 @@ def _subtrees(tree: Tree) -> list[Case]:
     varying = (it for it in subtrees(tree, 32) if targets.coefficients(it).keys() != {frozenset()})
     chosen = list(islice(varying, 8))
     if not chosen:
-        return no_stand_in("is a subtree and not a constant")
+        return no_usable_part("is a subtree and not a constant")
     leaves = spec.leaf_count(chosen[0]["tree"])
     state_scope(
         f"stand-ins: {len(chosen)} subtrees, none a constant, of up to {leaves} of its {tree.leaves:,} leaves"
     )
-    return list(each(chosen))
+    return list(target_cases(chosen))
 
 
-@tree_norm.exhaustive(_small_trees, scope=lambda: f"n = 2, every tree of ≤ {by_profile(3, 4, 5)} leaves")
-@tree_norm.search(
+@claim.exhaustive(_small_trees, scope=lambda: f"n = 2, every tree of ≤ {by_profile(3, 4, 5)} leaves")
+@claim.search(
     {"target": targets.trees(6, 12)}, draws=(8, 80, 2000), examples=wide_trees, scope="≤ 24 leaves, n ≤ 200"
 )
-@tree_norm.exhaustive(
+@claim.exhaustive(
     _subtrees,
     instance=Tree,
     scope="the tree, or its 8 largest shallow subtrees of ≤ 32 leaves, none a constant",
@@ -99,4 +99,4 @@ def is_at_most_the_leaves(target: Target) -> bool:
         values = [numbered.tree_value(defined, tree.inputs, tree.root, rank(x)) for x in points.tolist()]
         expect("values of the numbered definition", got=values, expected=tree(points))
         expect("its number of leaves", got=numbered.leaf_count(defined, tree.root), expected=leaves)
-    return spec.norm_at_most_leaves(with_its_norm(tree, target), leaves)
+    return spec.norm_at_most_leaves(check_reported_norm(tree, target), leaves)

@@ -1,4 +1,4 @@
-"""Codes, the concepts Cert_z as JSON data, and Cert_z on the unknowns of a proof."""
+"""The concepts Cert_z: their role, their cases, and the points at which to compare them with Def 6.1."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,17 +11,16 @@ from hypothesis import strategies as st
 
 from lemmacheck import Implementation, expect, observe, part, plain, role
 from lemmacheck.impl import cert
-from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_rows, to_text
+from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_text
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, Wires
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string
 from lemmacheck.properties.generators.languages import (
     Data,
-    as_bits,
-    as_string,
     build_instance,
-    first_of,
+    cached_first_certificate,
     instance_data,
 )
 from lemmacheck.spec import cert as spec
@@ -64,8 +63,8 @@ def build_code(message_bits: int, index_bits: int | None) -> Code:
     return HashedCode(message_bits, 1 << max(index_bits, message_bits.bit_length()))
 
 
-class Concept(NamedTuple):
-    """The arguments of `cert_concept`."""
+class CertArguments(NamedTuple):
+    """The arguments of `cert_concept`, and what Def 6.1 makes of them."""
 
     z: Bits
     certificate: Bits | None
@@ -80,15 +79,15 @@ class Concept(NamedTuple):
         return len(self.z) + cert.index_bits(self.code)
 
     def labels(self, points: Points) -> list[int]:
-        """By the definition."""
+        """The labels of these points, as `spec` defines them."""
         z, codeword = as_string(self.z), self.codeword
         return [spec.cert(z, codeword, as_string(x)) for x in points]
 
 
-def build_concept(data: Data) -> Concept:
+def build_concept(data: Data) -> CertArguments:
     """From `{"z": "01", "certificate": "110" or null, "p": 3, "index_bits": 2 or null}`."""
     certificate = None if data["certificate"] is None else from_text(data["certificate"])
-    return Concept(from_text(data["z"]), certificate, build_code(data["p"], data["index_bits"]))
+    return CertArguments(from_text(data["z"]), certificate, build_code(data["p"], data["index_bits"]))
 
 
 @st.composite
@@ -102,20 +101,17 @@ def concepts(draw: st.DrawFn, max_n: int, max_p: int) -> Data:
     }
 
 
-def real_concepts(source: Formula | Graph) -> Iterator[Data]:
+def file_concepts(source: Formula | Graph) -> Iterator[Data]:
+    """The concepts of a formula or graph that was given by `--instance`."""
     for data in instance_data(source):
         instance = build_instance(data)
-        first, p = first_of(instance), instance.language.certificate_bits
+        first, p = cached_first_certificate(instance), instance.language.certificate_bits
         certificate = None if first is None else to_text(first)
         yield {"concept": {"z": to_text(instance.z), "certificate": certificate, "p": p, "index_bits": None}}
 
 
-def whole_domain(inputs: int) -> Points:
-    return to_rows(np.arange(1 << inputs), inputs)
-
-
-def _spread(size: int, most: int) -> list[int]:
-    """All numbers below `size`, or so many of them: both ends, the powers of two, and others at random."""
+def _sample_below(size: int, most: int) -> list[int]:
+    """All numbers below `size`, or `most` of them: both ends, the powers of two, and others at random."""
     if size <= most:
         return list(range(size))
     powers = [(1 << place) - less for place in range(size.bit_length() - 1, 2, -1) for less in (0, 1)]
@@ -123,11 +119,11 @@ def _spread(size: int, most: int) -> list[int]:
     return sorted(list(dict.fromkeys(number % size for number in chosen))[:most])
 
 
-def probes(concept: Concept, budget: int) -> Points:
-    """About `budget` bits of points: (z, i), and near misses of z at an index where the codeword is 1."""
+def points_to_check(concept: CertArguments, budget: int) -> Points:
+    """Points of about `budget` bits in all: some (z, i), and some (z′, i) with z′ near z and a 1 at i."""
     z, n, code = concept.z, len(concept.z), concept.code
     rows = max(budget // concept.inputs // 2, 4)
-    flips = [[place] for place in _spread(n, rows)]
+    flips = [[place] for place in _sample_below(n, rows)]
     # Differences can cancel: in a parity, in a count of the ones, or in a count that wraps around.
     flips += [
         [int(z.argmin()), int(z.argmax())],
@@ -137,22 +133,25 @@ def probes(concept: Concept, budget: int) -> Points:
     misses = cert.useful_points(z, [np.argmax(concept.codeword or [0])] * len(flips), code)
     for row, places in zip(misses, flips, strict=True):
         row[places] ^= 1
-    return np.vstack([cert.useful_points(z, _spread(code.length, rows), code), misses])
+    return np.vstack([cert.useful_points(z, _sample_below(code.length, rows), code), misses])
 
 
 def labels_on_wires(z: Wires, codeword: Wires, prefix: Wires) -> list[Wire]:
-    """Cert_z(prefix, i) for every index i, from the real code on arrays of unknowns."""
+    """Cert_z(prefix, i) for every index i, by running the real code on arrays of symbolic bits."""
     word = np.array(codeword, object)
     code: Any = SimpleNamespace(length=len(word), encode=lambda certificate: word)
     concept = concept_on_wires(np.array(z, object), np.ones(1, np.uint8), code)
     return list(concept(cert.useful_points(np.array(prefix, object), range(len(word)), code)))
 
 
-def shapes(*sizes: tuple[int, int]) -> list[Data]:
+def shape_cases(*sizes: tuple[int, int]) -> list[Data]:
+    """A case for each pair (n, l)."""
     return [{"n": n, "index_bits": index_bits} for n, index_bits in sizes]
 
 
-def compare_labels(function: Function, concept: Concept, points: Points, order: Any = slice(None)) -> None:
+def compare_labels(
+    function: Function, concept: CertArguments, points: Points, order: Any = slice(None)
+) -> None:
     """Refute with the first point that has the wrong label. `order` may repeat and rearrange the points."""
     points, expected = points[order], as_bits(concept.labels(points))[order]
     wrong = np.flatnonzero(function(points) != expected)
@@ -168,5 +167,5 @@ def describe_shapes(listed: list[Data]) -> str:
     return " and ".join(f"at n = {shape['n']}, N = {1 << shape['index_bits']}" for shape in listed)
 
 
-def observe_concept(concept: Concept) -> None:
+def observe_concept(concept: CertArguments) -> None:
     observe(largest_n=len(concept.z), largest_N=concept.code.length)

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from lemmacheck import by_profile
-from lemmacheck.properties.generators.languages import (
-    Data,
-)
+from lemmacheck.properties.generators.languages import Data
 
 Clauses = list[list[int]]
 
@@ -25,7 +23,7 @@ def lookalike_clauses() -> Iterator[Data]:
 
 
 def single_literals() -> Iterator[Data]:
-    """Each assignment meets one of a pair and fails the other, so neither wrong verdict on it can hide."""
+    """The formulas xₙ and ¬xₙ. Every assignment satisfies just one, so both verdicts are tested on it."""
     every = [20, *range(1, 20), *range(21, 65)]  # code that cannot take unknowns shows it at once at 20
     sizes = by_profile(quick=[20, 32, 64], ci=every, deep=every)
     return ({"variables": n, "clauses": [[sign * n]]} for n in sizes for sign in (1, -1))
@@ -52,7 +50,7 @@ def many_clauses_on_few_variables() -> Iterator[Data]:
 
 
 def formulas_on_every_variable() -> Iterator[Data]:
-    """Each has one solution, or one assignment that is not."""
+    """n unit clauses, which have one solution, and one clause of n literals, which has all but one."""
     for n in _long_sizes():
         literals = [-variable if variable % 3 else variable for variable in range(1, n + 1)]
         for clauses in [literals], [[literal] for literal in literals]:

@@ -9,7 +9,7 @@ from lemmacheck.impl.bits import from_text, to_text
 from lemmacheck.impl.targets import Cover, Nested, Table, Tree
 from lemmacheck.properties.generators.targets import Case, Target
 
-Given: TypeAlias = Tree | Table | Cover
+FunctionFile: TypeAlias = Tree | Table | Cover
 
 MOST_TERMS = 1 << 13
 
@@ -36,8 +36,8 @@ def subtrees(tree: Tree, most: int) -> Iterator[Target]:
             yield {"tree": nested(node, places), "inputs": len(places) or 1}
 
 
-def as_data(f: Given) -> Case:
-    """The whole function, of any size."""
+def as_data(f: FunctionFile) -> Case:
+    """The whole function as JSON data. Unlike a `Target`, it may be of any size."""
     if isinstance(f, Table):
         return {"inputs": f.inputs, "values": to_text(f.values)}
     if isinstance(f, Cover):
@@ -45,7 +45,8 @@ def as_data(f: Given) -> Case:
     return {"inputs": f.inputs, "nodes": np.column_stack([f.columns, f.children]).tolist(), "root": f.root}
 
 
-def from_data(data: Case) -> Given:
+def from_data(data: Case) -> FunctionFile:
+    """The inverse of `as_data`."""
     if "values" in data:
         return Table(data["inputs"], from_text(data["values"]))
     if "cubes" in data:

@@ -11,11 +11,12 @@ from lemmacheck import state_scope
 from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
-from lemmacheck.properties.generators.languages import Data, as_string, instance_data
-from lemmacheck.properties.generators.settings import Setting
+from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.languages import Data, instance_data
+from lemmacheck.properties.generators.solved_instances import SolvedInstance
 from lemmacheck.spec.verifier.sat import satisfies
 
-FILE = Formula | Graph
+InstanceFile = Formula | Graph
 # A file is checked while the N points (z, i) hold at most this many bits: 3-SAT on about 500 variables.
 MAX_FILE_BITS = 1 << 28
 FILE_SCOPE = "this instance or a variant of it, unless it is too large (N·n > 2^28) or the variant is trivial"
@@ -30,52 +31,55 @@ class Variant(NamedTuple):
 
 
 def file_cases(source: Formula | Graph, member: bool | None = None, **more: Any) -> list[dict[str, Any]]:
-    """The file's instances. If a claim is about members and there is none, a variant that is one is taken.
+    """The cases of a file: its instances, or with `member` only those that are members, or are not.
 
-    The same goes for non-members. `subject` says what ran, and goes into the evidence.
+    If the file has none of the kind wanted, a variant of it is used. Each case has a `subject`, which
+    describes the instance for the evidence, and the further arguments in `more`.
     """
-    settings = [Setting(data) for data in instance_data(source)]
-    settings = [setting for setting in settings if setting.code.length * len(setting.z) <= MAX_FILE_BITS]
-    chosen = [setting for setting in settings if member in (None, setting.member)]
-    if settings and not chosen:
-        variant = _variant(json.dumps(settings[0].data))
+    instances = [SolvedInstance(data) for data in instance_data(source)]
+    instances = [solved for solved in instances if solved.code.length * len(solved.z) <= MAX_FILE_BITS]
+    chosen = [solved for solved in instances if member in (None, solved.is_member)]
+    if instances and not chosen:
+        variant = _variant(json.dumps(instances[0].data))
         return [] if variant is None else [variant._asdict() | more]
-    subject = " and ".join(map(_described, chosen))
-    return [{"instance": setting.data, "subject": subject, **more} for setting in chosen]
+    subject = " and ".join(map(_describe, chosen))
+    return [{"instance": solved.data, "subject": subject, **more} for solved in chosen]
 
 
-def setting_of(instance: Data, subject: str) -> Setting:
-    """The setting of a case. Only a file's cases have a subject."""
+def solve_case(instance: Data, subject: str) -> SolvedInstance:
+    """The instance of a case. Only a file's cases have a subject, which becomes the evidence's scope."""
     if subject:
         state_scope(subject)
-    return Setting(instance)
+    return SolvedInstance(instance)
 
 
-def _described(setting: Setting) -> str:
-    if setting.data["kind"] == "colouring":
-        answer = "can" if setting.member else "cannot"
-        what = f"this graph, which K = {setting.data['colours']} colours {answer} colour"
+def _describe(solved: SolvedInstance) -> str:
+    if solved.data["kind"] == "colouring":
+        answer = "can" if solved.is_member else "cannot"
+        what = f"this graph, which K = {solved.data['colours']} colours {answer} colour"
     else:
-        what = f"this formula, which is {'satisfiable' if setting.member else 'unsatisfiable'}"
-    if setting.member and not setting.codeword.any():
+        what = f"this formula, which is {'satisfiable' if solved.is_member else 'unsatisfiable'}"
+    if solved.is_member and not solved.codeword.any():
         return f"{what} (by all zeros, so its concept is the constant 0)"
     return what
 
 
 @lru_cache(maxsize=16)
 def _variant(data: str) -> Variant | None:
-    """A non-member beside a member, and the other way round. None if it would be trivial."""
-    setting = Setting(json.loads(data))
-    if not setting.data.get("clauses") and not setting.data.get("edges"):
+    """A non-member made from a member, or a member made from a non-member. None if it would be trivial."""
+    solved = SolvedInstance(json.loads(data))
+    if not solved.data.get("clauses") and not solved.data.get("edges"):
         return None
-    if setting.member:
-        return _unsatisfiable(setting.data)  # a graph with an edge already gives a non-member
-    variant = _satisfiable(setting.data) if setting.data["kind"] == "sat" else _without_loops(setting.data)
+    if solved.is_member:
+        return _unsatisfiable_variant(solved.data)  # a graph with an edge already gives a non-member
+    variant = (
+        _satisfiable_variant(solved.data) if solved.data["kind"] == "sat" else _without_loops(solved.data)
+    )
     # If w* is all zeros, so is Cert_z, and a learner that does nothing would pass.
-    return variant if variant and Setting(variant.instance).codeword.any() else None
+    return variant if variant and SolvedInstance(variant.instance).codeword.any() else None
 
 
-def _unsatisfiable(formula: Data) -> Variant | None:
+def _unsatisfiable_variant(formula: Data) -> Variant | None:
     """Adds clauses of three literals against the first solution left, until there is none."""
     if formula["variables"] < 3:
         return None
@@ -91,8 +95,8 @@ def _unsatisfiable(formula: Data) -> Variant | None:
     return Variant(formula | {"clauses": clauses}, f"an unsatisfiable variant of this formula ({change})")
 
 
-def _satisfiable(formula: Data) -> Variant | None:
-    """Solves as many clauses from the start as can be, and drops just those that this solution breaks."""
+def _satisfiable_variant(formula: Data) -> Variant | None:
+    """Solves the longest satisfiable prefix of the clauses, and drops those that its solution breaks."""
     clauses = [clause for clause in formula["clauses"] if clause]
     sizes = range(len(clauses) + 1)
     too_many = bisect_left(sizes, True, key=lambda size: _first_solution(formula, clauses[:size]) is None)
@@ -106,7 +110,7 @@ def _satisfiable(formula: Data) -> Variant | None:
 
 
 def _first_solution(formula: Data, clauses: list[list[int]]) -> Bits | None:
-    return Setting(formula | {"clauses": clauses}).certificate
+    return SolvedInstance(formula | {"clauses": clauses}).certificate
 
 
 def _without_loops(graph: Data) -> Variant:

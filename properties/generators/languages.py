@@ -25,7 +25,7 @@ from lemmacheck.impl.universal import RULES_PER_STATE, Machine, universal_instan
 from lemmacheck.impl.verifier.colouring import Graph, colouring_instance
 from lemmacheck.impl.verifier.sat import Formula, sat_instance
 from lemmacheck.impl.wires import TRUE, Wire, Wires, any_of
-from lemmacheck.spec.language import String, Verifier
+from lemmacheck.spec.language import Verifier
 
 Data: TypeAlias = dict[str, Any]
 
@@ -60,31 +60,31 @@ def instance_data(source: Formula | Graph) -> list[Data]:
     ]
 
 
-def real_cases(source: Formula | Graph) -> list[Data]:
-    """The cases of a check that takes one argument, `instance`."""
+def file_instances(source: Formula | Graph) -> list[Data]:
+    """The cases of an `--instance` file, for a check whose one argument is `instance`."""
     return [{"instance": data} for data in instance_data(source)]
 
 
 def observe_instance(data: Data) -> None:
-    """Puts in the evidence which languages the cases were of, and their longest certificate."""
+    """Records the instance's language and certificate length in the evidence."""
     tally(**{_PLURALS[data["kind"]]: 1})
     observe(largest_p=build_language(data).certificate_bits)
 
 
-def first_of(instance: Instance) -> Bits | None:
-    """w* by the oracle, which `lex.first-certificate` checks. A real instance is solved once per process."""
-    return _first_of(instance.language, instance.z.tobytes())
+def cached_first_certificate(instance: Instance) -> Bits | None:
+    """w*, found by the oracle that `lex.first-certificate` checks. A large instance is solved only once."""
+    return _first_certificate(instance.language, instance.z.tobytes())
 
 
 @lru_cache(maxsize=64)
-def _first_of(language: Language, z: bytes) -> Bits | None:
+def _first_certificate(language: Language, z: bytes) -> Bits | None:
     return first_certificate(language, np.frombuffer(z, np.uint8))
 
 
 def _easy_numbers_of_colours(graph: Graph) -> list[int]:
-    """As many as the greedy colouring takes, and two if those are too few, or else one.
+    """A number of colours that suffices, by greedy colouring, and one that does not: 2, or else 1.
 
-    Between the two, the answer can be out of a solver's reach even on a hundred vertices.
+    Between those, the answer can be out of a solver's reach even on a hundred vertices.
     """
     neighbours: list[set[int]] = [set() for _ in range(graph.vertices)]
     for u, v in graph.edges:
@@ -95,20 +95,8 @@ def _easy_numbers_of_colours(graph: Graph) -> list[int]:
         taken = {greedy.get(other) for other in adjacent}
         greedy[vertex] = next(colour for colour in count() if colour not in taken)
     enough = max(greedy.values(), default=0) + 1
-    too_few = 2 if first_of(colouring_instance(graph, 2)) is None else 1
+    too_few = 2 if cached_first_certificate(colouring_instance(graph, 2)) is None else 1
     return sorted({enough, min(too_few, enough)}, reverse=True)
-
-
-def as_string(bits: Bits) -> String:
-    return tuple(bits.tolist())
-
-
-def as_string_or_none(bits: Bits | None) -> String | None:
-    return None if bits is None else as_string(bits)
-
-
-def as_bits(string: String | list[int]) -> Bits:
-    return np.array(string, np.uint8)
 
 
 def spec_verifier(language: Language) -> Verifier:
@@ -116,8 +104,11 @@ def spec_verifier(language: Language) -> Verifier:
     return lambda z, w: bool(language.verifier(z, w) & 1)
 
 
-def look_up(number: Wires, rows: Sequence[Wires]) -> list[Wire]:
-    """For proofs: the row that the bits spell, or zeros past the last. Unlike `select`, it asks each row."""
+def symbolic_lookup(number: Wires, rows: Sequence[Wires]) -> list[Wire]:
+    """`rows[number]` on symbolic bits, or zeros past the last row.
+
+    It is written independently of `wires.select`, so that a proof can compare the two.
+    """
     spells = [TRUE]
     for bit in number:
         literals = ~bit, bit

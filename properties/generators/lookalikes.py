@@ -1,6 +1,7 @@
-"""Pairs of points that a careless key, hash or checksum takes for one.
+"""Pairs of distinct points that collide under a weak key, hash or checksum.
 
-Random points collide only when there are very many. These are built to, and each pair has a name.
+Random points collide only when there are very many, so these are constructed to. A case stores the name of
+its pair.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ _CRC32_POLYNOMIAL = 0x104C11DB7
 
 @cache
 def _places_of_ones() -> dict[str, tuple[Sequence[int], Sequence[int]]]:
+    """For each pair, by name, the columns at which each of its points is 1."""
     # Words are folded by xor or by sum, floats round, and Python hashes a number modulo 2^61 − 1.
     short: list[tuple[list[int], list[int]]] = [([1, 2], [12]), ([0, 3], [1, 2])]
     for gap in 8, 16, 31, 32, 53, 61, 64:
@@ -32,18 +34,18 @@ def _places_of_ones() -> dict[str, tuple[Sequence[int], Sequence[int]]]:
     }
 
 
-def pair_named(name: str) -> Points:
+def lookalike_pair(name: str) -> Points:
     """Two distinct rows, just wide enough for their ones."""
     these, those = _places_of_ones()[name]
     columns = np.arange(max([*these, *those]) + 1)
     return np.array([np.isin(columns, these), np.isin(columns, those)], np.uint8)
 
 
-def each_pair() -> list[dict[str, str]]:
-    """As cases. The profile `quick` takes the pairs that other checks are least likely to meet."""
+def lookalike_cases() -> list[dict[str, str]]:
+    """A case for each pair. `quick` takes only the pairs that other checks are least likely to meet."""
     names = list(_places_of_ones())
     rarest = [name for name in names if "CRC" in name or name.endswith(("[12]", "[61]"))]
     return [{"pair": name} for name in by_profile(quick=rarest, ci=names, deep=names)]
 
 
-PAIRS_SCOPE = "pairs of points that words, floats, hashes and checksums confuse"
+LOOKALIKE_SCOPE = "pairs of points that words, floats, hashes and checksums confuse"

@@ -20,11 +20,12 @@ DELTAS = st.sampled_from(["1/1000", "1/3", "1/1000000"])
 
 
 def just_above(epsilon: Fraction) -> Fraction:
+    """The mass that is hardest to learn: missing it is a failure, and it is as easy to miss as can be."""
     return epsilon * Fraction(101, 100)
 
 
-def spread(points: Points, marked: Bits, mass: Fraction) -> pac.Distribution:
-    """The mass spread evenly over the marked points, and the rest over the others."""
+def distribution_with_mass(points: Points, marked: Bits, mass: Fraction) -> pac.Distribution:
+    """So much mass spread evenly over the marked points, and the rest evenly over the others."""
     inside = int(np.count_nonzero(marked))
     weights = (
         mass.numerator * max(1, len(points) - inside),
@@ -33,26 +34,26 @@ def spread(points: Points, marked: Bits, mass: Fraction) -> pac.Distribution:
     return pac.Distribution(points, np.where(marked, *weights))
 
 
-def draw_exactly(distribution: pac.Distribution, samples: int, rng: np.random.Generator) -> Points:
-    """`distribution.draw` with one outcome of the rng for each point, so that few need be walked."""
+def draw_by_choice(distribution: pac.Distribution, samples: int, rng: np.random.Generator) -> Points:
+    """`distribution.draw` by `rng.choice`, which leaves an exhaustive check one branch for each point."""
     weights = distribution.weights.tolist()
     masses: Any = [Fraction(weight, sum(weights)) for weight in weights]
     return distribution.points[rng.choice(len(masses), samples, p=masses)]
 
 
-def least_runs(delta: Fraction) -> int:
-    """Just enough to refute a promise of δ, if every one of them fails."""
+def runs_to_refute(delta: Fraction) -> int:
+    """The fewest runs that refute a failure rate of δ, if all of them fail."""
     return ceil(-28 / log(delta))
 
 
-def sharp_trials(fails: Callable[[np.random.Generator], bool], delta: Fraction | float) -> Trials:
-    """The promise of δ, with runs enough under `ci` to catch 1.5 δ, or a rate of 0.05 if that is more."""
+def trials_with_power(fails: Callable[[np.random.Generator], bool], delta: Fraction | float) -> Trials:
+    """Trials of a failure rate ≤ δ, with runs enough under `ci` to catch a rate of max(1.5 δ, 0.05)."""
     factor, least = by_profile(quick=(2.4, 0.33), ci=(1.5, 0.05), deep=(1.3, 0.03))
     return Trials(fails, at_most=delta, catches=max(factor * delta, least))
 
 
 def expect_sample_size(samples: int, hypotheses: int, epsilon: Fraction, delta: Fraction) -> None:
-    """The built-in learners take the lemma's number of examples, to rule out so many hypotheses."""
+    """The built-in sample size for so many hypotheses equals `samples`, which is the lemma's."""
     expect("sample size", got=sample_size(hypotheses, epsilon, delta), expected=samples)
 
 
@@ -71,4 +72,4 @@ def learning_trials(
         points = distribution.draw(samples, rng)
         return pac.error(learner(points, target(points)), target, distribution) > epsilon
 
-    return sharp_trials(errs, delta)
+    return trials_with_power(errs, delta)

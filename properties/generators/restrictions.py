@@ -1,7 +1,7 @@
-"""Small stand-ins for a function that was given as `--instance`: some inputs stay free, the rest are fixed.
+"""Small restrictions of a function given by `--instance`: some inputs stay free, and the rest are fixed.
 
-Inputs fixed at 0, or at random, leave most real functions constant. So they are fixed at a point where the
-function changes its value, and the free inputs are those that change it most.
+Inputs fixed at 0, or at random, leave most real functions constant. So they are fixed at a boundary point,
+where flipping one input changes the value, and the free inputs are those of most influence.
 """
 
 from collections.abc import Iterator
@@ -14,10 +14,10 @@ from lemmacheck import state_scope
 from lemmacheck.impl.bits import Bits, Points, to_rows, to_text
 from lemmacheck.impl.fourier.summary import columns_in_use
 from lemmacheck.impl.targets import FREE, Cover, Nested, Table, Tree
-from lemmacheck.properties.generators.function_files import Given
+from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.targets import Case, Target, table_target
 
-ANCHORS = 8
+BOUNDARY_POINTS = 8
 MOST_COLUMNS_TRIED = 256
 BATCH_BYTES = 1 << 22
 
@@ -26,7 +26,7 @@ BATCH_BYTES = 1 << 22
 class Restriction:
     """f on `columns`, with its other inputs as they are in `anchor`."""
 
-    f: Given
+    f: FunctionFile
     columns: list[int]
     anchor: Bits
 
@@ -63,26 +63,26 @@ class Restriction:
         )
 
 
-def restrictions(f: Given, most: int) -> list[Restriction]:
+def restrictions(f: FunctionFile, most: int) -> list[Restriction]:
     """f itself if it reads at most so many inputs, and else some restrictions to so many, none a constant."""
     used = columns_in_use(f) or [0]
     if len(used) <= most:
         return [Restriction(f, used, np.zeros(f.inputs, np.uint8))]
-    return [Restriction(f, sorted(ranked[:most]), anchor) for anchor, ranked in _anchors(f)]
+    return [Restriction(f, sorted(ranked[:most]), anchor) for anchor, ranked in _boundary_points(f)]
 
 
-def on_a_restriction(f: Given, most: int, what: str) -> list[Case]:
-    """The case of the restriction that changes its value most often. The evidence says what that is."""
+def restriction_cases(f: FunctionFile, most: int, what: str) -> list[Case]:
+    """A case for the most sensitive restriction to `most` inputs. The evidence says "`what` of" it."""
     found = restrictions(f, most)
     if not found:
-        return no_stand_in("is not a constant")
-    liveliest = max(found, key=_changes)
+        return no_usable_part("is not a constant")
+    liveliest = max(found, key=_sensitivity)
     state_scope(f"{what} of {liveliest.description}")
     return [{"target": liveliest.target}]
 
 
-def no_stand_in(wanted: str) -> list[Case]:
-    """No case at all, which leaves the claim inconclusive."""
+def no_usable_part(wanted: str) -> list[Case]:
+    """No cases, which leaves the claim inconclusive. The evidence says what was wanted."""
     state_scope(f"nothing: no small enough part of the function was found that {wanted}")
     return []
 
@@ -103,7 +103,7 @@ def restricted_tree(tree: Tree, restriction: Restriction) -> Target:
     return {"inputs": len(restriction.columns), "tree": nested(tree.root, fixed)}
 
 
-def _changes(restriction: Restriction) -> int:
+def _sensitivity(restriction: Restriction) -> int:
     """How often one flipped input changes the value, at some random points."""
     width = len(restriction.columns)
     rows = np.random.default_rng(0).integers(2, size=(256, 1, width), dtype=np.uint8)
@@ -116,15 +116,15 @@ def _no_flip_and_each_flip(width: int) -> Points:
 
 
 @lru_cache(1)
-def _anchors(f: Given) -> list[tuple[Bits, list[int]]]:
-    """Points at which f changes, each with the columns in order: first those that change it there."""
+def _boundary_points(f: FunctionFile) -> list[tuple[Bits, list[int]]]:
+    """Boundary points of f, each with the columns ranked: those that flip f there, then by influence."""
     rng = np.random.default_rng(0)
     points = np.concatenate([rng.integers(2, size=(256, f.inputs), dtype=np.uint8), _rare_points(f)])
     values = f(points)
     zeros, ones = points[values == 0], points[values == 1]
     if not len(zeros) or not len(ones):
         return []
-    edges = [_edge(f, rng.choice(ones), rng.choice(zeros)) for _ in range(ANCHORS)]
+    edges = [_bisect_to_boundary(f, rng.choice(ones), rng.choice(zeros)) for _ in range(BOUNDARY_POINTS)]
     tried = sorted({*columns_in_use(f)[:MOST_COLUMNS_TRIED], *(column for _, column in edges)})
 
     def changes_at(point: Bits) -> Bits:
@@ -137,7 +137,7 @@ def _anchors(f: Given) -> list[tuple[Bits, list[int]]]:
     return [(anchor, [tried[k] for k in order]) for anchor, order in zip(anchors, orders, strict=True)]
 
 
-def _edge(f: Given, one: Bits, zero: Bits) -> tuple[Bits, int]:
+def _bisect_to_boundary(f: FunctionFile, one: Bits, zero: Bits) -> tuple[Bits, int]:
     """By bisection, a point between the two at which f is 1, and a column whose flip makes it 0."""
     while len(between := np.flatnonzero(one != zero)) > 1:
         middle = one.copy()
@@ -149,8 +149,8 @@ def _edge(f: Given, one: Bits, zero: Bits) -> tuple[Bits, int]:
     return one, int(between[0])
 
 
-def _rare_points(f: Given) -> Points:
-    """Points with the values that random ones may all miss."""
+def _rare_points(f: FunctionFile) -> Points:
+    """Points that give each value of f, in case random points give only one."""
     if isinstance(f, Table):
         return to_rows([int(f.values.argmin()), int(f.values.argmax())], f.inputs)[:, ::-1]
     if isinstance(f, Cover):

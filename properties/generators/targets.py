@@ -31,7 +31,8 @@ Case: TypeAlias = dict[str, Any]
 TOLERANCE = 1e-9  # of a coefficient or a weight that a role gives as a float
 
 
-def each(functions: Iterable[Target]) -> Iterator[Case]:
+def target_cases(functions: Iterable[Target]) -> Iterator[Case]:
+    """The cases of a check whose one argument is `target`."""
     return ({"target": target} for target in functions)
 
 
@@ -44,7 +45,7 @@ def table_target(
 
 
 def build(target: Target) -> Tree:
-    """The target as a function of `Points`, which takes the compiled path."""
+    """The target as a `Tree`, for `impl`."""
     if "tree" in target:
         return Tree.from_nested(target["inputs"], target["tree"])
     rows = [(0, 0, 0), (0, 1, 1)]
@@ -82,36 +83,39 @@ def definition(target: Target) -> BooleanFunction:
 def coefficients(target: Target) -> Coefficients:
     """The nonzero coefficients, exactly, for any number of inputs."""
     if "tree" in target:
-        return _of_tree(target["tree"])
+        return _tree_coefficients(target["tree"])
     columns, parity = target["columns"], frozenset(target["parity"])
-    return {frozenset(columns[j] for j in s) ^ parity: c for s, c in _of_table(target["table"]).items()}
+    return {
+        frozenset(columns[j] for j in s) ^ parity: c for s, c in _table_coefficients(target["table"]).items()
+    }
 
 
 @lru_cache(64)
-def _of_table(table: str) -> Coefficients:
+def _table_coefficients(table: str) -> Coefficients:
     sums, n = character_sums(from_text(table)).tolist(), len(table).bit_length() - 1
     return {set_of(index, n): Fraction(total, len(table)) for index, total in enumerate(sums) if total}
 
 
 def set_of(index: int, inputs: int) -> Columns:
+    """The set of columns with this index: bit j stands for column j."""
     return frozenset(column for column in range(inputs) if index >> column & 1)
 
 
 def character_sums(table: Bits) -> NDArray[np.int64]:
-    """2ⁿ f̂(S) for every S, by the textbook's recursion. `fourier.spectrum` holds it to the definition."""
+    """2ⁿ f̂(S) for every S, by the textbook recursion, which `fourier.spectrum` checks."""
     sums = 1 - 2 * table.astype(np.int64)
     for _ in range(len(table).bit_length() - 1):
         sums = np.concatenate([sums[::2] + sums[1::2], sums[::2] - sums[1::2]])
     return sums
 
 
-def _of_tree(node: Any) -> dict[Columns, Fraction]:
+def _tree_coefficients(node: Any) -> dict[Columns, Fraction]:
     """A node on column i is (f₀ + f₁)/2 + χ_i (f₀ − f₁)/2."""
     if isinstance(node, int):
         return {frozenset(): Fraction(fourier.sign_value(node))}
     terms: dict[Columns, Fraction] = {}
     for sign, child in (1, node[1]), (-1, node[2]):
-        for s, c in _of_tree(child).items():
+        for s, c in _tree_coefficients(child).items():
             for where, share in (s, c / 2), (s ^ {node[0]}, sign * c / 2):
                 terms[where] = terms.get(where, 0) + share
     return {s: c for s, c in terms.items() if c}
@@ -179,7 +183,9 @@ def _trees(n: int, max_leaves: int) -> st.SearchStrategy[Target]:
 
 
 @st.composite
-def twisted_juntas(draw: st.DrawFn, max_inputs: int, max_columns: int = 3, min_inputs: int = 1) -> Target:
+def juntas_xor_parities(
+    draw: st.DrawFn, max_inputs: int, max_columns: int = 3, min_inputs: int = 1
+) -> Target:
     """A table on a few of many columns, xor a parity: few coefficients, on sets of any degree."""
     n = draw(st.integers(min_inputs, max_inputs))
     columns = draw(st.lists(st.integers(0, n - 1), max_size=max_columns, unique=True))

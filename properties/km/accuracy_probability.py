@@ -1,4 +1,4 @@
-"""The claim `km.accuracy-probability` (uniform_not_accurate_le)."""
+"""`uniform_not_accurate_le`: the samples are accurate with high probability."""
 
 import math
 from fractions import Fraction
@@ -14,8 +14,8 @@ from lemmacheck.impl.bits import to_numbers, to_rows
 from lemmacheck.impl.km.estimates import Samples
 from lemmacheck.impl.km.plans import X, Y, Z
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.targets import Target, all_tables, each, table_target
-from lemmacheck.properties.km.cases import AND, MAJORITY, for_spec, past_quick
+from lemmacheck.properties.generators.targets import Target, all_tables, table_target, target_cases
+from lemmacheck.properties.km.cases import AND, MAJORITY, samples_for_spec, unless_quick
 from lemmacheck.properties.km.estimates import estimator
 from lemmacheck.properties.km.generator import sample_points
 from lemmacheck.spec import fourier
@@ -23,7 +23,7 @@ from lemmacheck.spec import km as spec
 
 estimate_on = part(km.bucket_estimate)
 
-accuracy = Claim(
+claim = Claim(
     "km.accuracy-probability",
     "m samples fail to be accurate with probability at most 2(n + 2)2ⁿ exp(−mθ⁴/32)",
     source="uniform_not_accurate_le",
@@ -39,8 +39,8 @@ def _chance_of_inaccuracy(mean: Fraction, value: Fraction, m: int, theta: Fracti
     return Fraction(sum(math.comb(m, k) * plus**k * (total - plus) ** (m - k) for k in inaccurate), total**m)
 
 
-@accuracy.exhaustive(
-    lambda: each(all_tables(by_profile(2, 3, 3))),
+@claim.exhaustive(
+    lambda: target_cases(all_tables(by_profile(2, 3, 3))),
     roles=[estimate_on],
     scope=lambda: f"every function of n ≤ {by_profile(2, 3, 3)}; θ = 1, 3/2 and 2; exact binomial tails",
 )
@@ -53,7 +53,7 @@ def the_tails_sum_to_less(target: Target) -> None:
         for level in spec.search_levels(range(n))
         for s in sets
     ]
-    every_x = for_spec(everything[:: 4**n])
+    every_x = samples_for_spec(everything[:: 4**n])
     means += [
         (spec.sample_coefficient(targets.definition(target), every_x, s), spectrum.get(s, Fraction(0)))
         for s in sets
@@ -66,7 +66,7 @@ def the_tails_sum_to_less(target: Target) -> None:
         )
 
 
-@accuracy.statistical(
+@claim.statistical(
     lambda: {
         "target": targets.tables(by_profile(3, 4, 6)),
         "theta": st.sampled_from(["1", "1/2"]),
@@ -76,7 +76,7 @@ def the_tails_sum_to_less(target: Target) -> None:
     examples=lambda: [
         {"target": table_target(3, MAJORITY), "theta": "1/4", "bound": 1e-6},
         {"target": targets.seeded_table(by_profile(3, 4, 6)), "theta": "1", "bound": 1e-6},
-        *past_quick({"target": table_target(3, AND), "theta": "1/2", "bound": 1e-6, "runs": 300}),
+        *unless_quick({"target": table_target(3, AND), "theta": "1/2", "bound": 1e-6, "runs": 300}),
     ],
     roles=[estimator],
     scope=lambda: f"n ≤ {by_profile(3, 4, 6)}, θ ≥ 1/4, the learner's own generator and estimates",
@@ -107,7 +107,7 @@ def _streams(*columns: int) -> NDArray[np.int64]:
     return np.array([3 * column + point for column in columns for point in (X, Y, Z)])
 
 
-@accuracy.statistical(
+@claim.statistical(
     [{"column": column, "apart": apart} for column, apart in [(0, 1), (0, 64), (64, 2048), (4094, 4096)]],
     roles=[sample_points],
     scope="x, y and z of two columns, in two samples that are 1, 64, 2,048 or 4,096 apart",
@@ -125,7 +125,7 @@ def the_samples_are_uniform_and_independent(column: int, apart: int) -> Distribu
     return Distribution(pairs, equals=_uniform(12), runs=by_profile(2**17, 2**20, 2**24), batch=True)
 
 
-@accuracy.statistical(roles=[sample_points], scope="x, y and z of one column, in the first sample of a run")
+@claim.statistical(roles=[sample_points], scope="x, y and z of one column, in the first sample of a run")
 def each_run_has_samples_of_its_own() -> Distribution:
     def first(rng: np.random.Generator) -> int:
         return int(to_numbers(sample_points(Samples.drawn(1, 1, rng), _streams(0), 0, 1))[0])

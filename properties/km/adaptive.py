@@ -1,4 +1,4 @@
-"""The claim `km.adaptive`: the method's promise on every route, and each step of the argument for it."""
+"""The adaptive method keeps its (ε, δ) promise on each of its paths, and follows the argument for it."""
 
 import math
 from fractions import Fraction
@@ -12,20 +12,20 @@ from lemmacheck.impl.adaptive.bins import distinct
 from lemmacheck.impl.adaptive.queries import Junta, Oracle, OverBudget
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    SEEDS_MATTER,
-    WIDTHS,
+from lemmacheck.properties.generators.common_checks import (
+    OVERFLOW_SCOPE,
+    OVERFLOW_WIDTHS,
+    SEED_SCOPE,
     require_every_bit_varies,
 )
-from lemmacheck.properties.generators.function_files import Given
+from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.properties.km import adaptive_argument, adaptive_cases
 from lemmacheck.properties.km.adaptive_cases import family, function_of
-from lemmacheck.properties.km.cases import HAIR, MAJORITY, past_quick
-from lemmacheck.properties.km.front_door import public_learn, public_search, require_queries_follow_the_seed
+from lemmacheck.properties.km.cases import JUST_OVER_ONE, MAJORITY, unless_quick
+from lemmacheck.properties.km.entry_points import public_learn, public_search, require_queries_follow_the_seed
 from lemmacheck.properties.km.heavy_coefficients import require_heavy
-from lemmacheck.properties.km.query_learners import MISJUDGED, RARELY, Counted, errs
+from lemmacheck.properties.km.query_learners import SAMPLING_DELTA, TINY_DELTA, CountingOracle, error_exceeds
 from lemmacheck.properties.limits.refusals import expect_refusal
 from lemmacheck.spec.km import adaptive as spec
 from lemmacheck.spec.km.learning import finds_heavy, learnt
@@ -95,41 +95,44 @@ def the_test_counts_every_mistake(samples: int, rate: float, mistakes: int) -> N
 
 @claim.statistical(
     {
-        "target": targets.twisted_juntas(24, 5) | targets.trees(24, 10),
+        "target": targets.juntas_xor_parities(24, 5) | targets.trees(24, 10),
         "epsilon": st.sampled_from([0.1, 0.01]),
     },
     draws=(5, 60, 1000),
-    examples=adaptive_cases.routes,
+    examples=adaptive_cases.route_cases,
     scope=lambda: (
-        f"n ≤ {max(case['target']['inputs'] for case in adaptive_cases.routes())}: "
+        f"n ≤ {max(case['target']['inputs'] for case in adaptive_cases.route_cases())}: "
         "small tables, sparse spectra, rare ones and dense spectra"
     ),
 )
 @claim.statistical(
-    adaptive_cases.on_the_instance,
-    instance=Given,
+    adaptive_cases.file_cases,
+    instance=FunctionFile,
     scope="the function, at an ε ≤ 0.05 that no constant meets",
 )
 def learns_and_counts_truly(target: Target, epsilon: float, runs: int | None = None) -> Trials:
     f, n = function_of(target), target["inputs"]
 
     def fails(rng: np.random.Generator) -> bool:
-        counted = Counted(f)
+        counted = CountingOracle(f)
         try:
-            learned = adaptive_learn(counted, n, epsilon, RARELY, rng, by_profile(1, 2, 10) * 10**7)
+            learned = adaptive_learn(counted, n, epsilon, TINY_DELTA, rng, by_profile(1, 2, 10) * 10**7)
         except OverBudget:
             raise NotImplementedError from None  # a refusal keeps the promise; the next check bounds them
         count("queries", counted.queries, exactly=learned.queries)
         if counted.queries < 1 << n:
             count("points of the last test", learned.samples, at_most=learned.queries)
-            adaptive_argument.require_rarely_passed(Fraction(epsilon), learned.samples, 0, Fraction(RARELY))
-        return errs(learned.hypothesis, f, n, epsilon, rng)
+            adaptive_argument.require_rarely_passed(
+                Fraction(epsilon), learned.samples, 0, Fraction(TINY_DELTA)
+            )
+        return error_exceeds(learned.hypothesis, f, n, epsilon, rng)
 
-    return Trials(fails, at_most=RARELY + MISJUDGED, runs=runs or by_profile(3, 4, 4))
+    return Trials(fails, at_most=TINY_DELTA + SAMPLING_DELTA, runs=runs or by_profile(3, 4, 4))
 
 
 @claim.statistical(
-    adaptive_cases.budgets, scope="within a set budget 9 times in 10, and exactly if the spectrum is sparse"
+    adaptive_cases.budget_cases,
+    scope="within a set budget 9 times in 10, and exactly if the spectrum is sparse",
 )
 def needs_few_queries(target: Target, epsilon: float, budget: int) -> Trials:
     f = function_of(target)
@@ -145,12 +148,12 @@ def needs_few_queries(target: Target, epsilon: float, budget: int) -> Trials:
 
 
 @claim.search(
-    lambda: [{"inputs": 15, "epsilon": 1e-5}, *past_quick({"inputs": 16, "epsilon": 0.4})],
+    lambda: [{"inputs": 15, "epsilon": 1e-5}, *unless_quick({"inputs": 16, "epsilon": 0.4})],
     scope=lambda: f"flat spectra of up to {by_profile(2**14, 2**16, 2**16):,} terms",
 )
 def drops_only_light_terms(inputs: int, epsilon: float) -> None:
     learned = adaptive_learn(
-        function_of(family("bent", inputs)), inputs, epsilon, RARELY, np.random.default_rng(0)
+        function_of(family("bent", inputs)), inputs, epsilon, TINY_DELTA, np.random.default_rng(0)
     )
     values = np.array(list(learned.hypothesis.coefficients.values()))
     expect("sizes", got=set(abs(values).tolist()), expected={0.5 ** (inputs // 2)})
@@ -173,9 +176,9 @@ def tests_a_pruned_table_at_what_is_left_of_epsilon(inputs: int, epsilon: float)
     [{"budget": budget} for budget in (1, 60, 5000, 60_000)], scope="a spectrum that is flat on 2⁴⁰ sets"
 )
 def refuses_within_its_budget(budget: int) -> None:
-    counted = Counted(function_of(family("bent", 40)))
+    counted = CountingOracle(function_of(family("bent", 40)))
     try:
-        adaptive_learn(counted, 40, 0.4, RARELY, np.random.default_rng(budget), budget)
+        adaptive_learn(counted, 40, 0.4, TINY_DELTA, np.random.default_rng(budget), budget)
     except OverBudget:
         count("queries", counted.queries, at_most=budget)
     else:
@@ -183,17 +186,17 @@ def refuses_within_its_budget(budget: int) -> None:
 
 
 @claim.statistical(
-    adaptive_cases.searches,
+    adaptive_cases.search_cases,
     roles=[adaptive_search],
     scope="heavy sets from a table and from hashes, at θ and θ/2",
 )
 def finds_just_the_heavy_sets(target: Target, theta: float, runs: int | None = None) -> Trials:
     def fails(rng: np.random.Generator) -> bool:
-        found = adaptive_search(targets.build(target), target["inputs"], theta, RARELY, rng)
+        found = adaptive_search(targets.build(target), target["inputs"], theta, TINY_DELTA, rng)
         require_heavy(set(found), targets.coefficients(target), theta)
         return False
 
-    return Trials(fails, at_most=RARELY, runs=runs or by_profile(3, 4, 4))
+    return Trials(fails, at_most=TINY_DELTA, runs=runs or by_profile(3, 4, 4))
 
 
 @claim.search(
@@ -219,7 +222,7 @@ def hashes_as_much_as_the_argument_needs(theta: float, delta: float) -> None:
     [
         {"target": table_target(n, MAJORITY, parity=[*range(3, n)]), "theta": 2 / 3 * factor}
         for n in (4, 40)
-        for factor in (HAIR, 1 / HAIR)
+        for factor in (JUST_OVER_ONE, 1 / JUST_OVER_ONE)
     ],
     roles=[public_search],
     scope="`lemmacheck.heavy_coefficients` by a table and by hashes, on each side of 3θ/4",
@@ -231,7 +234,9 @@ def cuts_where_the_argument_does(target: Target, theta: float) -> None:
 
 
 @claim.search(
-    adaptive_cases.retries, roles=[public_learn], scope="`lemmacheck.learn` on every route, up to 12 attempts"
+    adaptive_cases.retry_cases,
+    roles=[public_learn],
+    scope="`lemmacheck.learn` on every route, up to 12 attempts",
 )
 def gives_each_attempt_its_share_of_delta(target: Target, epsilon: float, delta: float, vetoed: int) -> None:
     adaptive_argument.require_union_bound(function_of(target), target["inputs"], epsilon, delta, vetoed)
@@ -240,10 +245,10 @@ def gives_each_attempt_its_share_of_delta(target: Target, epsilon: float, delta:
 @claim.search([{"inputs": 20}], scope="a flat spectrum of 2²⁰ terms")
 def refuses_too_long_a_hypothesis(inputs: int) -> None:
     f, rng = function_of(family("bent", inputs)), np.random.default_rng(0)
-    expect_refusal("over the limit of 262,144", lambda: adaptive_learn(f, inputs, 1e-5, RARELY, rng))
+    expect_refusal("over the limit of 262,144", lambda: adaptive_learn(f, inputs, 1e-5, TINY_DELTA, rng))
 
 
-@claim.search([{"inputs": 30}], roles=[public_learn, public_search], scope=SEEDS_MATTER)
+@claim.search([{"inputs": 30}], roles=[public_learn, public_search], scope=SEED_SCOPE)
 def follows_its_seed(inputs: int) -> None:
     require_queries_follow_the_seed(
         lambda f, rng: adaptive.fourier_learner(f, inputs, 1, 0.1, 0.1, rng),
@@ -252,7 +257,9 @@ def follows_its_seed(inputs: int) -> None:
     )
 
 
-@claim.search([{"inputs": n} for n in WIDTHS], roles=[], scope=f"random points, n = {PAST_EACH_WIDTH}")
+@claim.search(
+    [{"inputs": n} for n in OVERFLOW_WIDTHS], roles=[], scope=f"random points, n = {OVERFLOW_SCOPE}"
+)
 def tests_on_points_of_full_width(inputs: int) -> None:
     oracle = Oracle(lambda x: x[:, 0], inputs, np.random.default_rng(inputs), 10**6)
     require_every_bit_varies(np.vstack(list(oracle.uniform_batches(128))))
@@ -274,7 +281,9 @@ def lets_the_function_reuse_its_arrays(inputs: int) -> None:
 
 
 @claim.search(
-    [{"inputs": n} for n in (*WIDTHS, 257)], roles=[], scope="sets that differ in one of up to 257 columns"
+    [{"inputs": n} for n in (*OVERFLOW_WIDTHS, 257)],
+    roles=[],
+    scope="sets that differ in one of up to 257 columns",
 )
 def tells_wide_sets_apart(inputs: int) -> None:
     sets = np.tile(1 - np.eye(inputs, dtype=np.uint8), (2, 1))

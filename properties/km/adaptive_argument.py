@@ -1,6 +1,7 @@
-"""Holds a real run of the adaptive method to the argument of docs/sources/adaptive.md.
+"""Checks that a run of the adaptive method has the parameters that docs/sources/adaptive.md derives.
 
-A run that cuts one of these corners fails too seldom for any number of trials to show it.
+With a test or a hash that is somewhat too small, the method would still fail too seldom for any trials to
+show it.
 """
 
 import math
@@ -13,17 +14,18 @@ from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.generators import targets
 from lemmacheck.properties.km.cases import MAJORITY
-from lemmacheck.properties.km.front_door import (
+from lemmacheck.properties.km.entry_points import (
     public_learn,
     public_search,
-    steps_of_a_search,
-    tests_of_hypotheses,
+    spy_on_hypothesis_tests,
+    spy_on_search,
 )
-from lemmacheck.properties.km.query_learners import Counted
+from lemmacheck.properties.km.query_learners import CountingOracle
 from lemmacheck.spec.km import adaptive as spec
 
 
 def require_rarely_passed(error: Fraction, samples: int, rate: float, share: Fraction) -> None:
+    """A hypothesis with this error passes a test of so many points with probability at most `share`."""
     chance = spec.chance_of_passing(error, samples, math.floor(rate * samples))
     require(
         chance <= share,
@@ -35,7 +37,7 @@ def require_rarely_passed(error: Fraction, samples: int, rate: float, share: Fra
 
 def require_union_bound(f: Function, inputs: int, epsilon: float, delta: float, vetoed: int) -> None:
     """Each attempt's test keeps to its share of δ, and the hypothesis is the one that passed."""
-    with tests_of_hypotheses(vetoed) as tests:
+    with spy_on_hypothesis_tests(vetoed) as tests:
         learned = public_learn(f, inputs, epsilon=epsilon, delta=delta)
     expect("verdicts", got=[test.passed for test in tests], expected=[False] * (len(tests) - 1) + [True])
     expect("report of the last test", got=learned.samples, expected=tests[-1].samples)
@@ -61,7 +63,7 @@ def require_step_1(theta: float, delta: float) -> None:
         seen.update(map(bytes, points))
         return np.zeros(len(points), np.uint8)
 
-    with steps_of_a_search(vetoed=3) as steps:
+    with spy_on_search(vetoed=3) as steps:
         public_search(constant, 64, theta, delta=delta)
     count("tests of the junta", len(steps.junta_tests), exactly=4)
     require(len(seen) >= sum(steps.junta_tests), "it tests on too few distinct points", got=len(seen))
@@ -74,8 +76,8 @@ def require_steps_2_and_3(theta: float, delta: float) -> None:
     """The hashes are as large and as many as the union bounds over the sets need, and hardly more."""
     n, exact = 40, (Fraction(theta), Fraction(delta))
     target = targets.table_target(n, MAJORITY, parity=[*range(3, n)])
-    counted = Counted(targets.build(target))
-    with steps_of_a_search() as steps:
+    counted = CountingOracle(targets.build(target))
+    with spy_on_search() as steps:
         found = public_search(counted, n, theta, delta=delta)
 
     hashes, bins = len(steps.reading_hashes), min(steps.reading_hashes, default=1)

@@ -13,10 +13,10 @@ from lemmacheck.spec.fourier_numbered import as_signs, bucket_weight, coefficien
 from lemmacheck.spec.km.numbered import Estimate, bucket_search, next_level
 
 ALL_SIZES = "the whole search, for every n, Boolean function, θ and accurate estimates"
-TESTS = ["km.search", "km.hypothesis", "fourier.spectrum"]
+TESTED_BY = ["km.search", "km.hypothesis", "fourier.spectrum"]
 
 
-class Run:
+class SymbolicRun:
     """The search for any n, Boolean function and θ, on any estimates at all."""
 
     def __init__(self, unknown: Unknowns) -> None:
@@ -25,7 +25,7 @@ class Run:
         self.f = inductions.any_boolean_function(unknown)
         self.signs, self.threshold = as_signs(self.f), spec.threshold(self.theta)
         self.estimate: Estimate = unknown.mapping("estimate", Fraction)
-        inductions.define(unknown)
+        inductions.state_contracts(unknown)
 
     def weight(self, level: int, bucket: int) -> Fraction:
         return bucket_weight(self.signs, self.n, level, bucket)
@@ -37,8 +37,8 @@ class Run:
         return self.threshold <= self.estimate(level, bucket)
 
 
-class AccurateRun(Run):
-    """The inaccurate ones of the estimates are put right. So every accurate family arises, and no other."""
+class AccurateRun(SymbolicRun):
+    """The search on any accurate estimates: an inaccurate one is replaced by the true value."""
 
     def __init__(self, unknown: Unknowns) -> None:
         super().__init__(unknown)
@@ -51,7 +51,7 @@ class AccurateRun(Run):
 
 
 def _prove_of_the_search(
-    run: Run,
+    run: SymbolicRun,
     of_a_step: Callable[[int, Sequence[int], Sequence[int]], bool],
     of_a_level: Callable[[int, Sequence[int]], bool],
 ) -> None:
@@ -72,7 +72,7 @@ def _prove_of_the_search(
     )
 
 
-def prove_that_survivors_pass(run: Run) -> None:
+def prove_that_survivors_pass(run: SymbolicRun) -> None:
     """Every bucket that is kept has an estimate at the threshold."""
 
     def all_pass(level: int, survivors: Sequence[int]) -> bool:
@@ -81,8 +81,8 @@ def prove_that_survivors_pass(run: Run) -> None:
     _prove_of_the_search(run, lambda level, kept, survivors: all_pass(level, survivors), all_pass)
 
 
-def prove_that_heavy_buckets_are_kept(run: Run) -> None:
-    """Gives the proof the lemma `heavy_bucket_is_kept`."""
+def prove_that_heavy_buckets_are_kept(run: SymbolicRun) -> None:
+    """States the contracts that let a proof use the lemma `heavy_bucket_is_kept`."""
 
     def has_the_halves(level: int, kept: Sequence[int], survivors: Sequence[int]) -> bool:
         without = all(2 * s in survivors for s in kept if run.passes(level, 2 * s))
@@ -109,18 +109,18 @@ def prove_that_heavy_buckets_are_kept(run: Run) -> None:
     )
 
 
-def is_accurate_down_to(run: Run, level: int, bucket: int) -> bool:
+def is_accurate_down_to(run: SymbolicRun, level: int, bucket: int) -> bool:
     """The estimates of this bucket, and of each that holds it, are accurate."""
     is_accurate = spec.accurate(run.estimate(level, bucket), run.weight(level, bucket), run.theta)
     return is_accurate and (level == 0 or is_accurate_down_to(run, level - 1, bucket // 2))
 
 
-def _halves_are_kept(run: Run, level: int, bucket: int) -> None:
+def _halves_are_kept(run: SymbolicRun, level: int, bucket: int) -> None:
     """Each half of a kept bucket stays if it reaches the threshold."""
     next_level(run.estimate, run.threshold, level, run.kept(level - 1))
 
 
-def heavy_bucket_is_kept(run: Run, level: int, bucket: int) -> None:
+def heavy_bucket_is_kept(run: SymbolicRun, level: int, bucket: int) -> None:
     """A bucket of weight θ² or more is kept, since the bucket that it is a half of weighs no less."""
     if level > 0 and run.weight(level, bucket) >= run.theta**2:
         heavy_bucket_is_kept(run, level - 1, bucket // 2)

@@ -1,4 +1,4 @@
-"""The targets, samples and sizes that the cases of the claims `km.*` are made of."""
+"""Small targets and seeded samples that the claims about Kushilevitz–Mansour share."""
 
 from typing import TypeVar
 
@@ -15,29 +15,30 @@ T = TypeVar("T")
 
 MAJORITY = "00010111"  # four coefficients of ½
 AND = "00000001"  # one coefficient of ¾, and seven of ¼
-HAIR = 1 + 2**-20  # a factor that puts a value just past an edge
+JUST_OVER_ONE = 1 + 2**-20  # a factor that moves θ just past a coefficient
 
 seeds = st.integers(0, 9999)
 
 
-def past_quick(*items: T) -> tuple[T, ...]:
-    """The items that are too dear for the profile `quick`."""
+def unless_quick(*items: T) -> tuple[T, ...]:
+    """These items, but none under the profile `quick`."""
     return by_profile(quick=(), ci=items, deep=items)
 
 
-def only_deep(*items: T) -> tuple[T, ...]:
-    """The items that are too dear for the profile `ci` as well."""
+def only_in_deep(*items: T) -> tuple[T, ...]:
+    """These items under the profile `deep`, and none under the others."""
     return by_profile(quick=(), ci=(), deep=items)
 
 
-def drawn_samples(inputs: int, m: int, seed: int) -> Samples:
+def seeded_samples(inputs: int, m: int, seed: int) -> Samples:
     return Samples.drawn(inputs, m, np.random.default_rng(seed))
 
 
-def for_spec(samples: NDArray[np.uint8]) -> list[Sample]:
+def samples_for_spec(samples: NDArray[np.uint8]) -> list[Sample]:
+    """An array of shape (m, 3, n) as the list of triples (x, y, z) that `spec` takes."""
     return [(tuple(x), tuple(y), tuple(z)) for x, y, z in samples.tolist()]
 
 
-def hidden(f: Function) -> Function:
-    """The same function as any other Python function, which the learner can only call."""
+def as_black_box(f: Function) -> Function:
+    """f as a plain Python function, which the learner must call and cannot compile."""
     return lambda points: f(points)

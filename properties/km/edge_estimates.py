@@ -17,11 +17,11 @@ from lemmacheck.spec.fourier import Columns
 
 threshold_for, found_sets, hypothesis = part(km.threshold_for), part(km.found_sets), part(km.hypothesis)
 
-EDGE = 1 - Fraction(1, 2**10)
+EDGE = 1 - Fraction(1, 2**10)  # an error that is only just accurate, in units of θ²/4
 BENT = table_target(4, "0001000100011110")  # all 16 coefficients are ±1/4
 
 
-class Injected:
+class PerturbedEstimates:
     """A target's true weights and coefficients, each off by the next of `errors`, in units of θ²/4."""
 
     def __init__(self, target: Target, theta: str, errors: list[str]) -> None:
@@ -32,20 +32,23 @@ class Injected:
 
     def bucket_weights(self, level: Columns, buckets: Sequence[Columns]) -> list[Fraction]:
         self.weighed.append(len(buckets))
-        return [self._blurred(fourier.bucket_weight(self.spectrum, level, s)) for s in buckets]
+        return [self._perturb(fourier.bucket_weight(self.spectrum, level, s)) for s in buckets]
 
     def coefficients(self, sets: Sequence[Columns]) -> list[Fraction]:
-        return [self._blurred(self.spectrum.get(s, Fraction(0))) for s in sets]
+        return [self._perturb(self.spectrum.get(s, Fraction(0))) for s in sets]
 
-    def _blurred(self, value: Fraction) -> Fraction:
+    def _perturb(self, value: Fraction) -> Fraction:
         estimate = value + next(self._errors)
         premise(spec.accurate(estimate, value, self.theta))
         return estimate
 
 
 @st.composite
-def injections(draw: st.DrawFn, functions: st.SearchStrategy[Target], scales: list[Fraction]) -> Case:
-    """θ is the size of one of the coefficients times a scale. A few errors lie just outside the premise."""
+def perturbations(draw: st.DrawFn, functions: st.SearchStrategy[Target], scales: list[Fraction]) -> Case:
+    """Arguments for `PerturbedEstimates`. θ is the size of a coefficient times one of the scales.
+
+    A few of the errors lie just outside the premise.
+    """
     target = draw(functions)
     size = draw(st.sampled_from(sorted(set(map(abs, targets.coefficients(target).values())))))
     shares = st.sampled_from([-EDGE, EDGE, Fraction(0)] * 6 + [Fraction(1)])
@@ -58,10 +61,10 @@ def injections(draw: st.DrawFn, functions: st.SearchStrategy[Target], scales: li
 
 
 def searched_targets() -> st.SearchStrategy[Target]:
-    return targets.tables(4) | targets.trees(6, 6) | targets.twisted_juntas(by_profile(12, 24, 70))
+    return targets.tables(4) | targets.trees(6, 6) | targets.juntas_xor_parities(by_profile(12, 24, 70))
 
 
-def at_the_edge(*pairs: tuple[Target, Fraction]) -> list[Case]:
+def extreme_perturbations(*pairs: tuple[Target, Fraction]) -> list[Case]:
     """For each target and θ, every estimate as low as it may be, and every one as high."""
     return [
         {"target": target, "theta": str(theta), "errors": [str(error)]}

@@ -1,4 +1,4 @@
-"""The claim `km.error-on-accurate` (uniformError_kmHypothesis_le)."""
+"""`uniformError_kmHypothesis_le`: on accurate estimates the error is at most θ²/4 + θL."""
 
 from fractions import Fraction
 from typing import Any
@@ -8,20 +8,20 @@ import numpy as np
 from lemmacheck import Claim, Unknowns, observe, part, premise, require
 from lemmacheck.properties.fourier import inductions
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set
+from lemmacheck.properties.generators.symbolic_sets import NEW_COLUMN, symbolic_set
 from lemmacheck.properties.generators.targets import Case, Target, table_target
 from lemmacheck.properties.km import all_sizes
-from lemmacheck.properties.km.any_level import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.properties.km.cases import MAJORITY
 from lemmacheck.properties.km.edge_estimates import (
     BENT,
-    Injected,
-    at_the_edge,
+    PerturbedEstimates,
+    extreme_perturbations,
     found_sets,
     hypothesis,
-    injections,
+    perturbations,
     threshold_for,
 )
+from lemmacheck.properties.km.search_steps import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.spec import fourier
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier_numbered import (
@@ -36,14 +36,14 @@ from lemmacheck.spec.fourier_numbered import (
 )
 from lemmacheck.spec.km import numbered
 
-error_on_accurate = Claim(
+claim = Claim(
     "km.error-on-accurate",
     "On accurate estimates the error is at most θ²/4 + θL",
     source="uniformError_kmHypothesis_le",
     lemmas=[spec.error_bound, spec.accurate, fourier.spectral_norm, fourier.uniform_error],
     roles=[hypothesis],
     rests_on=["fourier.parseval", "fourier.sign-rounding"],
-    tested_by=[*all_sizes.TESTS, "km.keeps-heavy"],  # the proof assumes the last, so it must run too
+    tested_by=[*all_sizes.TESTED_BY, "km.keeps-heavy"],  # the proof assumes the last, so it must run too
 )
 
 
@@ -51,14 +51,14 @@ error_bound = part(spec.error_bound)
 defined_hypothesis = part(numbered.hypothesis)
 
 
-@error_on_accurate.proof(roles=[error_bound], scope="the bound for no set")
+@claim.proof(roles=[error_bound], scope="the bound for no set")
 def no_set_is_within_the_bound(unknown: Unknowns) -> Any:
     theta = unknown.real("theta")
     unknown.assume(theta > 0)
     return error_bound(theta, Fraction(0), Fraction(0)) >= 0
 
 
-@error_on_accurate.proof(roles=[error_bound], scope="the bounds of two families of sets add up")
+@claim.proof(roles=[error_bound], scope="the bounds of two families of sets add up")
 def the_bounds_add_up(unknown: Unknowns) -> Any:
     theta, norm, weight, size = map(unknown.real, ("theta", "norm so far", "weight so far", "size"))
     unknown.assume(theta > 0, norm >= 0, weight >= 0, size >= 0)
@@ -67,7 +67,7 @@ def the_bounds_add_up(unknown: Unknowns) -> Any:
     return adds_up and error_bound(theta, norm) == error_bound(theta, norm, Fraction(1))
 
 
-@error_on_accurate.proof(
+@claim.proof(
     lambda: [
         search | {"bucket": bucket} for search in both_searches() for bucket in ("root", "S", "S ∪ {i}")
     ],
@@ -87,14 +87,14 @@ def _is_found(search: AccurateSearch, bucket: str, weight: Any) -> bool:
     if bucket == "root":
         search.unknown.assume(search.weight(ROOT, ROOT) == weight)
         return ROOT in search.kept_at_the_root()
-    parent = any_set("S")
+    parent = symbolic_set("S")
     s = parent if bucket == "S" else parent | {NEW_COLUMN}
     search.unknown.assume(search.weight(NEXT_LEVEL, s) == weight)
     is_reached = weight >= search.theta**2 or search.unknown.boolean("its bucket was kept until now")
     return s in search.step([parent] if is_reached else [])[1]
 
 
-@error_on_accurate.proof(roles=[defined_hypothesis], scope=f"the hypothesis of {all_sizes.ALL_SIZES}")
+@claim.proof(roles=[defined_hypothesis], scope=f"the hypothesis of {all_sizes.ALL_SIZES}")
 def all_sets_are_within_the_bound(unknown: Unknowns) -> bool:
     """error(h) ≤ E[(f − g)²] = Σ_S (f̂(S) − ĝ(S))² ≤ Σ_S (θ²/4 · f̂(S)² + θ |f̂(S)|) ≤ θ²/4 + θL."""
     run, norm = all_sizes.AccurateRun(unknown), unknown.real("L")
@@ -119,7 +119,7 @@ def all_sets_are_within_the_bound(unknown: Unknowns) -> bool:
 
 
 def _bound_grows_with_the_norm(unknown: Unknowns, *values: Fraction) -> None:
-    """z3 is quick on these products only where it meets them alone."""
+    """The bound is monotone in L. As a lemma of its own, z3 sees only these products, and is quick."""
 
     def lemma(theta: Fraction, weight: Fraction, norm: Fraction, most: Fraction) -> None:
         pass
@@ -180,22 +180,22 @@ def _hard_cases() -> list[Case]:
     # At twice the size of its light coefficients a conjunction loses them all, and the hypothesis errs.
     conjunctions = [(table_target(n, "0" * (2**n - 1) + "1"), Fraction(4, 2**n)) for n in (4, 5)]
     exact = [(target, Fraction(1, 16)) for target in (table_target(1, "11"), table_target(3, MAJORITY), BENT)]
-    return at_the_edge(*exact, *conjunctions)
+    return extreme_perturbations(*exact, *conjunctions)
 
 
-@error_on_accurate.search(
-    lambda: injections(targets.tables(4) | targets.trees(5, 6), [Fraction(2, 2**k) for k in (4, 2, 1, 0)]),
+@claim.search(
+    lambda: perturbations(targets.tables(4) | targets.trees(5, 6), [Fraction(2, 2**k) for k in (4, 2, 1, 0)]),
     draws=(8, 100, 2500),
     examples=_hard_cases,
     scope="n ≤ 5, L the spectral norm itself, estimates at the edge, the error computed exactly",
 )
 def errs_within_the_bound(target: Target, theta: str, errors: list[str]) -> None:
-    injected, n = Injected(target, theta, errors), target["inputs"]
-    bound = spec.error_bound(injected.theta, fourier.spectral_norm(injected.spectrum))
+    perturbed, n = PerturbedEstimates(target, theta, errors), target["inputs"]
+    bound = spec.error_bound(perturbed.theta, fourier.spectral_norm(perturbed.spectrum))
     premise(bound < 1)
     cube = fourier.cube(n)
     values = dict(
-        zip(cube, hypothesis(injected, injected.theta)(np.array(cube, np.uint8)).tolist(), strict=True)
+        zip(cube, hypothesis(perturbed, perturbed.theta)(np.array(cube, np.uint8)).tolist(), strict=True)
     )
     error = fourier.uniform_error(values.__getitem__, targets.definition(target), n)
     observe(share_of_bound=round(float(error / bound), 3))

@@ -1,17 +1,17 @@
-"""The claim `km.generator` (Salmon et al. 2011)."""
+"""The samples are the bits of Threefry2x64-13 (Salmon et al. 2011), each used once."""
 
 import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl.km.estimates import Samples
-from lemmacheck.properties.km.cases import drawn_samples, seeds
+from lemmacheck.properties.km.cases import seeded_samples, seeds
 from lemmacheck.spec.km.samples import stream_bit, threefry
 
 sample_points = part(Samples.points, name="km_estimates.Samples.points")
 
 
-generator = Claim(
+claim = Claim(
     "km.generator",
     "Every bit of every sample is its own bit of Threefry2x64-13, which gives its published vectors",
     source="Salmon et al. 2011",
@@ -30,19 +30,19 @@ PUBLISHED_VECTORS = [
 ]
 
 
-@generator.exhaustive([{"vector": i} for i in range(3)], scope="the three published vectors")
+@claim.exhaustive([{"vector": i} for i in range(3)], scope="the three published vectors")
 def gives_the_published_vectors(vector: int) -> None:
     words = PUBLISHED_VECTORS[vector]
     expect("words", got=list(threefry((words[0], words[1]), (words[2], words[3]))), expected=words[4:])
 
 
-@generator.search([{"keys": 64}], scope="64 keys")
+@claim.search([{"keys": 64}], scope="64 keys")
 def uses_every_bit_of_the_key(keys: int) -> None:
-    drawn = np.array([drawn_samples(1, 1, seed).key for seed in range(keys)])
+    drawn = np.array([seeded_samples(1, 1, seed).key for seed in range(keys)])
     expect("bits that vary", got=np.bitwise_or.reduce(drawn ^ drawn[0]).tolist(), expected=[2**64 - 1] * 2)
 
 
-@generator.search(
+@claim.search(
     {
         "seed": seeds,
         "stream": st.integers(0, 12_287),
@@ -57,7 +57,7 @@ def uses_every_bit_of_the_key(keys: int) -> None:
     scope="places up to sample 2⁵² and column 4,096",
 )
 def draws_the_defined_bits(seed: int, stream: int, block: int, m: int) -> None:
-    samples, start = drawn_samples(1, m, seed), 4096 * block
+    samples, start = seeded_samples(1, m, seed), 4096 * block
     key, rows = (int(samples.key[0]), int(samples.key[1])), [*range(0, m, 61), m - 1]
     expected = [[stream_bit(key, s, start + row) for s in (stream, 0)] for row in rows]
     expect(

@@ -1,4 +1,4 @@
-"""The claim `km.hypothesis` (kmHypothesis, eval_kmLearner)."""
+"""`kmHypothesis`, `eval_kmLearner`: the learner returns the sign of the expansion on the sets found."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -12,16 +12,16 @@ from lemmacheck.impl import km
 from lemmacheck.impl.km.estimates import Estimator
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    PAST_EACH_WIDTH,
-    WIDTHS,
-    random_bits,
-    require_no_sharing,
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.common_checks import (
+    ALIASING_SCOPE,
+    OVERFLOW_SCOPE,
+    OVERFLOW_WIDTHS,
+    require_no_aliasing,
 )
 from lemmacheck.properties.generators.targets import Case, Target, set_of, table_target
-from lemmacheck.properties.km.cases import drawn_samples, for_spec, hidden
-from lemmacheck.properties.km.learner import expansion, run, runs
+from lemmacheck.properties.km.cases import as_black_box, samples_for_spec, seeded_samples
+from lemmacheck.properties.km.learner import SMALL_RUNS, expansion, run
 from lemmacheck.spec import fourier
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Coefficients
@@ -31,7 +31,7 @@ from lemmacheck.spec.km import numbered
 # Each θ has an m for which an estimate can equal θ²/2 exactly.
 TIES = [("1", 4), ("1", 8), ("1/2", 16), ("2/3", 18)]
 
-hypothesis = Claim(
+claim = Claim(
     "km.hypothesis",
     "On the same samples the learner returns the sign of the expansion on the sets found, ties included",
     source="kmHypothesis, eval_kmLearner",
@@ -45,7 +45,7 @@ def _compare_signs(h: Expansion, coefficients: Coefficients, n: int) -> None:
     expect("values on the cube", got=h(np.array(cube, np.uint8)), expected=signs)
 
 
-@hypothesis.search(
+@claim.search(
     {"numerators": st.lists(st.integers(-4, 4), max_size=8), "denominator": st.sampled_from([10, 3, 7, 49])},
     draws=(8, 80, 1500),
     examples=[
@@ -71,8 +71,8 @@ def _runs_with_ties() -> Iterator[Case]:
     yield {"target": targets.seeded_table(4), "theta": "1/2", "m": 16, "seed": 0}
 
 
-@hypothesis.search(
-    runs,
+@claim.search(
+    SMALL_RUNS,
     draws=(6, 80, 2000),
     examples=_runs_with_ties,
     roles=[run],
@@ -80,12 +80,16 @@ def _runs_with_ties() -> Iterator[Case]:
 )
 def is_the_defined_hypothesis(target: Target, theta: str, m: int, seed: int) -> None:
     n, f = target["inputs"], targets.build(target)
-    samples = drawn_samples(n, m, seed)
-    defined = spec.hypothesis(targets.definition(target), n, Fraction(theta), for_spec(samples.listed()))
-    h = run(hidden(f) if seed % 2 else f, samples, Fraction(theta)).hypothesis
+    samples = seeded_samples(n, m, seed)
+    defined = spec.hypothesis(
+        targets.definition(target), n, Fraction(theta), samples_for_spec(samples.to_array())
+    )
+    h = run(as_black_box(f) if seed % 2 else f, samples, Fraction(theta)).hypothesis
     expect("coefficients", got=h.coefficients, expected={s: float(c) for s, c in defined.items()})
     _compare_signs(h, defined, n)
-    signs = _numbered_signs(targets.definition(target), n, Fraction(theta), for_spec(samples.listed()))
+    signs = _numbered_signs(
+        targets.definition(target), n, Fraction(theta), samples_for_spec(samples.to_array())
+    )
     expect("values of the numbered hypothesis", got=h(np.array(fourier.cube(n), np.uint8)), expected=signs)
 
 
@@ -103,7 +107,7 @@ def _numbered_signs(
     return list(map(sign_of(g, n), range(1 << n)))
 
 
-@hypothesis.search(
+@claim.search(
     lambda: [
         {"target": target, "theta": theta, "seed": seed}
         for target, theta in [
@@ -118,15 +122,15 @@ def _numbered_signs(
 )
 def is_the_same_with_all_levels_counted_at_once(target: Target, theta: str, seed: int) -> None:
     """On so many samples the learner guesses the survivors from the first few, and may have to go back."""
-    f, samples = targets.build(target), drawn_samples(target["inputs"], 2**21 + 5, seed)
+    f, samples = targets.build(target), seeded_samples(target["inputs"], 2**21 + 5, seed)
     level_by_level = km.hypothesis(Estimator(f, samples), Fraction(theta))
     expect("hypothesis", got=vars(run(f, samples, Fraction(theta)).hypothesis), expected=vars(level_by_level))
 
 
-@hypothesis.search(
-    [{"inputs": n} for n in WIDTHS],
+@claim.search(
+    [{"inputs": n} for n in OVERFLOW_WIDTHS],
     roles=[expansion],
-    scope=f"as many sets as columns, n = {PAST_EACH_WIDTH}; {NO_SHARING}",
+    scope=f"as many sets as columns, n = {OVERFLOW_SCOPE}; {ALIASING_SCOPE}",
 )
 def takes_the_sign_on_wide_points(inputs: int) -> None:
     rng = np.random.default_rng(inputs)
@@ -135,4 +139,4 @@ def takes_the_sign_on_wide_points(inputs: int) -> None:
     h, points = expansion({s: c / 7 for s, c in coefficients.items()}, 7), random_bits(rng, 65, inputs)
     sums = [sum(c * fourier.character(s, x) for s, c in coefficients.items()) for x in points.tolist()]
     expect("values", got=h(points), expected=[fourier.sign_bit(Fraction(total)) for total in sums])
-    require_no_sharing(h, [points])
+    require_no_aliasing(h, [points])

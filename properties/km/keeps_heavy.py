@@ -1,38 +1,38 @@
-"""The claim `km.keeps-heavy` (inter_mem_bucketSearch)."""
+"""`inter_mem_bucketSearch`: on accurate estimates the search drops no heavy set."""
 
 from fractions import Fraction
 from typing import Any
 
 from lemmacheck import Claim, Unknowns, expect, part, require
-from lemmacheck.properties.generators.any_sets import any_set, halves
+from lemmacheck.properties.generators.symbolic_sets import halves, symbolic_set
 from lemmacheck.properties.generators.targets import Target, table_target
 from lemmacheck.properties.km import all_sizes
-from lemmacheck.properties.km.any_level import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.properties.km.cases import MAJORITY
 from lemmacheck.properties.km.edge_estimates import (
     BENT,
     EDGE,
-    Injected,
+    PerturbedEstimates,
     accurate_bucket,
-    at_the_edge,
+    extreme_perturbations,
     found_sets,
-    injections,
+    perturbations,
     searched_targets,
     threshold_for,
 )
+from lemmacheck.properties.km.search_steps import NEXT_LEVEL, ROOT, AccurateSearch, both_searches, next_level
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier_numbered import coefficient
 
-keeps_heavy = Claim(
+claim = Claim(
     "km.keeps-heavy",
     "On accurate estimates no set with a coefficient of size at least θ is dropped",
     source="inter_mem_bucketSearch",
     lemmas=[spec.keeps_heavy, spec.accurate],
-    tested_by=all_sizes.TESTS,
+    tested_by=all_sizes.TESTED_BY,
 )
 
 
-@keeps_heavy.proof(roles=[threshold_for], scope="one bucket; every θ, weight and accurate estimate")
+@claim.proof(roles=[threshold_for], scope="one bucket; every θ, weight and accurate estimate")
 def a_heavy_bucket_survives(unknown: Unknowns) -> Any:
     theta, weight, survives = accurate_bucket(unknown)
     unknown.assume(weight >= theta**2)
@@ -46,19 +46,19 @@ def _kept_if_heavy(unknown: Unknowns, is_kept: Any, weight: Any, theta: Any) -> 
     return unknown.any([is_kept, weight < theta**2])
 
 
-@keeps_heavy.proof(both_searches, roles=[found_sets], scope="the first step: the root stays if it weighs θ²")
+@claim.proof(both_searches, roles=[found_sets], scope="the first step: the root stays if it weighs θ²")
 def the_first_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
     search = AccurateSearch(unknown, of)
     return _kept_if_heavy(unknown, ROOT in search.kept_at_the_root(), search.weight(ROOT, ROOT), search.theta)
 
 
-@keeps_heavy.proof(
+@claim.proof(
     both_searches,
     roles=[next_level, threshold_for],
     scope="a step on any two buckets: if one level keeps those that weigh θ², so does the next",
 )
 def each_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
-    search, buckets = AccurateSearch(unknown, of), [any_set("S"), any_set("T")]
+    search, buckets = AccurateSearch(unknown, of), [symbolic_set("S"), symbolic_set("T")]
     before = [s for s in buckets if unknown.boolean(f"{s} is kept")]
     for s in buckets:
         weight = sum(search.weight(NEXT_LEVEL, half) for half in halves(s))
@@ -72,9 +72,9 @@ def each_level_keeps_heavy_buckets(unknown: Unknowns, of: str) -> Any:
     )
 
 
-@keeps_heavy.proof(roles=[keeps_all_heavy], scope=all_sizes.ALL_SIZES)
+@claim.proof(roles=[keeps_all_heavy], scope=all_sizes.ALL_SIZES)
 def the_last_level_has_the_heavy_sets(unknown: Unknowns) -> bool:
-    run, s = all_sizes.Run(unknown), unknown.integer("S", 0)
+    run, s = all_sizes.SymbolicRun(unknown), unknown.integer("S", 0)
     unknown.assume(s < 2**run.n)
     all_sizes.prove_that_heavy_buckets_are_kept(run)
     unknown.assume(all_sizes.is_accurate_down_to(run, run.n, s))
@@ -84,15 +84,15 @@ def the_last_level_has_the_heavy_sets(unknown: Unknowns) -> bool:
     return keeps_all_heavy(found, coefficients, run.theta)
 
 
-@keeps_heavy.search(
-    lambda: injections(searched_targets(), [Fraction(1), EDGE]),
+@claim.search(
+    lambda: perturbations(searched_targets(), [Fraction(1), EDGE]),
     draws=(8, 120, 2500),
-    examples=at_the_edge((table_target(3, MAJORITY), Fraction(1, 2)), (BENT, Fraction(1, 4))),
+    examples=extreme_perturbations((table_target(3, MAJORITY), Fraction(1, 2)), (BENT, Fraction(1, 4))),
     roles=[found_sets],
     scope="tables, trees and juntas times parities; θ at a coefficient, estimates at the edge",
 )
 def finds_every_heavy_set(target: Target, theta: str, errors: list[str]) -> None:
-    injected = Injected(target, theta, errors)
-    found = found_sets(injected, injected.theta)
-    kept = spec.keeps_heavy(found, injected.spectrum, injected.theta)
-    require(kept, "a heavy set is dropped", expected=injected.spectrum, got=found)
+    perturbed = PerturbedEstimates(target, theta, errors)
+    found = found_sets(perturbed, perturbed.theta)
+    kept = spec.keeps_heavy(found, perturbed.spectrum, perturbed.theta)
+    require(kept, "a heavy set is dropped", expected=perturbed.spectrum, got=found)

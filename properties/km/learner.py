@@ -1,4 +1,4 @@
-"""The built-in learner's parts, and small runs of it, for `km.queries` and `km.hypothesis` above all."""
+"""The built-in learner's parts, and the strategies for small runs of it."""
 
 from hypothesis import strategies as st
 
@@ -9,7 +9,7 @@ from lemmacheck.properties.generators import targets
 from lemmacheck.properties.km.cases import seeds
 
 run, learn, expansion = part(km.run), part(km.learn), part(Expansion)
-runs = {
+SMALL_RUNS = {
     "target": targets.tables(3) | targets.trees(4, 5),
     "theta": st.sampled_from(["1", "1/2", "2/3", "1/4", "3/2"]),
     "m": st.integers(1, 18),

@@ -1,4 +1,4 @@
-"""The claim `km.queries` (kmLearner_queriesAtMost)."""
+"""`kmLearner_queriesAtMost`: the learner makes m(2n + 3) queries, which do not depend on the target."""
 
 from collections import Counter
 from fractions import Fraction
@@ -12,12 +12,12 @@ from lemmacheck.impl import km
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.properties.generators import targets
 from lemmacheck.properties.generators.targets import Target, table_target
-from lemmacheck.properties.km.cases import drawn_samples, for_spec, past_quick
-from lemmacheck.properties.km.learner import learn, run, runs
+from lemmacheck.properties.km.cases import samples_for_spec, seeded_samples, unless_quick
+from lemmacheck.properties.km.learner import SMALL_RUNS, learn, run
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Point
 
-queries = Claim(
+claim = Claim(
     "km.queries",
     "m(2n + 3) queries, repeats counted, the same for every target; the hypothesis depends on their answers "
     "alone",
@@ -26,8 +26,9 @@ queries = Claim(
 )
 
 
-@queries.search(
-    runs | {"target": targets.tables(3) | targets.twisted_juntas(9), "theta": st.sampled_from(["1", "3/2"])},
+@claim.search(
+    SMALL_RUNS
+    | {"target": targets.tables(3) | targets.juntas_xor_parities(9), "theta": st.sampled_from(["1", "3/2"])},
     draws=(6, 70, 1500),
     examples=[
         {"target": table_target(n, "0110"), "theta": theta, "m": m, "seed": 0}
@@ -38,7 +39,7 @@ queries = Claim(
 )
 def asks_the_defined_points(target: Target, theta: str, m: int, seed: int) -> None:
     n, f = target["inputs"], targets.definition(target)
-    samples, asked = drawn_samples(n, m, seed), Counter[Point]()
+    samples, asked = seeded_samples(n, m, seed), Counter[Point]()
 
     def recorded(points: Points) -> Bits:
         rows = list(map(tuple, points.tolist()))
@@ -50,20 +51,20 @@ def asks_the_defined_points(target: Target, theta: str, m: int, seed: int) -> No
 
     learned = run(recorded, samples, Fraction(theta))
     count("queries", asked.total(), exactly=spec.query_count(n, m))
-    expect("points asked", got=asked, expected=Counter(spec.queries(n, for_spec(samples.listed()))))
+    expect("points asked", got=asked, expected=Counter(spec.queries(n, samples_for_spec(samples.to_array()))))
     for same_answers in targets.build(target), opposite_elsewhere:
         again = run(same_answers, samples, Fraction(theta))
         expect("report of the queries", got=again.queries, expected=asked.total())
         expect("hypothesis", got=again.hypothesis.coefficients, expected=learned.hypothesis.coefficients)
 
 
-@queries.search(
+@claim.search(
     lambda: [
         {"target": table_target(n, "01", [n - 1], [0]), "norm": norm, "epsilon": epsilon, "delta": 0.25}
         for n, norm, epsilon in [
             (2, 1, 0.9),
             (3, 1.5, 0.75),
-            *past_quick((5, 2, 0.5), (70, 1, 0.9)),
+            *unless_quick((5, 2, 0.5), (70, 1, 0.9)),
         ]
     ],
     roles=[learn],

@@ -23,12 +23,12 @@ from lemmacheck.spec.km.learning import learnt
 T = TypeVar("T")
 
 # At this δ a single failure refutes, and it costs a right learner only the factor ln(1/δ).
-RARELY = 1e-13
-# So these runs catch a failure rate of 0.05: code with that rate gets through them once in 169 times.
+TINY_DELTA = 1e-13
+# At that δ, so many runs catch a failure rate of 0.05, except once in 169 times.
 MANY_RUNS = 100
 EXACT_INPUTS = 14
-# Past so many inputs the error is sampled, and a good hypothesis is taken for a bad one this often.
-MISJUDGED = 1e-15
+# Past `EXACT_INPUTS` the error is sampled, and a good hypothesis is taken for a bad one this often.
+SAMPLING_DELTA = 1e-15
 SAMPLED_POINTS = 1 << EXACT_INPUTS
 
 
@@ -46,7 +46,7 @@ def fourier_learner(
 
     `norm` is any real bound on the spectral norm. `f` stops answering when the learner returns.
     """
-    with _lent(f, inputs) as oracle:
+    with _temporary_oracle(f, inputs) as oracle:
         hypothesis = learner(oracle, inputs, norm, epsilon, delta, rng)
     return plain.function(hypothesis)
 
@@ -59,13 +59,13 @@ def heavy_coefficients(
 
     A coefficient of size θ or more is required, and one below θ/2 is forbidden. The empty set counts.
     """
-    with _lent(f, inputs) as oracle:
+    with _temporary_oracle(f, inputs) as oracle:
         return plain.sets(search(oracle, inputs, theta, delta, rng))
 
 
 @contextmanager
-def _lent(f: Function, inputs: int) -> Iterator[Function]:
-    """A bare function that gives f's answers, and only until the block ends."""
+def _temporary_oracle(f: Function, inputs: int) -> Iterator[Function]:
+    """f as a plain function that validates its queries, and refutes if it is called after the block."""
     is_open = True
 
     def oracle(asked: ArrayLike) -> Bits:
@@ -84,8 +84,8 @@ def _lent(f: Function, inputs: int) -> Iterator[Function]:
         is_open = False
 
 
-class Counted:
-    """f, with a count of its queries. Past `most` of them the case is left, as one that costs too much."""
+class CountingOracle:
+    """f, with a count of its queries. Past `most` of them, the case is discarded as too costly."""
 
     def __init__(self, f: Function, most: float = math.inf) -> None:
         self.f, self.most, self.queries = f, most, 0
@@ -96,62 +96,64 @@ class Counted:
         return self.f(points)
 
 
-def errs(h: Function, f: Function, inputs: int, epsilon: float, rng: np.random.Generator) -> bool:
-    """Whether the error is above ε: on the whole cube, or beyond doubt on a sample of it."""
+def error_exceeds(h: Function, f: Function, inputs: int, epsilon: float, rng: np.random.Generator) -> bool:
+    """Whether h has error above ε: exactly on a small cube, and else beyond sampling error."""
     if inputs <= EXACT_INPUTS:
         points, doubt = to_rows(np.arange(1 << inputs), inputs), 0.0
     else:
         points = rng.integers(2, size=(SAMPLED_POINTS, inputs), dtype=np.uint8)
-        surprise = -math.log(MISJUDGED)
+        surprise = -math.log(SAMPLING_DELTA)
         doubt = math.sqrt(2 * epsilon * (1 - epsilon) * len(points) * surprise) + surprise  # by Bernstein
     mistakes = int(np.count_nonzero(h(points) != f(points)))
     observe(error=mistakes / len(points))
     return not learnt(Fraction(mistakes - math.ceil(doubt), len(points)), Fraction(epsilon))
 
 
-def _is_built_in(filled: Role[Any, Any]) -> bool:
-    return active.implementations.get(filled.name, filled.builtin) is filled.builtin
+def _is_built_in(checked_role: Role[Any, Any]) -> bool:
+    return active.implementations.get(checked_role.name, checked_role.builtin) is checked_role.builtin
 
 
-def for_outside_code(filled: Role[Any, Any], cases: T) -> T | list[Case]:
-    """Optional cases. The built-in code, which is KM at the full m, is known to afford none."""
-    return [] if _is_built_in(filled) else cases
+def for_outside_code(checked_role: Role[Any, Any], cases: T) -> T | list[Case]:
+    """These cases, but none for the built-in code: KM at the full m can afford none of them."""
+    return [] if _is_built_in(checked_role) else cases
 
 
-def few_runs(of: Role[Any, Any]) -> int:
-    """The runs of a dear case. Three catch a failure rate of 0.79, and six, of built-in code, one of 0.54."""
+def runs_of_a_slow_case(of: Role[Any, Any]) -> int:
+    """Three runs, which catch a failure rate of 0.79. Built-in code gets six, which catch 0.54."""
     return by_profile(3, 6, 6) if _is_built_in(of) else 3
 
 
-def allowance() -> int:
+def query_allowance() -> int:
     """The queries that one run of an optional case may be expected to take."""
     return by_profile(1_500_000, 20_000_000, 200_000_000)
 
 
-def require_within_reach(rehearse: Callable[..., None], inputs: int, *demands: float) -> None:
-    """Declines an optional case unless the code under test can afford it.
+def decline_if_too_costly(pilot_run: Callable[..., None], inputs: int, *demands: float) -> None:
+    """Declines an optional case if the code under test would need too many queries for it.
 
-    No role bounds the queries, and a right learner may well need 10¹⁵ for a case that another settles at
-    once. So it rehearses on a trivial target, with demands that double from 1, one after the other, for as
-    long as growth with the fourth power, which is KM's, would stay within the allowance.
+    No role bounds the queries, and one right learner may need 10¹⁵ for a case that another settles at once.
+    So `pilot_run(f, inputs, *demands)` first runs on a trivial target. Each demand, such as L or 1/ε, starts
+    at 1 and doubles until it reaches the case's. The case is declined as soon as KM's growth, with the fourth
+    power, would exceed `query_allowance()`.
     """
     reached = [1.0] * len(demands)
     under_test = tuple(active.implementations.values())
     for k, demand in enumerate(demands):
         while reached[k] < demand:
-            used = _queries(under_test, allowance(), rehearse, inputs, *reached)
-            if used * min(2, demand / reached[k]) ** 4 > allowance():
+            used = _pilot_queries(under_test, query_allowance(), pilot_run, inputs, *reached)
+            if used * min(2, demand / reached[k]) ** 4 > query_allowance():
                 raise NotImplementedError
             reached[k] = min(2 * reached[k], demand)
 
 
 @cache
-def _queries(
-    under_test: object, most: int, rehearse: Callable[..., None], inputs: int, *demands: float
+def _pilot_queries(
+    under_test: object, most: int, pilot_run: Callable[..., None], inputs: int, *demands: float
 ) -> float:
-    dictator = Counted(lambda points: points[:, 0].copy(), most)
+    """The queries of one pilot run, or infinity past `most`. `under_test` only keys the cache."""
+    dictator = CountingOracle(lambda points: points[:, 0].copy(), most)
     try:
-        rehearse(dictator, inputs, *demands)
+        pilot_run(dictator, inputs, *demands)
     except PremiseUnmet:
         return math.inf
     return dictator.queries

@@ -1,4 +1,4 @@
-"""The claim `km.refusals`: what the Kushilevitz–Mansour learner refuses, and what it must not."""
+"""The learner refuses bad parameters, bad answers and days of work, and nothing else."""
 
 import math
 from collections.abc import Iterator
@@ -9,14 +9,14 @@ import numpy as np
 from lemmacheck import Claim, require
 from lemmacheck.impl import km
 from lemmacheck.impl.bits import Points
-from lemmacheck.impl.km.limits import Pace, budgeted
+from lemmacheck.impl.km.limits import PaceMonitor, limited_estimator
 from lemmacheck.impl.targets import Table, Tree
 from lemmacheck.properties.generators.targets import Case
-from lemmacheck.properties.km.cases import drawn_samples, hidden
+from lemmacheck.properties.km.cases import as_black_box, seeded_samples
 from lemmacheck.properties.km.learner import learn
 from lemmacheck.properties.limits.refusals import expect_refusal
 
-refusals = Claim(
+claim = Claim(
     "km.refusals",
     "Parameters outside the theorem, malformed targets and work of days are refused with their cause, and so "
     "is an answer that is not one bit a point",
@@ -36,7 +36,7 @@ def _bad_parameters() -> Iterator[Case]:
     yield from ({"cause": "estimated", "epsilon": value} for value in ("0.002", "1e-300"))
 
 
-@refusals.search(_bad_parameters, scope="each end of each range, and NaN")
+@claim.search(_bad_parameters, scope="each end of each range, and NaN")
 def refuses_before_any_query(cause: str, inputs: str = "2", **parameters: str) -> None:
     def never(points: Points) -> None:
         require(False, "it asks a query", expected=f"a refusal that names {cause}")
@@ -44,7 +44,7 @@ def refuses_before_any_query(cause: str, inputs: str = "2", **parameters: str) -
     expect_refusal(cause, lambda: _learn(never, int(inputs), **{k: float(v) for k, v in parameters.items()}))
 
 
-@refusals.search([{"theta": theta} for theta in ("0", "-1", "inf", "nan")], scope="θ not positive and finite")
+@claim.search([{"theta": theta} for theta in ("0", "-1", "inf", "nan")], scope="θ not positive and finite")
 def refuses_a_bad_theta(theta: str) -> None:
     f, rng = Tree.from_nested(1, 0), np.random.default_rng(0)
     expect_refusal("theta", lambda: km.heavy_coefficients(f, 1, float(theta), 0.1, rng))
@@ -60,14 +60,12 @@ BAD_ANSWERS = {
 }
 
 
-@refusals.search([{"answers": name} for name in BAD_ANSWERS], scope="wrong shapes and values")
+@claim.search([{"answers": name} for name in BAD_ANSWERS], scope="wrong shapes and values")
 def refuses_what_is_not_a_bit(answers: str) -> None:
     expect_refusal("the function gave", lambda: _learn(BAD_ANSWERS[answers]))
 
 
-@refusals.search(
-    [{"kind": kind} for kind in ("list", "bool", "int64", "float32")], scope="bits in other types"
-)
+@claim.search([{"kind": kind} for kind in ("list", "bool", "int64", "float32")], scope="bits in other types")
 def takes_bits_of_any_type(kind: str) -> None:
     def answers(points: Points) -> Any:
         return points[:, 0].tolist() if kind == "list" else points[:, 0].astype(kind)
@@ -75,7 +73,7 @@ def takes_bits_of_any_type(kind: str) -> None:
     expect_refusal(None, lambda: _learn(answers))
 
 
-@refusals.search(
+@claim.search(
     [
         *(
             {"cause": "a node", "tree": node}
@@ -93,7 +91,7 @@ def refuses_a_malformed_target(cause: str, tree: Any = None, table: list[int] | 
     )
 
 
-@refusals.search(
+@claim.search(
     [
         {"m": 27 * 10**12, "cause": None},
         {"m": 28 * 10**12, "cause": "2.8e+13 samples and 9.8e+14 queries. That takes an estimated 12 hours"},
@@ -107,13 +105,13 @@ def refuses_by_its_model_of_the_cost(m: int, cause: str | None, jobs: int = 1, c
     tree = Tree.from_nested(16, [3, [0, 0, 1], [5, 1, 0]])
 
     def begin() -> None:
-        with budgeted(tree if compiled else hidden(tree), drawn_samples(16, m, 0), jobs):
+        with limited_estimator(tree if compiled else as_black_box(tree), seeded_samples(16, m, 0), jobs):
             pass
 
     expect_refusal(cause, begin)
 
 
-@refusals.search(
+@claim.search(
     [
         {"reports": [[50, 10], [51, 210]], "cause": "estimated 12 hours"},
         {"reports": [[50, 10], [50.5, 11], [53, 11 + 10**3], [10**9, 2000]], "cause": None},
@@ -123,5 +121,5 @@ def refuses_by_its_model_of_the_cost(m: int, cause: str | None, jobs: int = 1, c
 )
 def refuses_by_its_measured_pace(reports: list[list[Any]], cause: str | None) -> None:
     """A report is the time and the queries made by then."""
-    pace = Pace(drawn_samples(3, 10**6, 0), None, iter(seconds for seconds, _ in reports).__next__)
+    pace = PaceMonitor(seeded_samples(3, 10**6, 0), None, iter(seconds for seconds, _ in reports).__next__)
     expect_refusal(cause, lambda: list(map(pace, (queries for _, queries in reports))))

@@ -1,4 +1,4 @@
-"""The claim `km.sample-size` (kmLearner_learns)."""
+"""The parameters of `kmLearner_learns`: θ = ε/(2L) and the theorem's m meet both ε and δ."""
 
 from fractions import Fraction
 from functools import partial
@@ -10,13 +10,18 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Unknowns, expect, part, require
 from lemmacheck.impl import km
 from lemmacheck.impl.targets import Tree
-from lemmacheck.properties.km.cases import hidden
-from lemmacheck.properties.km.front_door import Search, builtin_learner, public_learn, search_begun_by
+from lemmacheck.properties.km.cases import as_black_box
+from lemmacheck.properties.km.entry_points import (
+    SearchParameters,
+    builtin_learner,
+    public_learn,
+    search_parameters_of,
+)
 from lemmacheck.spec import km as spec
 
 theta_for, samples_needed, sample_size = part(km.theta_for), part(km.samples_needed), part(km.sample_size)
 
-enough = Claim(
+claim = Claim(
     "km.sample-size",
     "For L ≥ 1 and ε, δ in (0, 1), θ = ε/(2L) and m = ⌈(512 L⁴/ε⁴) ln(2(n + 2)2ⁿ/δ)⌉ bring the error to at "
     "most ε and the chance of failure to at most δ; m is never rounded down",
@@ -32,7 +37,7 @@ enough = Claim(
 )
 
 
-@enough.proof(
+@claim.proof(
     roles=[theta_for, samples_needed], scope="every L ≥ 1 and ε in (0, 1); the logarithm is any real"
 )
 def both_bounds_are_met(unknown: Unknowns) -> Any:
@@ -50,7 +55,7 @@ def both_bounds_are_met(unknown: Unknowns) -> Any:
     )
 
 
-@enough.search(
+@claim.search(
     {
         "n": st.integers(0, 4096),
         "norm": st.floats(1, 1000),
@@ -71,7 +76,7 @@ def is_the_least_that_suffices(n: int, norm: float, epsilon: float, delta: float
     _require_least_that_suffices(sample_size(n, norm, epsilon, delta), n, theta, delta)
 
 
-def require_the_theorems_search(begun: Search, n: int, theta: Fraction, delta: float) -> None:
+def require_the_theorems_search(begun: SearchParameters, n: int, theta: Fraction, delta: float) -> None:
     expect("θ", got=begun.theta, expected=theta)
     expect("threshold", got=begun.threshold, expected=spec.threshold(theta))
     _require_least_that_suffices(begun.samples, n, theta, delta)
@@ -82,7 +87,7 @@ def _require_least_that_suffices(m: int, n: int, theta: Fraction, delta: float) 
     require(not spec.suffices(m - 1, n, theta, Fraction(delta)), "m is larger than the theorem's", got=m)
 
 
-@enough.search(
+@claim.search(
     {
         "n": st.integers(1, 20),
         "norm": st.floats(1, 8),
@@ -100,9 +105,9 @@ def _require_least_that_suffices(m: int, n: int, theta: Fraction, delta: float) 
 )
 def learn_searches_with_that_theta_and_m(n: int, norm: float, epsilon: float, delta: float) -> None:
     theta, dictator = spec.theta_for(Fraction(norm), Fraction(epsilon)), Tree.from_nested(n, [0, 0, 1])
-    for f in dictator, hidden(dictator):
+    for f in dictator, as_black_box(dictator):
         for run in (
             partial(public_learn, f, n, method="km", norm=norm, epsilon=epsilon, delta=delta),
             partial(builtin_learner, f, n, norm, epsilon, delta, np.random.default_rng(0)),
         ):
-            require_the_theorems_search(search_begun_by(run), n, theta, delta)
+            require_the_theorems_search(search_parameters_of(run), n, theta, delta)

@@ -1,4 +1,4 @@
-"""The claim `km.search` (bucketSearch), on any estimates at all, and the role `bucket_search`."""
+"""`bucketSearch`: on any estimates, the search keeps just the defined sets. The role `bucket_search`."""
 
 import math
 import random
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, Unknowns, by_profile, expect, plain, require, role
 from lemmacheck.impl import km
 from lemmacheck.properties.generators.targets import Case
-from lemmacheck.properties.km.cases import only_deep, past_quick
+from lemmacheck.properties.km.cases import only_in_deep, unless_quick
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Columns, subsets
 from lemmacheck.spec.km import numbered
@@ -43,7 +43,7 @@ def bucket_search(
     return plain.sets(search(columns, at_levels_only, threshold))
 
 
-search = Claim(
+claim = Claim(
     "km.search",
     "The search keeps exactly the sets whose bucket reaches the threshold at every level, and reads "
     "estimates only at its levels",
@@ -53,11 +53,12 @@ search = Claim(
 )
 
 
-def _reaching(threshold: float) -> list[float]:
+def _values_from(threshold: float) -> list[float]:
+    """Estimates that reach the threshold: itself, the next float, and larger ones."""
     return [threshold, math.nextafter(threshold, math.inf), threshold + 0.25, threshold + 2]
 
 
-def _short_of(threshold: float) -> list[float]:
+def _values_below(threshold: float) -> list[float]:
     return [threshold - 0.25, math.nextafter(threshold, -math.inf), threshold - 2]
 
 
@@ -95,18 +96,18 @@ def _all_small_searches() -> Iterator[Case]:
 def _searches(draw: st.DrawFn) -> Case:
     columns = draw(st.lists(st.integers(0, 5) | st.integers(0, 300), max_size=5, unique=True))
     threshold = draw(st.sampled_from(THRESHOLDS))
-    values = st.sampled_from(_short_of(threshold) + _reaching(threshold))
+    values = st.sampled_from(_values_below(threshold) + _values_from(threshold))
     listed = draw(st.lists(st.tuples(st.integers(0, len(columns)), st.integers(0, 31), values), max_size=6))
     estimates = [
         [sorted(columns[start:]), sorted(c for j, c in enumerate(columns[start:]) if chosen >> j & 1), value]
         for start, chosen, value in listed
     ]
-    otherwise = draw(st.sampled_from(_reaching(threshold)))
+    otherwise = draw(st.sampled_from(_values_from(threshold)))
     return {"columns": columns, "threshold": threshold, "estimates": estimates, "otherwise": otherwise}
 
 
-@search.exhaustive(_all_small_searches, scope="up to 2 columns, each bucket at the threshold or below it")
-@search.search(
+@claim.exhaustive(_all_small_searches, scope="up to 2 columns, each bucket at the threshold or below it")
+@claim.search(
     _searches(),
     draws=(25, 300, 4000),
     examples=[
@@ -125,21 +126,21 @@ def _shuffled_columns(length: int, rng: random.Random) -> list[int]:
     return rng.sample(range(length + rng.choice([0, 3, 70_000])), length)
 
 
-def _planted(columns: list[int], sets: Iterable[Columns]) -> set[tuple[int, Columns]]:
+def _buckets_of(columns: list[int], sets: Iterable[Columns]) -> set[tuple[int, Columns]]:
     """The buckets of these sets, each with the size of its level."""
     return {(len(level), s & level) for s in sets for level in spec.search_levels(columns)}
 
 
 def _long_searches() -> list[Case]:
     short = [4, 6] * len(THRESHOLDS)
-    lengths = [*short, 9, 12, 17, 33, 54, 65, 70, *past_quick(130, 260), *only_deep(300)]
+    lengths = [*short, 9, 12, 17, 33, 54, 65, 70, *unless_quick(130, 260), *only_in_deep(300)]
     return [
         {"length": length, "threshold": THRESHOLDS[seed // 2 % len(THRESHOLDS)], "seed": seed}
         for seed, length in enumerate(lengths)
     ]
 
 
-@search.search(
+@claim.search(
     {"length": st.integers(0, 12), "threshold": st.sampled_from(THRESHOLDS), "seed": st.integers(0, 9999)},
     draws=(5, 200, 2000),
     examples=_long_searches,
@@ -149,7 +150,7 @@ def follows_planted_sets(length: int, threshold: float, seed: int) -> None:
     rng = random.Random(seed)
     columns = _shuffled_columns(length, rng)
     sets = [frozenset(c for c in columns if rng.random() < share) for share in (0, 0.1, 0.5, 0.5, 0.9, 1)]
-    planted, reaching, short = _planted(columns, sets), _reaching(threshold), _short_of(threshold)
+    planted, reaching, short = _buckets_of(columns, sets), _values_from(threshold), _values_below(threshold)
 
     def estimate(level: Columns, bucket: Columns) -> float:
         chance = hash((seed, len(level), bucket))
@@ -160,17 +161,17 @@ def follows_planted_sets(length: int, threshold: float, seed: int) -> None:
 
 
 def _wide_searches() -> list[Case]:
-    sizes = [(3, 3), (8, 7), (11, 11), (12, 11), *past_quick((14, 14), (18, 17))]
+    sizes = [(3, 3), (8, 7), (11, 11), (12, 11), *unless_quick((14, 14), (18, 17))]
     return [{"length": length, "wide_levels": wide_levels} for length, wide_levels in sizes]
 
 
-@search.search(_wide_searches, scope=lambda: f"up to {by_profile(1536, 98304, 98304):,} buckets at one level")
+@claim.search(_wide_searches, scope=lambda: f"up to {by_profile(1536, 98304, 98304):,} buckets at one level")
 def has_no_cap(length: int, wide_levels: int) -> None:
     """Three buckets in four survive the wide levels, and any later level keeps some of the lightest."""
     rng, columns = random.Random(length), list(range(length))
     excluded = frozenset(columns[-2:])
     drawn = [frozenset(c for c in columns if rng.random() < 0.5) for _ in range(60)]
-    planted = _planted(columns, (s for s in drawn if not excluded <= s))
+    planted = _buckets_of(columns, (s for s in drawn if not excluded <= s))
 
     def estimate(level: Columns, bucket: Columns) -> float:
         if (len(level), bucket) in planted:
@@ -197,7 +198,7 @@ def _compare_on_unknowns(unknown: Unknowns, columns: list[int]) -> bool:
 
 # The definition takes 26 paths on two columns, and 677 on three. Code that also compares estimates with each
 # other takes more, so each size is a check of its own, and only the larger need be lost.
-@search.proof(
+@claim.proof(
     [{"columns": columns} for columns in ([], [4], [0, 1])],
     optional=True,
     scope="no column, one, and two in order; every finite threshold and estimate",
@@ -207,7 +208,7 @@ def keeps_them_for_every_estimate(unknown: Unknowns, columns: list[int]) -> bool
     return _compare_on_unknowns(unknown, columns)
 
 
-@search.proof(
+@claim.proof(
     lambda: [{"columns": by_profile(quick=[7, 2], ci=[1, 2, 0], deep=[1, 2, 0])}],
     optional=True,
     scope=lambda: f"{by_profile(2, 3, 3)} columns out of order; every finite threshold and estimate",

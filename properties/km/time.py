@@ -9,8 +9,9 @@ from lemmacheck.impl import km
 from lemmacheck.impl.km import Columns
 from lemmacheck.impl.km.estimates import Samples
 from lemmacheck.impl.targets import Tree
-from lemmacheck.properties.generators.sizes import doubling, random_bits
-from lemmacheck.properties.km.lanes import give_the_instructions_bodies
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.growth import doubling_sizes
+from lemmacheck.properties.km.kernel_bodies import install_python_bodies
 from lemmacheck.spec import running_time as spec
 
 run, hypothesis, bucket_estimate = part(km.run), part(km.hypothesis), part(km.bucket_estimate)
@@ -47,7 +48,7 @@ def _search(n: int, k: int) -> None:
 
 
 @claim.growth(
-    doubling("n", 64, 1024, 4096),
+    doubling_sizes("n", 64, 1024, 4096),
     size=lambda n: n,
     steps=lambda n: spec.km_time(n, inverse_theta_squared=4, samples=1),
     scope="the search on exact estimates, at θ = 1/2",
@@ -69,28 +70,28 @@ def searches_in_time_linear_in_the_buckets(k: int) -> None:
 
 
 @claim.growth(
-    doubling("m", 1024, 16_384, 262_144),
+    doubling_sizes("m", 1024, 16_384, 262_144),
     size=lambda m: m,
     steps=lambda m: spec.km_time(8, inverse_theta_squared=1, samples=m),
     scope="one estimate from m samples",
     roles=[bucket_estimate],
 )
 def estimates_in_time_linear_in_the_samples(m: int) -> None:
-    samples = random_bits(m, 3, 8)
+    samples = random_bits(case_rng(), m, 3, 8)
     with measure():
         estimate = bucket_estimate(lambda points: points[:, 0], samples, frozenset({0, 1}), frozenset({0}))
     expect("estimate", got=estimate, expected=1)
 
 
 @claim.growth(
-    doubling("n", 32, 128, 512),
+    doubling_sizes("n", 32, 128, 512),
     size=lambda n: n,
     steps=lambda n: spec.km_time(n, inverse_theta_squared=1, samples=_BLOCK),
     scope="the whole learner on one column, with its compiled kernel",
     roles=[run],
 )
 def learns_in_time_polynomial_in_n(n: int) -> None:
-    give_the_instructions_bodies()
+    install_python_bodies()
     target, samples = Tree.from_nested(n, [0, 0, 1]), Samples.drawn(n, _BLOCK, case_rng())
     with measure():
         learned = run(target, samples, Fraction(1))

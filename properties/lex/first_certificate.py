@@ -11,17 +11,15 @@ from lemmacheck.impl.bits import Bits, from_text, to_text
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula, sat_instance
 from lemmacheck.impl.wires import Wire, at_most
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none
 from lemmacheck.properties.generators.formulas import Clauses, lookalike_clauses, tiny_formulas
 from lemmacheck.properties.generators.languages import (
     Data,
-    as_bits,
-    as_string,
-    as_string_or_none,
     build_instance,
-    first_of,
+    cached_first_certificate,
+    file_instances,
     instances,
     observe_instance,
-    real_cases,
     spec_verifier,
 )
 from lemmacheck.spec import language
@@ -84,7 +82,7 @@ def _too_long_to_scan() -> Iterator[Data]:
     roles=[search],
 )
 @claim.proof(
-    real_cases,
+    file_instances,
     instance=Formula | Graph,
     scope="this instance: the solver's answer against every value of the last, free bits",
     roles=[search],
@@ -114,7 +112,7 @@ def drawn_instance(instance: Data) -> None:
     observe_instance(instance)
 
 
-def _judge(clauses: Clauses, variables: int, expected: Bits | None) -> None:
+def _expect_first(clauses: Clauses, variables: int, expected: Bits | None) -> None:
     got, wanted = (
         None if w is None else to_text(w) for w in (first_certificate(clauses, variables), expected)
     )
@@ -149,7 +147,7 @@ def small_formulas(draw: st.DrawFn) -> Data:
 )
 def small_formula(clauses: Clauses, variables: int) -> None:
     first = language.first_certificate(lambda _, w: satisfies(clauses, w), (), variables)
-    _judge(clauses, variables, None if first is None else as_bits(first))
+    _expect_first(clauses, variables, None if first is None else as_bits(first))
     observe(most_clauses=len(clauses), most_variables=variables)
 
 
@@ -157,7 +155,7 @@ def small_formula(clauses: Clauses, variables: int) -> None:
 def clauses_that_look_alike(clauses: Clauses) -> None:
     """Unit clauses make one of the two false, so that only losing it leaves an assignment."""
     for clause in clauses:
-        _judge([*clauses, *([-literal] for literal in clause)], 12, None)
+        _expect_first([*clauses, *([-literal] for literal in clause)], 12, None)
 
 
 def _hard_formulas() -> Iterator[Data]:
@@ -176,11 +174,13 @@ def _hard_formulas() -> Iterator[Data]:
 def hard_formula(clauses: Clauses, variables: int) -> None:
     """The answer comes from running the verifier on all assignments, which `verifier.batches` checks."""
     instance = sat_instance(Formula(variables, clauses))
-    _judge(clauses, variables, instance.language.scan(instance.z).certificate)
+    _expect_first(clauses, variables, instance.language.scan(instance.z).certificate)
     observe(most_variables=variables)
 
 
-def _forcing(first: str, reasons: int, looks_ahead: bool = False, forces_zeros: bool = False) -> Clauses:
+def _clauses_that_force(
+    first: str, reasons: int, looks_ahead: bool = False, forces_zeros: bool = False
+) -> Clauses:
     """Each 1 of the string is forced by so many bits before it, so even plain backtracking ends at once."""
     rng = np.random.default_rng(len(first))
     true = [variable if bit == "1" else -variable for variable, bit in enumerate(first, 1)]
@@ -204,16 +204,20 @@ def _planted_formulas() -> Iterator[Data]:
             f"1{to_text(np.random.default_rng(variables).integers(2, size=variables - 2, dtype=np.uint8))}1"
         )
         lowest = "1".zfill(variables)
-        yield case(mixed, _forcing(mixed, 2, looks_ahead=True))
-        yield case(lowest, _forcing(lowest, variables))
+        yield case(mixed, _clauses_that_force(mixed, 2, looks_ahead=True))
+        yield case(lowest, _clauses_that_force(lowest, variables))
         if variables < 260 or by_profile(quick=False, ci=True, deep=True):
-            yield {"clauses": [*_forcing(mixed, 2, forces_zeros=True), [-1, -variables]], "first": None}
+            yield {
+                "clauses": [*_clauses_that_force(mixed, 2, forces_zeros=True), [-1, -variables]],
+                "first": None,
+            }
         if variables < 100:
             yield from (
-                case(first, _forcing(first, 1)) for first in ("1" * variables, lowest[::-1], "0" * variables)
+                case(first, _clauses_that_force(first, 1))
+                for first in ("1" * variables, lowest[::-1], "0" * variables)
             )
     for copies in by_profile(quick=[40], ci=[40, 600, 9400], deep=[40, 600, 9400]):
-        yield case("101111111", _forcing("101111111", 2), copies)
+        yield case("101111111", _clauses_that_force("101111111", 2), copies)
 
 
 @claim.search(
@@ -225,10 +229,10 @@ def _planted_formulas() -> Iterator[Data]:
 def planted_formula(clauses: Clauses, first: str | None, copies: int = 1) -> None:
     """All clauses but the last stand `copies` times."""
     variables = len(first) if first else max(abs(literal) for clause in clauses for literal in clause)
-    _judge(clauses[:-1] * copies + clauses[-1:], variables, from_text(first) if first else None)
+    _expect_first(clauses[:-1] * copies + clauses[-1:], variables, from_text(first) if first else None)
 
 
-@claim.search(real_cases, instance=Formula, scope="this formula")
+@claim.search(file_instances, instance=Formula, scope="this formula")
 def real_formula(instance: Data) -> None:
     built = build_instance(instance)
-    _judge(instance["clauses"], built.language.certificate_bits, first_of(built))
+    _expect_first(instance["clauses"], built.language.certificate_bits, cached_first_certificate(built))

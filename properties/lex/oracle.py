@@ -6,13 +6,10 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl import lex
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
+from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import (
     Data,
-    as_string,
     build_instance,
     instances,
     observe_instance,
@@ -52,7 +49,9 @@ def any_questions(instance: Data, questions: list[int]) -> None:
     observe_instance(instance)
 
 
-@claim.search([{"p": p} for p in WIDTHS], scope=f"questions around the first rank, p = {PAST_EACH_WIDTH}")
+@claim.search(
+    [{"p": p} for p in OVERFLOW_WIDTHS], scope=f"questions around the first rank, p = {OVERFLOW_SCOPE}"
+)
 def long_certificates(p: int) -> None:
     """The caller then uses the array of z for another instance, which has a certificate of rank 0."""
     first = 2**p - 2**p // 3

@@ -9,10 +9,14 @@ from lemmacheck.impl.bits import to_number
 from lemmacheck.impl.lex import Oracle, Ranks
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
-from lemmacheck.properties.generators.conduct import (
-    WIDTHS,
+from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.common_checks import OVERFLOW_WIDTHS
+from lemmacheck.properties.generators.languages import (
+    Data,
+    build_instance,
+    cached_first_certificate,
+    file_instances,
 )
-from lemmacheck.properties.generators.languages import Data, as_string, build_instance, first_of, real_cases
 from lemmacheck.spec import lex as spec
 from lemmacheck.spec.language import rank
 
@@ -56,7 +60,11 @@ def _all_outcomes() -> Iterator[Data]:
     _all_outcomes, scope=lambda: f"every first certificate, and none, for p ≤ {by_profile(4, 7, 11)}"
 )
 @claim.search(
-    [{"p": p, "first": first} for p in (*WIDTHS, 54, 257) for first in (None, 0, 2**p // 3, 2**p - 1)],
+    [
+        {"p": p, "first": first}
+        for p in (*OVERFLOW_WIDTHS, 54, 257)
+        for first in (None, 0, 2**p // 3, 2**p - 1)
+    ],
     scope="four outcomes at each of 7 lengths, up to p = 257",
 )
 def given_outcome(p: int, first: int | None) -> None:
@@ -64,10 +72,10 @@ def given_outcome(p: int, first: int | None) -> None:
     _search_and_count(lambda k: first is not None and first <= k, p, first)
 
 
-@claim.search(real_cases, instance=Formula | Graph, scope="this instance")
+@claim.search(file_instances, instance=Formula | Graph, scope="this instance")
 def real_oracle(instance: Data) -> None:
     built = build_instance(instance)
-    first = first_of(built)
+    first = cached_first_certificate(built)
     ask = lex.LexOracle(built.language, built.z)
     _search_and_count(ask, built.language.certificate_bits, None if first is None else to_number(first))
 
@@ -94,7 +102,7 @@ class _Search:
         )
 
 
-def _under_way(unknown: Unknowns, candidates: int, halvings: int) -> tuple[_Search, Ranks]:
+def _search_in_progress(unknown: Unknowns, candidates: int, halvings: int) -> tuple[_Search, Ranks]:
     search = _Search(unknown.integer("p", 0), unknown.integer("rank of w*"), unknown.integer("calls", 0))
     ranks = Ranks(unknown.integer("low"), unknown.integer("high"))
     unknown.assume(search.is_on_track(ranks, candidates, halvings))
@@ -116,13 +124,13 @@ def the_search_starts_on_track(unknown: Unknowns) -> bool:
 @claim.proof(scope="step: one call halves the ranks, and keeps that of w*", roles=[halved, only_rank])
 def each_step_keeps_it_on_track(unknown: Unknowns) -> bool:
     half, halvings = unknown.integer("half the ranks", 1), unknown.integer("halvings", 1)
-    search, ranks = _under_way(unknown, 2 * half, halvings)
+    search, ranks = _search_in_progress(unknown, 2 * half, halvings)
     return only_rank(ranks) is None and search.is_on_track(halved(search.oracle, ranks), half, halvings - 1)
 
 
 @claim.proof(scope="exit: the last rank is that of w*, after at most p + 1 calls", roles=[only_rank])
 def the_search_ends_at_the_first(unknown: Unknowns) -> bool:
-    search, ranks = _under_way(unknown, candidates=1, halvings=0)
+    search, ranks = _search_in_progress(unknown, candidates=1, halvings=0)
     return only_rank(ranks) == search.first and spec.few_oracle_calls(search.calls, search.p)
 
 

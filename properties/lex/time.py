@@ -1,8 +1,9 @@
 """Prop 6.6: the verifier of Lex(V) is as fast as V."""
 
-from lemmacheck import Claim, expect, measure, part
+from lemmacheck import Claim, case_rng, expect, measure, part
 from lemmacheck.impl.lex import LexLanguage
-from lemmacheck.properties.generators.sizes import Echo, doubling, random_bits
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.growth import EqualityLanguage, doubling_sizes
 from lemmacheck.spec import running_time as spec
 
 lex_verifier = part(LexLanguage.verifier)
@@ -17,13 +18,13 @@ claim = Claim(
 
 
 @claim.growth(
-    doubling("p", 256, 4096, 65_536),
+    doubling_sizes("p", 256, 4096, 65_536),
     size=lambda p: p,
     steps=lambda p: spec.lex_verifier_time(p, verifier_time=p),
     scope="a verifier of linear time, and k = rank(w)",
 )
 def compares_ranks_in_linear_time(p: int) -> None:
-    w = random_bits(p).tolist()
+    w = random_bits(case_rng(), p).tolist()
     with measure():
-        accepted = lex_verifier(LexLanguage(Echo(p)), [*w, *w], w)
+        accepted = lex_verifier(LexLanguage(EqualityLanguage(p)), [*w, *w], w)
     expect("answer", got=accepted & 1, expected=1)

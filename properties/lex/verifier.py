@@ -12,18 +12,15 @@ from lemmacheck.impl.lex import LexLanguage
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, Wires
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
+from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import (
     Data,
-    as_string,
     build_instance,
-    first_of,
+    cached_first_certificate,
+    file_instances,
     instances,
     observe_instance,
-    real_cases,
     spec_verifier,
 )
 from lemmacheck.spec import lex as spec
@@ -74,8 +71,8 @@ def every_verifier(unknown: Unknowns, n: int, p: int) -> Wire:
 
 
 def _ranks_around_the_first(source: Formula | Graph) -> Iterator[Data]:
-    for case in real_cases(source):
-        first = first_of(build_instance(case["instance"]))
+    for case in file_instances(source):
+        first = cached_first_certificate(build_instance(case["instance"]))
         yield case | {"ranks": [0 if first is None else to_number(first) + step for step in (-1, 0, 1)]}
 
 
@@ -99,7 +96,9 @@ def given_ranks(instance: Data, ranks: list[int]) -> None:
     observe_instance(instance)
 
 
-@claim.search([{"p": p} for p in WIDTHS], scope=f"k and w that differ in one bit, p = {PAST_EACH_WIDTH}")
+@claim.search(
+    [{"p": p} for p in OVERFLOW_WIDTHS], scope=f"k and w that differ in one bit, p = {OVERFLOW_SCOPE}"
+)
 def long_certificates(p: int) -> None:
     language, k = LexLanguage(_AnyLanguage(lambda bits: [1], 1, p)), as_string(to_bits(2**p // 3, p))
     for place in range(p):

@@ -1,1 +1,1 @@
-"""The claims `limits.*`."""
+"""Work that is out of reach is refused before it starts."""

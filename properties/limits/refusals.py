@@ -11,15 +11,15 @@ from lemmacheck.impl.bits import to_bits
 from lemmacheck.impl.fourier.summary import summarise
 from lemmacheck.impl.lex import LexOracle
 from lemmacheck.impl.pac.tradeoff import Experiment
-from lemmacheck.impl.protocol.transcript import transcribe
+from lemmacheck.impl.protocol.transcript import decide_with_transcript
 from lemmacheck.impl.targets import Cover
 from lemmacheck.impl.verifier.sat import Formula, sat_instance
 from lemmacheck.properties.generators.languages import build_instance
-from lemmacheck.properties.generators.settings import table
+from lemmacheck.properties.generators.solved_instances import table_instance
 
 require_within = part(limits.require_within, name="reach.require_within")
 
-refusals = Claim(
+claim = Claim(
     "limits.refusals",
     "Work that is out of reach is refused before it starts, with its estimated cost, and other work is not",
 )
@@ -37,7 +37,7 @@ def expect_refusal(cause: str | None, work: Callable[[], object]) -> None:
 
 _NO_CLASSES: list[object] = [[0, 1], [[]], [[[0]]], [[0, 2]], [[1, -1]], [[0.5]]]
 _DAY, _YEAR = 86_400, 365 * 86_400
-_SPELT = {
+_DURATIONS = {
     60: None,
     61: "61 seconds",
     119: "119 seconds",
@@ -54,8 +54,8 @@ _SPELT = {
 }
 
 
-@refusals.search(
-    [{"seconds": seconds, "spelt": spelt} for seconds, spelt in _SPELT.items()],
+@claim.search(
+    [{"seconds": seconds, "spelt": spelt} for seconds, spelt in _DURATIONS.items()],
     roles=[require_within],
     scope="each side of the limit and of each unit of time",
 )
@@ -63,7 +63,7 @@ def names_the_estimate(seconds: int, spelt: str | None) -> None:
     expect_refusal(spelt and f"an estimated {spelt},", lambda: require_within(60, seconds, "work"))
 
 
-@refusals.search(
+@claim.search(
     [
         # 2^p calls of 1 + 2n/6 gates, at 5e10 gates a second.
         {"p": 40, "n": 300, "cause": "2^40 verifier calls. That takes an estimated 37 minutes"},
@@ -74,10 +74,15 @@ def names_the_estimate(seconds: int, spelt: str | None) -> None:
     scope="`decide`, on a long search and on long queries",
 )
 def decide_refuses(p: int, n: int, cause: str) -> None:
-    expect_refusal(cause, lambda: transcribe(build_instance(table(p, 5, n=n)), np.random.default_rng(0), 60))
+    expect_refusal(
+        cause,
+        lambda: decide_with_transcript(
+            build_instance(table_instance(p, 5, n=n)), np.random.default_rng(0), 60
+        ),
+    )
 
 
-@refusals.search(
+@claim.search(
     [
         {"p": 256, "n": 8, "trials": 1, "cause": None},
         {"p": 257, "n": 8, "trials": 1, "cause": "257 bits; the limit is 256"},
@@ -94,10 +99,12 @@ def decide_refuses(p: int, n: int, cause: str) -> None:
     scope="`tradeoff`, on each side of its three limits",
 )
 def tradeoff_refuses(p: int, n: int, trials: int, cause: str | None) -> None:
-    expect_refusal(cause, lambda: Experiment(build_instance(table(p, 5, n=n)), trials).require_within(60))
+    expect_refusal(
+        cause, lambda: Experiment(build_instance(table_instance(p, 5, n=n)), trials).require_within(60)
+    )
 
 
-@refusals.search(
+@claim.search(
     [
         {"limit": 4, "left_out": [1], "paper": ["many_samples"]},
         {"limit": 12, "left_out": [], "paper": ["many_samples"]},
@@ -106,7 +113,7 @@ def tradeoff_refuses(p: int, n: int, trials: int, cause: str | None) -> None:
     scope="`tradeoff`, where the searches after one example take 1 s and those of Claim 6.2 take 3 s",
 )
 def tradeoff_leaves_out_long_searches(limit: int, left_out: list[int], paper: list[str]) -> None:
-    experiment, shares = Experiment(build_instance(table(26, 5, n=3000)), 2), []
+    experiment, shares = Experiment(build_instance(table_instance(26, 5, n=3000)), 2), []
     rng = np.random.default_rng(0)
     curve = experiment.measure(to_bits(5, 26), rng, limit, lambda share, detail: shares.append(share))
     expect("sizes left out", got=curve.left_out, expected=left_out)
@@ -114,7 +121,7 @@ def tradeoff_leaves_out_long_searches(limit: int, left_out: list[int], paper: li
     expect("progress", got=shares, expected=[done / len(experiment.sizes) for done in range(len(shares))])
 
 
-@refusals.search([{"holes": 7, "conflicts": 50}], scope="the oracle, on a pigeonhole formula")
+@claim.search([{"holes": 7, "conflicts": 50}], scope="the oracle, on a pigeonhole formula")
 def the_oracle_gives_up(holes: int, conflicts: int) -> None:
     pigeons = [[pigeon * holes + hole + 1 for hole in range(holes)] for pigeon in range(holes + 1)]
     apart = [[-a, -b] for hole in zip(*pigeons, strict=True) for a, b in combinations(hole, 2)]
@@ -124,7 +131,7 @@ def the_oracle_gives_up(holes: int, conflicts: int) -> None:
     expect_refusal(cause, lambda: oracle((1 << variables) - 1))
 
 
-@refusals.search([{"inputs": 28}, {"inputs": 50}], scope="the spectrum of too wide a cover")
+@claim.search([{"inputs": 28}, {"inputs": 50}], scope="the spectrum of too wide a cover")
 def the_spectrum_refuses(inputs: int) -> None:
     cover = Cover(inputs, np.ones((1, inputs), np.uint8))
     expect_refusal(
@@ -132,7 +139,7 @@ def the_spectrum_refuses(inputs: int) -> None:
     )
 
 
-@refusals.search(
+@claim.search(
     [{"matrix": matrix} for matrix in _NO_CLASSES],
     scope="what is no class",
 )

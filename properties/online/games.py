@@ -10,19 +10,13 @@ from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits, Points
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.code import code_for
-from lemmacheck.properties.generators.languages import (
-    Data,
-    as_bits,
-    as_string,
-    build_instance,
-    instances,
-    spec_verifier,
-)
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string
+from lemmacheck.properties.generators.languages import Data, build_instance, instances, spec_verifier
 from lemmacheck.spec.cert import cert
 from lemmacheck.spec.language import String, first_certificate
 
 
-class Target:
+class CertTarget:
     """Cert_z as `spec` defines it."""
 
     def __init__(self, data: Data) -> None:
@@ -39,7 +33,10 @@ class Target:
         return [(point, cert(as_string(self.z), self.codeword, as_string(point))) for point in points]
 
     def sequence(self, opening: list[tuple[int | None, int]]) -> list[tuple[Bits, int]]:
-        """Points (z, i) with one bit of z flipped or none. Then every (z, i) twice, and the opening again."""
+        """Labelled points: the opening, every (z, i) twice, and the opening again.
+
+        An item of the opening is a bit of z to flip, or None, and an index.
+        """
         start = useful_points(self.z, [index % self.code.length for _, index in opening], self.code)
         for point, (flip, _) in zip(start, opening, strict=True):
             if flip is not None:
@@ -51,7 +48,7 @@ class Target:
         return first + useful + useful + first
 
 
-def in_one_array(rounds: list[tuple[Bits, int]]) -> Iterator[tuple[Bits, int]]:
+def reusing_one_array(rounds: list[tuple[Bits, int]]) -> Iterator[tuple[Bits, int]]:
     """The same rounds from a caller that overwrites each point with the next."""
     buffer = rounds[0][0].copy()
     for point, label in rounds:
@@ -59,7 +56,7 @@ def in_one_array(rounds: list[tuple[Bits, int]]) -> Iterator[tuple[Bits, int]]:
         yield buffer, label
 
 
-def mistakes_in(learner: online.OnlineLearner, rounds: Iterable[tuple[Bits, int]]) -> int:
+def count_mistakes(learner: online.OnlineLearner, rounds: Iterable[tuple[Bits, int]]) -> int:
     mistakes = 0
     for point, label in rounds:
         mistakes += learner.predict(point) != label

@@ -10,14 +10,11 @@ from lemmacheck import Claim, by_profile, count, part, require
 from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.cert import index_bits
-from lemmacheck.impl.metered import Metered
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
+from lemmacheck.impl.metered import CountingLanguage
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import Data, observe_instance
-from lemmacheck.properties.generators.settings import wide_table
-from lemmacheck.properties.online.games import Target, drawn_games, in_one_array, mistakes_in
+from lemmacheck.properties.generators.solved_instances import wide_member
+from lemmacheck.properties.online.games import CertTarget, count_mistakes, drawn_games, reusing_one_array
 from lemmacheck.spec import online as spec
 from lemmacheck.spec.cert import sparsity
 
@@ -65,26 +62,28 @@ def _long_codewords() -> Iterator[dict[str, Any]]:
     scope="drawn instances and sequences",
 )
 def many_mistakes_on_drawn_sequences(instance: Data, opening: list[tuple[int | None, int]]) -> None:
-    target, steps = Target(instance), _Steps()
-    metered, counted, width = Metered(target.language), steps.counting(), index_bits(target.code)
-    learner, mistakes, most_steps = many_mistakes_learner(metered, target.code), 0, 0
+    target, steps = CertTarget(instance), _Steps()
+    counting, counted, width = CountingLanguage(target.language), steps.counting(), index_bits(target.code)
+    learner, mistakes, most_steps = many_mistakes_learner(counting, target.code), 0, 0
     for point, label in target.sequence(opening):
         steps.taken = 0
-        mistakes += mistakes_in(learner, [(point.view(counted), label)])
+        mistakes += count_mistakes(learner, [(point.view(counted), label)])
         most_steps = max(most_steps, steps.taken)
     ones = sparsity(target.codeword)
     require(spec.within_sparsity(mistakes, ones), "more mistakes than ones", expected=ones, got=mistakes)
     count("mistakes", mistakes, at_most=target.code.length)
-    count("verifier calls", metered.calls, exactly=0)
+    count("verifier calls", counting.calls, exactly=0)
     require(most_steps, "the learner reads points in a way whose steps are not counted")
     count("steps a round", most_steps, at_most=spec.steps_allowed(len(target.z), width))
     observe_instance(instance)
 
 
-@claim.search([{"n": n} for n in WIDTHS], scope=f"n = {PAST_EACH_WIDTH}, with every point in the same array")
+@claim.search(
+    [{"n": n} for n in OVERFLOW_WIDTHS], scope=f"n = {OVERFLOW_SCOPE}, with every point in the same array"
+)
 def many_mistakes_on_wide_points(n: int) -> None:
-    target = Target(wide_table(n))
+    target = CertTarget(wide_member(n))
     one = int(np.argmax(target.codeword or [0]))
-    rounds = in_one_array(target.sequence([(place, one) for place in range(n)]))
-    mistakes = mistakes_in(many_mistakes_learner(target.language, target.code), rounds)
+    rounds = reusing_one_array(target.sequence([(place, one) for place in range(n)]))
+    mistakes = count_mistakes(many_mistakes_learner(target.language, target.code), rounds)
     count("mistakes", mistakes, at_most=sparsity(target.codeword))

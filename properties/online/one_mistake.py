@@ -9,14 +9,11 @@ from lemmacheck import Claim, by_profile, count, part, require, tally
 from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits, to_rows
 from lemmacheck.impl.cert import index_bits
-from lemmacheck.impl.metered import Metered
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
+from lemmacheck.impl.metered import CountingLanguage
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import Data, all_tables, observe_instance
-from lemmacheck.properties.generators.settings import wide_table
-from lemmacheck.properties.online.games import Target, drawn_games, in_one_array, mistakes_in
+from lemmacheck.properties.generators.solved_instances import wide_member
+from lemmacheck.properties.online.games import CertTarget, count_mistakes, drawn_games, reusing_one_array
 from lemmacheck.spec import online as spec
 from lemmacheck.spec.pac import verifier_calls_allowed
 
@@ -32,13 +29,13 @@ claim = Claim(
 )
 
 
-def _require_one_mistake(target: Target, rounds: Iterable[tuple[Bits, int]]) -> None:
-    metered, p = Metered(target.language), target.code.message_bits
-    mistakes = mistakes_in(one_mistake_learner(metered, target.code), rounds)
-    spent = {"mistakes": mistakes, "verifier calls": metered.calls}
-    require(spec.within_one_mistake(mistakes, metered.calls, p), "too many mistakes or calls", got=spent)
+def _require_one_mistake(target: CertTarget, rounds: Iterable[tuple[Bits, int]]) -> None:
+    counting, p = CountingLanguage(target.language), target.code.message_bits
+    mistakes = count_mistakes(one_mistake_learner(counting, target.code), rounds)
+    spent = {"mistakes": mistakes, "verifier calls": counting.calls}
+    require(spec.within_one_mistake(mistakes, counting.calls, p), "too many mistakes or calls", got=spent)
     count("mistakes", mistakes, at_most=spec.MISTAKE_BOUND)
-    count("verifier calls", metered.calls, at_most=verifier_calls_allowed(p))
+    count("verifier calls", counting.calls, at_most=verifier_calls_allowed(p))
 
 
 @claim.exhaustive(
@@ -48,7 +45,7 @@ def _require_one_mistake(target: Target, rounds: Iterable[tuple[Bits, int]]) -> 
     ),
 )
 def every_opening(instance: Data) -> None:
-    target = Target(instance)
+    target = CertTarget(instance)
     width = len(target.z) + index_bits(target.code)
     domain = target.labelled(to_rows(range(2**width), width))
     for opening in product(domain, repeat=by_profile(1, 1, 3)):
@@ -58,17 +55,17 @@ def every_opening(instance: Data) -> None:
 
 @claim.search(drawn_games, draws=(10, 80, 1500), scope="drawn instances and sequences")
 def one_mistake_on_drawn_sequences(instance: Data, opening: list[tuple[int | None, int]]) -> None:
-    target = Target(instance)
+    target = CertTarget(instance)
     _require_one_mistake(target, target.sequence(opening))
     observe_instance(instance)
 
 
 @claim.search(
-    [{"n": n, "p": p} for n, p in zip(WIDTHS, (17, 9, 3, 3, 3), strict=True)],
-    scope=f"n = {PAST_EACH_WIDTH}, with every point in the same array",
+    [{"n": n, "p": p} for n, p in zip(OVERFLOW_WIDTHS, (17, 9, 3, 3, 3), strict=True)],
+    scope=f"n = {OVERFLOW_SCOPE}, with every point in the same array",
 )
 def one_mistake_on_wide_points(n: int, p: int) -> None:
-    target = Target(wide_table(n, p))
+    target = CertTarget(wide_member(n, p))
     one = int(np.argmax(target.codeword or [0]))
     near_misses: list[tuple[int | None, int]] = [(place, one) for place in range(n)]
-    _require_one_mistake(target, in_one_array(target.sequence(near_misses)))
+    _require_one_mistake(target, reusing_one_array(target.sequence(near_misses)))

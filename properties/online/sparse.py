@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, by_profile, case_rng, observe, plain, require, role, tally
 from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_rows, to_text
 from lemmacheck.impl.online import SparseOnlineLearner
-from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
+from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases, lookalike_pair
 from lemmacheck.spec import online as spec
 
 _SECONDS_A_PASS = 5
@@ -131,9 +131,9 @@ def drawn_sequences(rounds: list[tuple[str, int]]) -> None:
     observe(largest_n=len(rounds[0][0]))
 
 
-@claim.search(each_pair, scope=PAIRS_SCOPE)
+@claim.search(lookalike_cases, scope=LOOKALIKE_SCOPE)
 def pairs_that_look_alike(pair: str) -> None:
-    these, those = pair_named(pair)
+    these, those = lookalike_pair(pair)
     _play_twice(len(these), [(these, 1), (those, 0)])
 
 
@@ -189,7 +189,7 @@ def many_ones(inputs: int, rounds: int) -> None:
     _play_twice(inputs, [(point, int(rng.random() < 0.9)) for point in points])
 
 
-def _while_time_lasts(points: Points) -> Iterator[tuple[Bits, int]]:
+def _until_timeout(points: Points) -> Iterator[tuple[Bits, int]]:
     end, latest = process_time() + _SECONDS_A_PASS, monotonic() + _SECONDS_ON_THE_CLOCK
     return takewhile(
         lambda _: process_time() < end and monotonic() < latest, ((point, 1) for point in points)
@@ -206,8 +206,8 @@ def _while_time_lasts(points: Points) -> Iterator[tuple[Bits, int]]:
 def forgets_none_of_its_ones(ones: int) -> None:
     """A learner that scans a list is right too, but would need minutes, so it plays a shorter game."""
     points, game = to_rows(case_rng().choice(2**22, ones, replace=False), 22), Game(online_learner(22))
-    game.play(_while_time_lasts(points))
-    game.play(_while_time_lasts(points[: game.rounds]))
+    game.play(_until_timeout(points))
+    game.play(_until_timeout(points[: game.rounds]))
     tally(rounds=game.rounds)
 
 

@@ -4,13 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from lemmacheck import Claim, expect, measure, part
+from lemmacheck import Claim, case_rng, expect, measure, part
 from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits, Points, to_rows
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.language import table_language
-from lemmacheck.properties.generators.sizes import Echo, doubling, last_certificate, one_by_one, random_bits
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.growth import (
+    EqualityLanguage,
+    consecutive_sizes,
+    doubling_sizes,
+    last_certificate,
+)
 from lemmacheck.spec import running_time as spec
 
 sparse_learner = part(online.SparseOnlineLearner)
@@ -43,7 +49,7 @@ def _play_the_last_rounds(learner: online.OnlineLearner, ones: Points) -> None:
 
 
 @claim.growth(
-    doubling("p", 4096, 16_384, 262_144),
+    doubling_sizes("p", 4096, 16_384, 262_144),
     size=lambda p: p,
     steps=lambda p: spec.round_time(n=24, ones=p),
     scope="the last of p ones, with n = 24",
@@ -54,18 +60,18 @@ def a_round_is_logarithmic_in_the_ones(p: int) -> None:
 
 
 @claim.growth(
-    doubling("n", 1024, 16_384, 262_144),
+    doubling_sizes("n", 1024, 16_384, 262_144),
     size=lambda n: n,
     steps=lambda n: spec.round_time(n, ones=4),
     scope="four ones of n bits",
     roles=[sparse_learner],
 )
 def a_round_is_linear_in_the_inputs(n: int) -> None:
-    _play_the_last_rounds(sparse_learner(n), random_bits(4, n))
+    _play_the_last_rounds(sparse_learner(n), random_bits(case_rng(), 4, n))
 
 
 @claim.growth(
-    doubling("p", 512, 4096, 32_768),
+    doubling_sizes("p", 512, 4096, 32_768),
     size=lambda p: p,
     steps=lambda p: spec.round_time(n=8 + spec.log(8 * p), ones=8 * p),
     scope="the last ones of Cert_z, with n = 8",
@@ -78,7 +84,7 @@ def a_round_on_the_certificates_is_polylogarithmic(p: int) -> None:
 
 
 @claim.growth(
-    one_by_one("p", 14, 22, 24),
+    consecutive_sizes("p", 14, 22, 24),
     size=lambda p: p,
     steps=lambda p: spec.search_time(p, verifier_time=p),
     scope="the round of the mistake, where the last certificate is the only one",
@@ -86,11 +92,13 @@ def a_round_on_the_certificates_is_polylogarithmic(p: int) -> None:
 )
 def the_one_mistake_takes_exponential_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
-    _play_a_round(one_mistake_learner(Echo(p), code), useful_points(z, [code.encode(z).argmax()], code)[0])
+    _play_a_round(
+        one_mistake_learner(EqualityLanguage(p), code), useful_points(z, [code.encode(z).argmax()], code)[0]
+    )
 
 
 @claim.growth(
-    doubling("m", 32, 256, 2048),
+    doubling_sizes("m", 32, 256, 2048),
     size=lambda m: m,
     steps=spec.conversion_time,
     scope="a learner that makes all its m mistakes",

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, observe, part, require
 from lemmacheck.impl import online
 from lemmacheck.impl.bits import Bits, Function, to_number, to_rows
-from lemmacheck.properties.generators.languages import as_string
-from lemmacheck.properties.generators.pac_trials import sharp_trials
+from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.pac_trials import trials_with_power
 from lemmacheck.spec import online as spec
 from lemmacheck.spec.language import String, rank
 from lemmacheck.spec.pac import Concept
@@ -98,7 +98,7 @@ def error_is_rarely_above_epsilon(keep: str, errors: list[int], epsilon: str, de
 
     if keep == "first":  # its runs are cheap
         return Trials(fails, at_most=Fraction(delta), runs=by_profile(100, 3200, 20_000))
-    return sharp_trials(fails, Fraction(delta))
+    return trials_with_power(fails, Fraction(delta))
 
 
 @claim.search(

@@ -16,7 +16,7 @@ from lemmacheck.properties.generators.pac_trials import (
     learning_trials,
     sample_size,
 )
-from lemmacheck.properties.pac.tables import WIDTH, require_consistent, tabulated
+from lemmacheck.properties.pac.tables import WIDTH, require_consistent, table_function
 from lemmacheck.spec import pac as spec
 
 claim = Claim(
@@ -40,7 +40,7 @@ claim = Claim(
 )
 def picks_a_consistent_concept(concepts: list[int], places: list[int]) -> None:
     """A concept is its truth table, as a number. The last one is the target."""
-    functions = [tabulated(values) for values in to_rows(concepts, 8).tolist()]
+    functions = [table_function(values) for values in to_rows(concepts, 8).tolist()]
     points = to_rows(places, WIDTH)
     labels = functions[-1](points)
     chosen = erm(functions, points, labels)
@@ -57,7 +57,7 @@ def picks_a_consistent_concept(concepts: list[int], places: list[int]) -> None:
 )
 def learns_a_finite_class(concepts: int, delta: str) -> Trials:
     bound, risk = Fraction(1, concepts), Fraction(delta)
-    rivals = [tabulated(row) for row in np.eye(concepts - 1, dtype=np.uint8).tolist()]
+    rivals = [table_function(row) for row in np.eye(concepts - 1, dtype=np.uint8).tolist()]
     distribution = impl.uniform_on(to_rows(np.arange(concepts - 1), WIDTH))
     learner = partial(erm, [*rivals, impl.zero])
     samples = spec.erm_sample_size(concepts, bound, risk)

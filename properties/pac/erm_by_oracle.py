@@ -6,9 +6,9 @@ from lemmacheck import Claim, count, part
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.lex import LexOracle, Oracle
-from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
+from lemmacheck.properties.generators.instance_files import FILE_SCOPE, InstanceFile, file_cases, solve_case
 from lemmacheck.properties.generators.languages import Data, observe_instance
-from lemmacheck.properties.generators.settings import members, table
+from lemmacheck.properties.generators.solved_instances import members, table_instance
 from lemmacheck.properties.pac.tables import PLACES, require_consistent
 from lemmacheck.spec import pac as spec
 from lemmacheck.spec.lex import oracle_calls_allowed
@@ -29,14 +29,16 @@ claim = Claim(
     {"instance": members(max_p=6, least_certificate=1), "places": PLACES},
     scope="drawn members",
     draws=(6, 80, 800),
-    examples=[{"instance": it, "places": [40, 3]} for it in (table(4, 15), table(70, 2**52 + 1))],
+    examples=[
+        {"instance": it, "places": [40, 3]} for it in (table_instance(4, 15), table_instance(70, 2**52 + 1))
+    ],
 )
-@claim.search(partial(file_cases, member=True, places=[1, 2]), instance=FILE, scope=FILE_SCOPE)
+@claim.search(partial(file_cases, member=True, places=[1, 2]), instance=InstanceFile, scope=FILE_SCOPE)
 def asks_the_oracle_little(instance: Data, places: list[int], subject: str = "") -> None:
-    setting, asked = setting_of(instance, subject), []
+    solved, asked = solve_case(instance, subject), []
 
     def counted_oracle(z: Bits) -> Oracle:
-        oracle = LexOracle(setting.language, z)
+        oracle = LexOracle(solved.language, z)
 
         def answer(k: int) -> bool:
             asked.append(k)
@@ -44,9 +46,9 @@ def asks_the_oracle_little(instance: Data, places: list[int], subject: str = "")
 
         return answer
 
-    points, labels = setting.revealing_sample(places)
-    hypothesis = oracle_learner(counted_oracle, setting.p, setting.code, points, labels)
+    points, labels = solved.sample_with_a_one(places)
+    hypothesis = oracle_learner(counted_oracle, solved.p, solved.code, points, labels)
     require_consistent(hypothesis, points, labels)
-    setting.expect_target(hypothesis)
-    count("oracle calls", len(asked), at_most=oracle_calls_allowed(setting.p))
+    solved.expect_target(hypothesis)
+    count("oracle calls", len(asked), at_most=oracle_calls_allowed(solved.p))
     observe_instance(instance)

@@ -12,13 +12,10 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Distribution, Trials, by_profile, expect, observe, part
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import to_numbers, to_rows
-from lemmacheck.properties.generators.conduct import (
-    SEEDS_MATTER,
-    require_seed_matters,
-)
-from lemmacheck.properties.generators.languages import as_string
-from lemmacheck.properties.generators.pac_trials import sharp_trials
-from lemmacheck.properties.pac.tables import WIDTH, tabulated
+from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.common_checks import SEED_SCOPE, require_follows_seed
+from lemmacheck.properties.generators.pac_trials import trials_with_power
+from lemmacheck.properties.pac.tables import WIDTH, table_function
 from lemmacheck.spec import pac as spec
 from lemmacheck.spec.language import rank
 
@@ -53,7 +50,7 @@ def is_the_mass_of_the_difference(rows: list[list[int]]) -> None:
     weights, h, f = map(list, zip(*rows, strict=True))
     points = to_rows(np.arange(len(rows)), WIDTH)
     masses = {as_string(x): Fraction(weight, sum(weights)) for x, weight in zip(points, weights, strict=True)}
-    got = error(tabulated(h), tabulated(f), impl.Distribution(points, np.array(weights)))
+    got = error(table_function(h), table_function(f), impl.Distribution(points, np.array(weights)))
     expect("error", got=got, expected=spec.error(lambda x: h[rank(x)], lambda x: f[rank(x)], masses))
     observe(most_points=len(rows), bits_of_the_largest_weight=max(weights).bit_length())
 
@@ -75,7 +72,7 @@ def examples_follow_the_distribution(weights: list[int]) -> Trials:
         return bool(abs(shares - distribution.weights / sum(weights)).max() > gap)
 
     hoeffding = 2 * len(weights) * np.exp(-2 * draws * gap**2)
-    return sharp_trials(strays, hoeffding)
+    return trials_with_power(strays, hoeffding)
 
 
 @claim.exhaustive(
@@ -101,7 +98,7 @@ def adds_up_many_points(size: int) -> None:
 
 @claim.search(
     [{"size": size, "weight": weight} for size in (257, 65_537) for weight in (1, 2**8, 2**32, 2**61)],
-    scope="all the mass on the last two of up to 65,537 points, with weights up to 2⁶¹; " + SEEDS_MATTER,
+    scope="all the mass on the last two of up to 65,537 points, with weights up to 2⁶¹; " + SEED_SCOPE,
     roles=[draw_examples],
 )
 def examples_reach_the_last_points(size: int, weight: int) -> None:
@@ -114,4 +111,4 @@ def examples_reach_the_last_points(size: int, weight: int) -> None:
         return to_numbers(draw_examples(distribution, 128, rng)).tolist()
 
     expect("points drawn", got=set(places(np.random.default_rng(size))), expected={size - 2, size - 1})
-    require_seed_matters(places)
+    require_follows_seed(places)

@@ -11,24 +11,26 @@ import numpy as np
 from lemmacheck import Claim, Trials, by_profile, count, part, premise, require
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points
-from lemmacheck.impl.metered import Metered
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
+from lemmacheck.impl.metered import CountingLanguage
+from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import Data, instances, observe_instance
 from lemmacheck.properties.generators.pac_trials import (
     DELTAS,
     EPSILONS,
-    draw_exactly,
+    distribution_with_mass,
+    draw_by_choice,
     expect_sample_size,
     just_above,
     learning_trials,
     sample_size,
-    spread,
 )
-from lemmacheck.properties.generators.settings import MEMBERS, Setting, members, table, wide_table
+from lemmacheck.properties.generators.solved_instances import (
+    MEMBERS,
+    SolvedInstance,
+    members,
+    table_instance,
+    wide_member,
+)
 from lemmacheck.properties.pac.tables import PLACES
 from lemmacheck.spec import pac as spec
 
@@ -44,34 +46,34 @@ claim = Claim(
 )
 
 
-def _counted_learner(setting: Setting, points: Points, labels: Bits) -> Function:
-    metered = Metered(setting.language)
-    hypothesis = few_sample_learner(metered, setting.code, points, labels)
-    count("verifier calls", metered.calls, at_most=spec.verifier_calls_allowed(setting.p))
+def _counted_learner(solved: SolvedInstance, points: Points, labels: Bits) -> Function:
+    counting = CountingLanguage(solved.language)
+    hypothesis = few_sample_learner(counting, solved.code, points, labels)
+    count("verifier calls", counting.calls, at_most=spec.verifier_calls_allowed(solved.p))
     return hypothesis
 
 
 def _exact_cases() -> Iterator[dict[str, Any]]:
-    for instance, epsilon in product([table(2, 3), *MEMBERS][: by_profile(1, 3, 5)], ["1/2", "1/3"]):
+    for instance, epsilon in product([table_instance(2, 3), *MEMBERS][: by_profile(1, 3, 5)], ["1/2", "1/3"]):
         for mass in just_above(Fraction(epsilon)), Fraction(epsilon):
             yield {"instance": instance, "epsilon": epsilon, "mass": str(mass)}
 
 
 @claim.exhaustive(_exact_cases, scope="every sample of a distribution on 3 points, δ = 1/3")
 def fails_only_without_a_one(instance: Data, epsilon: str, mass: str) -> Trials:
-    setting, bound, delta = Setting(instance), Fraction(epsilon), spec.DELTA
+    solved, bound, delta = SolvedInstance(instance), Fraction(epsilon), spec.DELTA
     m = spec.few_sample_size(bound, delta)
     expect_sample_size(m, 1, bound, delta)
-    one, nought = int(setting.codeword.argmax()), int(setting.codeword.argmin())
-    points = setting.points([one, nought, setting.code.length + one])
-    distribution = spread(points, setting.target(points), Fraction(mass))
+    one, nought = int(solved.codeword.argmax()), int(solved.codeword.argmin())
+    points = solved.points([one, nought, solved.code.length + one])
+    distribution = distribution_with_mass(points, solved.target(points), Fraction(mass))
     failure = spec.few_sample_failure(Fraction(mass), bound, m)
     require(failure <= delta, "it fails too often", expected=delta, got=failure)
 
     def errs(rng: np.random.Generator) -> bool:
-        sample = draw_exactly(distribution, m, rng)
-        hypothesis = _counted_learner(setting, sample, setting.target(sample))
-        return impl.error(hypothesis, setting.target, distribution) > bound
+        sample = draw_by_choice(distribution, m, rng)
+        hypothesis = _counted_learner(solved, sample, solved.target(sample))
+        return impl.error(hypothesis, solved.target, distribution) > bound
 
     return Trials(errs, at_least=failure, at_most=failure)
 
@@ -80,11 +82,13 @@ def fails_only_without_a_one(instance: Data, epsilon: str, mass: str) -> Trials:
     {"instance": instances(), "places": PLACES},
     scope="drawn instances",
     draws=(4, 60, 600),
-    examples=[{"instance": it, "places": [33, 0]} for it in (*MEMBERS, table(17, 2**16 + 5, 2**17 - 1))],
+    examples=[
+        {"instance": it, "places": [33, 0]} for it in (*MEMBERS, table_instance(17, 2**16 + 5, 2**17 - 1))
+    ],
 )
 def one_example_gives_the_concept(instance: Data, places: list[int]) -> None:
-    setting = Setting(instance)
-    setting.expect_target(_counted_learner(setting, *setting.revealing_sample(places)))
+    solved = SolvedInstance(instance)
+    solved.expect_target(_counted_learner(solved, *solved.sample_with_a_one(places)))
     observe_instance(instance)
 
 
@@ -92,25 +96,32 @@ def one_example_gives_the_concept(instance: Data, places: list[int]) -> None:
     {"instance": members(least_certificate=1), "epsilon": EPSILONS, "delta": DELTAS},
     scope="mass just above ε spread over the ones",
     draws=(2, 12, 60),
-    examples=[{"instance": table(2, 3), "epsilon": "1/10", "delta": "1/3"}],  # it fails 31 times in 100
+    examples=[
+        {"instance": table_instance(2, 3), "epsilon": "1/10", "delta": "1/3"}
+    ],  # it fails 31 times in 100
 )
 def learns_from_few(instance: Data, epsilon: str, delta: str) -> Trials:
-    setting = Setting(instance)
-    premise(setting.codeword.any())
-    distribution = spread(setting.probes, setting.target(setting.probes), just_above(Fraction(epsilon)))
-    learner = partial(_counted_learner, setting)
+    solved = SolvedInstance(instance)
+    premise(solved.codeword.any())
+    distribution = distribution_with_mass(
+        solved.points_to_check, solved.target(solved.points_to_check), just_above(Fraction(epsilon))
+    )
+    learner = partial(_counted_learner, solved)
     bound, risk = Fraction(epsilon), Fraction(delta)
     samples = spec.few_sample_size(bound, risk)
     expect_sample_size(samples, 1, bound, risk)
     observe_instance(instance)
-    return learning_trials(learner, setting.target, distribution, samples, bound, risk)
+    return learning_trials(learner, solved.target, distribution, samples, bound, risk)
 
 
-@claim.search([{"n": n} for n in WIDTHS], scope=f"n = {PAST_EACH_WIDTH}, up to 70,000 examples; {NO_SHARING}")
+@claim.search(
+    [{"n": n} for n in OVERFLOW_WIDTHS],
+    scope=f"n = {OVERFLOW_SCOPE}, up to 70,000 examples; {ALIASING_SCOPE}",
+)
 def learns_wide_concepts(n: int) -> None:
     """The only 1-example comes last."""
-    setting = Setting(wide_table(n))
-    zeros = [int(setting.codeword.argmin())] * (70_000 if n == 9 else 2 * n)
-    points = setting.points([*zeros, int(setting.codeword.argmax())])
-    setting.expect_target(_counted_learner(setting, points, setting.target(points)))
-    setting.require_no_sharing_by(partial(few_sample_learner, setting.language, setting.code))
+    solved = SolvedInstance(wide_member(n))
+    zeros = [int(solved.codeword.argmin())] * (70_000 if n == 9 else 2 * n)
+    points = solved.points([*zeros, int(solved.codeword.argmax())])
+    solved.expect_target(_counted_learner(solved, points, solved.target(points)))
+    solved.require_no_aliasing_in(partial(few_sample_learner, solved.language, solved.code))

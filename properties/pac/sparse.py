@@ -9,20 +9,17 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, Trials, by_profile, expect, observe, plain, role
 from lemmacheck.impl import pac as impl
 from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_rows
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    random_bits,
-    require_no_sharing_by_a_learner,
-)
-from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing_in_learner
+from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases, lookalike_pair
 from lemmacheck.properties.generators.pac_trials import (
     DELTAS,
     EPSILONS,
+    distribution_with_mass,
     expect_sample_size,
     just_above,
     learning_trials,
     sample_size,
-    spread,
 )
 from lemmacheck.properties.pac.tables import require_consistent
 from lemmacheck.spec import pac as spec
@@ -83,9 +80,9 @@ def agrees_with_the_sample(sample: list[tuple[str, int]]) -> None:
     observe(most_examples=len(points), largest_n=points.shape[1])
 
 
-@claim.search(each_pair, scope=PAIRS_SCOPE)
+@claim.search(lookalike_cases, scope=LOOKALIKE_SCOPE)
 def tells_lookalikes_apart(pair: str) -> None:
-    points = pair_named(pair)
+    points = lookalike_pair(pair)
     for labels in map(from_text, ("10", "01", "11")):
         _expect_labels(sparse_learner(points, labels), points, labels)
 
@@ -128,7 +125,9 @@ def learns_a_sparse_function(inputs: int, sparsity: int, heavy: bool, epsilon: s
     def target(points: Points) -> Bits:
         return np.array([point.tobytes() in ones for point in points], np.uint8)
 
-    distribution = spread(points, target(points), 1 - Fraction(7, 4) * bound if heavy else just_above(bound))
+    distribution = distribution_with_mass(
+        points, target(points), 1 - Fraction(7, 4) * bound if heavy else just_above(bound)
+    )
     samples = spec.sparse_sample_size(sparsity, bound, risk)
     expect_sample_size(samples, 1 << sparsity, bound, risk)
     observe(most_ones=sparsity, largest_n=inputs)
@@ -172,8 +171,8 @@ def keeps_many_ones_apart(ones: int) -> None:
     observe(most_ones=int(labels.sum()), most_examples_asked_again=asked)
 
 
-@claim.search([{"inputs": 9}, {"inputs": 65}], scope=NO_SHARING, roles=[])
+@claim.search([{"inputs": 9}, {"inputs": 65}], scope=ALIASING_SCOPE, roles=[])
 def shares_no_array(inputs: int) -> None:
     """The role hands out copies, so this calls the built-in code itself."""
     points = random_bits(np.random.default_rng(inputs), 4, inputs)
-    require_no_sharing_by_a_learner(impl.sparse_learner, [points, from_text("1010")], points)
+    require_no_aliasing_in_learner(impl.sparse_learner, [points, from_text("1010")], points)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lemmacheck import Claim, expect, measure, part
+from lemmacheck import Claim, case_rng, expect, measure, part
 from lemmacheck.impl import pac
 from lemmacheck.impl.bits import to_number
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.language import table_language
-from lemmacheck.properties.generators.sizes import (
-    Echo,
-    doubling,
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.growth import (
+    EqualityLanguage,
+    consecutive_sizes,
+    doubling_sizes,
     last_certificate,
-    one_by_one,
-    random_bits,
     useful_examples,
 )
 from lemmacheck.spec import running_time as spec
@@ -34,11 +34,11 @@ claim = Claim(
 
 
 def _rising_p() -> Iterator[dict[str, int]]:
-    return (case | {"inverse_epsilon": 2} for case in doubling("p", 256, 4096, 32_768)())
+    return (case | {"inverse_epsilon": 2} for case in doubling_sizes("p", 256, 4096, 32_768)())
 
 
 def _falling_epsilon() -> Iterator[dict[str, int]]:
-    return (case | {"p": 2} for case in doubling("inverse_epsilon", 256, 4096, 32_768)())
+    return (case | {"p": 2} for case in doubling_sizes("inverse_epsilon", 256, 4096, 32_768)())
 
 
 def _p_over_epsilon(p: int, inverse_epsilon: int) -> int:
@@ -57,7 +57,7 @@ def _p_over_epsilon(p: int, inverse_epsilon: int) -> int:
 )
 def learns_sparse_functions_in_linear_time(p: int, inverse_epsilon: int) -> None:
     """Up to p of the examples are ones, and all the others differ."""
-    points = random_bits(pac.sample_size(2**p, 1 / inverse_epsilon, _DELTA), 64)
+    points = random_bits(case_rng(), pac.sample_size(2**p, 1 / inverse_epsilon, _DELTA), 64)
     labels = (np.arange(len(points)) < p).view(np.uint8)
     with measure():
         answer = sparse_learner(points, labels)(points[:1])
@@ -72,7 +72,7 @@ def learns_sparse_functions_in_linear_time(p: int, inverse_epsilon: int) -> None
     roles=[many_sample_learner],
 )
 def learns_from_many_examples_in_linear_time(p: int, inverse_epsilon: int) -> None:
-    z, code = random_bits(32), code_for(p)
+    z, code = random_bits(case_rng(), 32), code_for(p)
     samples = pac.sample_size(2**code.length, 1 / inverse_epsilon, _DELTA)
     points, labels = useful_examples(z, code.encode(last_certificate(p)), code, samples)
     language = table_language(len(z), p, [(to_number(z), 2**p - 1)])
@@ -82,7 +82,7 @@ def learns_from_many_examples_in_linear_time(p: int, inverse_epsilon: int) -> No
 
 
 @claim.growth(
-    one_by_one("p", 14, 22, 24),
+    consecutive_sizes("p", 14, 22, 24),
     size=lambda p: p,
     steps=lambda p: spec.search_time(p, verifier_time=p),
     scope="the last certificate is the only one",
@@ -92,5 +92,5 @@ def learns_from_few_examples_in_exponential_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
     points, labels = useful_examples(z, code.encode(z), code, 4)
     with measure():
-        answers = few_sample_learner(Echo(p), code, points, labels)(points)
+        answers = few_sample_learner(EqualityLanguage(p), code, points, labels)(points)
     expect("labels", got=answers, expected=labels)

@@ -11,19 +11,25 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, count, expect, observe, part, require
 from lemmacheck.impl.bits import to_rows
-from lemmacheck.impl.metered import Metered
+from lemmacheck.impl.metered import CountingLanguage
 from lemmacheck.impl.pac import equations
 from lemmacheck.impl.pac.tradeoff import Experiment
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    PAST_EACH_WIDTH,
-    WIDTHS,
-    random_bits,
-    require_no_sharing,
+from lemmacheck.properties.generators.bitstrings import as_string, random_bits
+from lemmacheck.properties.generators.common_checks import (
+    ALIASING_SCOPE,
+    OVERFLOW_SCOPE,
+    OVERFLOW_WIDTHS,
+    require_no_aliasing,
 )
-from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
-from lemmacheck.properties.generators.languages import Data, as_string, observe_instance
-from lemmacheck.properties.generators.settings import SEEDS, Setting, members, table, wide_table
+from lemmacheck.properties.generators.instance_files import FILE_SCOPE, InstanceFile, file_cases, solve_case
+from lemmacheck.properties.generators.languages import Data, observe_instance
+from lemmacheck.properties.generators.solved_instances import (
+    SEEDS,
+    SolvedInstance,
+    members,
+    table_instance,
+    wide_member,
+)
 from lemmacheck.spec import pac as spec
 from lemmacheck.spec.language import String
 
@@ -40,7 +46,7 @@ claim = Claim(
 )
 
 
-def _listed(found: equations.Solutions) -> list[String]:
+def _list_solutions(found: equations.Solutions) -> list[String]:
     choices = to_rows(np.arange(1 << len(found.basis)), len(found.basis))
     return list(map(as_string, (found.origin ^ choices @ found.basis & 1).astype(np.uint8)))
 
@@ -56,14 +62,14 @@ def lists_the_solutions_in_order(p: int, equations: list[int]) -> None:
     """An equation is its p coefficients and then its right-hand side, as the low bits of a number."""
     rows = to_rows(equations, p + 1)
     found = solve(rows[:, :p], rows[:, p])
-    listed = [] if found is None else _listed(found)
+    listed = [] if found is None else _list_solutions(found)
     expected = spec.solutions(p, [(as_string(row[:p]), int(row[p])) for row in rows])
     expect("solutions", got=listed, expected=expected)
     observe(most_equations=len(equations), most_unknowns=p)
 
 
-def _equations_left(setting: Setting, indices: list[int]) -> int:
-    return spec.certificates_left(setting.p, map(as_string, setting.code.generator.T[indices]))
+def _certificates_left(solved: SolvedInstance, indices: list[int]) -> int:
+    return spec.certificates_left(solved.p, map(as_string, solved.code.generator.T[indices]))
 
 
 @claim.search(
@@ -71,29 +77,29 @@ def _equations_left(setting: Setting, indices: list[int]) -> int:
     scope="drawn members",
     draws=(8, 120, 1200),
     examples=[
-        {"instance": table(4, 15), "places": [*range(32, 64), 1, 1]},
-        {"instance": table(20, 2**20 - 2, 2**20 - 1), "places": [*range(0, 512, 61)]},
-        {"instance": table(70, 2**52 + 1), "places": [*range(0, 1024, 7)]},
+        {"instance": table_instance(4, 15), "places": [*range(32, 64), 1, 1]},
+        {"instance": table_instance(20, 2**20 - 2, 2**20 - 1), "places": [*range(0, 512, 61)]},
+        {"instance": table_instance(70, 2**52 + 1), "places": [*range(0, 1024, 7)]},
     ],
 )
 def each_example_halves_the_search(instance: Data, places: list[int], subject: str = "") -> None:
-    setting = setting_of(instance, subject)
-    metered, length = Metered(setting.language), setting.code.length
-    setting.expect_target(equation_learner(metered, setting.code, *setting.revealing_sample(places)))
+    solved = solve_case(instance, subject)
+    counting, length = CountingLanguage(solved.language), solved.code.length
+    solved.expect_target(equation_learner(counting, solved.code, *solved.sample_with_a_one(places)))
     useful = [place % length for place in places if place % (2 * length) < length]
-    left = _equations_left(setting, [int(setting.codeword.argmax()), *useful])
-    count("verifier calls", metered.calls, at_most=left if left > 1 else 0)
+    left = _certificates_left(solved, [int(solved.codeword.argmax()), *useful])
+    count("verifier calls", counting.calls, at_most=left if left > 1 else 0)
     observe_instance(instance)
 
 
-@claim.search(partial(file_cases, member=True), instance=FILE, scope=FILE_SCOPE)
+@claim.search(partial(file_cases, member=True), instance=InstanceFile, scope=FILE_SCOPE)
 def halves_the_search_on_the_file(instance: Data, subject: str) -> None:
     """With the fewest examples of a fixed shuffle that leave 2^16 certificates, then 2^8, then one."""
-    setting = Setting(instance)
-    shuffled = np.random.default_rng(0).permutation(setting.code.length).tolist()
-    sizes = range(min(len(shuffled), 4 * setting.p + 64))
+    solved = SolvedInstance(instance)
+    shuffled = np.random.default_rng(0).permutation(solved.code.length).tolist()
+    sizes = range(min(len(shuffled), 4 * solved.p + 64))
     for left in 1 << 16, 1 << 8, 1:
-        enough = bisect_left(sizes, -left, key=lambda m: -_equations_left(setting, shuffled[:m]))
+        enough = bisect_left(sizes, -left, key=lambda m: -_certificates_left(solved, shuffled[:m]))
         each_example_halves_the_search(instance, shuffled[:enough], subject)
 
 
@@ -101,34 +107,34 @@ def halves_the_search_on_the_file(instance: Data, subject: str) -> None:
     {"instance": members(max_p=3, least_certificate=1), "seed": SEEDS},
     scope="the curve of `tradeoff`",
     draws=(1, 6, 60),
-    examples=[{"instance": table(12, 3000), "seed": 0}],
+    examples=[{"instance": table_instance(12, 3000), "seed": 0}],
     roles=[],
 )
 def the_measured_curve_keeps_the_bound(instance: Data, seed: int) -> None:
-    setting, trials = Setting(instance), 3
-    experiment = Experiment(setting.instance, trials)
+    solved, trials = SolvedInstance(instance), 3
+    experiment = Experiment(solved.instance, trials)
     experiment.require_within(1)
     started = time.process_time()
-    curve = experiment.measure(setting.certificate, np.random.default_rng(seed), 1, lambda *_: None)
+    curve = experiment.measure(solved.certificate, np.random.default_rng(seed), 1, lambda *_: None)
     spent = time.process_time() - started
-    epsilon = Fraction(setting.code.radius, setting.code.length)
-    many = spec.sparse_sample_size(setting.code.length, epsilon, spec.DELTA)
+    epsilon = Fraction(solved.code.radius, solved.code.length)
+    many = spec.sparse_sample_size(solved.code.length, epsilon, spec.DELTA)
     sizes = [point.samples for point in curve.points]
-    every = sorted({*range(1, setting.p + 1), *sizes, many})
+    every = sorted({*range(1, solved.p + 1), *sizes, many})
     expect("sizes, which rise from each of 1 to p to that of Cor 6.8", got=sizes, expected=every)
     expect("sizes left out", got=curve.left_out, expected=[])
     got = {name: (point.samples, point.bound) for name, point in curve.paper.items()}
     few = spec.few_sample_size(epsilon, spec.DELTA)
-    ends = {"few_samples": (few, spec.verifier_calls_allowed(setting.p)), "many_samples": (many, 0)}
+    ends = {"few_samples": (few, spec.verifier_calls_allowed(solved.p)), "many_samples": (many, 0)}
     expect("sizes and bounds of the paper's learners", got=got, expected=ends)
     # The same seed gives the same examples again, for the largest size first.
     rng = np.random.default_rng(seed)
     for point in reversed(curve.points):
-        draws = rng.integers(setting.code.length, size=(trials, point.samples))
+        draws = rng.integers(solved.code.length, size=(trials, point.samples))
         expect(
-            "bound", got=point.bound, expected=fmean(_equations_left(setting, it.tolist()) for it in draws)
+            "bound", got=point.bound, expected=fmean(_certificates_left(solved, it.tolist()) for it in draws)
         )
-        expect("success rate", got=point.success_rate, expected=setting.codeword[draws].any(axis=1).mean())
+        expect("success rate", got=point.success_rate, expected=solved.codeword[draws].any(axis=1).mean())
     for point in *curve.points, *curve.paper.values():
         mean, most = point.verifier_calls, point.most_verifier_calls
         require(mean <= point.bound, "too many verifier calls", expected=point.bound, got=mean)
@@ -138,23 +144,23 @@ def the_measured_curve_keeps_the_bound(instance: Data, seed: int) -> None:
 
 
 @claim.search(
-    [{"p": p} for p in WIDTHS], scope=f"p − 3 random equations, p = {PAST_EACH_WIDTH}", roles=[solve]
+    [{"p": p} for p in OVERFLOW_WIDTHS], scope=f"p − 3 random equations, p = {OVERFLOW_SCOPE}", roles=[solve]
 )
 def solves_wide_systems(p: int) -> None:
     rng = np.random.default_rng(p)
     rows, planted = random_bits(rng, p - 3, p), random_bits(rng, p)
     sides = (rows @ planted & 1).astype(np.uint8)
     found = solve(rows, sides)
-    listed = [] if found is None else _listed(found)
+    listed = [] if found is None else _list_solutions(found)
     expect(
         "number of solutions", got=len(set(listed)), expected=spec.certificates_left(p, map(as_string, rows))
     )
     require(listed == sorted(listed), "the solutions are out of order", got=listed)
     expect("right-hand sides", got=[rows @ np.array(w) & 1 for w in listed], expected=[sides] * len(listed))
-    require_no_sharing(solve, [rows, sides], lambda it: it and _listed(it))
+    require_no_aliasing(solve, [rows, sides], lambda it: it and _list_solutions(it))
 
 
-@claim.search([{"n": 65}], scope=NO_SHARING)
+@claim.search([{"n": 65}], scope=ALIASING_SCOPE)
 def shares_no_array(n: int) -> None:
-    setting = Setting(wide_table(n))
-    setting.require_no_sharing_by(partial(equation_learner, setting.language, setting.code))
+    solved = SolvedInstance(wide_member(n))
+    solved.require_no_aliasing_in(partial(equation_learner, solved.language, solved.code))

@@ -14,16 +14,16 @@ from lemmacheck.impl import protocol as impl
 from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.pac import Learner, sparse_learner
-from lemmacheck.properties.generators.adversaries import CodeOfAnySize, verdict
-from lemmacheck.properties.generators.conduct import (
-    require_every_bit_varies,
-)
-from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
+from lemmacheck.properties.generators.bitstrings import flip_bits
+from lemmacheck.properties.generators.common_checks import require_every_bit_varies
+from lemmacheck.properties.generators.fakes import RepetitionCode, constant_learner, word_hypothesis
+from lemmacheck.properties.generators.instance_files import FILE_SCOPE, InstanceFile, file_cases, solve_case
 from lemmacheck.properties.generators.languages import Data, observe_instance
-from lemmacheck.properties.generators.pac_trials import least_runs, sharp_trials
-from lemmacheck.properties.generators.players import RepetitionCode, arthur, flipped, giving, spelling
-from lemmacheck.properties.generators.settings import MEMBERS, Setting, members, table
+from lemmacheck.properties.generators.pac_trials import runs_to_refute, trials_with_power
+from lemmacheck.properties.generators.solved_instances import MEMBERS, SolvedInstance, members, table_instance
+from lemmacheck.properties.generators.soundness import CodeOfAnySize, verdict
 from lemmacheck.properties.protocol.all_sizes import any_decoding, any_string, defined_arthur
+from lemmacheck.properties.protocol.roles import arthur
 from lemmacheck.spec import protocol as spec
 from lemmacheck.spec.cert import cert_at
 from lemmacheck.spec.code import corrects, distance
@@ -44,8 +44,8 @@ claim = Claim(
 )
 
 
-def _accepts_true_labels(setting: Setting, learner: Learner, indices: list[int]) -> bool:
-    accepted = arthur(setting.z, setting.verifier, setting.code, learner, indices, setting.codeword[indices])
+def _accepts_true_labels(solved: SolvedInstance, learner: Learner, indices: list[int]) -> bool:
+    accepted = arthur(solved.z, solved.verifier, solved.code, learner, indices, solved.codeword[indices])
     tally(runs=1, accepted=accepted)
     return accepted
 
@@ -55,13 +55,13 @@ def _all_error_patterns() -> Iterator[dict[str, Any]]:
         code = code_for(p)
         for weight in range(code.radius + 1):
             for errors in combinations(range(code.length), weight):
-                yield {"instance": table(p, 1), "errors": errors, "indices": errors[:2]}
+                yield {"instance": table_instance(p, 1), "errors": errors, "indices": errors[:2]}
 
 
 def _file_errors(source: Any) -> Iterator[dict[str, Any]]:
     """t errors in a row, at the start of the word and at every other place."""
     for case in file_cases(source, member=True, indices=[0, 1, 2]):
-        radius = Setting(case["instance"]).code.radius
+        radius = SolvedInstance(case["instance"]).code.radius
         yield from (case | {"errors": list(range(0, step * radius, step))} for step in (1, 2))
 
 
@@ -79,25 +79,27 @@ _NUMBERS = st.integers(0, 63)
     draws=(6, 80, 800),
     examples=[
         {"instance": it, "errors": [*range(200)], "indices": [1]}
-        for it in (table(3, 0), table(20, 9), table(70, 2**52))
+        for it in (table_instance(3, 0), table_instance(20, 9), table_instance(70, 2**52))
     ],
 )
-@claim.search(_file_errors, instance=FILE, scope=FILE_SCOPE)
+@claim.search(_file_errors, instance=InstanceFile, scope=FILE_SCOPE)
 def accepts_despite_t_errors(
     instance: Data, errors: list[int], indices: list[int], subject: str = ""
 ) -> None:
     """The first t distinct places among the errors count."""
-    setting = setting_of(instance, subject)
-    premise(setting.member)
-    length = setting.code.length
-    word = flipped(setting.codeword, list(dict.fromkeys(e % length for e in errors))[: setting.code.radius])
-    accepted = _accepts_true_labels(setting, giving(spelling(setting.z, word)), [i % length for i in indices])
+    solved = solve_case(instance, subject)
+    premise(solved.is_member)
+    length = solved.code.length
+    word = flip_bits(solved.codeword, list(dict.fromkeys(e % length for e in errors))[: solved.code.radius])
+    accepted = _accepts_true_labels(
+        solved, constant_learner(word_hypothesis(solved.z, word)), [i % length for i in indices]
+    )
     require(accepted, "Arthur rejects a member", expected=True, got=False)
     observe_instance(instance)
 
 
 def _honest_cases() -> list[dict[str, Any]]:
-    instances = [table(2, 2, 3), *MEMBERS[1 : by_profile(1, 4, 4)]]
+    instances = [table_instance(2, 2, 3), *MEMBERS[1 : by_profile(1, 4, 4)]]
     kinds = [
         ("few samples", str(spec.miss_allowed())),
         ("sparse", str(spec.miss_allowed())),
@@ -118,27 +120,27 @@ def _honest_file_cases(source: Any) -> list[dict[str, Any]]:
 @claim.statistical(
     _honest_cases, scope="honest Merlin, the learners of Claim 6.2 and Cor 6.8", roles=[arthur, draw_indices]
 )
-@claim.statistical(_honest_file_cases, instance=FILE, scope=FILE_SCOPE, roles=[arthur, draw_indices])
+@claim.statistical(_honest_file_cases, instance=InstanceFile, scope=FILE_SCOPE, roles=[arthur, draw_indices])
 def honest_merlin_convinces(instance: Data, learner: str, delta: str, subject: str = "") -> Trials:
-    setting, risk = setting_of(instance, subject), Fraction(delta)
-    code, epsilon = setting.code, impl.tolerated_error(setting.code)
+    solved, risk = solve_case(instance, subject), Fraction(delta)
+    code, epsilon = solved.code, impl.tolerated_error(solved.code)
     require(spec.leaves_a_decodable_word(epsilon, code.radius, code.length), "ε is too large", got=epsilon)
     require(epsilon * code.length > code.radius + 0.99, "ε is not near its limit", got=epsilon)
     if learner == "sparse":
         learn: Learner = sparse_learner
         samples = sparse_sample_size(code.length, epsilon, risk)
     else:
-        learn, samples = setting.few_sample_learner, few_sample_size(epsilon, risk)
+        learn, samples = solved.few_sample_learner, few_sample_size(epsilon, risk)
 
     def rejected(rng: np.random.Generator) -> bool:
         indices = draw_indices(samples, code, rng)
         # Repeats tell these learners nothing, and on a file they would fill the memory.
-        return not _accepts_true_labels(setting, learn, list(dict.fromkeys(indices)) if subject else indices)
+        return not _accepts_true_labels(solved, learn, list(dict.fromkeys(indices)) if subject else indices)
 
     observe_instance(instance)
     if subject:  # a run on a file reads N copies of z, so it gets just enough runs to have power
-        return Trials(rejected, at_most=risk, runs=by_profile(1, 2, 10) * least_runs(risk))
-    return sharp_trials(rejected, risk)
+        return Trials(rejected, at_most=risk, runs=by_profile(1, 2, 10) * runs_to_refute(risk))
+    return trials_with_power(rejected, risk)
 
 
 @claim.statistical(scope="N = 8", roles=[draw_indices])
@@ -146,7 +148,7 @@ def the_coins_reach_every_index() -> Trials:
     def misses_one(rng: np.random.Generator) -> bool:
         return set(draw_indices(200, code_for(1), rng)) != set(range(8))
 
-    return sharp_trials(misses_one, 8 * Fraction(7, 8) ** 200)
+    return trials_with_power(misses_one, 8 * Fraction(7, 8) ** 200)
 
 
 def _uniform_on_tuples(length: int, samples: int) -> dict[tuple[int, ...], Fraction]:

@@ -12,22 +12,19 @@ from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_bits, to_
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.pac import zero
 from lemmacheck.impl.protocol.decider import try_proofs
-from lemmacheck.impl.protocol.transcript import transcribe
-from lemmacheck.properties.generators.conduct import (
-    SEEDS_MATTER,
-    WIDTHS,
-    require_seed_matters,
-)
-from lemmacheck.properties.generators.deciders import (
-    check_decision,
-    decide,
-    decision_trials,
-    few_samples_for,
-)
-from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
+from lemmacheck.impl.protocol.transcript import decide_with_transcript
+from lemmacheck.properties.generators.common_checks import OVERFLOW_WIDTHS, SEED_SCOPE, require_follows_seed
+from lemmacheck.properties.generators.deciders import check_decision, decide, decision_trials, few_samples_for
+from lemmacheck.properties.generators.fakes import Spy, constant_learner
+from lemmacheck.properties.generators.instance_files import FILE_SCOPE, InstanceFile, file_cases, solve_case
 from lemmacheck.properties.generators.languages import Data, instances, observe_instance
-from lemmacheck.properties.generators.players import Spy, giving
-from lemmacheck.properties.generators.settings import MEMBERS, NON_MEMBERS, SEEDS, Setting, table
+from lemmacheck.properties.generators.solved_instances import (
+    MEMBERS,
+    NON_MEMBERS,
+    SEEDS,
+    SolvedInstance,
+    table_instance,
+)
 from lemmacheck.spec.protocol import miss_allowed, simulation_runs
 from lemmacheck.spec.theorem import decides_with_one_sided_error
 
@@ -50,17 +47,17 @@ def _all_proofs() -> Iterator[dict[str, Any]]:
     _all_proofs, scope=lambda: f"each proof as the only one that convinces, m ≤ {by_profile(3, 5, 7)}"
 )
 @claim.search(
-    [{"m": 9, "convincing": 511}, *({"m": m, "convincing": 2} for m in WIDTHS[1:])],
-    scope=f"the last proof of 9 bits, and early ones of up to {WIDTHS[-1]}",
+    [{"m": 9, "convincing": 511}, *({"m": m, "convincing": 2} for m in OVERFLOW_WIDTHS[1:])],
+    scope=f"the last proof of 9 bits, and early ones of up to {OVERFLOW_WIDTHS[-1]}",
 )
 def finds_the_one_convincing_proof(m: int, convincing: int | None) -> None:
-    setting, rng = Setting(table(1, 1)), np.random.default_rng(m)
+    solved, rng = SolvedInstance(table_instance(1, 1)), np.random.default_rng(m)
     spy = Spy()
 
     def learner(points: Points, labels: Bits) -> Function:
-        return setting.target if to_number(labels) == convincing else zero
+        return solved.target if to_number(labels) == convincing else zero
 
-    draw = decide(setting.z, setting.verifier, setting.code, spy.learner(learner), m, rng)
+    draw = decide(solved.z, solved.verifier, solved.code, spy.learner(learner), m, rng)
     got = None if draw.proof is None else to_text(draw.proof)
     expect(
         "accepted proof", got=got, expected=None if convincing is None else to_text(to_bits(convincing, m))
@@ -70,7 +67,7 @@ def finds_the_one_convincing_proof(m: int, convincing: int | None) -> None:
         expect(
             "examples: the coins changed",
             got=points,
-            expected=useful_points(setting.z, draw.coins, setting.code),
+            expected=useful_points(solved.z, draw.coins, solved.code),
         )
 
 
@@ -80,10 +77,10 @@ def finds_the_one_convincing_proof(m: int, convincing: int | None) -> None:
     draws=(3, 40, 400),
     examples=[{"instance": it, "seed": 0} for it in (*MEMBERS, *NON_MEMBERS[:2])],
 )
-@claim.search(partial(file_cases, seed=0), instance=FILE, scope=FILE_SCOPE)
+@claim.search(partial(file_cases, seed=0), instance=InstanceFile, scope=FILE_SCOPE)
 def decides_the_instance(instance: Data, seed: int, subject: str = "") -> None:
-    setting = setting_of(instance, subject)
-    check_decision(setting, setting.few_sample_learner, few_samples_for(setting), np.random.default_rng(seed))
+    solved = solve_case(instance, subject)
+    check_decision(solved, solved.few_sample_learner, few_samples_for(solved), np.random.default_rng(seed))
     observe_instance(instance)
 
 
@@ -92,52 +89,54 @@ def decides_the_instance(instance: Data, seed: int, subject: str = "") -> None:
     scope="a learner that gives up on labels that fit no concept",
 )
 def seldom_misses_a_member(instance: Data) -> Trials:
-    setting = Setting(instance)
+    solved = SolvedInstance(instance)
 
     def learner(points: Points, labels: Bits) -> Function:
-        return setting.target if labels.any() and (setting.target(points) == labels).all() else zero
+        return solved.target if labels.any() and (solved.target(points) == labels).all() else zero
 
     observe_instance(instance)
-    return decision_trials(check_decision, setting, learner, few_samples_for(setting), miss_allowed())
+    return decision_trials(check_decision, solved, learner, few_samples_for(solved), miss_allowed())
 
 
 @claim.search(
-    [{"instance": it} for it in (*MEMBERS, table(2, 0), table(1))],
+    [{"instance": it} for it in (*MEMBERS, table_instance(2, 0), table_instance(1))],
     scope="the transcript of `decide`",
     roles=[],
 )
 def repeats_until_a_miss_is_rare(instance: Data) -> None:
-    setting = Setting(instance)
-    transcript = transcribe(setting.instance, np.random.default_rng(0), 1)
-    expect("certificate", got=transcript.certificate, expected=setting.certificate)
-    expect("number of examples", got=transcript.samples, expected=few_samples_for(setting))
-    everywhere = list(range(setting.code.length))
-    expect("true labels", got=transcript.true_labels(everywhere), expected=setting.codeword)
+    solved = SolvedInstance(instance)
+    transcript = decide_with_transcript(solved.instance, np.random.default_rng(0), 1)
+    expect("certificate", got=transcript.certificate, expected=solved.certificate)
+    expect("number of examples", got=transcript.samples, expected=few_samples_for(solved))
+    everywhere = list(range(solved.code.length))
+    expect("true labels", got=transcript.true_labels(everywhere), expected=solved.codeword)
     draws = len(transcript.rounds)
-    if setting.member:
+    if solved.is_member:
         expect("number of draws", got=draws, expected=1)
     else:
         just_enough = miss_allowed(draws) <= Fraction(1, 10**6) < miss_allowed(draws - 1)
         require(just_enough, "wrong number of draws", got=draws)
-    searched = 1 << setting.p if setting.certificate is None else to_number(setting.certificate) + 1
+    searched = 1 << solved.p if solved.certificate is None else to_number(solved.certificate) + 1
     count("verifier calls by the learner", transcript.learner_calls, exactly=searched if searched > 1 else 0)
     observe_instance(instance)
 
 
 @claim.search(
-    [{"instance": it} for it in (MEMBERS[1], table(1))],
+    [{"instance": it} for it in (MEMBERS[1], table_instance(1))],
     scope="the transcript of `decide`, with a learner that makes t errors",
     roles=[],
 )
 def the_code_corrects_a_noisy_learner(instance: Data) -> None:
-    setting = Setting(instance)
-    transcript = transcribe(setting.instance, np.random.default_rng(0), 1, noise=setting.code.radius)
-    expect("certificate", got=transcript.certificate, expected=setting.certificate)
+    solved = SolvedInstance(instance)
+    transcript = decide_with_transcript(
+        solved.instance, np.random.default_rng(0), 1, noise=solved.code.radius
+    )
+    expect("certificate", got=transcript.certificate, expected=solved.certificate)
     last = transcript.rounds[-1]
-    wrong = np.flatnonzero(from_text(last.decodings[-1].word) != setting.codeword)
+    wrong = np.flatnonzero(from_text(last.decodings[-1].word) != solved.codeword)
     expect("errors made", got=last.errors, expected=wrong)
     expect(
-        "errors corrected", got=transcript.errors_corrected(last.decodings[-1]), expected=setting.code.radius
+        "errors corrected", got=transcript.errors_corrected(last.decodings[-1]), expected=solved.code.radius
     )
     observe_instance(instance)
 
@@ -159,11 +158,11 @@ def lists_every_proof(m: int) -> None:
     expect("ranks of the proofs", got=to_numbers(np.array(tried)), expected=np.arange(simulation_runs(m)))
 
 
-@claim.search([{"p": 20}], scope=SEEDS_MATTER)
+@claim.search([{"p": 20}], scope=SEED_SCOPE)
 def follows_its_seed(p: int) -> None:
-    setting = Setting(table(p, 1))
-    players = setting.z, setting.verifier, setting.code, giving(setting.target)
-    require_seed_matters(lambda rng: decide(*players, 9, rng).coins)
-    member = Setting(table(6, 1)).instance
-    require_seed_matters(lambda rng: transcribe(member, rng, 1).rounds[0].draw.coins)
-    require_seed_matters(lambda rng: transcribe(member, rng, 1, noise=7).rounds[0].errors)
+    solved = SolvedInstance(table_instance(p, 1))
+    players = solved.z, solved.verifier, solved.code, constant_learner(solved.target)
+    require_follows_seed(lambda rng: decide(*players, 9, rng).coins)
+    member = SolvedInstance(table_instance(6, 1)).instance
+    require_follows_seed(lambda rng: decide_with_transcript(member, rng, 1).rounds[0].draw.coins)
+    require_follows_seed(lambda rng: decide_with_transcript(member, rng, 1, noise=7).rounds[0].errors)

@@ -9,18 +9,17 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, by_profile, expect, observe, require
 from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_text
-from lemmacheck.properties.generators.languages import as_bits, as_string, as_string_or_none
-from lemmacheck.properties.generators.players import (
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none
+from lemmacheck.properties.generators.fakes import (
     FAULTS,
     OverrunError,
     RepetitionCode,
     Spy,
-    arthur,
-    builtin_arthur,
-    faulty,
-    giving,
-    spelling,
+    constant_learner,
+    faulty_learner,
+    word_hypothesis,
 )
+from lemmacheck.properties.protocol.roles import arthur, builtin_arthur
 from lemmacheck.spec import protocol as spec
 from lemmacheck.spec.language import String
 
@@ -69,8 +68,8 @@ def follows_the_six_steps(
     decoded = None if message is None else as_string(message)
     owed = spec.merlins_sample(as_string(prefix), len(word).bit_length() - 1, indices, as_string(proof))
     for wanted in True, False:
-        spy, verifier = Spy(), partial(_singles_out, decoded, wanted)
-        learner = spy.learner(giving(spelling(prefix, from_text(word))))
+        spy, verifier = Spy(), partial(_accepts_just, decoded, wanted)
+        learner = spy.learner(constant_learner(word_hypothesis(prefix, from_text(word))))
         got = arthur(prefix, partial(_on_bits, verifier), code, learner, indices, proof)
         expect("answer", got=got, expected=_by_definition(prefix, verifier, code, word, indices, proof))
         for points, labels in spy.samples:
@@ -96,7 +95,8 @@ def _by_definition(
     )
 
 
-def _singles_out(certificate: object, wanted: bool, w: object) -> bool:
+def _accepts_just(certificate: object, wanted: bool, w: object) -> bool:
+    """A verifier that accepts only this certificate, or if not `wanted`, all but this one."""
     return (w == certificate) == wanted
 
 
@@ -111,7 +111,7 @@ def _on_bits(verifier: Any, w: Bits) -> bool:
 def rejects_a_broken_learner(fault: str, length: int) -> None:
     """Every word would decode, and the verifier would accept anything."""
     z, code = from_text("10"), RepetitionCode(2, length)
-    learner = faulty(fault, spelling(z, code.encode(from_text("01"))))
+    learner = faulty_learner(fault, word_hypothesis(z, code.encode(from_text("01"))))
     expect("answer", got=arthur(z, lambda w: True, code, learner, [5, 0], from_text("10")), expected=False)
 
 
@@ -121,7 +121,7 @@ def gives_no_second_chance(who: str) -> None:
 
     def hypothesis(points: Points) -> Bits:
         start("hypothesis")
-        return spelling(z, code.encode(from_text("01")))(points)
+        return word_hypothesis(z, code.encode(from_text("01")))(points)
 
     def learner(points: Points, labels: Bits) -> Function:
         start("learner")
@@ -164,7 +164,7 @@ def follows_them_at_large_sizes(n: int, index_bits: int, samples: int) -> None:
 def lends_the_learner_none_of_his_arrays(n: int) -> None:
     """The decider uses z and the coins again, and reports the proof."""
     z, code, indices, proof = from_text("1" * n), RepetitionCode(2, 16), [5, 0], from_text("10")
-    right = spelling(z.copy(), code.encode(from_text("01")))
+    right = word_hypothesis(z.copy(), code.encode(from_text("01")))
 
     def hypothesis(points: Points) -> Bits:
         answers = right(points)

@@ -7,13 +7,18 @@ from typing import Any
 
 from lemmacheck import Claim, Unknowns, by_profile, observe, premise
 from lemmacheck.impl.bits import from_text, to_number, to_text
-from lemmacheck.properties.generators.adversaries import (
+from lemmacheck.properties.generators.bitstrings import as_bits, as_wire_array
+from lemmacheck.properties.generators.fakes import FAULTS, RepetitionCode, constant_learner, word_hypothesis
+from lemmacheck.properties.generators.instance_files import FILE_SCOPE, InstanceFile, file_cases, solve_case
+from lemmacheck.properties.generators.languages import Data, instance_data, observe_instance
+from lemmacheck.properties.generators.solved_instances import SolvedInstance, table_instance
+from lemmacheck.properties.generators.soundness import (
+    ATTACK_EXAMPLES,
     ATTACKS,
     LIES,
-    PLAIN_ATTACKS,
-    AnyCode,
     CodeOfAnySize,
-    any_codes,
+    CodeWithAnyDecoder,
+    codes_with_any_decoder,
     every_learner,
     hostile_learner,
     proof_scope,
@@ -21,20 +26,9 @@ from lemmacheck.properties.generators.adversaries import (
     require_sound,
     verdict,
     verifier_of_a_non_member,
-    wires,
 )
-from lemmacheck.properties.generators.instance_files import FILE, FILE_SCOPE, file_cases, setting_of
-from lemmacheck.properties.generators.languages import Data, as_bits, instance_data, observe_instance
-from lemmacheck.properties.generators.players import (
-    FAULTS,
-    RepetitionCode,
-    arthur,
-    builtin_arthur,
-    giving,
-    spelling,
-)
-from lemmacheck.properties.generators.settings import Setting, table
 from lemmacheck.properties.protocol.all_sizes import any_decoding, any_string, defined_arthur
+from lemmacheck.properties.protocol.roles import arthur, builtin_arthur
 from lemmacheck.spec import protocol as spec
 from lemmacheck.spec.language import String, strings
 
@@ -51,9 +45,9 @@ claim = Claim(
 @claim.proof(proof_shapes, scope=proof_scope, roles=[builtin_arthur])
 def never_accepts(unknown: Unknowns, n: int, p: int, length: int, m: int) -> Any:
     """The coins reach only the learner, which here does anything it likes with them."""
-    z, proof = wires(unknown.bits("z", n)), wires(unknown.bits("proof", m))
+    z, proof = as_wire_array(unknown.bits("z", n)), as_wire_array(unknown.bits("proof", m))
     verifier, indices = verifier_of_a_non_member(unknown, z), [j % length for j in range(m)]
-    players = product(any_codes(unknown, length, p), every_learner(length))
+    players = product(codes_with_any_decoder(unknown, length, p), every_learner(length))
     return (
         ~unknown.any(builtin_arthur(z, verifier, code, learner, indices, proof) for code, learner in players)
         & 1
@@ -67,22 +61,24 @@ def never_accepts(unknown: Unknowns, n: int, p: int, length: int, m: int) -> Any
 )
 def no_word_convinces(unknown: Unknowns, n: int, p: int, length: int) -> Any:
     verifier = verifier_of_a_non_member(unknown, unknown.bits("z", n))
-    word = wires(unknown.bits("y", length))
-    return ~unknown.any(verdict(verifier, code, word) for code in any_codes(unknown, length, p)) & 1
+    word = as_wire_array(unknown.bits("y", length))
+    return (
+        ~unknown.any(verdict(verifier, code, word) for code in codes_with_any_decoder(unknown, length, p)) & 1
+    )
 
 
-@claim.proof(file_cases, instance=FILE, scope=FILE_SCOPE, roles=[verdict])
+@claim.proof(file_cases, instance=InstanceFile, scope=FILE_SCOPE, roles=[verdict])
 def no_word_convinces_of_the_file(unknown: Unknowns, instance: Data, subject: str) -> Any:
     """With its real verifier, no premise, and every bit of the decoded word free.
 
     On a non-member, z3 itself shows that there is no certificate. On a member, nothing else convinces.
     """
-    setting = setting_of(instance, f"{subject}: no word convinces Arthur unless it decodes to a certificate")
-    decoded, circuit = unknown.bits("Dec(y)", setting.p), setting.language.circuit(setting.z)
-    code = AnyCode(setting.code.length, lambda word: decoded)
-    accepted = unknown.all([verdict(lambda w: circuit(list(w)) & 1, code, setting.codeword)])
-    observe(free_bits=setting.p)
-    return (~accepted | circuit(decoded) if setting.member else ~accepted) & 1
+    solved = solve_case(instance, f"{subject}: no word convinces Arthur unless it decodes to a certificate")
+    decoded, circuit = unknown.bits("Dec(y)", solved.p), solved.language.circuit(solved.z)
+    code = CodeWithAnyDecoder(solved.code.length, lambda word: decoded)
+    accepted = unknown.all([verdict(lambda w: circuit(list(w)) & 1, code, solved.codeword)])
+    observe(free_bits=solved.p)
+    return (~accepted | circuit(decoded) if solved.is_member else ~accepted) & 1
 
 
 @claim.exhaustive(
@@ -92,16 +88,16 @@ def no_word_convinces_of_the_file(unknown: Unknowns, instance: Data, subject: st
     scope=lambda: f"every word, coins and proof; N = 4, m ≤ {by_profile(1, 2, 3)}",
 )
 def rejects_every_run(word: str, m: int) -> None:
-    setting, code = Setting(table(1)), RepetitionCode(1, 4, strict=True)
-    learner = giving(spelling(setting.z, from_text(word)))
+    solved, code = SolvedInstance(table_instance(1)), RepetitionCode(1, 4, strict=True)
+    learner = constant_learner(word_hypothesis(solved.z, from_text(word)))
     for indices, proof in product(product(range(4), repeat=m), strings(m)):
-        require_sound(arthur(setting.z, setting.verifier, code, learner, indices, as_bits(proof)), setting)
+        require_sound(arthur(solved.z, solved.verifier, code, learner, indices, as_bits(proof)), solved)
 
 
 def _file_attacks(source: Any) -> Iterator[dict[str, Any]]:
     """Against a variant, Merlin claims the certificate of the file itself, which fails only a new clause."""
     for case in file_cases(source, member=False, proof="011010"):
-        first = Setting(instance_data(source)[0]).certificate
+        first = SolvedInstance(instance_data(source)[0]).certificate
         claimed = 2**53 // 3 if first is None else to_number(first)
         yield from (case | {"behaviour": it, "claimed": claimed} for it in [*LIES, *FAULTS[::3]])
 
@@ -110,15 +106,15 @@ def _file_attacks(source: Any) -> Iterator[dict[str, Any]]:
     ATTACKS,
     scope="non-members, against learners that lie or break",
     draws=(6, 100, 1000),
-    examples=PLAIN_ATTACKS,
+    examples=ATTACK_EXAMPLES,
 )
-@claim.search(_file_attacks, instance=FILE, scope=FILE_SCOPE)
+@claim.search(_file_attacks, instance=InstanceFile, scope=FILE_SCOPE)
 def rejects_every_attack(instance: Data, behaviour: str, claimed: int, proof: str, subject: str = "") -> None:
-    setting = setting_of(instance, subject)
-    premise(not setting.member)
-    learner = hostile_learner(behaviour, claimed, setting, partial(spelling, setting.z))
-    accepted = arthur(setting.z, setting.verifier, setting.code, learner, range(len(proof)), from_text(proof))
-    require_sound(accepted, setting)
+    solved = solve_case(instance, subject)
+    premise(not solved.is_member)
+    learner = hostile_learner(behaviour, claimed, solved, partial(word_hypothesis, solved.z))
+    accepted = arthur(solved.z, solved.verifier, solved.code, learner, range(len(proof)), from_text(proof))
+    require_sound(accepted, solved)
     observe_instance(instance)
 
 

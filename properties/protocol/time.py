@@ -9,7 +9,12 @@ from lemmacheck.impl import pac, protocol
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.protocol import decider
-from lemmacheck.properties.generators.sizes import Echo, doubling, last_certificate, one_by_one
+from lemmacheck.properties.generators.growth import (
+    EqualityLanguage,
+    consecutive_sizes,
+    doubling_sizes,
+    last_certificate,
+)
 from lemmacheck.spec import running_time as spec
 
 arthur = part(protocol.arthur)
@@ -26,7 +31,7 @@ claim = Claim(
 
 
 @claim.growth(
-    doubling("p", 32, 256, 1024),
+    doubling_sizes("p", 32, 256, 1024),
     size=lambda p: p,
     steps=lambda p: spec.arthurs_time(p, learning_time=p, verifier_time=p),
     scope="an honest Merlin, and the sparse learner",
@@ -34,14 +39,18 @@ claim = Claim(
 )
 def arthur_takes_polynomial_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
-    verifier, indices, proof = partial(Echo(p).accepts, z), list(range(code.length)), code.encode(z)
+    verifier, indices, proof = (
+        partial(EqualityLanguage(p).accepts, z),
+        list(range(code.length)),
+        code.encode(z),
+    )
     with measure():
         accepted = arthur(z, verifier, code, pac.sparse_learner, indices, proof)
     expect("answer", got=accepted, expected=True)
 
 
 @claim.growth(
-    doubling("clock", 256, 4096, 65_536),
+    doubling_sizes("clock", 256, 4096, 65_536),
     size=lambda clock: clock,
     steps=lambda clock: spec.arthurs_time(1, learning_time=clock, verifier_time=1),
     scope="labels on which a learner of time T takes T²",
@@ -59,7 +68,7 @@ def stops_the_learner_on_time(clock: int) -> None:
 
 
 @claim.growth(
-    one_by_one("m", 12, 14, 17),
+    consecutive_sizes("m", 12, 14, 17),
     size=lambda m: m,
     steps=lambda m: spec.decider_time(m, protocol_time=m),
     scope="an Arthur who reads each proof and rejects it",

@@ -6,7 +6,7 @@ import numpy as np
 
 from lemmacheck import alternative
 from lemmacheck.impl.bits import Points
-from lemmacheck.properties.dimension.judging import littlestone_dimension, vc_dimension
+from lemmacheck.properties.dimension.roles import littlestone_dimension, vc_dimension
 
 
 @alternative(vc_dimension)

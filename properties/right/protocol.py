@@ -5,7 +5,7 @@ from typing import Any
 
 from lemmacheck import alternative
 from lemmacheck.impl.bits import Bits
-from lemmacheck.properties.generators.players import arthur
+from lemmacheck.properties.protocol.roles import arthur
 
 
 @alternative(arthur)

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, Trials
 from lemmacheck.properties.generators.deciders import check_decision, decide, decision_trials
-from lemmacheck.properties.generators.settings import SEEDS, Setting
-from lemmacheck.properties.theorem.chains import (
+from lemmacheck.properties.generators.solved_instances import SEEDS, SolvedInstance
+from lemmacheck.properties.theorem.reduction import (
     CLASS,
     LEMMAS,
     PROTOCOL,
+    linear_sample_learner,
     only_if_consistent,
-    state_sizes,
-    with_linearly_many,
+    record_sizes,
 )
 from lemmacheck.spec import theorem as spec
 from lemmacheck.spec.protocol import miss_allowed
@@ -34,14 +34,14 @@ claim = Claim(
 )
 
 
-def _three_sat(clauses: int, planted: bool, seed: int) -> Setting:
+def _three_sat(clauses: int, planted: bool, seed: int) -> SolvedInstance:
     """A random formula on 12 variables. Past 70 clauses it has hardly a solution but the planted one."""
     rng = np.random.default_rng(seed)
     variables = rng.permuted(np.tile(np.arange(1, 13), (clauses, 1)), axis=1)[:, :3]
     literals = variables * rng.choice([-1, 1], (clauses, 3))
     if planted:
         literals[:, 0] = variables[:, 0] * rng.choice([-1, 1], 13)[variables[:, 0]]
-    return Setting({"kind": "sat", "variables": 12, "clauses": literals.tolist()})
+    return SolvedInstance({"kind": "sat", "variables": 12, "clauses": literals.tolist()})
 
 
 @claim.search(
@@ -51,16 +51,16 @@ def _three_sat(clauses: int, planted: bool, seed: int) -> Setting:
     examples=[{"clauses": 90, "planted": planted, "seed": 0} for planted in (True, False)],
 )
 def decides_three_sat(clauses: int, planted: bool, seed: int) -> None:
-    setting = _three_sat(clauses, planted, seed)
-    learner, samples = with_linearly_many(_HALF, setting)
-    check_decision(setting, learner, samples, np.random.default_rng(seed))
-    state_sizes(samples, setting)
+    solved = _three_sat(clauses, planted, seed)
+    learner, samples = linear_sample_learner(_HALF, solved)
+    check_decision(solved, learner, samples, np.random.default_rng(seed))
+    record_sizes(samples, solved)
 
 
 @claim.statistical(scope="a formula with p = 12 and one solution; the learner gives up on false labels")
 def seldom_misses_a_satisfiable_formula() -> Trials:
-    setting = _three_sat(90, True, 11)
-    learner, samples = with_linearly_many(_HALF, setting)
+    solved = _three_sat(90, True, 11)
+    learner, samples = linear_sample_learner(_HALF, solved)
     return decision_trials(
-        check_decision, setting, partial(only_if_consistent, learner), samples, miss_allowed()
+        check_decision, solved, partial(only_if_consistent, learner), samples, miss_allowed()
     )

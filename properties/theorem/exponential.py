@@ -5,13 +5,13 @@ from functools import partial
 
 from lemmacheck import Claim, Trials
 from lemmacheck.properties.generators.deciders import decide
-from lemmacheck.properties.theorem.chains import (
+from lemmacheck.properties.theorem.reduction import (
     LEMMAS,
-    Chain,
+    Reduction,
+    accepted_on_the_last_step,
     drawn_machines,
     either_side_of_the_clock,
-    just_in_time,
-    with_linearly_many,
+    linear_sample_learner,
 )
 from lemmacheck.spec import theorem as spec
 from lemmacheck.spec.universal import Rules
@@ -28,7 +28,7 @@ claim = Claim(
 )
 
 STEPS = 10
-chain = Chain(partial(with_linearly_many, Fraction(3, 5)))
+reduction = Reduction(partial(linear_sample_learner, Fraction(3, 5)))
 
 
 @claim.search(
@@ -38,9 +38,11 @@ chain = Chain(partial(with_linearly_many, Fraction(3, 5)))
     examples=either_side_of_the_clock(STEPS),
 )
 def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = STEPS) -> None:
-    chain.check(rules, x, steps, seed)
+    reduction.check(rules, x, steps, seed)
 
 
-@claim.statistical([just_in_time(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}")
+@claim.statistical(
+    [accepted_on_the_last_step(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}"
+)
 def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = STEPS) -> Trials:
-    return chain.trials(rules, x, steps)
+    return reduction.trials(rules, x, steps)

@@ -7,24 +7,24 @@ from lemmacheck.impl.online import FirstSurvivor, OneMistakeLearner
 from lemmacheck.impl.pac import Learner
 from lemmacheck.impl.protocol import tolerated_error
 from lemmacheck.properties.generators.deciders import decide
-from lemmacheck.properties.generators.settings import Setting
-from lemmacheck.properties.theorem.chains import (
+from lemmacheck.properties.generators.solved_instances import SolvedInstance
+from lemmacheck.properties.theorem.reduction import (
     LEMMAS,
-    Chain,
+    Reduction,
+    accepted_on_the_last_step,
     drawn_machines,
     either_side_of_the_clock,
     fewest_examples,
-    just_in_time,
 )
 from lemmacheck.spec.online import MISTAKE_BOUND
 from lemmacheck.spec.pac import DELTA
 from lemmacheck.spec.universal import Rules
 
 
-def _from_online(setting: Setting) -> tuple[Learner, int]:
+def _from_online(solved: SolvedInstance) -> tuple[Learner, int]:
     """Up to its one mistake it says 0, so it fails just when the learner of Claim 6.2 does."""
-    fresh, samples = partial(OneMistakeLearner, setting.language, setting.code), fewest_examples(setting)
-    return FirstSurvivor(fresh, MISTAKE_BOUND, float(tolerated_error(setting.code)), float(DELTA)), samples
+    fresh, samples = partial(OneMistakeLearner, solved.language, solved.code), fewest_examples(solved)
+    return FirstSurvivor(fresh, MISTAKE_BOUND, float(tolerated_error(solved.code)), float(DELTA)), samples
 
 
 claim = Claim(
@@ -45,7 +45,7 @@ claim = Claim(
 )
 
 STEPS = 9
-chain = Chain(_from_online)
+reduction = Reduction(_from_online)
 
 
 @claim.search(
@@ -55,9 +55,11 @@ chain = Chain(_from_online)
     examples=either_side_of_the_clock(STEPS),
 )
 def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = 2) -> None:
-    chain.check(rules, x, steps, seed)
+    reduction.check(rules, x, steps, seed)
 
 
-@claim.statistical([just_in_time(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}")
+@claim.statistical(
+    [accepted_on_the_last_step(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}"
+)
 def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = 2) -> Trials:
-    return chain.trials(rules, x, steps)
+    return reduction.trials(rules, x, steps)

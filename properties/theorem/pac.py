@@ -3,25 +3,25 @@
 from lemmacheck import Claim, Trials
 from lemmacheck.impl.pac import Learner
 from lemmacheck.properties.generators.deciders import decide
-from lemmacheck.properties.generators.settings import Setting
-from lemmacheck.properties.theorem.chains import (
+from lemmacheck.properties.generators.solved_instances import SolvedInstance
+from lemmacheck.properties.theorem.reduction import (
     CLASS,
     LEMMAS,
     PROTOCOL,
     UNIVERSAL,
-    Chain,
+    Reduction,
+    accepted_on_the_last_step,
     drawn_machines,
     either_side_of_the_clock,
     fewest_examples,
-    just_in_time,
-    remembering_learner,
+    memoised_learner,
 )
 from lemmacheck.spec.universal import Rules
 
 
-def _with_few_examples(setting: Setting) -> tuple[Learner, int]:
-    samples = fewest_examples(setting)
-    return remembering_learner(setting), samples
+def _with_few_examples(solved: SolvedInstance) -> tuple[Learner, int]:
+    samples = fewest_examples(solved)
+    return memoised_learner(solved), samples
 
 
 claim = Claim(
@@ -36,7 +36,7 @@ claim = Claim(
 )
 
 STEPS = 9
-chain = Chain(_with_few_examples)
+reduction = Reduction(_with_few_examples)
 
 
 @claim.search(
@@ -46,9 +46,11 @@ chain = Chain(_with_few_examples)
     examples=either_side_of_the_clock(STEPS),
 )
 def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = 3) -> None:
-    chain.check(rules, x, steps, seed)
+    reduction.check(rules, x, steps, seed)
 
 
-@claim.statistical([just_in_time(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}")
+@claim.statistical(
+    [accepted_on_the_last_step(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}"
+)
 def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = 3) -> Trials:
-    return chain.trials(rules, x, steps)
+    return reduction.trials(rules, x, steps)

@@ -3,22 +3,22 @@
 from lemmacheck import Claim, Trials
 from lemmacheck.impl.pac import Learner
 from lemmacheck.properties.generators.deciders import decide
-from lemmacheck.properties.generators.settings import Setting
-from lemmacheck.properties.theorem.chains import (
+from lemmacheck.properties.generators.solved_instances import SolvedInstance
+from lemmacheck.properties.theorem.reduction import (
     LEMMAS,
-    Chain,
+    Reduction,
+    accepted_on_the_last_step,
     drawn_machines,
     either_side_of_the_clock,
-    just_in_time,
-    remembering_learner,
+    memoised_learner,
 )
 from lemmacheck.spec import theorem as spec
 from lemmacheck.spec.universal import Rules
 
 
-def _with_logarithmically_many(setting: Setting) -> tuple[Learner, int]:
-    samples = spec.logarithmic_samples(len(setting.z))
-    return remembering_learner(setting), samples
+def _with_logarithmically_many(solved: SolvedInstance) -> tuple[Learner, int]:
+    samples = spec.logarithmic_samples(len(solved.z))
+    return memoised_learner(solved), samples
 
 
 claim = Claim(
@@ -32,7 +32,7 @@ claim = Claim(
 )
 
 STEPS = 9
-chain = Chain(_with_logarithmically_many)
+reduction = Reduction(_with_logarithmically_many)
 
 
 @claim.search(
@@ -42,9 +42,11 @@ chain = Chain(_with_logarithmically_many)
     examples=either_side_of_the_clock(STEPS),
 )
 def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = 4) -> None:
-    chain.check(rules, x, steps, seed)
+    reduction.check(rules, x, steps, seed)
 
 
-@claim.statistical([just_in_time(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}")
+@claim.statistical(
+    [accepted_on_the_last_step(STEPS)], scope=f"a machine that accepts on its last step of {STEPS}"
+)
 def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = 4) -> Trials:
-    return chain.trials(rules, x, steps)
+    return reduction.trials(rules, x, steps)

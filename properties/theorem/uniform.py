@@ -7,16 +7,12 @@ from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.pac import Learner
 from lemmacheck.impl.uniform import unif_class
 from lemmacheck.impl.universal import BLANK, Machine, padded_instance
-from lemmacheck.properties.generators.deciders import (
-    check_uniform_decision,
-    erm_that_is_exact,
-    uniform_decide,
-)
-from lemmacheck.properties.generators.settings import Setting, counting_copier
-from lemmacheck.properties.theorem.chains import (
+from lemmacheck.properties.generators.deciders import check_uniform_decision, exact_erm, uniform_decide
+from lemmacheck.properties.generators.solved_instances import SolvedInstance, timed_tape_guesser
+from lemmacheck.properties.theorem.reduction import (
     LEMMAS,
     UNIVERSAL,
-    Chain,
+    Reduction,
     drawn_machines,
     fewest_examples,
 )
@@ -47,26 +43,26 @@ claim = Claim(
 STEPS = 10
 
 
-def _erm_for_the_machine(setting: Setting) -> tuple[Learner, int]:
+def _erm_for_the_machine(solved: SolvedInstance) -> tuple[Learner, int]:
     """ERM over the UnifCert_z of one machine's language: a concept for each input x of this length.
 
     Thm 3 gains on brute force where p is far above n. There are then few concepts, so few examples suffice.
     """
-    rules, n = setting.data["rules"], sum(symbol != BLANK for symbol in setting.data["tape"])
+    rules, n = solved.data["rules"], sum(symbol != BLANK for symbol in solved.data["tape"])
 
     def search(x: Bits) -> Bits | None:
-        image = padded_instance(Machine(rules), x.tolist(), setting.p)
+        image = padded_instance(Machine(rules), x.tolist(), solved.p)
         return image.language.scan(image.z).certificate
 
-    learner, samples = erm_that_is_exact(unif_class(n, search, setting.code), setting.code)
-    return learner, max(samples, fewest_examples(setting))
+    learner, samples = exact_erm(unif_class(n, search, solved.code), solved.code)
+    return learner, max(samples, fewest_examples(solved))
 
 
-chain = Chain(_erm_for_the_machine, check_uniform_decision, draws=DRAWS)
-JUST_IN_TIME = {"rules": counting_copier(STEPS), "x": [1], "steps": STEPS}
-TOO_LATE = {"rules": counting_copier(STEPS + 1), "x": [1], "steps": STEPS}
+reduction = Reduction(_erm_for_the_machine, check_uniform_decision, draws=DRAWS)
+JUST_IN_TIME = {"rules": timed_tape_guesser(STEPS), "x": [1], "steps": STEPS}
+TOO_LATE = {"rules": timed_tape_guesser(STEPS + 1), "x": [1], "steps": STEPS}
 # It is stuck at once on a 0, so the learner's class has the concept of a member, but z is none.
-WRONG_INPUT = {"rules": [[2, 0, 1]] * 2 + counting_copier(STEPS)[2:], "x": [0], "steps": STEPS}
+WRONG_INPUT = {"rules": [[2, 0, 1]] * 2 + timed_tape_guesser(STEPS)[2:], "x": [0], "steps": STEPS}
 
 
 @claim.search(
@@ -76,9 +72,9 @@ WRONG_INPUT = {"rules": [[2, 0, 1]] * 2 + counting_copier(STEPS)[2:], "x": [0], 
     examples=[case | {"seed": 0} for case in (JUST_IN_TIME, TOO_LATE, WRONG_INPUT)],
 )
 def decides_like_the_machine(rules: Rules, x: list[int], seed: int, steps: int = 2) -> None:
-    chain.check(rules, x, steps, seed)
+    reduction.check(rules, x, steps, seed)
 
 
 @claim.statistical([JUST_IN_TIME], scope=f"a machine that accepts on its last step of {STEPS}")
 def seldom_misses_a_member(rules: Rules, x: list[int], steps: int = 2) -> Trials:
-    return chain.trials(rules, x, steps)
+    return reduction.trials(rules, x, steps)

@@ -10,16 +10,16 @@ from lemmacheck.impl.bits import Bits, Function, Points, to_numbers
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.pac import zero
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-    random_bits,
+from lemmacheck.properties.generators.bitstrings import all_points, random_bits
+from lemmacheck.properties.generators.common_checks import (
+    OVERFLOW_SCOPE,
+    OVERFLOW_WIDTHS,
     require_every_bit_varies,
 )
-from lemmacheck.properties.generators.pac_trials import sharp_trials
-from lemmacheck.properties.generators.players import giving
-from lemmacheck.properties.generators.settings import Setting, table
-from lemmacheck.properties.uniform.protocol import all_xs, erring, uniform_arthur
+from lemmacheck.properties.generators.fakes import constant_learner
+from lemmacheck.properties.generators.pac_trials import trials_with_power
+from lemmacheck.properties.generators.solved_instances import SolvedInstance, table_instance
+from lemmacheck.properties.uniform.protocol import uniform_arthur, with_errors
 from lemmacheck.spec import uniform as spec
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.pac import DELTA, sparse_sample_size
@@ -43,18 +43,18 @@ claim = Claim(
     scope="every x; a learner that fails, or spoils all the x it may",
 )
 def the_worst_learner_suffices(n: int, bad: list[int]) -> Trials:
-    setting = Setting(table(1, 1, n=n))
-    code, target = setting.code, impl.unif_concept(setting.certificate, setting.code)
+    solved = SolvedInstance(table_instance(1, 1, n=n))
+    code, target = solved.code, impl.unif_concept(solved.certificate, solved.code)
     errors_at = [code.radius + 1 if x in bad else 0 for x in range(1 << n)]
     premise(Fraction(sum(errors_at), code.length << n) <= spec.required_error(code.radius, code.length))
-    xs, learner = all_xs(n), giving(erring(target, errors_at, code))
+    xs, learner = all_points(n), constant_learner(with_errors(target, errors_at, code))
     examples = impl.points_at(xs[:1], code)
 
     def accepts(rng: np.random.Generator) -> bool:
         if rng.random() < DELTA:  # the learner fails
             return False
         coins = impl.Coins(examples, xs[rng.integers(len(xs))])
-        return uniform_arthur(setting.verifier, code, learner, coins, setting.codeword)
+        return uniform_arthur(solved.verifier, code, learner, coins, solved.codeword)
 
     observe(largest_n=n)
     return Trials(accepts, at_least=spec.completeness(runs=1))
@@ -74,9 +74,9 @@ def _honest_cases() -> list[dict[str, int]]:
     "and made to give up 3 times in 10",
 )
 def honest_merlin_convinces(p: int, runs: int) -> Trials:
-    setting = Setting(table(p, 1, n=40))
-    code, width = setting.code, index_bits(setting.code)
-    target = impl.unif_concept(setting.certificate, code)
+    solved = SolvedInstance(table_instance(p, 1, n=40))
+    code, width = solved.code, index_bits(solved.code)
+    target = impl.unif_concept(solved.certificate, code)
     epsilon = spec.required_error(code.radius, code.length) / 2
     samples = sparse_sample_size(code.length, epsilon, DELTA - _GIVES_UP)
     observe(examples=samples)
@@ -89,9 +89,11 @@ def honest_merlin_convinces(p: int, runs: int) -> Trials:
         if rng.random() < _GIVES_UP:
             return False
         coins = draw_coins(40, samples, code, rng)
-        return uniform_arthur(setting.verifier, code, learner, coins, target(coins.examples))
+        return uniform_arthur(solved.verifier, code, learner, coins, target(coins.examples))
 
-    return sharp_trials(lambda rng: not any(accepts(rng) for _ in range(runs)), 1 - spec.completeness(runs))
+    return trials_with_power(
+        lambda rng: not any(accepts(rng) for _ in range(runs)), 1 - spec.completeness(runs)
+    )
 
 
 @claim.statistical(scope="n = 2, N = 8, m = 2", roles=[draw_coins])
@@ -99,9 +101,9 @@ def the_coins_reach_every_point() -> Trials:
     def misses_one(rng: np.random.Generator) -> bool:
         examples = draw_coins(2, 800, code_for(1), rng).examples
         xs = {draw_coins(2, 2, code_for(1), rng).x.tobytes() for _ in range(80)}
-        return set(to_numbers(examples).tolist()) != set(range(32)) or xs != {bytes(x) for x in all_xs(2)}
+        return set(to_numbers(examples).tolist()) != set(range(32)) or xs != {bytes(x) for x in all_points(2)}
 
-    return sharp_trials(misses_one, 32 * (31 / 32) ** 800 + 4 * (3 / 4) ** 80)
+    return trials_with_power(misses_one, 32 * (31 / 32) ** 800 + 4 * (3 / 4) ** 80)
 
 
 @claim.exhaustive(
@@ -121,7 +123,9 @@ def the_coins_are_uniform_and_independent(n: int, samples: int) -> Distribution:
 
 
 @claim.search(
-    [{"n": n} for n in WIDTHS], scope=f"each bit of the coins, n = {PAST_EACH_WIDTH}", roles=[draw_coins]
+    [{"n": n} for n in OVERFLOW_WIDTHS],
+    scope=f"each bit of the coins, n = {OVERFLOW_SCOPE}",
+    roles=[draw_coins],
 )
 def the_coins_are_as_wide_as_a_point(n: int) -> None:
     rng = np.random.default_rng(n)
@@ -129,11 +133,13 @@ def the_coins_are_as_wide_as_a_point(n: int) -> None:
     require_every_bit_varies(np.array([np.append(coins.examples, coins.x) for coins in draws]))
 
 
-@claim.search([{"n": n} for n in WIDTHS], scope=f"a hypothesis that is right at one x, n = {PAST_EACH_WIDTH}")
+@claim.search(
+    [{"n": n} for n in OVERFLOW_WIDTHS], scope=f"a hypothesis that is right at one x, n = {OVERFLOW_SCOPE}"
+)
 def arthur_reads_the_word_at_his_x(n: int) -> None:
     """The learner overwrites its examples, which the decider needs for the next proof."""
-    setting, rng = Setting(table(3, 5, n=n)), np.random.default_rng(n)
-    code, target = setting.code, impl.unif_concept(setting.certificate, setting.code)
+    solved, rng = SolvedInstance(table_instance(3, 5, n=n)), np.random.default_rng(n)
+    code, target = solved.code, impl.unif_concept(solved.certificate, solved.code)
     coins = draw_coins(n, 3, code, rng)
     examples, x, proof = coins.examples.copy(), coins.x.copy(), random_bits(rng, 3)
 
@@ -142,5 +148,5 @@ def arthur_reads_the_word_at_his_x(n: int) -> None:
         points ^= 1
         return (lambda queries: target(queries) & (queries[:, -n:] == x).all(axis=1)) if is_merlins else zero
 
-    expect("answer", got=uniform_arthur(setting.verifier, code, learner, coins, proof), expected=True)
+    expect("answer", got=uniform_arthur(solved.verifier, code, learner, coins, proof), expected=True)
     expect("coins, afterwards", got=list(coins), expected=[examples, x])

@@ -13,12 +13,8 @@ from lemmacheck.impl.bits import Bits, Code, Function, to_rows
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.language import Language
-from lemmacheck.properties.generators.languages import (
-    Data,
-    all_tables,
-    as_bits,
-    as_string,
-)
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string
+from lemmacheck.properties.generators.languages import Data, all_tables
 from lemmacheck.spec import uniform as spec
 from lemmacheck.spec.language import String, strings
 
@@ -44,7 +40,7 @@ def small_scope() -> str:
     return f"every relation V(z, w) with n + p ≤ {by_profile(2, 3, 3)}"
 
 
-FULL = {"kind": "table", "n": 2, "p": 3, "accepted": [[1, 1], [2, 2], [2, 7], [3, 3]], "z": 1}
+EVERY_CODEWORD_TABLE = {"kind": "table", "n": 2, "p": 3, "accepted": [[1, 1], [2, 2], [2, 7], [3, 3]], "z": 1}
 
 
 def concepts_of(language: Language) -> list[Function]:

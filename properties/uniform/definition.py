@@ -8,15 +8,17 @@ import numpy as np
 
 from lemmacheck import Claim, Unknowns, by_profile, expect, part
 from lemmacheck.impl import uniform as impl
-from lemmacheck.properties.generators.adversaries import wires
+from lemmacheck.properties.generators.bitstrings import as_string, as_wire_array, random_bits
+from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing_in_learner
 from lemmacheck.properties.generators.concepts import build_code
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    random_bits,
-    require_no_sharing_by_a_learner,
+from lemmacheck.properties.generators.languages import Data, instances, observe_instance
+from lemmacheck.properties.generators.solved_instances import (
+    MEMBERS,
+    NON_MEMBERS,
+    SEEDS,
+    SolvedInstance,
+    table_instance,
 )
-from lemmacheck.properties.generators.languages import Data, as_string, instances, observe_instance
-from lemmacheck.properties.generators.settings import MEMBERS, NON_MEMBERS, SEEDS, Setting, table
 from lemmacheck.properties.uniform.concepts import defined_labels, random_xs
 from lemmacheck.spec import uniform as spec
 from lemmacheck.spec.language import strings
@@ -38,9 +40,12 @@ claim = Claim(
 )
 def is_the_bit_at_the_index(unknown: Unknowns, n: int, p: int, width: int) -> Any:
     encode, certificate, x = unknown.function("Enc", 1 << width), unknown.bits("w", p), unknown.bits("x", n)
-    code: Any = SimpleNamespace(length=1 << width, encode=lambda w: wires(encode(w)))
-    points, codeword = wires([[*i, *x] for i in strings(width)]), tuple(encode(certificate))
-    got = [*unif_concept(wires(certificate), code)(points), *unif_concept(None, code)(points).tolist()]
+    code: Any = SimpleNamespace(length=1 << width, encode=lambda w: as_wire_array(encode(w)))
+    points, codeword = as_wire_array([[*i, *x] for i in strings(width)]), tuple(encode(certificate))
+    got = [
+        *unif_concept(as_wire_array(certificate), code)(points),
+        *unif_concept(None, code)(points).tolist(),
+    ]
     return unknown.same(got, [spec.unif_cert(word, i) for word in (codeword, None) for i in strings(width)])
 
 
@@ -48,23 +53,25 @@ def is_the_bit_at_the_index(unknown: Unknowns, n: int, p: int, width: int) -> An
     {"instance": instances(), "seed": SEEDS},
     scope="drawn instances",
     draws=(4, 60, 600),
-    examples=[{"instance": it, "seed": 0} for it in (*MEMBERS, NON_MEMBERS[0], table(70, 2**52 + 1))],
+    examples=[
+        {"instance": it, "seed": 0} for it in (*MEMBERS, NON_MEMBERS[0], table_instance(70, 2**52 + 1))
+    ],
 )
 def ignores_x(instance: Data, seed: int) -> None:
-    setting = Setting(instance)
-    points = impl.points_at(random_xs(3, len(setting.z), seed), setting.code)
+    solved = SolvedInstance(instance)
+    points = impl.points_at(random_xs(3, len(solved.z), seed), solved.code)
     labels = defined_labels(
-        None if setting.certificate is None else as_string(setting.certificate), setting.code
+        None if solved.certificate is None else as_string(solved.certificate), solved.code
     )
-    expect("labels", got=unif_concept(setting.certificate, setting.code)(points), expected=labels * 3)
+    expect("labels", got=unif_concept(solved.certificate, solved.code)(points), expected=labels * 3)
     observe_instance(instance)
 
 
-@claim.search([{"index_bits": 9}, {"index_bits": 17}], scope=f"N = 2⁹ and 2¹⁷; {NO_SHARING}")
+@claim.search([{"index_bits": 9}, {"index_bits": 17}], scope=f"N = 2⁹ and 2¹⁷; {ALIASING_SCOPE}")
 def reads_a_long_index(index_bits: int) -> None:
     rng, code = np.random.default_rng(index_bits), build_code(5, index_bits)
     certificate, points = random_bits(rng, 5), random_bits(rng, 257, index_bits + 129)
     codeword = as_string(code.encode(certificate))
     labels = [spec.unif_cert(codeword, as_string(point[:index_bits])) for point in points]
     expect("labels", got=unif_concept(certificate, code)(points), expected=labels)
-    require_no_sharing_by_a_learner(partial(unif_concept, code=code), [certificate], points)
+    require_no_aliasing_in_learner(partial(unif_concept, code=code), [certificate], points)

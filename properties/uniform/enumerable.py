@@ -7,7 +7,7 @@ from lemmacheck.impl.code import code_for
 from lemmacheck.impl.uniform import points_at
 from lemmacheck.properties.generators.languages import Data, build_language, spec_verifier
 from lemmacheck.properties.uniform.concepts import (
-    FULL,
+    EVERY_CODEWORD_TABLE,
     defined_labels,
     random_xs,
     small_scope,
@@ -27,7 +27,7 @@ claim = Claim(
 )
 
 
-@claim.exhaustive(small_tables, scope=small_scope, examples=[{"language": FULL}])
+@claim.exhaustive(small_tables, scope=small_scope, examples=[{"language": EVERY_CODEWORD_TABLE}])
 def the_seeds_yield_the_class(language: Data) -> None:
     built, n, p = build_language(language), language["n"], language["p"]
     certificates = {first_certificate(spec_verifier(built), z, p) for z in strings(n)}

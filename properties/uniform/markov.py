@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part, premise, require
 from lemmacheck.impl import uniform as impl
 from lemmacheck.impl.code import code_for
-from lemmacheck.properties.uniform.protocol import all_xs, erring
+from lemmacheck.properties.generators.bitstrings import all_points
+from lemmacheck.properties.uniform.protocol import with_errors
 from lemmacheck.spec import uniform as spec
 
 decodable_share = part(impl.decodable_share)
@@ -58,7 +59,7 @@ def most_words_decode(n: int, p: int, errors: list[int]) -> None:
         errors_at[-place] = min(number, code.length, int(allowed) - sum(errors_at[-len(errors) :]))
     premise(sum(errors_at) <= allowed)
     target = impl.unif_concept(np.ones(p, np.uint8), code)
-    share = decodable_share(erring(target, errors_at, code), target, all_xs(n), code)
+    share = decodable_share(with_errors(target, errors_at, code), target, all_points(n), code)
     expect("share of decodable words", got=share, expected=spec.decodable_share(errors_at, code.radius))
     observe(largest_bad_share=float(1 - share))
     require(share >= spec.MARKOV_SHARE, "too few words decode", expected=spec.MARKOV_SHARE, got=share)
@@ -72,7 +73,7 @@ def counts_many_errors(p: int) -> None:
         [code.radius, code.radius + 1, 256, 512],
         impl.unif_concept(np.ones(p, np.uint8), code),
     )
-    share = decodable_share(erring(target, errors_at, code), target, all_xs(2), code)
+    share = decodable_share(with_errors(target, errors_at, code), target, all_points(2), code)
     expect("share of decodable words", got=share, expected=spec.decodable_share(errors_at, code.radius))
 
 

@@ -1,4 +1,4 @@
-"""The Arthur of Claim 9.2 as a part, and hypotheses that err where a claim wants them to."""
+"""The Arthur of Claim 9.2 as a part, and hypotheses with errors at chosen places."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,13 @@ import numpy as np
 
 from lemmacheck import part
 from lemmacheck.impl import uniform as impl
-from lemmacheck.impl.bits import Code, Function, Points, to_numbers, to_rows
+from lemmacheck.impl.bits import Code, Function, to_numbers
 from lemmacheck.impl.cert import index_bits
 
 uniform_arthur = part(impl.uniform_arthur)
 
 
-def all_xs(n: int) -> Points:
-    return to_rows(np.arange(1 << n), n)
-
-
-def erring(target: Function, errors_at: Sequence[int], code: Code) -> Function:
+def with_errors(target: Function, errors_at: Sequence[int], code: Code) -> Function:
     """The target, with its first errors_at[x] indices wrong at each x."""
     errors, width = np.array(errors_at), index_bits(code)
     return lambda points: (

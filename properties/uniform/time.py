@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from lemmacheck import Claim, expect, measure, part
+from lemmacheck import Claim, case_rng, expect, measure, part
 from lemmacheck.impl import pac, uniform
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.code import code_for
-from lemmacheck.properties.generators.sizes import Echo, doubling, last_certificate, random_bits
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.growth import EqualityLanguage, doubling_sizes, last_certificate
 from lemmacheck.spec import running_time as spec
 
 junta_learner = part(uniform.junta_learner)
@@ -21,7 +22,7 @@ claim = Claim(
 
 
 @claim.growth(
-    doubling("p", 128, 2048, 16_384),
+    doubling_sizes("p", 128, 2048, 16_384),
     size=lambda p: p,
     steps=spec.sparse_learning_time,
     scope="n = 32, ε = 1/2",
@@ -29,7 +30,7 @@ claim = Claim(
 )
 def learns_the_junta_in_linear_time(p: int) -> None:
     code = code_for(p)
-    points = random_bits(pac.sample_size(2**code.length, 1 / 2, 1 / 3), index_bits(code) + 32)
+    points = random_bits(case_rng(), pac.sample_size(2**code.length, 1 / 2, 1 / 3), index_bits(code) + 32)
     labels = uniform.unif_concept(last_certificate(p), code)(points)
     with measure():
         answer = junta_learner(code, points, labels)(points[:1])
@@ -37,7 +38,7 @@ def learns_the_junta_in_linear_time(p: int) -> None:
 
 
 @claim.growth(
-    doubling("p", 32, 128, 1024),
+    doubling_sizes("p", 32, 128, 1024),
     size=lambda p: p,
     steps=lambda p: spec.arthurs_time(p, learning_time=p, verifier_time=p),
     scope="an honest Merlin, and the sparse learner",
@@ -45,9 +46,9 @@ def learns_the_junta_in_linear_time(p: int) -> None:
 )
 def arthur_takes_polynomial_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
-    coins = uniform.Coins(uniform.points_at(random_bits(1, p), code), random_bits(p))
+    coins = uniform.Coins(uniform.points_at(random_bits(case_rng(), 1, p), code), random_bits(case_rng(), p))
     verifier, learner, proof = (
-        partial(Echo(p).accepts, z),
+        partial(EqualityLanguage(p).accepts, z),
         partial(uniform.junta_learner, code),
         code.encode(z),
     )

@@ -2,8 +2,14 @@
 
 from lemmacheck import Claim, observe, require
 from lemmacheck.properties.generators.languages import Data, build_language, table_instances
-from lemmacheck.properties.generators.settings import table
-from lemmacheck.properties.uniform.concepts import FULL, small_scope, small_tables, truth_tables, unif_class
+from lemmacheck.properties.generators.solved_instances import table_instance
+from lemmacheck.properties.uniform.concepts import (
+    EVERY_CODEWORD_TABLE,
+    small_scope,
+    small_tables,
+    truth_tables,
+    unif_class,
+)
 from lemmacheck.spec import uniform as spec
 from lemmacheck.spec.dimension import vc_dimension
 
@@ -21,7 +27,7 @@ claim = Claim(
     {"language": table_instances(max_n=3, max_p=3)},
     scope="drawn relations V(z, w)",
     draws=(4, 40, 400),
-    examples=[{"language": it} for it in (FULL, table(3, 1, 2, 3, n=1))],
+    examples=[{"language": it} for it in (EVERY_CODEWORD_TABLE, table_instance(3, 1, 2, 3, n=1))],
 )
 def shatters_at_most_n_points(language: Data) -> None:
     # Points that all concepts label alike are never shattered together, so one of each kind will do.

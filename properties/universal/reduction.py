@@ -8,12 +8,9 @@ from lemmacheck import Claim, by_profile, expect, observe, part
 from lemmacheck.impl import universal
 from lemmacheck.impl.lex import first_certificate
 from lemmacheck.impl.universal import LEFT, RIGHT, Machine, Rule
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-)
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import Data, machines
-from lemmacheck.properties.generators.settings import counting_copier
+from lemmacheck.properties.generators.solved_instances import timed_tape_guesser
 from lemmacheck.spec import universal as spec
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.universal import BLANK
@@ -76,10 +73,10 @@ def drawn_machine(rules: list[Rule], x: list[int], spare: int) -> None:
 
 
 @claim.search(
-    [{"steps": steps} for steps in WIDTHS], scope=f"a machine that needs just {PAST_EACH_WIDTH} steps"
+    [{"steps": steps} for steps in OVERFLOW_WIDTHS], scope=f"a machine that needs just {OVERFLOW_SCOPE} steps"
 )
 def long_clock(steps: int) -> None:
-    machine = Machine(counting_copier(steps))
+    machine = Machine(timed_tape_guesser(steps))
     for clock in steps, steps - 1:
         image = padded_instance(machine, [1], clock)
         expect("steps of the image", got=image.language.certificate_bits, expected=clock)

@@ -8,19 +8,16 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_bits, to_rows
 from lemmacheck.impl.language import Language, table_language
-from lemmacheck.impl.metered import Metered
-from lemmacheck.properties.generators.conduct import (
-    NO_SHARING,
-    PAST_EACH_WIDTH,
-    WIDTHS,
-    random_bits,
-    require_no_sharing,
+from lemmacheck.impl.metered import CountingLanguage
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none, random_bits
+from lemmacheck.properties.generators.common_checks import (
+    ALIASING_SCOPE,
+    OVERFLOW_SCOPE,
+    OVERFLOW_WIDTHS,
+    require_no_aliasing,
 )
 from lemmacheck.properties.generators.languages import (
     Data,
-    as_bits,
-    as_string,
-    as_string_or_none,
     build_instance,
     instances,
     observe_instance,
@@ -110,8 +107,8 @@ def planted_in_a_space(dimension: int, places: list[int], seed: int) -> None:
 
 
 @claim.search(
-    [{"p": p} for p in WIDTHS],
-    scope=f"a certificate among its neighbours, n = p = {PAST_EACH_WIDTH}; {NO_SHARING}",
+    [{"p": p} for p in OVERFLOW_WIDTHS],
+    scope=f"a certificate among its neighbours, n = p = {OVERFLOW_SCOPE}; {ALIASING_SCOPE}",
 )
 def wide_batch(p: int) -> None:
     rng = np.random.default_rng(p)
@@ -122,19 +119,19 @@ def wide_batch(p: int) -> None:
     expect("verdicts, one by one", got=[language.accepts(z, it) for it in ws], expected=[0] * p + [1])
     for other in z ^ np.eye(p, dtype=np.uint8)[[0, -1]]:
         expect("verdict on another instance", got=language.accepts(other, w), expected=False)
-    require_no_sharing(partial(accepts_many, language), [z, ws])
-    require_no_sharing(partial(scan, language), [z, w, ws[:2]], lambda it: as_string_or_none(it.certificate))
+    require_no_aliasing(partial(accepts_many, language), [z, ws])
+    require_no_aliasing(partial(scan, language), [z, w, ws[:2]], lambda it: as_string_or_none(it.certificate))
 
 
 @claim.search([{"rows": 300}], scope="the meter by which other claims count the verifier's calls", roles=[])
 def the_meter_counts_every_certificate(rows: int) -> None:
-    metered, z, w = Metered(table_language(1, 9, [(0, 299)])), as_bits([0]), to_bits(0, 9)
+    counting, z, w = CountingLanguage(table_language(1, 9, [(0, 299)])), as_bits([0]), to_bits(0, 9)
     for ask, calls in (
-        (partial(metered.verifier, [0], w.tolist()), 1),
-        (partial(metered.accepts, z, w), 1),
-        (partial(metered.accepts_many, z, to_rows(range(rows), 9)), rows),
-        (partial(metered.scan, z), 300),
+        (partial(counting.verifier, [0], w.tolist()), 1),
+        (partial(counting.accepts, z, w), 1),
+        (partial(counting.accepts_many, z, to_rows(range(rows), 9)), rows),
+        (partial(counting.scan, z), 300),
     ):
-        before = metered.calls
+        before = counting.calls
         ask()
-        expect("calls counted", got=metered.calls - before, expected=calls)
+        expect("calls counted", got=counting.calls - before, expected=calls)

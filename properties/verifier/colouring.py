@@ -6,10 +6,13 @@ from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part
 from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.verifier.colouring import ColouringLanguage, Graph, colouring_instance
 from lemmacheck.impl.wires import TRUE, Wire, width_for
-from lemmacheck.properties.generators.conduct import (
-    WIDTHS,
+from lemmacheck.properties.generators.common_checks import OVERFLOW_WIDTHS
+from lemmacheck.properties.generators.languages import (
+    Data,
+    cached_first_certificate,
+    file_instances,
+    symbolic_lookup,
 )
-from lemmacheck.properties.generators.languages import Data, first_of, look_up, real_cases
 from lemmacheck.spec.verifier.colouring import is_proper
 
 verifier_on_wires = part(ColouringLanguage.verifier)
@@ -37,8 +40,10 @@ def _shapes() -> list[Data]:
 def every_graph_of_a_shape(unknown: Unknowns, vertices: int, edges: int, colours: int) -> Wire:
     colouring = [unknown.bits(f"colour {vertex}", width_for(colours)) for vertex in range(vertices)]
     ends = [[unknown.bits(f"{end}{edge}", width_for(vertices)) for end in "uv"] for edge in range(edges)]
-    allowed = unknown.all(look_up(colour, [[TRUE]] * colours)[0] for colour in colouring)
-    clash = unknown.any(unknown.same(look_up(u, colouring), look_up(v, colouring)) for u, v in ends)
+    allowed = unknown.all(symbolic_lookup(colour, [[TRUE]] * colours)[0] for colour in colouring)
+    clash = unknown.any(
+        unknown.same(symbolic_lookup(u, colouring), symbolic_lookup(v, colouring)) for u, v in ends
+    )
     z, w = [bit for u, v in ends for bit in u + v], [bit for colour in colouring for bit in colour]
     return ~(verifier_on_wires(ColouringLanguage(vertices, edges, colours), z, w) ^ (allowed & ~clash)) & 1
 
@@ -88,14 +93,14 @@ def given_colouring(edges: list[tuple[int, int]], colours: int, colouring: list[
 
 
 @claim.search(
-    real_cases,
+    file_instances,
     instance=Graph,
     scope="this graph: its first colouring, or all zeros, and that with one vertex changed",
 )
 def colourings_near_the_first(instance: Data) -> None:
     vertices, edges, colours = instance["vertices"], instance["edges"], instance["colours"]
     built = colouring_instance(Graph(vertices, edges), colours)
-    centre = built.language.describe(first_of(built))["colouring"] or [0] * vertices
+    centre = built.language.describe(cached_first_certificate(built))["colouring"] or [0] * vertices
     given_colouring(edges, colours, centre)
     for vertex in range(0, vertices, vertices // 20 + 1):
         changed = (centre[vertex] + 1) % (1 << width_for(colours))
@@ -103,7 +108,7 @@ def colourings_near_the_first(instance: Data) -> None:
 
 
 @claim.search(
-    lambda: [{"edges": edges} for edges in (*WIDTHS, 257, by_profile(513, 4097, 65_537))],
+    lambda: [{"edges": edges} for edges in (*OVERFLOW_WIDTHS, 257, by_profile(513, 4097, 65_537))],
     scope=lambda: f"paths of up to {by_profile(513, 4097, 65_537):,} edges, with a clash at one end or none",
 )
 def long_path(edges: int) -> None:

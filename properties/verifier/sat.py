@@ -11,6 +11,7 @@ from lemmacheck.impl.bits import Bits, to_text
 from lemmacheck.impl.verifier import sat
 from lemmacheck.impl.verifier.sat import Formula, SatLanguage, sat_instance
 from lemmacheck.impl.wires import Wire, all_of, any_of, width_for
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string
 from lemmacheck.properties.generators.formulas import (
     Clauses,
     formulas_on_every_variable,
@@ -22,14 +23,12 @@ from lemmacheck.properties.generators.formulas import (
 )
 from lemmacheck.properties.generators.languages import (
     Data,
-    as_bits,
-    as_string,
     build_instance,
-    first_of,
-    look_up,
-    real_cases,
+    cached_first_certificate,
+    file_instances,
+    symbolic_lookup,
 )
-from lemmacheck.properties.generators.lookalikes import PAIRS_SCOPE, each_pair, pair_named
+from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases, lookalike_pair
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.verifier.sat import satisfies
 
@@ -74,13 +73,13 @@ def every_formula_of_a_shape(unknown: Unknowns, variables: int, widths: list[int
     ]
     z = [bit for clause in clauses for literal in clause for bit in literal]
     satisfied = unknown.all(
-        unknown.any(negated ^ look_up(v, [[bit] for bit in w])[0] for negated, *v in clause)
+        unknown.any(negated ^ symbolic_lookup(v, [[bit] for bit in w])[0] for negated, *v in clause)
         for clause in clauses
     )
     return ~(verifier_on_wires(SatLanguage(variables, tuple(widths)), z, w) ^ satisfied) & 1
 
 
-def _judge(clauses: Clauses, assignment: Bits) -> None:
+def _expect_verdict(clauses: Clauses, assignment: Bits) -> None:
     got, expected = sat_verifier(clauses, assignment), satisfies(clauses, as_string(assignment))
     if got != expected:
         expect(
@@ -96,7 +95,7 @@ def _judge(clauses: Clauses, assignment: Bits) -> None:
 )
 def every_assignment(clauses: Clauses) -> None:
     for assignment in strings(2):
-        _judge(clauses, as_bits(assignment))
+        _expect_verdict(clauses, as_bits(assignment))
 
 
 @claim.exhaustive(
@@ -138,7 +137,7 @@ def drawn_assignment(clauses: Clauses, variables: int, ones: list[int]) -> None:
     """Each clause is judged alone too, or one false clause would hide how the others are read."""
     assignment = np.isin(np.arange(1, variables + 1), ones).astype(np.uint8)
     for formula in (clauses, *([clause] for clause in clauses)):
-        _judge(formula, assignment)
+        _expect_verdict(formula, assignment)
     observe(most_clauses=len(clauses), most_variables=variables)
 
 
@@ -146,14 +145,14 @@ def drawn_assignment(clauses: Clauses, variables: int, ones: list[int]) -> None:
 def clauses_that_look_alike(clauses: Clauses) -> None:
     for true, false in clauses, clauses[::-1]:
         ones = {literal for literal in true if literal > 0} - set(false) | {-literal for literal in false}
-        _judge(clauses, np.isin(np.arange(1, 13), list(ones)).astype(np.uint8))
+        _expect_verdict(clauses, np.isin(np.arange(1, 13), list(ones)).astype(np.uint8))
 
 
-@claim.search(each_pair, scope=PAIRS_SCOPE)
+@claim.search(lookalike_cases, scope=LOOKALIKE_SCOPE)
 def assignments_that_look_alike(pair: str) -> None:
-    these, those = pair_named(pair)
+    these, those = lookalike_pair(pair)
     for assignment in these, those:
-        _judge([[int(np.argmax(these != those)) + 1]], assignment)
+        _expect_verdict([[int(np.argmax(these != those)) + 1]], assignment)
 
 
 def _large_shapes() -> Iterator[Data]:
@@ -182,11 +181,11 @@ def barely_satisfied(variables: int, clauses: int, width: int, true_literals: in
     is_true = rng.permuted(np.tile(np.arange(width) < true_literals, (clauses, 1)), axis=1)
     is_true[-1].sort()
     formula = np.where(is_true, -false, false)
-    _judge(formula.tolist(), assignment)
+    _expect_verdict(formula.tolist(), assignment)
     spoilt: list[int | slice] = [-1]
     if formula.size < 5000:
-        _judge((-formula).tolist(), 1 - assignment)
-        _judge([*formula.tolist(), []], assignment)
+        _expect_verdict((-formula).tolist(), 1 - assignment)
+        _expect_verdict([*formula.tolist(), []], assignment)
         spoilt += [0, slice(256)]
     if clauses == by_profile(257, 1025, 4097):
         # Code that works in batches loses a clause at their edge.
@@ -195,7 +194,7 @@ def barely_satisfied(variables: int, clauses: int, width: int, true_literals: in
     for rows in spoilt:
         unsatisfied = formula.copy()
         unsatisfied[rows] = false[rows]
-        _judge(unsatisfied.tolist(), assignment)
+        _expect_verdict(unsatisfied.tolist(), assignment)
 
 
 def _runs_of_false_clauses() -> Iterator[Data]:
@@ -208,10 +207,12 @@ def _runs_of_false_clauses() -> Iterator[Data]:
 
 @claim.search(_runs_of_false_clauses, scope="false clauses at the edge of a batch, or a whole count of them")
 def false_among_true_clauses(true_before: int, false: int) -> None:
-    _judge([[1]] * true_before + [[2]] * false + [[1]], as_bits((1, 0)))
+    _expect_verdict([[1]] * true_before + [[2]] * false + [[1]], as_bits((1, 0)))
 
 
-@claim.proof(real_cases, instance=Formula, scope="this formula, all assignments", roles=[verifier_on_wires])
+@claim.proof(
+    file_instances, instance=Formula, scope="this formula, all assignments", roles=[verifier_on_wires]
+)
 def every_assignment_of_the_formula(unknown: Unknowns, instance: Data) -> Wire:
     built = build_instance(instance)
     w = unknown.bits("w", built.language.certificate_bits)
@@ -225,17 +226,17 @@ def every_assignment_of_the_formula(unknown: Unknowns, instance: Data) -> Wire:
 
 
 @claim.search(
-    real_cases,
+    file_instances,
     instance=Formula,
     scope="this formula: its first solution, or all zeros, and that with one variable flipped",
 )
 def assignments_near_the_first(instance: Data) -> None:
     built = build_instance(instance)
-    first, p = first_of(built), built.language.certificate_bits
+    first, p = cached_first_certificate(built), built.language.certificate_bits
     centre = np.zeros(p, np.uint8) if first is None else first
-    _judge(instance["clauses"], centre)
+    _expect_verdict(instance["clauses"], centre)
     for flipped in range(0, p, -(-p // 20)):
-        _judge(instance["clauses"], centre ^ (np.arange(p) == flipped))
+        _expect_verdict(instance["clauses"], centre ^ (np.arange(p) == flipped))
 
 
 @claim.proof(

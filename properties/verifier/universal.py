@@ -6,13 +6,10 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Unknowns, by_profile, expect, observe, part, require
 from lemmacheck.impl.universal import RULES_PER_STATE, Machine, UniversalLanguage, universal_instance
 from lemmacheck.impl.wires import Wire, Wires, constant, lowest_bits
-from lemmacheck.properties.generators.conduct import (
-    PAST_EACH_WIDTH,
-    WIDTHS,
-    random_bits,
-)
-from lemmacheck.properties.generators.languages import Data, look_up, machines
-from lemmacheck.properties.generators.settings import counting_copier
+from lemmacheck.properties.generators.bitstrings import random_bits
+from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
+from lemmacheck.properties.generators.languages import Data, machines, symbolic_lookup
+from lemmacheck.properties.generators.solved_instances import timed_tape_guesser
 from lemmacheck.spec import universal as spec
 
 verifier_on_wires = part(UniversalLanguage.verifier)
@@ -49,7 +46,7 @@ def every_machine_of_a_shape(unknown: Unknowns, state_bits: int, cells: int) -> 
     x, w = [unknown.bits(f"cell {cell}", 2) for cell in range(cells)], unknown.bits("w", cells)
 
     def accepts(state: Wires, tape: list[list[Wire]], head: int, choices: Wires) -> Wire:
-        *state, high, low, move = look_up([*state, *tape[head], choices[0]], rules)
+        *state, high, low, move = symbolic_lookup([*state, *tape[head], choices[0]], rules)
         accepted = unknown.same(state, lowest_bits(constant(spec.ACCEPT, state_bits)))
         if len(choices) == 1:
             return accepted
@@ -87,10 +84,11 @@ def drawn_run(rules: list[list[int]], tape: list[int], choices: list[int]) -> No
 
 
 @claim.search(
-    [{"size": size} for size in WIDTHS], scope=f"runs of {PAST_EACH_WIDTH} steps, through as many states"
+    [{"size": size} for size in OVERFLOW_WIDTHS],
+    scope=f"runs of {OVERFLOW_SCOPE} steps, through as many states",
 )
 def long_run(size: int) -> None:
     tape = random_bits(np.random.default_rng(size), size).tolist()
-    rules, spelt = counting_copier(size), int("".join(map(str, tape)), 2)
+    rules, spelt = timed_tape_guesser(size), int("".join(map(str, tape)), 2)
     drawn_run(rules, tape, [spelt, spelt ^ 1, spelt ^ 1 << size // 2])
     require(spec.universal_verifier(rules, tape, tuple(tape)), "the machine should accept")

@@ -10,7 +10,7 @@ from lemmacheck import mistake
 from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits, to_number
 from lemmacheck.impl.cert import cert_concept, index_bits, useful_points
 from lemmacheck.impl.cert import tree as impl
-from lemmacheck.impl.circuit import Circuit, record
+from lemmacheck.impl.circuit import Circuit, record_circuit
 from lemmacheck.impl.language import Language
 from lemmacheck.impl.targets import Tree
 from lemmacheck.impl.wires import any_of, equal
@@ -147,7 +147,7 @@ def a_term_for_each_one(z: Bits, certificate: Bits | None, code: Code) -> Circui
     """Writes Cert_z in disjunctive normal form, which takes about nN gates."""
     useful = useful_points(z, range(code.length), code)
     ones = useful[cert_concept(z, certificate, code)(useful) == 1].tolist()
-    return record(lambda x: any_of(equal(x, one) for one in ones), useful.shape[1])
+    return record_circuit(lambda x: any_of(equal(x, one) for one in ones), useful.shape[1])
 
 
 @mistake(enumerate_concept, caught_by="cert.enumerable")

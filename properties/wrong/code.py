@@ -19,24 +19,26 @@ from lemmacheck.properties.code.decoding import code
 from lemmacheck.properties.right.code import MaskedRepetition
 
 
-def _but(right: Any, **changes: Any) -> SimpleNamespace:
+def _override(right: Any, **changes: Any) -> SimpleNamespace:
     members = {name: getattr(right, name) for name in ("length", "radius", "encode", "decode")}
     return SimpleNamespace(**members | changes)
 
 
-def _tidying(p: int, tidy: Callable[[Bits], Any]) -> SimpleNamespace:
+def _postprocessed(p: int, tidy: Callable[[Bits], Any]) -> SimpleNamespace:
     """The built-in code, with a last step applied to each decoded message."""
     right = code_for(p)
-    return _but(right, decode=lambda word: None if (found := right.decode(word)) is None else tidy(found))
+    return _override(
+        right, decode=lambda word: None if (found := right.decode(word)) is None else tidy(found)
+    )
 
 
-def _varied(kind: type[ConcatenatedCode], p: int, *more: Any) -> ConcatenatedCode:
+def _as_subclass(kind: type[ConcatenatedCode], p: int, *more: Any) -> ConcatenatedCode:
     right = code_for(p)
     return kind(p, right.length, right.symbol_bits, *more)
 
 
 @dataclass(frozen=True)
-class _Misjudging(ConcatenatedCode):
+class _WrongReliabilities(ConcatenatedCode):
     doubts: tuple[int, ...]  # how a block at distance 0, 1, 2, 3, or 4 and more is ranked; 4 erases it
 
     @cached_property
@@ -48,25 +50,25 @@ class _Misjudging(ConcatenatedCode):
 @mistake(code, caught_by="code.corrects")
 def without_gmd(p: int) -> ConcatenatedCode:
     """Decodes each block and then the outer code, with no erasures, yet claims the full radius."""
-    return _varied(_Misjudging, p, (0, 0, 0, 0, 0))
+    return _as_subclass(_WrongReliabilities, p, (0, 0, 0, 0, 0))
 
 
 @mistake(code, caught_by="code.corrects")
 def one_erasure_threshold(p: int) -> ConcatenatedCode:
     """Erases the blocks that do not decode, and never tries erasing the doubtful ones."""
-    return _varied(_Misjudging, p, (0, 0, 0, 0, 4))
+    return _as_subclass(_WrongReliabilities, p, (0, 0, 0, 0, 4))
 
 
 @mistake(code, caught_by="code.corrects")
 def skips_the_strictest_threshold(p: int) -> ConcatenatedCode:
     """Starts the erasure thresholds at 1, so it never tries the undamaged blocks alone."""
-    return _varied(_Misjudging, p, (1, 1, 2, 3, 4))
+    return _as_subclass(_WrongReliabilities, p, (1, 1, 2, 3, 4))
 
 
 @mistake(code, caught_by="code.corrects")
 def skips_a_threshold_in_large_fields(p: int) -> ConcatenatedCode:
     """Saves one pass of the outer decoder once messages pass 64 bits."""
-    return _varied(_Misjudging, p, (0, 2, 2, 3, 4)) if p > 64 else code_for(p)
+    return _as_subclass(_WrongReliabilities, p, (0, 2, 2, 3, 4)) if p > 64 else code_for(p)
 
 
 class _HalfTheDistance(ConcatenatedCode):
@@ -78,25 +80,25 @@ class _HalfTheDistance(ConcatenatedCode):
 @mistake(code, caught_by="code.corrects")
 def radius_of_half_the_distance(p: int) -> ConcatenatedCode:
     """Takes d/2 for the radius, where two codewords can tie."""
-    return _varied(_HalfTheDistance, p)
+    return _as_subclass(_HalfTheDistance, p)
 
 
 @mistake(code, caught_by="code.corrects")
 def zero_is_no_message(p: int) -> SimpleNamespace:
     """Tests the decoded number for truth, so the message 0 reads as a failure."""
-    return _tidying(p, lambda message: message if to_number(message) else None)
+    return _postprocessed(p, lambda message: message if to_number(message) else None)
 
 
 @mistake(code, caught_by="code.corrects")
 def drops_leading_zeros(p: int) -> SimpleNamespace:
     """Prints the decoded number in binary without padding it."""
-    return _tidying(p, lambda message: list(map(int, f"{to_number(message):b}")))
+    return _postprocessed(p, lambda message: list(map(int, f"{to_number(message):b}")))
 
 
 @mistake(code, caught_by="code.corrects")
 def message_in_one_word(p: int) -> SimpleNamespace:
     """Collects the message in a 64-bit integer."""
-    return _tidying(p, lambda message: to_bits(to_number(message) % 2**64, p))
+    return _postprocessed(p, lambda message: to_bits(to_number(message) % 2**64, p))
 
 
 @mistake(code, caught_by="code.corrects")
@@ -104,14 +106,14 @@ def demands_clean_padding(p: int) -> SimpleNamespace:
     """Refuses a word with a 1 in its padding, as if no error could fall there."""
     right = code_for(p)
     used = right.blocks * right.inner.length
-    return _but(right, decode=lambda word: None if word[used:].any() else right.decode(word))
+    return _override(right, decode=lambda word: None if word[used:].any() else right.decode(word))
 
 
 @mistake(code, caught_by="code.corrects")
 def positions_in_sixteen_bits(p: int) -> SimpleNamespace:
     """Keeps a table of positions as uint16, which wraps around in long words."""
     right = MaskedRepetition(p)
-    return _but(right, decode=lambda word: right.decode(word[np.arange(len(word)).astype(np.uint16)]))
+    return _override(right, decode=lambda word: right.decode(word[np.arange(len(word)).astype(np.uint16)]))
 
 
 @mistake(code, caught_by="code.corrects")
@@ -140,7 +142,7 @@ _latest: dict[str, ConcatenatedCode] = {}
 def tables_shared_between_sizes(p: int) -> SimpleNamespace:
     """Keeps the decoder's tables in a global, which the next code overwrites."""
     _latest["code"] = code_for(p)
-    return _but(code_for(p), decode=lambda word: _latest["code"].decode(word))
+    return _override(code_for(p), decode=lambda word: _latest["code"].decode(word))
 
 
 def _digest(bits: Bits) -> int:
@@ -148,7 +150,7 @@ def _digest(bits: Bits) -> int:
     return crc32(np.packbits(bits).tobytes()) % 571
 
 
-def _losing(right: Any, is_lost: Callable[[Bits, Bits], bool]) -> SimpleNamespace:
+def _failing_when(right: Any, is_lost: Callable[[Bits, Bits], bool]) -> SimpleNamespace:
     """Finds no message where `is_lost(message, errors)`."""
 
     def decode(word: Bits) -> Bits | None:
@@ -157,7 +159,7 @@ def _losing(right: Any, is_lost: Callable[[Bits, Bits], bool]) -> SimpleNamespac
         message = np.array(found, np.uint8)
         return None if is_lost(message, right.encode(message) ^ word) else message
 
-    return _but(right, decode=decode)
+    return _override(right, decode=decode)
 
 
 @mistake(code, caught_by="code.corrects")
@@ -166,7 +168,7 @@ def rare_pair_of_errors(p: int) -> Any:
     right = MaskedRepetition(p)
     if not 256 < p <= 512:
         return right
-    return _losing(right, lambda _, errors: errors.sum() == right.radius and not _digest(errors))
+    return _failing_when(right, lambda _, errors: errors.sum() == right.radius and not _digest(errors))
 
 
 @mistake(code, caught_by="code.corrects")
@@ -175,14 +177,14 @@ def rare_errors_in_one_field(p: int) -> Any:
     right = code_for(p)
     if not 64 < p <= 128:
         return right
-    return _losing(right, lambda _, errors: errors.sum() == right.radius and not _digest(errors))
+    return _failing_when(right, lambda _, errors: errors.sum() == right.radius and not _digest(errors))
 
 
 @mistake(code, caught_by="code.corrects")
 def rare_long_message(p: int) -> Any:
     """Past 2,048 bits, takes a checksum of 0 for a missing one, and so loses 1 message in 571."""
     right = MaskedRepetition(p)
-    return _losing(right, lambda message, _: not _digest(message)) if p > 2048 else right
+    return _failing_when(right, lambda message, _: not _digest(message)) if p > 2048 else right
 
 
 @mistake(code, caught_by="code.decoder-total")
@@ -195,7 +197,7 @@ def rarely_divides_by_zero(p: int) -> Any:
             raise ZeroDivisionError
         return message
 
-    return _but(right, decode=decode) if 128 < p <= 256 else right
+    return _override(right, decode=decode) if 128 < p <= 256 else right
 
 
 @mistake(code, caught_by="code.decoder-total")
@@ -208,7 +210,7 @@ def raises_on_far_words(p: int) -> SimpleNamespace:
             raise ValueError("too many errors")
         return message
 
-    return _but(right, decode=decode)
+    return _override(right, decode=decode)
 
 
 @mistake(code, caught_by="code.decoder-total")
@@ -221,7 +223,7 @@ def overflows_into_the_padding(p: int) -> SimpleNamespace:
         message = full.decode(word)
         return None if message is None else message[: max(p, len(np.trim_zeros(message, "b")))]
 
-    return _but(right, decode=decode)
+    return _override(right, decode=decode)
 
 
 @mistake(builtin_code, caught_by="code.constant-rate")
@@ -245,7 +247,7 @@ class _Whitened(ConcatenatedCode):
 @mistake(builtin_code, caught_by="code.constant-rate")
 def whitened(p: int) -> ConcatenatedCode:
     """Adds a fixed pattern to every codeword, which keeps the distance and loses linearity."""
-    return _varied(_Whitened, p)
+    return _as_subclass(_Whitened, p)
 
 
 class _Trusting(ConcatenatedCode):
@@ -256,4 +258,4 @@ class _Trusting(ConcatenatedCode):
 @mistake(builtin_code, caught_by="code.bounded-distance")
 def every_word_counts_as_decoded(p: int) -> ConcatenatedCode:
     """Loses the flags of a batch, so a far word passes for the message 0."""
-    return _varied(_Trusting, p)
+    return _as_subclass(_Trusting, p)

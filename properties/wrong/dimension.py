@@ -14,7 +14,7 @@ from lemmacheck.impl import dimension as impl
 from lemmacheck.impl.bits import Points, to_number
 from lemmacheck.impl.dimension.classes import ConceptClass, Matrix, closed_neighbourhoods
 from lemmacheck.properties.dimension.graphs import class_of_graph
-from lemmacheck.properties.dimension.judging import littlestone_dimension, vc_dimension
+from lemmacheck.properties.dimension.roles import littlestone_dimension, vc_dimension
 from lemmacheck.properties.dimension.witnesses import littlestone_bounds, vc_bounds
 
 wrong_vc = mistake(vc_dimension, caught_by="dimension.vc")

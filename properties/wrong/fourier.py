@@ -19,59 +19,59 @@ from lemmacheck.properties.fourier.parseval import mean_square, total_weight
 from lemmacheck.properties.fourier.sign_rounding import is_minus, sign_of
 from lemmacheck.properties.fourier.spectrum import one_level, spectra, spectrum
 from lemmacheck.properties.fourier.tree_norm import defined_leaves, node_terms
-from lemmacheck.properties.generators.function_files import Given
+from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.targets import character_sums
 from lemmacheck.properties.km.estimates import bucket_estimate
 from lemmacheck.properties.km.learner import expansion
 from lemmacheck.spec import fourier_numbered as numbered
 
-in_the_transform = mistake(spectrum, caught_by="fourier.spectrum")
+wrong_spectrum = mistake(spectrum, caught_by="fourier.spectrum")
 
 
-@in_the_transform
+@wrong_spectrum
 def one_reads_as_plus(table: Bits) -> Spectrum:
     """Maps a bit b to 2b − 1, and so negates every coefficient."""
     return fourier.spectrum(1 - table)
 
 
-@in_the_transform
+@wrong_spectrum
 def unitary_scale(table: Bits) -> Spectrum:
     """Divides by the square root of 2ⁿ, as the unitary transform does."""
     return np.asarray(character_sums(table) / len(table) ** 0.5)
 
 
-@in_the_transform
+@wrong_spectrum
 def first_column_highest(table: Bits) -> Spectrum:
     """Numbers the sets with column 0 as the most significant bit."""
     return fourier.spectrum(table).reshape((2,) * (len(table).bit_length() - 1)).T.ravel()
 
 
-@in_the_transform
+@wrong_spectrum
 def sums_in_bytes(table: Bits) -> Spectrum:
     """Adds in signed bytes, which hold every sum up to 6 inputs and nearly every one at 7."""
     return character_sums(table).astype(np.int8) / len(table)
 
 
-@in_the_transform
+@wrong_spectrum
 def sums_in_shorts(table: Bits) -> Spectrum:
     """Adds in 16 bits, which overflows only on a function of 15 or more inputs that is near a parity."""
     return character_sums(table).astype(np.int16) / len(table)
 
 
-@in_the_transform
+@wrong_spectrum
 def half_precision(table: Bits) -> Spectrum:
     """Stores the coefficients in 16-bit floats, which are exact up to 12 inputs."""
     return fourier.spectrum(table).astype(np.float16)
 
 
-@in_the_transform
+@wrong_spectrum
 def tidies_small_values(table: Bits) -> Spectrum:
     """Takes coefficients below 1e-4 for rounding noise, and sets them to 0."""
     coefficients = fourier.spectrum(table)
     return np.where(abs(coefficients) < 1e-4, 0, coefficients)
 
 
-@in_the_transform
+@wrong_spectrum
 def blocks_never_joined(table: Bits) -> Spectrum:
     """Transforms blocks of 65,536 entries, and forgets the levels between the blocks."""
     blocks = table.reshape(-1, min(len(table), 1 << 16))
@@ -99,21 +99,21 @@ def positive_is_one(coefficients: dict[frozenset[int], float]) -> Function:
 
 
 @mistake(summarise, caught_by="fourier.tree-norm")
-def norm_of_sums(f: Given, most: int) -> Summary:
+def norm_of_sums(f: FunctionFile, most: int) -> Summary:
     """Takes the norm before dividing the sums by the size of the table."""
     right = summary.summarise(f, most)
     return replace(right, spectral_norm=right.spectral_norm * 2 ** len(columns_in_use(f)))
 
 
 @mistake(summarise, caught_by="fourier.norm-at-least-one")
-def signed_norm(f: Given, most: int) -> Summary:
+def signed_norm(f: FunctionFile, most: int) -> Summary:
     """Sums the coefficients with their signs."""
     right = summary.summarise(f, 1 << 20)
     return replace(right, spectral_norm=sum(right.heaviest.values()))
 
 
 @mistake(summarise, caught_by="fourier.summary")
-def largest_without_the_constant(f: Given, most: int) -> Summary:
+def largest_without_the_constant(f: FunctionFile, most: int) -> Summary:
     """Leaves the empty set out of the largest coefficient."""
     others = (abs(c) for s, c in summary.summarise(f, 2).heaviest.items() if s)
     return replace(summary.summarise(f, most), largest=max(others, default=0))

@@ -24,61 +24,61 @@ from lemmacheck.properties.km.learner import expansion, learn, run
 from lemmacheck.properties.km.sample_size import sample_size, samples_needed, theta_for
 from lemmacheck.properties.km.search import Estimate, bucket_search
 
-Listed: TypeAlias = NDArray[np.uint8]
+SampleArray: TypeAlias = NDArray[np.uint8]
 
-in_the_estimate = mistake(bucket_estimate, caught_by="km.estimates")
-in_the_search = mistake(bucket_search, caught_by="km.search")
+wrong_estimate = mistake(bucket_estimate, caught_by="km.estimates")
+wrong_search = mistake(bucket_search, caught_by="km.search")
 
 
-def _terms(f: Function, samples: Listed, level: Columns, bucket: Columns) -> NDArray[np.int64]:
+def _terms(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> NDArray[np.int64]:
     return 1 - 2 * km.odd_terms(f, samples, level, bucket).astype(np.int64)
 
 
-@in_the_estimate
-def swapped_halves(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def swapped_halves(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Takes the level's columns from z, and the others from x and y."""
     return km.bucket_estimate(f, samples, frozenset(range(samples.shape[2])) - level, bucket)
 
 
-@in_the_estimate
-def clamped_at_zero(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def clamped_at_zero(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Rounds a negative estimate up to 0, since a weight is never negative."""
     return max(0, km.bucket_estimate(f, samples, level, bucket))
 
 
-@in_the_estimate
-def distinct_samples(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def distinct_samples(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Drops repeated samples to save queries, and forgets their multiplicity."""
     return km.bucket_estimate(f, np.unique(samples, axis=0), level, bucket)
 
 
-@in_the_estimate
-def single_precision(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def single_precision(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Takes the mean in 32-bit floats."""
     return float(_terms(f, samples, level, bucket).mean(dtype=np.float32))
 
 
-@in_the_estimate
-def one_word_masks(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def one_word_masks(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Keeps the bucket in a 64-bit mask, which loses its higher columns."""
     return km.bucket_estimate(f, samples, level, bucket & frozenset(range(64)))
 
 
-@in_the_estimate
-def sum_in_sixteen_bits(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def sum_in_sixteen_bits(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Counts the negative terms in 16 bits."""
     return 1 - 2 * int(km.odd_terms(f, samples, level, bucket).sum(dtype=np.uint16)) / len(samples)
 
 
-@in_the_estimate
-def mean_of_batch_means(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def mean_of_batch_means(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Averages the means of batches of 65,536, though the last is shorter."""
     terms = _terms(f, samples, level, bucket)
     return float(np.mean([terms[start : start + 2**16].mean() for start in range(0, len(terms), 2**16)]))
 
 
-@in_the_estimate
-def first_100_000_samples(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def first_100_000_samples(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Reads at most 100,000 samples, as if those were enough."""
     return km.bucket_estimate(f, samples[:100_000], level, bucket)
 
@@ -86,50 +86,50 @@ def first_100_000_samples(f: Function, samples: Listed, level: Columns, bucket: 
 _ESTIMATES: dict[object, float] = {}
 
 
-@in_the_estimate
-def cached_without_the_samples(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+@wrong_estimate
+def cached_without_the_samples(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Caches an estimate under the function, the bucket and the number of samples, whatever they hold."""
     estimate = km.bucket_estimate(f, samples, level, bucket)
     return _ESTIMATES.setdefault((f, samples.shape, level, bucket), estimate)
 
 
-@in_the_search
+@wrong_search
 def strict_threshold(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Drops a bucket whose estimate equals the threshold."""
     return km.bucket_search(columns, estimate, math.nextafter(threshold, math.inf))
 
 
-@in_the_search
+@wrong_search
 def with_a_tolerance(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Keeps a bucket that misses the threshold by a rounding error."""
     return km.bucket_search(columns, estimate, threshold - 1e-15)
 
 
-@in_the_search
+@wrong_search
 def unfiltered_root(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Never weighs the root."""
     return km.bucket_search(columns, lambda level, s: estimate(level, s) if level else threshold, threshold)
 
 
-@in_the_search
+@wrong_search
 def sorted_columns(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Assumes that the list is sorted."""
     return km.bucket_search(sorted(columns), estimate, threshold)
 
 
-@in_the_search
+@wrong_search
 def size_of_the_estimate(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Compares the absolute value of the estimate, as one would for a coefficient."""
     return km.bucket_search(columns, lambda level, s: abs(estimate(level, s)), threshold)
 
 
-@in_the_search
+@wrong_search
 def low_degrees_only(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Keeps each bucket in a tuple with room for 64 columns."""
     return [s for s in km.bucket_search(columns, estimate, threshold) if len(s) <= 64]
 
 
-@in_the_search
+@wrong_search
 def trimmed_to_the_heaviest(columns: list[int], estimate: Estimate, threshold: float) -> list[Columns]:
     """Silently keeps only the 1,024 heaviest buckets of a level."""
 
@@ -179,7 +179,7 @@ def one_block_over_and_over(f: Function, samples: Samples, *threads: Any) -> Est
 
 
 @mistake(estimate_on, caught_by="km.accuracy-probability")
-def y_is_x(f: Function, samples: Listed, level: Columns, bucket: Columns) -> float:
+def y_is_x(f: Function, samples: SampleArray, level: Columns, bucket: Columns) -> float:
     """Draws one point for both x and y, which biases the estimate."""
     return km.bucket_estimate(f, samples[:, [0, 0, 2]], level, bucket)
 

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 from lemmacheck import mistake
 from lemmacheck.impl import km
 from lemmacheck.impl.km import Columns, Weigh
-from lemmacheck.properties.km.any_level import next_level
 from lemmacheck.properties.km.error_on_accurate import defined_hypothesis, error_bound
 from lemmacheck.properties.km.few_buckets import few_survive, most_weighed
 from lemmacheck.properties.km.keeps_heavy import keeps_all_heavy
 from lemmacheck.properties.km.search import Estimate, bucket_search
+from lemmacheck.properties.km.search_steps import next_level
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Coefficients
 from lemmacheck.spec.km import numbered

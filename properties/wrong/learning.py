@@ -17,15 +17,15 @@ from lemmacheck.impl.km import Columns, Learned
 from lemmacheck.impl.km.estimates import Samples
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.km.adaptive import adaptive_learn, fresh_points, passes
-from lemmacheck.properties.km.front_door import public_learn, public_search
+from lemmacheck.properties.km.entry_points import public_learn, public_search
 from lemmacheck.properties.km.learner import learn
 from lemmacheck.properties.km.query_learners import fourier_learner, heavy_coefficients
 from lemmacheck.theory import learning
 
 Sets: TypeAlias = list[Columns]
 
-in_the_search = mistake(heavy_coefficients, caught_by="km.heavy-coefficients")
-in_the_learner = mistake(fourier_learner, caught_by="km.learns")
+wrong_search = mistake(heavy_coefficients, caught_by="km.heavy-coefficients")
+wrong_learner = mistake(fourier_learner, caught_by="km.learns")
 
 
 def _terms(f: Function, inputs: int, epsilon: float, delta: float, rng: Generator) -> dict[Columns, float]:
@@ -41,20 +41,20 @@ def _sampled(f: Function, inputs: int, sets: Sets, count: int, rng: Generator) -
     return {s: 1 - 2 * float(np.mean(f(points) ^ points[:, list(s)].sum(axis=1) % 2)) for s in sets}
 
 
-@in_the_search
+@wrong_search
 def strictly_above(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Keeps a coefficient only if it is strictly above θ."""
     return [s for s, size in _sizes(f, inputs, rng).items() if size > theta]
 
 
-@in_the_search
+@wrong_search
 def cut_at_half(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Cuts noisy estimates at θ/2, with no room for their error."""
     estimates = _sampled(f, inputs, list(_sizes(f, inputs, rng)), 20_000, rng)
     return [s for s, value in estimates.items() if abs(value) >= theta / 2]
 
 
-@in_the_search
+@wrong_search
 def few_samples(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Takes ln(1/δ)/θ² samples, without the constant that Hoeffding's bound needs."""
     count = math.ceil(math.log(1 / delta) / theta**2)
@@ -62,37 +62,37 @@ def few_samples(f: Function, inputs: int, theta: float, delta: float, rng: Gener
     return [s for s, value in estimates.items() if abs(value) >= 0.75 * theta]
 
 
-@in_the_search
+@wrong_search
 def without_the_empty_set(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Takes the empty set for "nothing found"."""
     return [s for s in adaptive.heavy_coefficients(f, inputs, theta, delta, rng) if s]
 
 
-@in_the_search
+@wrong_search
 def weight_against_theta(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Compares a bucket's weight with θ/2 and not with θ²/2."""
     return km.heavy_coefficients(f, inputs, math.sqrt(theta), delta, rng)
 
 
-@in_the_search
+@wrong_search
 def beam_of_32(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Keeps no more than 32 sets."""
     return adaptive.heavy_coefficients(f, inputs, theta, delta, rng)[:32]
 
 
-@in_the_search
+@wrong_search
 def sets_in_one_word(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Holds a set in a 64-bit mask, so that later columns wrap round."""
     return [frozenset(i % 64 for i in s) for s in adaptive.heavy_coefficients(f, inputs, theta, delta, rng)]
 
 
-@in_the_search
+@wrong_search
 def nothing_once_in_twenty(f: Function, inputs: int, theta: float, delta: float, rng: Generator) -> Sets:
     """Finds nothing in one run of twenty, whatever δ is."""
     return [] if rng.random() < 0.05 else adaptive.heavy_coefficients(f, inputs, theta, delta, rng)
 
 
-@in_the_learner
+@wrong_learner
 def constant_once_in_twenty(
     f: Function, inputs: int, norm: float, epsilon: float, delta: float, rng: Generator
 ) -> Function:
@@ -100,37 +100,37 @@ def constant_once_in_twenty(
     return Expansion({} if rng.random() < 0.05 else _terms(f, inputs, epsilon, delta, rng))
 
 
-@in_the_learner
+@wrong_learner
 def low_degree(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Assumes that a small norm means a low degree, and keeps sets of up to 8 columns."""
     return Expansion({s: c for s, c in _terms(f, inputs, epsilon, *chance).items() if len(s) <= 8})
 
 
-@in_the_learner
+@wrong_learner
 def signs_lost(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Takes each coefficient as the square root of its bucket's weight."""
     return Expansion({s: abs(c) for s, c in _terms(f, inputs, epsilon, *chance).items()})
 
 
-@in_the_learner
+@wrong_learner
 def sizes_lost(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Lets the sets vote with their signs alone."""
     return Expansion({s: float(np.sign(c)) for s, c in _terms(f, inputs, epsilon, *chance).items()})
 
 
-@in_the_learner
+@wrong_learner
 def threshold_without_norm(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Keeps coefficients from ε/2, and not from ε/(2L)."""
     return Expansion({s: c for s, c in _terms(f, inputs, epsilon, *chance).items() if abs(c) >= epsilon / 2})
 
 
-@in_the_learner
+@wrong_learner
 def fixed_accuracy(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Keeps coefficients from 0.01, whatever ε is."""
     return Expansion({s: c for s, c in _terms(f, inputs, epsilon, *chance).items() if abs(c) >= 0.01})
 
 
-@in_the_learner
+@wrong_learner
 def fixed_sample(
     f: Function, inputs: int, norm: float, epsilon: float, delta: float, rng: Generator
 ) -> Function:
@@ -138,14 +138,14 @@ def fixed_sample(
     return Expansion(_sampled(f, inputs, list(_terms(f, inputs, epsilon, delta, rng)), 100, rng))
 
 
-@in_the_learner
+@wrong_learner
 def first_64_columns(f: Function, inputs: int, norm: float, epsilon: float, *chance: Any) -> Function:
     """Packs a point into one word before it evaluates its hypothesis."""
     hypothesis = Expansion(_terms(f, inputs, epsilon, *chance))
     return lambda points: hypothesis(points * (np.arange(inputs) < 64))
 
 
-@in_the_learner
+@wrong_learner
 def keeps_the_oracle(f: Function, *parameters: Any) -> Function:
     """Puts off its queries until the hypothesis is evaluated."""
     return lambda points: f(points)

@@ -13,16 +13,16 @@ from lemmacheck.impl.bits import Bits, Code, Function, Points
 from lemmacheck.impl.cert import index_bits, useful_points
 from lemmacheck.impl.pac import Learner
 from lemmacheck.impl.protocol import Verifier, decider, learnt_word
-from lemmacheck.properties.generators.adversaries import verdict
 from lemmacheck.properties.generators.deciders import decide
-from lemmacheck.properties.generators.players import arthur, builtin_arthur
+from lemmacheck.properties.generators.soundness import verdict
 from lemmacheck.properties.protocol.all_sizes import defined_arthur
 from lemmacheck.properties.protocol.completeness import draw_indices, tolerated_error
 from lemmacheck.properties.protocol.cost import clocked
+from lemmacheck.properties.protocol.roles import arthur, builtin_arthur
 from lemmacheck.spec import protocol as spec
 from lemmacheck.spec.language import String
 
-departs = mistake(arthur, caught_by="protocol.definition")
+wrong_arthur = mistake(arthur, caught_by="protocol.definition")
 
 
 def _word(z: Bits, code: Code, learner: Learner, indices: Sequence[int], proof: Bits) -> Bits | None:
@@ -30,7 +30,7 @@ def _word(z: Bits, code: Code, learner: Learner, indices: Sequence[int], proof: 
     return learnt_word(learner, useful_points(z, indices, code), proof, [queries])
 
 
-def _through(change: Callable[[Points], Points], learner: Learner) -> Learner:
+def _with_changed_queries(change: Callable[[Points], Points], learner: Learner) -> Learner:
     """The learner, with each query changed on its way to the hypothesis."""
 
     def learn(points: Points, labels: Bits) -> Function:
@@ -106,7 +106,7 @@ def zeros_mean_no_message(z: Bits, verifier: Verifier, *rest: Any) -> bool:
     return protocol.arthur(z, lambda w: bool(w.any()) and verifier(w), *rest)
 
 
-@departs
+@wrong_arthur
 def guesses_without_a_message(z: Bits, verifier: Verifier, code: Code, *run: Any) -> bool:
     """Asks the verifier about the word's first bit when the word does not decode."""
     word = _word(z, code, *run)
@@ -115,7 +115,7 @@ def guesses_without_a_message(z: Bits, verifier: Verifier, code: Code, *run: Any
     )
 
 
-@departs
+@wrong_arthur
 def prefers_merlins_labels(
     z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
 ) -> bool:
@@ -125,7 +125,7 @@ def prefers_merlins_labels(
     return protocol.verdict(verifier, code, word)
 
 
-@departs
+@wrong_arthur
 def drops_repeated_coins(
     z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
 ) -> bool:
@@ -136,10 +136,10 @@ def drops_repeated_coins(
     )
 
 
-@departs
+@wrong_arthur
 def queries_least_bit_first(z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any) -> bool:
     """Writes the index of a query with its least significant bit first."""
-    backwards = _through(
+    backwards = _with_changed_queries(
         lambda points: np.hstack([points[:, : len(z)], points[:, : len(z) - 1 : -1]]), learner
     )
     return protocol.arthur(z, verifier, code, backwards, *run)
@@ -149,28 +149,30 @@ def _with_short_indices(
     width: int, z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any
 ) -> bool:
     kept = np.r_[np.ones(len(z)), np.arange(index_bits(code))[::-1] < width].astype(np.uint8)
-    return protocol.arthur(z, verifier, code, _through(lambda points: points & kept, learner), *run)
+    return protocol.arthur(
+        z, verifier, code, _with_changed_queries(lambda points: points & kept, learner), *run
+    )
 
 
-@departs
+@wrong_arthur
 def indices_in_a_byte(*arguments: Any) -> bool:
     """Counts the queries in a uint8, which wraps past 256."""
     return _with_short_indices(8, *arguments)
 
 
-@departs
+@wrong_arthur
 def indices_in_two_bytes(*arguments: Any) -> bool:
     """Counts the queries in a uint16, which wraps past 65,536."""
     return _with_short_indices(16, *arguments)
 
 
-@departs
+@wrong_arthur
 def z_in_a_machine_word(z: Bits, *rest: Any) -> bool:
     """Holds z in 64 bits, so a longer one loses its start."""
     return protocol.arthur(z * (np.arange(len(z))[::-1] < 64), *rest)
 
 
-def _tidying(
+def _with_changed_answers(
     tidy: Callable[[Any], Any], z: Bits, verifier: Verifier, code: Code, learner: Learner, *run: Any
 ) -> bool:
     def lenient(points: Points, labels: Bits) -> Function:
@@ -180,37 +182,37 @@ def _tidying(
     return protocol.arthur(z, verifier, code, lenient, *run)
 
 
-@departs
+@wrong_arthur
 def any_number_is_a_bit(*arguments: Any) -> bool:
     """Reads whatever the hypothesis gives by its lowest bit."""
-    return _tidying(lambda answers: answers & 1, *arguments)
+    return _with_changed_answers(lambda answers: answers & 1, *arguments)
 
 
-@departs
+@wrong_arthur
 def casts_before_checking(*arguments: Any) -> bool:
     """Casts the answers to bytes first, which makes bits of 256 and of 1/2."""
-    return _tidying(lambda answers: answers.astype(np.uint8), *arguments)
+    return _with_changed_answers(lambda answers: answers.astype(np.uint8), *arguments)
 
 
-@departs
+@wrong_arthur
 def checks_only_the_maximum(*arguments: Any) -> bool:
     """Rejects an answer above 1, and reads −1 as 0."""
-    return _tidying(lambda answers: np.maximum(answers, 0), *arguments)
+    return _with_changed_answers(lambda answers: np.maximum(answers, 0), *arguments)
 
 
-@departs
+@wrong_arthur
 def checks_only_the_range(*arguments: Any) -> bool:
     """Rejects an answer outside [0, 1], and rounds one inside."""
-    return _tidying(np.round, *arguments)
+    return _with_changed_answers(np.round, *arguments)
 
 
-@departs
+@wrong_arthur
 def tries_again(*arguments: Any) -> bool:
     """Runs the learner a second time before he rejects."""
     return any(protocol.arthur(*arguments) for _ in range(2))
 
 
-@departs
+@wrong_arthur
 def guards_only_the_queries(
     z: Bits, verifier: Verifier, code: Code, learner: Learner, indices: Sequence[int], proof: Bits
 ) -> bool:

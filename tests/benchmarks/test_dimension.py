@@ -14,7 +14,7 @@ def random_class(concepts, points):
 
 
 def vc_of_graph(matrix):
-    return impl.final(impl.vc_bounds(ConceptClass.of(matrix))).exact
+    return impl.final_bounds(impl.vc_bounds(ConceptClass.of(matrix))).exact
 
 
 def heavy_tailed_edges(vertices):

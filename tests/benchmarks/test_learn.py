@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from lemmacheck.properties.generators import targets
-from lemmacheck.properties.km.query_learners import Counted
+from lemmacheck.properties.km.query_learners import CountingOracle
 from lemmacheck.spec.km.learning import finds_heavy
 from lemmacheck.theory.learning import heavy_coefficients, learn
 
@@ -54,7 +54,7 @@ def test_learning_trees_exactly(timed, leaves, inputs, shape, by):
     def run():
         exact = queries = 0
         for tree, spectrum in zip(trees, spectra, strict=True):
-            f = Counted(targets.build(tree))
+            f = CountingOracle(targets.build(tree))
             if is_peer:
                 exact += spectrum == by_sparse_transform(f, inputs, len(spectrum))
             else:

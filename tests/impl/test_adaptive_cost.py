@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lemmacheck.errors import InputError
-from lemmacheck.properties.km.query_learners import Counted
+from lemmacheck.properties.km.query_learners import CountingOracle
 from lemmacheck.theory.learning import learn
 from lemmacheck.theory.measurement import measured_error
 
@@ -32,7 +32,7 @@ def test_a_flat_spectrum_is_refused_early():
         left, right = np.packbits(points, axis=1).view(np.uint32).T
         return np.bitwise_count(left & right) % 2
 
-    counted = Counted(lambda points: bent(np.ascontiguousarray(points)))
+    counted = CountingOracle(lambda points: bent(np.ascontiguousarray(points)))
     with pytest.raises(InputError, match="the spectrum is flat"):
         learn(counted, 64)
     assert counted.queries < 10_000_000

@@ -9,8 +9,9 @@ from lemmacheck.impl.code import MAX_MESSAGE_BITS, code_for
 from lemmacheck.impl.code.field import PRIMITIVE_TAILS, field
 from lemmacheck.impl.code.inner import lexicode
 from lemmacheck.properties.code import rare_faults
-from lemmacheck.properties.code.attacks import ATTACKS, Survey, Target, scattered
-from lemmacheck.properties.code.decoding import flipped, varied_messages
+from lemmacheck.properties.code.attacks import ATTACKS, AttackInput, CodeStructure, scattered
+from lemmacheck.properties.code.decoding import varied_messages
+from lemmacheck.properties.generators.bitstrings import flip_bits
 from lemmacheck.properties.right.code import MaskedRepetition
 from lemmacheck.properties.wrong.code import one_erasure_threshold
 
@@ -59,7 +60,7 @@ def test_words_may_be_strided_read_only_or_of_another_type():
 
 def test_a_long_message_is_corrected_at_the_radius(rng):
     code, message = code_for(20_000), rng.integers(2, size=20_000, dtype=np.uint8)
-    word = flipped(code.encode(message), rng.choice(code.length, code.radius, replace=False))
+    word = flip_bits(code.encode(message), rng.choice(code.length, code.radius, replace=False))
     assert np.array_equal(code.decode(word), message)
 
 
@@ -78,23 +79,23 @@ def test_a_message_past_the_limit_is_refused():
 
 def test_the_survey_finds_blocks_and_the_least_distance(rng):
     code = code_for(20)
-    survey = Survey(code, 20, rng)
-    assert any(positions.shape == (code.blocks, code.inner.length) for positions, _ in survey.blocks)
-    assert code.encode(survey.small_changes[0]).sum() == 2 * code.radius + 2
+    structure = CodeStructure(code, 20, rng)
+    assert any(positions.shape == (code.blocks, code.inner.length) for positions, _ in structure.blocks)
+    assert code.encode(structure.small_changes[0]).sum() == 2 * code.radius + 2
 
 
 def test_the_survey_finds_interleaved_blocks(rng):
-    positions, lightest = Survey(MaskedRepetition(7), 7, rng).blocks[-1]
+    positions, lightest = CodeStructure(MaskedRepetition(7), 7, rng).blocks[-1]
     assert positions[0].tolist() == [0, 7, 14, 21, 28]
     assert lightest.tolist() == [[1] * 5]
 
 
 def losses(code, attacks, rng):
-    survey, lost = Survey(code, code.message_bits, rng), 0
+    structure, lost = CodeStructure(code, code.message_bits, rng), 0
     for attack, message in islice(zip(cycle(attacks), varied_messages(code.message_bits, rng)), 200):
         codeword = code.encode(message)
-        errors = attack(Target(survey, message, codeword, code.radius), rng)[: code.radius]
-        lost += not np.array_equal(code.decode(flipped(codeword, errors)), message)
+        errors = attack(AttackInput(structure, message, codeword, code.radius), rng)[: code.radius]
+        lost += not np.array_equal(code.decode(flip_bits(codeword, errors)), message)
     return lost
 
 
@@ -109,7 +110,7 @@ def test_a_slow_decoder_gets_the_words_that_fit_in_its_time(monkeypatch, seconds
     given = []
     monkeypatch.setattr(active, "profile", "ci")
     monkeypatch.setattr(rare_faults, "monotonic", lambda: seconds_a_word * sum(given))
-    for turn in rare_faults.turns_at_each_scale():
+    for turn in rare_faults.timed_cases():
         given.append(turn["words"])
     assert (len(given), sum(given)) == (24, pytest.approx(8 * words, abs=8))
 

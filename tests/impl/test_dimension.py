@@ -11,7 +11,7 @@ import typer
 
 from lemmacheck.errors import InputError
 from lemmacheck.impl.dimension import (
-    final,
+    final_bounds,
     littlestone,
     littlestone_bounds,
     littlestone_dimension,
@@ -38,7 +38,7 @@ def test_public_classes_get_their_known_dimensions_with_true_witnesses(data):
     for answer in data.answers("classes"):
         source = read_class(answer["path"])
         concepts = ConceptClass.of(source.matrix)
-        of_set, of_tree = final(vc_bounds(concepts)), final(littlestone_bounds(concepts))
+        of_set, of_tree = final_bounds(vc_bounds(concepts)), final_bounds(littlestone_bounds(concepts))
         matrix = source.matrix.toarray() if source.is_graph else source.matrix
         assert matrix.shape == (int(answer["concepts"]), int(answer["points"]))
         assert of_set.exact == len(of_set.witness) == int(answer["vc_dimension"]), answer["file"]
@@ -131,7 +131,10 @@ def test_a_large_sparse_graph_is_never_made_dense():
     vertices = 100_000  # as a matrix, 10 GB
     cycle = closed_neighbourhoods(vertices, [(v, (v + 1) % vertices) for v in range(vertices)])
     concepts = ConceptClass.of(cycle)
-    assert (final(vc_bounds(concepts)).exact, final(littlestone_bounds(concepts)).exact) == (2, 2)
+    assert (final_bounds(vc_bounds(concepts)).exact, final_bounds(littlestone_bounds(concepts)).exact) == (
+        2,
+        2,
+    )
 
 
 def test_the_functions_take_lists_floats_and_truth_values():

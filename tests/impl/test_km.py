@@ -122,7 +122,9 @@ def test_work_of_days_is_refused_with_an_estimate(epsilon):
 
 def test_a_slow_function_is_refused_once_its_pace_shows(monkeypatch):
     asked = []
-    monkeypatch.setattr(km_limits, "Pace", partial(km_limits.Pace, clock=lambda: 0.01 * sum(asked)))
+    monkeypatch.setattr(
+        km_limits, "PaceMonitor", partial(km_limits.PaceMonitor, clock=lambda: 0.01 * sum(asked))
+    )
 
     def hundred_points_a_second(points):
         asked.append(len(points))

@@ -6,12 +6,12 @@ import pytest
 from lemmacheck import catalogue
 from lemmacheck.impl.bits import from_text
 from lemmacheck.impl.code import code_for
-from lemmacheck.impl.metered import Metered
+from lemmacheck.impl.metered import CountingLanguage
 from lemmacheck.impl.protocol import arthur, clocked
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.properties.generators.instance_files import file_cases
-from lemmacheck.properties.generators.settings import Setting, table
+from lemmacheck.properties.generators.solved_instances import SolvedInstance, table_instance
 
 PATTERNS = "pac.*", "protocol.*"
 
@@ -60,13 +60,13 @@ def test_an_interrupt_is_not_taken_for_a_broken_learner():
 
 
 def test_the_meter_counts_every_way_to_ask_the_verifier():
-    setting = Setting(table(2, 2))
-    metered, z, w = Metered(setting.language), setting.z, from_text("10")
-    assert metered.accepts(z, w)
-    assert metered.verifier(z.tolist(), w.tolist()) & 1
-    assert metered.accepts_many(z, np.array([w, 1 - w])).tolist() == [1, 0]
-    assert metered.scan(z).calls == 3
-    assert metered.calls == 1 + 1 + 2 + 3
+    solved = SolvedInstance(table_instance(2, 2))
+    counting, z, w = CountingLanguage(solved.language), solved.z, from_text("10")
+    assert counting.accepts(z, w)
+    assert counting.verifier(z.tolist(), w.tolist()) & 1
+    assert counting.accepts_many(z, np.array([w, 1 - w])).tolist() == [1, 0]
+    assert counting.scan(z).calls == 3
+    assert counting.calls == 1 + 1 + 2 + 3
 
 
 def clauses_of(case):
@@ -79,8 +79,8 @@ def test_the_unsatisfiable_variant_keeps_every_clause_and_fixes_no_variable(root
     given = len(clauses_of(own))
     assert clauses_of(variant)[:given] == clauses_of(own)
     assert {len({abs(literal) for literal in clause}) for clause in clauses_of(variant)[given:]} == {3}
-    assert not Setting(variant["instance"]).member
-    assert Setting(variant["instance"] | {"clauses": clauses_of(variant)[given:]}).member
+    assert not SolvedInstance(variant["instance"]).is_member
+    assert SolvedInstance(variant["instance"] | {"clauses": clauses_of(variant)[given:]}).is_member
     assert own["subject"] == "this formula, which is satisfiable"
     assert variant["subject"].startswith(f"an unsatisfiable variant of this formula (its {given} clauses and")
 
@@ -90,7 +90,7 @@ def test_the_satisfiable_variant_drops_few_clauses_and_has_a_concept_to_learn(ro
     (own,), (variant,) = file_cases(formula, member=False), file_cases(formula, member=True)
     assert all(clause in clauses_of(own) for clause in clauses_of(variant))
     assert len(clauses_of(variant)) >= 0.9 * len(clauses_of(own))
-    assert Setting(variant["instance"]).codeword.any()
+    assert SolvedInstance(variant["instance"]).codeword.any()
     assert variant["subject"].startswith("a satisfiable variant of this formula")
 
 

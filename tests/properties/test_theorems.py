@@ -12,7 +12,7 @@ import lemmacheck
 from lemmacheck.impl.protocol.decider import decide
 from lemmacheck.impl.uniform import uniform_decide
 from lemmacheck.properties.theorem import eth
-from lemmacheck.properties.theorem.chains import only_if_consistent, with_linearly_many
+from lemmacheck.properties.theorem.reduction import linear_sample_learner, only_if_consistent
 from lemmacheck.properties.wrong.theorem import one_index_for_all_examples
 
 NAMES = ["pac", "rp-versus-np", "eth", "exponential", "online", "uniform"]
@@ -52,8 +52,8 @@ def test_the_evidence_says_whether_the_proofs_are_fewer_than_the_certificates(na
 
 def test_the_known_wrong_decider_of_theorem_eth_has_completeness_exactly_one_half():
     """So its refutation under `ci` shows the power against that rate."""
-    setting = eth._three_sat(90, True, 11)
-    learner, samples = with_linearly_many(Fraction(1, 2), setting)
-    players = setting.z, setting.verifier, setting.code, partial(only_if_consistent, learner), samples
-    coins = (Mock(integers=Mock(return_value=np.array([i]))) for i in range(setting.code.length))
-    assert 2 * sum(one_index_for_all_examples(*players, rng).accepted for rng in coins) == setting.code.length
+    solved = eth._three_sat(90, True, 11)
+    learner, samples = linear_sample_learner(Fraction(1, 2), solved)
+    players = solved.z, solved.verifier, solved.code, partial(only_if_consistent, learner), samples
+    coins = (Mock(integers=Mock(return_value=np.array([i]))) for i in range(solved.code.length))
+    assert 2 * sum(one_index_for_all_examples(*players, rng).accepted for rng in coins) == solved.code.length

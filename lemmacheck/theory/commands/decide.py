@@ -1,4 +1,4 @@
-"""`lemmacheck decide`."""
+"""`lemmacheck decide`: decides an instance through a learner, as in Cor 7.3, and shows Arthur's view."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -26,12 +26,12 @@ def decide(
     """Decide an instance through a learner and the protocol, with no solver."""
     import numpy as np
 
-    from lemmacheck.impl.protocol.transcript import DELTA, DRAWS, transcribe
+    from lemmacheck.impl.protocol.transcript import DELTA, DRAWS, decide_with_transcript
     from lemmacheck.theory.readers.dimacs import read_instance
 
     instance = read_instance(file, colours)
     with progress("Trying every proof"):
-        transcript = transcribe(instance, np.random.default_rng(seed), limit, noise)
+        transcript = decide_with_transcript(instance, np.random.default_rng(seed), limit, noise)
     found = instance.language.describe(transcript.certificate)
     draws = [_draw(played, transcript) for played in transcript.rounds]
     last = draws[-1]["proofs"][-1]

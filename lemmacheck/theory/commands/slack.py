@@ -1,4 +1,4 @@
-"""`lemmacheck slack`."""
+"""`lemmacheck slack`: measures KM's error against m, beside the m that the theorem asks for."""
 
 from decimal import Decimal
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`lemmacheck tradeoff`."""
+"""`lemmacheck tradeoff`: measures a learner's verifier calls against its number of examples."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,7 @@ import typer
 from lemmacheck.terminal import AsJson, Seed, print_json, print_table, progress
 
 if TYPE_CHECKING:
-    from lemmacheck.impl.pac.tradeoff import Curve, Experiment, Point
+    from lemmacheck.impl.pac.tradeoff import Curve, CurvePoint, Experiment
 
 _PAPER = {"few_samples": "Claim 6.2", "many_samples": "Cor 6.8"}
 
@@ -77,6 +77,6 @@ def _print_curve(experiment: "Experiment", curve: "Curve") -> None:
         print(f"\nLeft out: sizes up to {curve.left_out[-1]}, whose search is too long for --limit.")
 
 
-def _row(learner: str, point: "Point") -> tuple[str, ...]:
+def _row(learner: str, point: "CurvePoint") -> tuple[str, ...]:
     counts = f"{point.samples:,}", f"{point.verifier_calls:,.1f}", f"{point.bound:,.1f}"
     return learner, *counts, f"{point.seconds * 1e3:.2f}", f"{point.success_rate:.0%}"

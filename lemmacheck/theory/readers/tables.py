@@ -28,7 +28,7 @@ from lemmacheck.theory.readers.delimited import COMMENT, MARKS, MAX_CONCEPTS, MA
 from lemmacheck.theory.readers.edge_lists import end_columns
 from lemmacheck.theory.readers.notices import notice
 
-_ASIDE = re.compile(
+_NOTE_HEADING = re.compile(
     r"#|(name|id|index|row|concept|hypothesis|note|comment|remark|description)s?", re.IGNORECASE
 )
 
@@ -77,21 +77,25 @@ def read_table(path: Path) -> tuple[Points, Sequence[str]]:
     if (ends := end_columns(headings)) and unlabelled[list(ends)].any():
         raise InputError("looks like a list of edges, not a 0/1 table: name it .edges", path, titles[-1].line)
 
-    asides = {margin: leading} if named else {}
+    note_columns = {margin: leading} if named else {}
     for column in np.flatnonzero((meanings == Cell.OTHER).any(axis=0)).tolist():
-        if column not in asides and _may_be_aside(headings[column], first.cells[column]):
+        if column not in note_columns and _may_hold_notes(headings[column], first.cells[column]):
             cells = body.column(column)
-            if not _is_aside(headings[column], cells):
+            if not _holds_notes(headings[column], cells):
                 break  # the table is refused below
-            asides[column] = cells
-    for column, cells in asides.items():
-        if _could_be_a_point(cells) and not _ASIDE.fullmatch(headings[column]):
+            note_columns[column] = cells
+    for column, cells in note_columns.items():
+        if _could_be_a_point(cells) and not _NOTE_HEADING.fullmatch(headings[column]):
             raise body.error(0, column, "it could be a point. Write 0 and 1, or head it `name` or `note`")
-    points = [column for column in range(width) if column not in asides] or [margin]
+    points = [column for column in range(width) if column not in note_columns] or [margin]
     matrix = _labels(meanings[:, points], points, body)
 
     _report(
-        body, titles, has_header, {column: cells for column, cells in asides.items() if any(cells)}, margin
+        body,
+        titles,
+        has_header,
+        {column: cells for column, cells in note_columns.items() if any(cells)},
+        margin,
     )
     shown = [headings[column] for column in points]
     return matrix, shown if all(shown) else ()
@@ -125,7 +129,7 @@ def _is_title(cells: list[str], model: list[str]) -> bool:
     corner, *rest = cells
     if corner.startswith(MARKS) and len(cells) != len(model):
         return True
-    heads_names = not corner or _ASIDE.fullmatch(corner)
+    heads_names = not corner or _NOTE_HEADING.fullmatch(corner)
     if rest and count_up(rest) and not is_label(corner) and (heads_names or not is_label(rest[-1])):
         return True
     if len(cells) > 2 and count_up(cells):
@@ -158,7 +162,7 @@ def _meanings(rows: Iterator[Row], first: Row, margin: int, path: Path) -> tuple
 
 def _are_row_names(cells: list[str], heading: str | None) -> bool:
     if heading is not None:
-        says_so = bool(_ASIDE.fullmatch(heading))
+        says_so = bool(_NOTE_HEADING.fullmatch(heading))
         # Only the header tells one or two numbered rows from labels.
         if count_up(cells) and (says_so or not heading or cells[-1] == "2"):
             return True
@@ -169,15 +173,15 @@ def _are_row_names(cells: list[str], heading: str | None) -> bool:
     return are_names(cells)
 
 
-def _may_be_aside(heading: str, first_cell: str) -> bool:
+def _may_hold_notes(heading: str, first_cell: str) -> bool:
     return first_cell[:1].isalpha() if heading else not first_cell
 
 
-def _is_aside(heading: str, cells: list[str]) -> bool:
+def _holds_notes(heading: str, cells: list[str]) -> bool:
     """Whether a column is a blank margin, or words under a heading."""
     if not heading:
         return not any(cells)
-    if _ASIDE.fullmatch(heading):
+    if _NOTE_HEADING.fullmatch(heading):
         return True
     labels = [cell for cell in cells if is_label(cell)]
     return are_names(cells) and all(map(is_word_label, labels))
@@ -207,7 +211,7 @@ def _labels(meanings: Points, points: list[int], body: _Body) -> Points:
 
 
 def _report(
-    body: _Body, titles: list[Row], has_header: bool, asides: dict[int, list[str]], margin: int
+    body: _Body, titles: list[Row], has_header: bool, note_columns: dict[int, list[str]], margin: int
 ) -> None:
     """Tells of all that was left out, but for a header and row names that are plainly words."""
     for title in titles:
@@ -215,7 +219,7 @@ def _report(
             notice("read as a title, not as a concept", body.path, title.line)
         elif not _plainly_names([cell for cell in title.cells if cell]):
             notice("read as the header, not as a concept", body.path, title.line)
-    for column, cells in asides.items():
+    for column, cells in note_columns.items():
         if column != margin or not _plainly_names(cells):
             notice(f"column {column + 1} is read as names or notes, not as a point", body.path)
     for comment in COMMENT.finditer(body.text):

@@ -14,7 +14,7 @@ from lemmacheck.theory.readers.dimacs import read_instance
 
 
 def decided(instance, limit=60):
-    played = transcript.transcribe(instance, np.random.default_rng(0), limit)
+    played = transcript.decide_with_transcript(instance, np.random.default_rng(0), limit)
     return instance.language.describe(played.certificate)
 
 
@@ -87,7 +87,9 @@ def test_true_labels_are_not_called_false(lemmacheck, tmp_path):
 
 def test_more_noise_than_the_code_corrects_is_refused():
     with pytest.raises(InputError, match="at most t = 3"):
-        transcript.transcribe(sat_instance(Formula(2, [[1]])), np.random.default_rng(0), 60, noise=4)
+        transcript.decide_with_transcript(
+            sat_instance(Formula(2, [[1]])), np.random.default_rng(0), 60, noise=4
+        )
 
 
 def test_a_non_member_meets_every_proof_of_every_draw(lemmacheck, root):

@@ -1,7 +1,7 @@
-"""The public ways to learn and to find heavy coefficients, watched from the inside.
+"""Spies on `lemmacheck.learn` and `lemmacheck.heavy_coefficients`, which record the parameters of a run.
 
 The theorems' constants are generous, so a run with a wrong θ, or with too small a test, still gives a good
-answer on nearly every target. These watchers show the parameters that a run really uses.
+answer on nearly every target. Only its parameters show the mistake.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,40 +20,38 @@ from lemmacheck.impl.adaptive.bins import Bins
 from lemmacheck.impl.adaptive.queries import Junta
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.fourier import Spectrum
-from lemmacheck.properties.generators.conduct import (
-    require_seed_matters,
-)
+from lemmacheck.properties.generators.common_checks import require_follows_seed
 from lemmacheck.theory import learning
 
 public_learn = part(learning.learn, name="lemmacheck.learn")
 public_search = part(learning.heavy_coefficients, name="lemmacheck.heavy_coefficients")
-# What fills the two public roles unless `--impl` does. It owes more than the roles promise.
+# The built-in code of the two public roles, as parts, for checks that ask more than the roles promise.
 builtin_learner, builtin_search = part(km.fourier_learner), part(km.heavy_coefficients)
 
 
-class Search(NamedTuple):
+class SearchParameters(NamedTuple):
     theta: Fraction
     threshold: Fraction
     samples: int
 
 
-class _Reached(BaseException):
-    """Ends a run, which could take hours, once it has shown enough."""
+class _StopRun(BaseException):
+    """Ends a run, which could take hours, once the spy has seen what it needs."""
 
 
-def search_begun_by(run: Callable[[], object]) -> Search:
+def search_parameters_of(run: Callable[[], object]) -> SearchParameters:
     """The θ, threshold and m with which a run of KM begins its bucket search."""
     from unittest.mock import patch
 
     with (
         patch.object(km, "found_sets", wraps=km.found_sets) as found_sets,
-        patch.object(km, "search", side_effect=_Reached) as search,
-        suppress(_Reached),
+        patch.object(km, "search", side_effect=_StopRun) as search,
+        suppress(_StopRun),
     ):
         run()
     require(found_sets.called and search.called, "it answers without a bucket search")
     (estimates, theta), (_, _, threshold) = found_sets.call_args.args, search.call_args.args
-    return Search(theta, threshold, estimates.samples.count)
+    return SearchParameters(theta, threshold, estimates.samples.count)
 
 
 def first_queries(run: Callable[[Function, np.random.Generator], object], rng: np.random.Generator) -> bytes:
@@ -62,19 +60,19 @@ def first_queries(run: Callable[[Function, np.random.Generator], object], rng: n
 
     def f(points: Points) -> Bits:
         asked.append(points[:64].tobytes())
-        raise _Reached
+        raise _StopRun
 
-    with suppress(_Reached):
+    with suppress(_StopRun):
         run(f, rng)
     return b"".join(asked)
 
 
 def require_queries_follow_the_seed(*runs: Callable[[Function, Any], object]) -> None:
     for run in runs:
-        require_seed_matters(partial(first_queries, run))
+        require_follows_seed(partial(first_queries, run))
 
 
-class Test(NamedTuple):
+class HypothesisTest(NamedTuple):
     tested: Function
     samples: int
     rate: float
@@ -83,16 +81,16 @@ class Test(NamedTuple):
 
 
 @contextmanager
-def tests_of_hypotheses(vetoed: int) -> Iterator[list[Test]]:
-    """The tests that the adaptive learner runs. The first few fail whatever they find, so it tries again."""
+def spy_on_hypothesis_tests(vetoed: int) -> Iterator[list[HypothesisTest]]:
+    """Records the adaptive learner's tests. The first `vetoed` are made to fail, so that it retries."""
     from unittest.mock import patch
 
-    tests, passes = list[Test](), adaptive.passes
+    tests, passes = list[HypothesisTest](), adaptive.passes
 
     def watched(junta: Junta, tested: Function, samples: int, rate: float) -> bool:
         complete = junta.complete
         passed = passes(junta, tested, samples, rate) and len(tests) >= vetoed
-        tests.append(Test(tested, samples, rate, complete, passed))
+        tests.append(HypothesisTest(tested, samples, rate, complete, passed))
         return passed
 
     with patch.object(adaptive, "passes", watched):
@@ -100,7 +98,7 @@ def tests_of_hypotheses(vetoed: int) -> Iterator[list[Test]]:
 
 
 @dataclass
-class Steps:
+class SearchSteps:
     """What the adaptive search for heavy coefficients did in each of its three steps."""
 
     junta_tests: list[int] = field(default_factory=list)  # the points of each
@@ -111,11 +109,14 @@ class Steps:
 
 
 @contextmanager
-def steps_of_a_search(vetoed: int = 0) -> Iterator[Steps]:
-    """The first few tests of the junta fail whatever they find, and the first two estimates are far off."""
+def spy_on_search(vetoed: int = 0) -> Iterator[SearchSteps]:
+    """Records the steps of the adaptive search for heavy coefficients.
+
+    The first `vetoed` tests of the junta are made to fail, and the first two estimates are made wrong.
+    """
     from unittest.mock import patch
 
-    steps = Steps()
+    steps = SearchSteps()
 
     class WatchedJunta(Junta):
         def agrees(self, count: int) -> bool:

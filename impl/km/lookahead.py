@@ -1,8 +1,11 @@
 """Counting many levels of the bucket search in one pass over the samples.
 
-Most of a level's time goes to drawing samples that every other level draws too. So the first samples serve to
-guess which buckets the search will ask for, and one pass counts them all. Every estimate still comes from all
-the samples: a wrong guess costs time, and changes no result.
+Most of a level's time goes into generating samples, which are the same at every level. So a search on the
+first few samples predicts which buckets the real one will ask for, and one pass over all the samples counts
+them all.
+
+Every estimate still comes from all the samples: a wrong prediction costs another pass, and changes no result.
+It applies only to a target with a decision diagram, and from `LEAST_SAMPLES` samples on.
 """
 
 import math
@@ -21,17 +24,17 @@ MOST_BUCKETS = 1024  # at a level; with more, counting them takes the time and d
 MOST_STEPS = 1 << 18  # of a pass, roughly; this bounds the memory
 
 
-def foreseeing(estimator: Estimator, threshold: Fraction) -> "Estimator | Foresight":
-    """The same estimates, sooner for a search with this threshold, if the target is compiled."""
+def with_lookahead(estimator: Estimator, threshold: Fraction) -> "Estimator | Lookahead":
+    """The estimator, wrapped in a `Lookahead` if that would speed up a search with this threshold."""
     count = estimator.samples.count
     # On 4/threshold² samples the noise of an estimate is half the threshold.
     first = math.ceil(max(count * SHARE_TO_GUESS_FROM, 4 / threshold**2)) if threshold else count
     if estimator.diagram and count >= LEAST_SAMPLES and first <= count * LARGEST_SHARE:
-        return Foresight(estimator, estimator.diagram, threshold, first)
+        return Lookahead(estimator, estimator.diagram, threshold, first)
     return estimator
 
 
-class Foresight:
+class Lookahead:
     """Gives an estimator's estimates, and counts ahead those that the search will likely ask for next."""
 
     def __init__(self, estimator: Estimator, diagram: Diagram, threshold: Fraction, first: int) -> None:
@@ -42,12 +45,12 @@ class Foresight:
         self._queries = 0  # behind the estimates given so far
 
     def bucket_weights(self, level: Columns, buckets: Sequence[Columns]) -> list[Fraction]:
-        return self._give(Means((X, Y), level, buckets))
+        return self._answer(Means((X, Y), level, buckets))
 
     def coefficients(self, sets: Sequence[Columns]) -> list[Fraction]:
-        return self._give(Means((X,), frozenset(range(self.inputs)), sets))
+        return self._answer(Means((X,), frozenset(range(self.inputs)), sets))
 
-    def _give(self, asked: Means) -> list[Fraction]:
+    def _answer(self, asked: Means) -> list[Fraction]:
         if (asked.sides, asked.level) not in self._counted:
             self._count_from(asked)
         elif self._uncounted(asked).sets:
@@ -87,6 +90,7 @@ class Foresight:
             yield means
 
     def _likely_kept(self, means: Means, newest: int) -> list[Columns]:
+        """The buckets that will probably survive the level whose newest column is `newest`."""
         counted, unknown = self._counted.get((means.sides, means.level), {}), self._uncounted(means)
         kept = [bucket for bucket in means.sets if bucket in counted and counted[bucket] >= self._threshold]
         if newest not in self._diagram.columns or not unknown.sets:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from lemmacheck.impl import km
-from lemmacheck.impl.km import estimates, foresight, plans
+from lemmacheck.impl.km import estimates, lookahead, plans
 from lemmacheck.impl.km.estimates import Estimator, Samples
-from lemmacheck.impl.km.foresight import Foresight, foreseeing
+from lemmacheck.impl.km.lookahead import Lookahead, with_lookahead
 from lemmacheck.impl.targets import Cover, Table, Tree
 from lemmacheck.properties.generators import targets
 from lemmacheck.spec import km as spec
@@ -28,7 +28,7 @@ def drawn_target(rng):
 
 def ahead(f, samples, theta, report=lambda queries: None):
     estimator = Estimator(f, samples, report=report)
-    return estimator, Foresight(estimator, estimator.diagram, km.threshold_for(theta), samples.count // 32)
+    return estimator, Lookahead(estimator, estimator.diagram, km.threshold_for(theta), samples.count // 32)
 
 
 def terms(hypothesis):
@@ -39,14 +39,16 @@ def terms(hypothesis):
 def passes(monkeypatch):
     """The plan of each pass, over the first samples or over all."""
     made = []
-    monkeypatch.setattr(estimates, "plan_of", lambda *what: made.append(plans.plan_of(*what)) or made[-1])
+    monkeypatch.setattr(
+        estimates, "plan_of", lambda *what: made.append(plans.compile_plan(*what)) or made[-1]
+    )
     return made
 
 
 @pytest.mark.parametrize("limits", [{}, {"MOST_BUCKETS": 4}, {"MOST_STEPS": 30}, {"MOST_MISSES": 99}])
 def test_the_result_is_that_of_going_level_by_level(monkeypatch, limits):
     for name, value in limits.items():
-        monkeypatch.setattr(foresight, name, value)
+        monkeypatch.setattr(lookahead, name, value)
     rng, misses = np.random.default_rng(0), set()
     for _ in range(60):
         f, theta = drawn_target(rng), Fraction(1, int(rng.integers(2, 7)))
@@ -64,7 +66,7 @@ def test_the_result_is_the_definitions_also_after_a_miss():
     for seed in range(12):
         target, theta = targets.seeded_tree(4, 5, seed), Fraction(1, 2)
         samples = Samples.drawn(4, 70, np.random.default_rng(seed))
-        listed = [tuple(map(tuple, sample)) for sample in samples.listed().tolist()]
+        listed = [tuple(map(tuple, sample)) for sample in samples.to_array().tolist()]
         defined = spec.hypothesis(targets.definition(target), 4, theta, listed)
         _, guessing = ahead(targets.build(target), samples, theta)
         assert km.hypothesis(guessing, theta).coefficients == {s: float(c) for s, c in defined.items()}
@@ -111,8 +113,8 @@ def test_a_miss_counts_only_what_is_missing(passes, monkeypatch):
     assert list(map(len, passes[-1].tallies_of)) == [4, 4, 4, 2]
 
 
-def test_a_wide_target_is_foreseen_in_several_passes(passes, monkeypatch):
-    monkeypatch.setattr(foresight, "MOST_STEPS", 4000)
+def test_a_wide_target_is_counted_ahead_in_several_passes(passes, monkeypatch):
+    monkeypatch.setattr(lookahead, "MOST_STEPS", 4000)
     parity = targets.build(targets.table_target(100, "0", [], list(range(0, 100, 2))))
     _, guessing = ahead(parity, Samples.drawn(100, 4096, np.random.default_rng(0)), Fraction(1))
     assert km.found_sets(guessing, Fraction(1)) == [frozenset(range(0, 100, 2))]
@@ -130,7 +132,7 @@ def test_a_wide_target_is_foreseen_in_several_passes(passes, monkeypatch):
 )
 def test_it_guesses_only_where_that_pays(f, m, threshold, guesses):
     estimator = Estimator(f, Samples.drawn(16, m, np.random.default_rng(0)))
-    assert isinstance(foreseeing(estimator, threshold), Foresight) == guesses
+    assert isinstance(with_lookahead(estimator, threshold), Lookahead) == guesses
 
 
 def test_progress_rises_to_one_through_the_guesses():

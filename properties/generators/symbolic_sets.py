@@ -1,7 +1,7 @@
-"""Sets of columns of any size, for proofs that hold at all sizes.
+"""Symbolic sets of columns, for proofs that hold at every size.
 
-Code can add one new column to such a set, and compare it with its like. If it looks at anything else, such as
-the size, the proof is undecided: what it did might then depend on the size.
+They support just two operations: adding or toggling `NEW_COLUMN`, and equality. Any other, such as `len`,
+leaves the proof undecided, because its result would depend on the size.
 """
 
 from typing import Any, NoReturn
@@ -34,20 +34,20 @@ class _Opaque:
 NEW_COLUMN: Any = _Opaque("i")
 
 
-class _AnySet(_Opaque):
-    def __or__(self, columns: object) -> "_AnySet":
+class _SymbolicSet(_Opaque):
+    def __or__(self, columns: object) -> "_SymbolicSet":
         return self if self._name.endswith(" ∪ {i}") else self ^ columns
 
-    def __xor__(self, columns: object) -> "_AnySet":
+    def __xor__(self, columns: object) -> "_SymbolicSet":
         if columns != {NEW_COLUMN}:
             self._refuse()
         without = self._name.removesuffix(" ∪ {i}")
-        return _AnySet(f"{without} ∪ {{i}}" if without == self._name else without)
+        return _SymbolicSet(f"{without} ∪ {{i}}" if without == self._name else without)
 
 
-def any_set(name: str) -> Any:
-    """Any set without the new column. Two of different names are different sets."""
-    return _AnySet(name)
+def symbolic_set(name: str) -> Any:
+    """An arbitrary set that lacks `NEW_COLUMN`. Sets with different names are different."""
+    return _SymbolicSet(name)
 
 
 def halves(bucket: Any) -> tuple[Any, Any]:

@@ -1,59 +1,29 @@
-"""The other players of a protocol, as the claims cast them: codes, and learners that lie or break."""
+"""Codes and learners with which to test an Arthur: simple ones, broken ones, and a spy that counts calls."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lemmacheck import Implementation, part, plain, role
 from lemmacheck.impl import protocol
-from lemmacheck.impl.bits import Bits, Code, Function, Points, to_numbers
+from lemmacheck.impl.bits import Bits, Function, Points, to_numbers
 from lemmacheck.impl.pac import Learner
 
 
-@role(builtin=protocol.arthur)
-def arthur(
-    run: Implementation,
-    z: Bits,
-    verifier: protocol.Verifier,
-    code: Code,
-    learner: Learner,
-    indices: Sequence[int],
-    proof: Bits,
-) -> bool:
-    """`(z, verifier, code, learner, indices, proof) -> bool`: Lemma 7.2 on the given coins.
-
-    He gives the verifier's answer on the decoded word. He rejects if the learner or its hypothesis raises or
-    does not give one bit a point, or if decoding gives None.
-    """
-
-    def as_points(rows: Any) -> Points:
-        """An empty list, as JSON has it, does not say how wide its rows are."""
-        points = _array(rows)
-        return points if len(points) else np.zeros((0, len(z) + code.length.bit_length() - 1), np.uint8)
-
-    def tidy_learner(points: Any, labels: Any) -> Function:
-        hypothesis = learner(as_points(points), _array(labels))
-        return lambda queries: hypothesis(as_points(queries))
-
-    return plain.boolean(run(z, lambda w: verifier(_array(w)), code, tidy_learner, list(indices), proof))
-
-
-def _array(values: Any) -> Bits:
+def as_uint8(values: Any) -> Bits:
+    """Outside code may hand over a list or an iterator in place of an array."""
     return np.asarray(list(values) if hasattr(values, "__next__") else values, np.uint8)
-
-
-builtin_arthur = part(protocol.arthur)
 
 
 @dataclass(frozen=True)
 class RepetitionCode:
-    """Copies of the message, with every third bit flipped so that Enc(0) is not 0. Each bit is voted on.
+    """A repetition code, decoded by majority. Every third bit is flipped, so that Enc(0) is not 0.
 
-    A strict one gives None past its radius. Like many a real decoder it does not check what it is handed.
+    If `strict`, the decoder gives None beyond its radius. It does not validate its input, so an Arthur cannot
+    leave that to it.
     """
 
     message_bits: int
@@ -65,10 +35,10 @@ class RepetitionCode:
         return (self.length // self.message_bits - 1) // 2
 
     def encode(self, message: Bits) -> Bits:
-        return np.resize(_array(message), self.length) ^ self._mask()
+        return np.resize(as_uint8(message), self.length) ^ self._mask()
 
     def decode(self, word: Bits) -> Bits | None:
-        word, copies = np.resize(_array(word) != 0, self.length), self.length // self.message_bits
+        word, copies = np.resize(as_uint8(word) != 0, self.length), self.length // self.message_bits
         votes = (word ^ self._mask())[: copies * self.message_bits].reshape(copies, -1)
         message: Bits = (2 * votes.sum(axis=0) > copies).astype(np.uint8)
         return None if self.strict and (self.encode(message) != word).sum() > self.radius else message
@@ -79,25 +49,18 @@ class RepetitionCode:
         return mask
 
 
-def flipped(word: Bits, places: Sequence[int]) -> Bits:
-    """The word with errors at these places, which count modulo its length."""
-    noisy = word.copy()
-    noisy[np.array(places, np.int64) % len(word)] ^= 1
-    return noisy
-
-
-def spelling(z: Bits, word: Bits) -> Function:
-    """The hypothesis that spells the word at the points (z, i), and its opposite under any other prefix."""
+def word_hypothesis(z: Bits, word: Bits) -> Function:
+    """The hypothesis that gives `word[i]` at (z, i), and the opposite bit under any other prefix."""
     return lambda points: word[to_numbers(points[:, len(z) :])] ^ (points[:, : len(z)] != z).any(axis=1)
 
 
-def giving(hypothesis: Function) -> Learner:
-    """The learner that gives this hypothesis whatever it is shown."""
+def constant_learner(hypothesis: Function) -> Learner:
+    """The learner that ignores its sample and returns this hypothesis."""
     return lambda points, labels: hypothesis
 
 
 class OverrunError(Exception):
-    """A learner's own error, of a type that no Arthur can know."""
+    """An error type of the learner's own, which no Arthur can catch by name."""
 
 
 _ERRORS = {
@@ -110,7 +73,7 @@ def _raise(error: str) -> Any:
 
 
 def _is_last(points: Points) -> Any:
-    """Marks the last index, where z has two bits."""
+    """Which points have the last index. It assumes that z has two bits."""
     return points[:, 2:].all(axis=1)
 
 
@@ -119,7 +82,7 @@ def _at_the_last_index(value: Any, answers: Bits, points: Points) -> Any:
 
 
 # Each turns the right answers at some points into something that is not one bit a point.
-_RUBBISH: dict[str, Callable[[Bits, Points], Any]] = {
+_MALFORMED_ANSWERS: dict[str, Callable[[Bits, Points], Any]] = {
     "one bit too few": lambda answers, points: answers[:-1],
     "one bit too many": lambda answers, points: np.append(answers, answers[:1]),
     "one bit for a whole batch": lambda answers, points: answers[:1] if len(answers) > 1 else answers[:0],
@@ -134,24 +97,29 @@ _RUBBISH: dict[str, Callable[[Bits, Points], Any]] = {
         _raise("OverrunError") if _is_last(points).any() else answers
     ),
 }
-FAULTS = [*(f"{who} raises {error}" for who in ("learner", "hypothesis") for error in _ERRORS), *_RUBBISH]
+FAULTS = [
+    *(f"{who} raises {error}" for who in ("learner", "hypothesis") for error in _ERRORS),
+    *_MALFORMED_ANSWERS,
+]
 
 
-def faulty(fault: str | None, hypothesis: Function) -> Learner:
-    """A learner that would give the hypothesis, but for one of the `FAULTS`."""
+def faulty_learner(fault: str | None, hypothesis: Function) -> Learner:
+    """The constant learner of this hypothesis, broken by one of the `FAULTS`, or by none."""
     if fault is None:
-        return giving(hypothesis)
-    if fault in _RUBBISH:
-        return giving(lambda points: _RUBBISH[fault](hypothesis(points), points))
+        return constant_learner(hypothesis)
+    if fault in _MALFORMED_ANSWERS:
+        return constant_learner(lambda points: _MALFORMED_ANSWERS[fault](hypothesis(points), points))
     who, _, error = fault.split()
     return (
-        (lambda points, labels: _raise(error)) if who == "learner" else giving(lambda points: _raise(error))
+        (lambda points, labels: _raise(error))
+        if who == "learner"
+        else constant_learner(lambda points: _raise(error))
     )
 
 
 @dataclass
 class Spy:
-    """Stands between a protocol and its learner and verifier, and notes what each is asked."""
+    """Wraps a learner and a verifier, to count their calls and to record the learner's samples."""
 
     used: Counter[str] = field(default_factory=Counter)
     samples: list[tuple[Points, Bits]] = field(default_factory=list)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 
-def give_the_instructions_bodies() -> None:
+def install_python_bodies() -> None:
     from lemmacheck.impl.kernels import km_lanes
 
     lanes, tally = km_lanes.LANES, km_lanes.TALLY_WORDS

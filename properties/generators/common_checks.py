@@ -1,4 +1,11 @@
-"""What every built-in algorithm owes its caller, whatever it computes. Each topic holds its own to this."""
+"""Checks that apply to every built-in algorithm, whatever it computes.
+
+- It works past the width of each integer type: run it at each of `OVERFLOW_WIDTHS`.
+- It does not alias its caller's arrays: `require_no_aliasing`.
+- If it is randomised, its generator decides its choices: `require_follows_seed`.
+
+Each `*_SCOPE` is the text for the `scope=` of such a check.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,23 +16,19 @@ from lemmacheck import expect, require
 from lemmacheck.impl.bits import Bits, Points
 
 # One past each width at which a count, a key or a packed row can overflow.
-WIDTHS = (9, 17, 33, 65, 129)
-PAST_EACH_WIDTH = "9, 17, 33, 65 and 129"
+OVERFLOW_WIDTHS = (9, 17, 33, 65, 129)
+OVERFLOW_SCOPE = "9, 17, 33, 65 and 129"
 
-NO_SHARING = "the caller changes its arrays, and the results, after each call"
-SEEDS_MATTER = "the same seed twice, another seed, and one generator twice"
-
-
-def random_bits(rng: np.random.Generator, *shape: int) -> Bits:
-    return rng.integers(2, size=shape, dtype=np.uint8)
+ALIASING_SCOPE = "the caller changes its arrays, and the results, after each call"
+SEED_SCOPE = "the same seed twice, another seed, and one generator twice"
 
 
-def require_no_sharing(
+def require_no_aliasing(
     call: Callable[..., Any], arrays: Sequence[Bits], read: Callable[[Any], Any] = np.array
 ) -> None:
-    """`call(*arrays)` neither changes these arrays of bits nor keeps them, and its result is its own.
+    """`call(*arrays)` neither mutates nor retains these arrays of bits, and it returns a fresh result.
 
-    `read` turns a result into a value to compare, as a hypothesis into its labels.
+    `read` turns a result into a value that can be compared, for example a hypothesis into its labels.
     """
     opposites = [1 - array for array in arrays]
     expected = read(call(*(array.copy() for array in arrays)))
@@ -45,17 +48,20 @@ def require_no_sharing(
         expect("result, once the caller has changed the last", got=read(call(*arrays)), expected=expected)
 
 
-def require_no_sharing_by_a_learner(
+def require_no_aliasing_in_learner(
     learner: Callable[..., Any], arrays: Sequence[Bits], queries: Points
 ) -> None:
-    """The same for a call that returns a function of points, and then for that function."""
+    """`require_no_aliasing` for a learner, and then for the hypothesis that it returns."""
     both = np.vstack([queries, 1 - queries])
-    require_no_sharing(learner, arrays, lambda function: np.array(function(both.copy())))
-    require_no_sharing(learner(*arrays), [queries])
+    require_no_aliasing(learner, arrays, lambda function: np.array(function(both.copy())))
+    require_no_aliasing(learner(*arrays), [queries])
 
 
-def require_seed_matters(run: Callable[[np.random.Generator], object]) -> None:
-    """`run(rng)` gives all its random choices, which are too many to coincide, and takes them from `rng`."""
+def require_follows_seed(run: Callable[[np.random.Generator], object]) -> None:
+    """Equal seeds give equal choices, and other states of the generator give different ones.
+
+    `run(rng)` returns its random choices. There must be too many of them to coincide by chance.
+    """
     rng = np.random.default_rng(1)
     first, second = run(rng), run(rng)
     expect("choices from the same seed", got=run(np.random.default_rng(1)), expected=first)
@@ -64,7 +70,10 @@ def require_seed_matters(run: Callable[[np.random.Generator], object]) -> None:
 
 
 def require_every_bit_varies(rows: Points) -> None:
-    """Of 128 rows of uniform bits, two columns are equal or opposite with probability 2⁻¹²⁷."""
+    """No column of these random bits is constant, or equal or opposite to another.
+
+    With 128 uniform rows, a given pair of columns fails by chance with probability 2⁻¹²⁷.
+    """
     columns = np.vstack([np.zeros(len(rows), np.uint8), (rows ^ rows[0]).T])
     distinct = len(np.unique(columns, axis=0)) - 1
     expect("number of bits that vary on their own", got=distinct, expected=rows.shape[1])

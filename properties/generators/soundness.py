@@ -1,4 +1,4 @@
-"""All that may try to make an Arthur accept a non-member: as unknowns for z3, and as hostile learners."""
+"""Attacks on perfect soundness: symbolic verifiers and decoders, and learners that lie or break."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,13 +12,9 @@ from lemmacheck import Unknowns, by_profile, part, require, tally
 from lemmacheck.impl import protocol
 from lemmacheck.impl.bits import Bits, Function, to_bits
 from lemmacheck.impl.pac import Learner, sparse_learner
-from lemmacheck.properties.generators.languages import as_bits
-from lemmacheck.properties.generators.players import (
-    FAULTS,
-    faulty,
-    giving,
-)
-from lemmacheck.properties.generators.settings import NON_MEMBERS, Setting, non_members
+from lemmacheck.properties.generators.bitstrings import as_bits
+from lemmacheck.properties.generators.fakes import FAULTS, constant_learner, faulty_learner
+from lemmacheck.properties.generators.solved_instances import NON_MEMBERS, SolvedInstance, non_members
 from lemmacheck.spec.language import strings
 from lemmacheck.spec.protocol import is_sound
 
@@ -26,8 +22,8 @@ verdict = part(protocol.verdict)
 
 
 @dataclass(frozen=True)
-class AnyCode:
-    """A code whose decoder is any function at all, or gives None."""
+class CodeWithAnyDecoder:
+    """A code whose decoder is the given function, usually an uninterpreted one, or always gives None."""
 
     length: int
     decoder: Callable[[Sequence[Any]], Any] | None
@@ -41,7 +37,7 @@ class AnyCode:
 
 
 class CodeOfAnySize:
-    """Any N, t and decoder. Of its words and messages, only equality is known."""
+    """A code with symbolic N and t and an uninterpreted decoder. Words and messages are opaque values."""
 
     def __init__(self, unknown: Unknowns) -> None:
         self.length, self.radius = unknown.integer("N", 1), unknown.integer("t", 0)
@@ -54,16 +50,13 @@ class CodeOfAnySize:
         return self._message(word) if self._decodes(word) else None
 
 
-def wires(bits: Sequence[Any]) -> Any:
-    return np.array(bits, object)
-
-
-def any_codes(unknown: Unknowns, length: int, p: int) -> list[AnyCode]:
-    return [AnyCode(length, unknown.function("Dec", p)), AnyCode(length, None)]
+def codes_with_any_decoder(unknown: Unknowns, length: int, p: int) -> list[CodeWithAnyDecoder]:
+    """Between them, these two cover all that a decoder can answer on one word."""
+    return [CodeWithAnyDecoder(length, unknown.function("Dec", p)), CodeWithAnyDecoder(length, None)]
 
 
 def verifier_of_a_non_member(unknown: Unknowns, z: Sequence[Any]) -> protocol.Verifier:
-    """Any V at all. z ∉ L means that V(z, w) = 0 for all w, which is assumed of each w that turns up."""
+    """An uninterpreted V(z, ·) for z ∉ L: each call assumes that V rejects its w."""
     relation = unknown.function("V", 1)
 
     def verifier(w: Any) -> Any:
@@ -75,10 +68,10 @@ def verifier_of_a_non_member(unknown: Unknowns, z: Sequence[Any]) -> protocol.Ve
 
 
 def every_learner(length: int) -> Iterator[Learner]:
-    """All that Arthur can see of a learner: one of the 2^N words, or a fault. None reads the points."""
+    """Every behaviour of a learner that Arthur can observe: each of the 2^N words, and each fault."""
     hypotheses = [partial(_constant, as_bits(word)) for word in strings(length)]
-    yield from map(giving, hypotheses)
-    yield from (faulty(fault, hypotheses[0]) for fault in FAULTS if "last index" not in fault)
+    yield from map(constant_learner, hypotheses)
+    yield from (faulty_learner(fault, hypotheses[0]) for fault in FAULTS if "last index" not in fault)
 
 
 def _constant(word: Bits, points: object) -> Bits:
@@ -99,26 +92,26 @@ def proof_scope() -> str:
     return f"every verifier, decoder, z, proof and learner, at {' and at '.join(sizes)}"
 
 
-def require_sound(accepted: bool, setting: Setting) -> None:
+def require_sound(accepted: bool, solved: SolvedInstance) -> None:
     tally(runs=1, accepted=accepted)
-    require(is_sound(accepted, setting.member), "Arthur accepts a non-member", expected=False, got=True)
+    require(is_sound(accepted, solved.is_member), "Arthur accepts a non-member", expected=False, got=True)
 
 
 LIES = "the codeword of `claimed`", "learns from the proof", "noise"
 
 
 def hostile_learner(
-    behaviour: str, claimed: int, setting: Setting, spell: Callable[[Bits], Function]
+    behaviour: str, claimed: int, solved: SolvedInstance, as_hypothesis: Callable[[Bits], Function]
 ) -> Learner:
-    """One of the `LIES` or `FAULTS`. `spell` makes a hypothesis of a word."""
+    """A learner with one of the `LIES` or `FAULTS`. `as_hypothesis` makes a hypothesis of a word."""
     if behaviour == "learns from the proof":
         return sparse_learner
     if behaviour == "noise":
-        return giving(
-            spell(np.random.default_rng(claimed).integers(2, size=setting.code.length, dtype=np.uint8))
+        return constant_learner(
+            as_hypothesis(np.random.default_rng(claimed).integers(2, size=solved.code.length, dtype=np.uint8))
         )
-    codeword = setting.code.encode(to_bits(claimed % (1 << setting.p), setting.p))
-    return faulty(behaviour if behaviour in FAULTS else None, spell(codeword))
+    codeword = solved.code.encode(to_bits(claimed % (1 << solved.p), solved.p))
+    return faulty_learner(behaviour if behaviour in FAULTS else None, as_hypothesis(codeword))
 
 
 ATTACKS = {
@@ -127,7 +120,7 @@ ATTACKS = {
     "claimed": st.integers(0, 15),
     "proof": st.text("01", max_size=8),
 }
-PLAIN_ATTACKS = [
+ATTACK_EXAMPLES = [
     {"instance": NON_MEMBERS[place % 4], "behaviour": behaviour, "claimed": 15, "proof": "11"}
     for place, behaviour in enumerate([*LIES, *FAULTS])
 ]

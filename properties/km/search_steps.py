@@ -1,6 +1,6 @@
-"""Single steps of the search on sets of columns, the shipped one too, on unknown accurate estimates.
+"""One step of the bucket search on symbolic sets and accurate symbolic estimates, in `impl` or `spec`.
 
-`all_sizes.py` proves the whole search, on numbered sets.
+These steps run the shipped code. `all_sizes.py` proves the whole search, but on the numbered sets of `spec`.
 """
 
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from typing import Any
 
 from lemmacheck import Unknowns, part
 from lemmacheck.impl import km
-from lemmacheck.properties.generators.any_sets import NEW_COLUMN, any_set
-from lemmacheck.properties.km.cases import past_quick
+from lemmacheck.properties.generators.symbolic_sets import NEW_COLUMN, symbolic_set
+from lemmacheck.properties.km.cases import unless_quick
 from lemmacheck.properties.km.edge_estimates import found_sets, threshold_for
 from lemmacheck.spec import km as spec
 from lemmacheck.spec.fourier import Columns
@@ -18,13 +18,13 @@ from lemmacheck.spec.fourier import Columns
 next_level = part(km.next_level)
 
 ROOT: Columns = frozenset()
-LEVEL = any_set("J")
+LEVEL = symbolic_set("J")
 NEXT_LEVEL = LEVEL | {NEW_COLUMN}
 
 
 def both_searches() -> list[dict[str, str]]:
     """`quick` proves the steps of the shipped search only."""
-    return [{"of": "impl"}, *past_quick({"of": "spec"})]
+    return [{"of": "impl"}, *unless_quick({"of": "spec"})]
 
 
 class AccurateSearch:

@@ -1,4 +1,4 @@
-"""The roles `vc_dimension` and `littlestone_dimension`, and the cases on which the two agree."""
+"""The roles `vc_dimension` and `littlestone_dimension`, and the cases that their claims share."""
 
 from collections.abc import Callable, Iterator
 from math import inf
@@ -10,8 +10,8 @@ from lemmacheck import Implementation, by_profile, expect, plain, role
 from lemmacheck.impl import dimension as impl
 from lemmacheck.impl.bits import Points
 from lemmacheck.properties.dimension import classes
-from lemmacheck.properties.dimension.classes import Case, as_array, as_class, recipe
-from lemmacheck.properties.generators.lookalikes import pair_named
+from lemmacheck.properties.dimension.classes import Case, as_array, as_class, family_case
+from lemmacheck.properties.generators.lookalikes import lookalike_pair
 
 
 @role(builtin=impl.vc_dimension)
@@ -35,21 +35,25 @@ def small_scope() -> str:
 
 
 def large_classes() -> Iterator[Case]:
-    """Those whose VC and Littlestone dimension are equal."""
-    yield from (recipe(classes.misleading, dimension=dimension) for dimension in (3, 4))
-    yield from classes.stretched()
+    """Large classes whose VC and Littlestone dimension are equal, and known."""
+    yield from (family_case(classes.misleading, dimension=dimension) for dimension in (3, 4))
+    yield from classes.overflow_classes()
     yield from (
-        recipe(classes.few_ones, points=points, most=most) for points, most in [(6, 1), (7, 2), (8, 3)]
+        family_case(classes.few_ones, points=points, most=most) for points, most in [(6, 1), (7, 2), (8, 3)]
     )
     for dimension, decoys in [(3, 14), (4, 20), (5, 11)]:
-        yield from (recipe(classes.hidden_set, dimension=dimension, decoys=decoys, seed=s) for s in (0, 1))
+        yield from (
+            family_case(classes.hidden_set, dimension=dimension, decoys=decoys, seed=s) for s in (0, 1)
+        )
     for dimension in range(4, 8):
-        yield from (recipe(classes.cube, dimension=dimension, missing=missing) for missing in (1, 0))
+        yield from (family_case(classes.cube, dimension=dimension, missing=missing) for missing in (1, 0))
 
 
-def require_told_apart(dimension: Callable[[Points], int], pair: str, most_columns: float = inf) -> None:
+def expect_dimension_of_lookalikes(
+    dimension: Callable[[Points], int], pair: str, most_columns: float = inf
+) -> None:
     """On two concepts or two points, either dimension is ⌊log₂⌋ of the number of distinct concepts."""
-    both = pair_named(pair)
+    both = lookalike_pair(pair)
     unlike = (both[0] ^ both[1])[:, None]
     matrices: dict[str, Any] = {
         "a column of zeros": 0 * unlike,
@@ -63,6 +67,7 @@ def require_told_apart(dimension: Callable[[Points], int], pair: str, most_colum
         expect(f"dimension of {name}", got=dimension(as_array(matrix)), expected=expected)
 
 
-def hidden(family: str) -> dict[str, st.SearchStrategy[Any]]:
+def planted_cases(family: str) -> dict[str, st.SearchStrategy[Any]]:
+    """The strategies for a family in which a shattered set or tree is hidden among decoys."""
     sizes = {"dimension": st.integers(2, 4), "decoys": st.integers(0, 9)}
     return {"family": st.just(family), **sizes, "seed": classes.seeds}

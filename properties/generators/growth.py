@@ -13,7 +13,7 @@ from lemmacheck.impl.language import Language
 from lemmacheck.impl.wires import Wire, Wires, equal
 
 
-def doubling(name: str, quick: int, ci: int, deep: int) -> Callable[[], list[dict[str, int]]]:
+def doubling_sizes(name: str, quick: int, ci: int, deep: int) -> Callable[[], list[dict[str, int]]]:
     """Cases in which one argument doubles up to the profile's limit.
 
     The small sizes lie closer, so that exponential code shows itself before it has to be stopped.
@@ -28,14 +28,14 @@ def doubling(name: str, quick: int, ci: int, deep: int) -> Callable[[], list[dic
     return cases
 
 
-def one_by_one(name: str, quick: int, ci: int, deep: int) -> Callable[[], list[dict[str, int]]]:
-    """For a bound that is exponential."""
+def consecutive_sizes(name: str, quick: int, ci: int, deep: int) -> Callable[[], list[dict[str, int]]]:
+    """Cases in which one argument counts up to the profile's limit, for a bound that is exponential."""
     return lambda: [{name: size} for size in range(1, by_profile(quick, ci, deep) + 1)]
 
 
 @dataclass(frozen=True)
-class Echo(Language):
-    """The only certificate of z is z itself, so n = p and the verifier takes linear time."""
+class EqualityLanguage(Language):
+    """V(z, w) is w = z, so n = p and the verifier takes linear time."""
 
     bits: int
 
@@ -52,19 +52,15 @@ class Echo(Language):
 
 
 def last_certificate(p: int) -> Bits:
-    """The one that a search in order finds last."""
+    """All ones, which a search in lexicographic order finds last."""
     return np.ones(p, np.uint8)
 
 
-def ready_code(p: int) -> Code:
-    """The built-in code with its tables made, which is done once and is no part of any bound."""
+def precomputed_code(p: int) -> Code:
+    """The built-in code with its tables already built, so that they are not measured."""
     code = code_for(p)
     code.encode(last_certificate(p))
     return code
-
-
-def random_bits(*shape: int) -> Points:
-    return case_rng().integers(2, size=shape, dtype=np.uint8)
 
 
 def useful_examples(z: Bits, codeword: Bits, code: Code, count: int) -> tuple[Points, Bits]:
