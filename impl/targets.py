@@ -16,7 +16,7 @@ from lemmacheck.impl.bits import Bits, Function, Points
 
 Nested: TypeAlias = int | Sequence[Any]  # a leaf, 0 or 1, or [column, if_zero, if_one]
 FREE = 2  # in a cube: the column may hold either bit
-_TERMS_A_BATCH = 1 << 18  # of an expansion, over all the points
+_TERMS_PER_BATCH = 1 << 18  # of an expansion, over all the points
 _FEW_POINTS = 32  # up to here it is quicker to hold each point against all cubes at once
 _FEW_LEAVES = 256  # up to here it is quicker to evaluate every node at every point than to walk
 
@@ -153,7 +153,7 @@ class Expansion:
     denominator: int | None = None
 
     def __call__(self, points: Points) -> Bits:
-        size = max(64, _TERMS_A_BATCH // (len(self.coefficients) + 1))
+        size = max(64, _TERMS_PER_BATCH // (len(self.coefficients) + 1))
         return np.concatenate(
             [self._signs(points[at : at + size]) for at in range(0, len(points) or 1, size)]
         )

@@ -27,7 +27,7 @@ MAX_TERMS = 1 << 18
 UNPRUNED_TERMS = 1 << 14  # a whole table's spectrum is kept up to this size
 EXACT_ROUNDS, FIRST_APPROXIMATE_ROUND = range(5, 14), 11  # a round is the log₂ of a number of bins
 NEEDED_WEIGHT = 0.5  # the sign of an expansion that holds less is far from its target
-BINS_A_TERM = 16  # with so many, the heaviest bins of pure noise hold a third of its weight
+BINS_PER_TERM = 16  # with so many, the heaviest bins of pure noise hold a third of its weight
 
 
 class _Candidate(NamedTuple):
@@ -54,9 +54,8 @@ def learn(
     """
     oracle = Oracle(f, inputs, rng, budget)
     for attempt, (junta, terms, exact, table, lost) in enumerate(_candidates(oracle, epsilon, delta), 1):
-        hypothesis = Expansion(
-            dict(zip(_as_column_sets(junta, terms.sets), terms.values.tolist(), strict=True))
-        )
+        sets = _as_column_sets(junta, terms.sets)
+        hypothesis = Expansion(dict(zip(sets, terms.values.tolist(), strict=True)))
         rate = 0 if exact else epsilon / 2
         samples = 0 if table and junta.complete else fresh_points(epsilon - lost, delta, attempt, rate)
         if passes(junta, table or hypothesis, samples, rate):
@@ -131,7 +130,7 @@ def _refuse_if_flat(junta: Junta, needed: float) -> bool:
     """
     oracle, width = junta.oracle, len(junta.columns)
     terms = min(MAX_TERMS, oracle.budget // (width + 1))
-    bits = (BINS_A_TERM * terms - 1).bit_length()
+    bits = (BINS_PER_TERM * terms - 1).bit_length()
     if width <= bits or 1 << bits > min(2 * oracle.queries, (oracle.budget - oracle.queries) // 2):
         return False
     bins = Bins(junta, bits)
@@ -180,6 +179,7 @@ def heavy_coefficients(
 ) -> list[frozenset[int]]:
     """With probability 1 − δ: every set with a coefficient of size θ or more, and none below θ/2."""
     junta = Junta(Oracle(f, inputs, rng, budget))
+    # Step 1: find the columns that matter.
     if not _use_whole_table_if_cheap(junta, fresh_points(theta / 16, delta / 3, 1)):
         attempt = 1
         while not junta.agrees(fresh_points(theta / 16, delta / 3, attempt)):
@@ -191,6 +191,7 @@ def heavy_coefficients(
     if 1 << width <= searches * (width + 1) << bits:
         table = Bins(junta, width)
         return _as_column_sets(junta, table.read(table.heaviest(table.size, cut)))
+    # Step 2: read candidates from independent hashes.
     junta.oracle.afford(searches * (width - bits + 1) << bits)
     readings = []
     for _ in range(searches):
@@ -198,10 +199,10 @@ def heavy_coefficients(
         bins.add_flips()
         readings.append(bins.read(bins.heaviest(bins.size, heavy / 2)))
     sets, _ = distinct(np.concatenate(readings))
+    # Step 3: keep those whose median estimate is large.
     estimates_needed = math.ceil(math.log2(3 * len(sets) + 1) - math.log2(delta)) | 1
-    estimates = [
-        Bins(junta, math.ceil(10 - 2 * math.log2(theta))).estimate(sets) for _ in range(estimates_needed)
-    ]
+    estimating_bits = math.ceil(10 - 2 * math.log2(theta))
+    estimates = [Bins(junta, estimating_bits).estimate(sets) for _ in range(estimates_needed)]
     return _as_column_sets(junta, sets[abs(np.median(estimates, axis=0)) > cut])
 
 

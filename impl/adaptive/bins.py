@@ -23,7 +23,7 @@ from lemmacheck.impl.fourier import Spectrum, spectra
 
 CROWDED = 0.8  # of the bins in use; past this, too few hold a single set
 CHECKS = 2  # random shifts that test a reading: several sets can pose as one on the shifts that read it
-BINS_A_ROUND, MAX_HASHES = 8, 12  # peeling gives up past so many times its first hash, or so many hashes
+BINS_PER_ROUND, MAX_HASHES = 8, 12  # peeling gives up past so many times its first hash, or so many hashes
 
 
 class Terms(NamedTuple):
@@ -134,7 +134,7 @@ def peel(junta: Junta, bits: int) -> Terms | None:
     """What seems to be the junta's whole spectrum, if that has no more than about 2^bits terms."""
     hashes: list[Bins] = []
     found = Terms(np.zeros((0, len(junta.columns)), np.uint8), np.zeros(0, np.float32))
-    allowance = BINS_A_ROUND << bits
+    allowance = BINS_PER_ROUND << bits
     while (allowance := allowance - (1 << bits)) >= 0 and len(hashes) < MAX_HASHES:
         bins = Bins(junta, bits)
         if not _fill_unless_crowded(bins, found):

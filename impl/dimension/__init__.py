@@ -28,7 +28,7 @@ from lemmacheck.impl.dimension.vc import TINY_MATRIX_CELLS, SetFinder, vc_of_tin
 Witness = TypeVar("Witness")
 
 TURN_SECONDS = 0.02
-TURNS = ("below", "below", "below", "above")
+TURNS = ("below", "below", "below", "above")  # three turns for the lower bound, then one for the upper
 
 
 @dataclass(frozen=True)

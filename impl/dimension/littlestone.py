@@ -52,11 +52,8 @@ class TreeFinder:
             return int(concepts.rows[left.argmax()])
         yield done
         if 2 * size <= len(left):
-            return (
-                yield from _with_fixed_progress(
-                    done, TreeFinder(concepts.subclass(np.flatnonzero(left))).search(depth)
-                )
-            )
+            smaller = TreeFinder(concepts.subclass(np.flatnonzero(left)))
+            return (yield from _with_fixed_progress(done, smaller.search(depth)))
         starts, members = concepts.by_point.indptr, concepts.by_point.indices
         counts = left.astype(np.int32) @ concepts.by_point
         points = most_even_first(rarer_label_counts(counts, size), 1 << (depth - 1))

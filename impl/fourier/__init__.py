@@ -19,7 +19,7 @@ Spectrum: TypeAlias = NDArray[np.floating[Any]]
 # After k levels an entry is an integer of size at most 2^k, so each type holds that many levels exactly.
 BYTE_LEVELS, SHORT_LEVELS, SINGLE_LEVELS = 6, 14, 24
 CACHED_LEVELS = 17  # so many levels run on one piece of the table while it stays in the cache
-LEVELS_A_PASS = 4
+LEVELS_PER_PASS = 4
 
 
 def spectrum(table: Bits) -> Spectrum:
@@ -41,19 +41,18 @@ def spectra(tables: NDArray[np.uint8]) -> Spectrum:
     result = aligned(tables.size, np.float32 if n <= SINGLE_LEVELS else np.float64)
     piece = min(tables.size, 1 << CACHED_LEVELS)
     all_bytes, all_shorts = aligned(piece, np.int8), aligned(piece, np.int16)
-    early, short, cached = (min(n, k) for k in (BYTE_LEVELS + LEVELS_A_PASS, SHORT_LEVELS, CACHED_LEVELS))
+    early, short, cached = (min(n, k) for k in (BYTE_LEVELS + LEVELS_PER_PASS, SHORT_LEVELS, CACHED_LEVELS))
     scale = -2 / size  # the sign of a bit b is 1 − 2b; the 1 is added at the end
     for start in range(0, tables.size, piece):
         floats = result[start : start + piece]
         as_bytes, shorts = all_bytes[: len(floats)], all_shorts[: len(floats)]
-        first_six_levels(
-            octets[start // 8 : (start + piece) // 8], _byte_transforms(), as_bytes.view(np.uint64)
-        )
+        packed = octets[start // 8 : (start + piece) // 8]
+        first_six_levels(packed, _byte_transforms(), as_bytes.view(np.uint64))
         more_levels(as_bytes, shorts, BYTE_LEVELS, early - BYTE_LEVELS, scale)
         more_levels(shorts, shorts, early, short - early, scale)
         more_levels(shorts, floats, short, cached - short, scale)
-    for done in range(cached, n, LEVELS_A_PASS):
-        more_levels(result, result, done, min(n - done, LEVELS_A_PASS), scale)
+    for done in range(cached, n, LEVELS_PER_PASS):
+        more_levels(result, result, done, min(n - done, LEVELS_PER_PASS), scale)
     result[::size] += 1
     return result.reshape(tables.shape)
 

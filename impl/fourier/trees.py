@@ -59,9 +59,8 @@ def _fits_in_a_dry_run(tree: Tree, steps: int) -> bool:
         if steps < 0:
             return False
         without = np.concatenate([sets[if_zero], sets[if_one]])
-        distinct, places = np.unique(
-            np.concatenate([without, without ^ fingerprints[column]]), return_inverse=True
-        )
+        toggled = without ^ fingerprints[column]
+        distinct, places = np.unique(np.concatenate([without, toggled]), return_inverse=True)
         signed = np.concatenate([values[if_zero], values[if_one], values[if_zero], -values[if_one]])
         sums = np.bincount(places, signed)
         sets.append(distinct[sums != 0])

@@ -174,9 +174,8 @@ def heavy_coefficients(
 ) -> list[Columns]:
     """With probability 1 − δ, all sets with |f̂(S)| ≥ θ and none below θ/2. The role `heavy_coefficients`."""
     require_parameters(inputs, delta, theta=theta)
-    with limited_estimator(
-        f, Samples.drawn(inputs, samples_for(inputs, Fraction(theta), delta), rng)
-    ) as estimator:
+    samples = Samples.drawn(inputs, samples_for(inputs, Fraction(theta), delta), rng)
+    with limited_estimator(f, samples) as estimator:
         return found_sets(with_lookahead(estimator, threshold_for(Fraction(theta))), Fraction(theta))
 
 

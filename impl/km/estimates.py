@@ -1,4 +1,9 @@
-"""The estimates of Kushilevitz–Mansour, from samples that are regenerated in each pass and never stored."""
+"""The estimates of Kushilevitz–Mansour, from samples that are regenerated in each pass and never stored.
+
+A counter-based generator makes any sample a function of its number, so threads can take blocks in any order,
+and memory does not grow with m. A target with a decision diagram is evaluated inside the kernel. Any other is
+called on batches of points, from one thread.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -64,7 +69,7 @@ class Estimator:
         self.f, self.samples, self.inputs = f, samples, samples.inputs
         self.diagram, self.queries = diagram_of(f), 0
         self._pool, self._jobs, self._report = pool, jobs, report
-        self._steps_a_round = 0
+        self._steps_per_round = 0
 
     def bucket_weights(self, level: frozenset[int], buckets: Sequence[frozenset[int]]) -> list[Fraction]:
         """`bucketEstimate` for each bucket, from the queries (x, z) and (y, z)."""
@@ -87,11 +92,11 @@ class Estimator:
         before, new_queries, steps = self.queries, max(0, queries - self.queries), len(plan.steps) + 1
         odd, start = np.zeros(plan.tallies, np.uint64), 0
         while start < count:
-            blocks = min(1 + self._steps_a_round // steps, batch)
+            blocks = min(1 + self._steps_per_round // steps, batch)
             began, stop = time.monotonic(), min(count, start + blocks * BLOCK)
             odd += self._count_on_threads(plan, start, stop)
-            steps_a_second = steps * (stop - start) / BLOCK / (time.monotonic() - began + 1e-6)
-            self._steps_a_round = int(steps_a_second * ROUND_SECONDS)
+            steps_per_second = steps * (stop - start) / BLOCK / (time.monotonic() - began + 1e-6)
+            self._steps_per_round = int(steps_per_second * ROUND_SECONDS)
             self.queries = before + new_queries * stop // count
             self._report(self.queries)
             start = stop
@@ -110,6 +115,7 @@ class Estimator:
         return sum((other.result() for other in others), count())
 
     def _count(self, plan: Plan, start: int, stop: int, tickets: "Indices") -> "Words":
+        """The tallies of the blocks that this thread takes from `tickets`, a counter that all share."""
         from lemmacheck.impl.kernels.km import BLOCK, WORDS, count_odd
         from lemmacheck.impl.kernels.km_lanes import TALLY_WORDS
 

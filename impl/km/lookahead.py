@@ -5,7 +5,7 @@ first few samples predicts which buckets the real one will ask for, and one pass
 them all.
 
 Every estimate still comes from all the samples: a wrong prediction costs another pass, and changes no result.
-It applies only to a target with a decision diagram, and from `LEAST_SAMPLES` samples on.
+It applies only to a target with a decision diagram, and from `MIN_SAMPLES` samples on.
 """
 
 import math
@@ -16,12 +16,12 @@ from lemmacheck.impl.km.diagrams import Diagram
 from lemmacheck.impl.km.estimates import Estimator
 from lemmacheck.impl.km.plans import Columns, Means, X, Y
 
-LEAST_SAMPLES = 1 << 21  # below this a guess saves less than it costs
+MIN_SAMPLES = 1 << 21  # below this a guess saves less than it costs
 SHARE_TO_GUESS_FROM = Fraction(1, 32)
 LARGEST_SHARE = Fraction(1, 16)  # if a guess would need more, the samples are too few to pay for it
-MOST_MISSES = 2  # after which it goes level by level
-MOST_BUCKETS = 1024  # at a level; with more, counting them takes the time and drawing does not
-MOST_STEPS = 1 << 18  # of a pass, roughly; this bounds the memory
+MAX_MISSES = 2  # wrong predictions, after which it goes level by level
+MAX_BUCKETS_AHEAD = 1024  # at a level; with more, counting them takes the time and drawing does not
+MAX_STEPS = 1 << 18  # of a pass, roughly; this bounds the memory
 
 
 def with_lookahead(estimator: Estimator, threshold: Fraction) -> "Estimator | Lookahead":
@@ -29,7 +29,7 @@ def with_lookahead(estimator: Estimator, threshold: Fraction) -> "Estimator | Lo
     count = estimator.samples.count
     # On 4/threshold² samples the noise of an estimate is half the threshold.
     first = math.ceil(max(count * SHARE_TO_GUESS_FROM, 4 / threshold**2)) if threshold else count
-    if estimator.diagram and count >= LEAST_SAMPLES and first <= count * LARGEST_SHARE:
+    if estimator.diagram and count >= MIN_SAMPLES and first <= count * LARGEST_SHARE:
         return Lookahead(estimator, estimator.diagram, threshold, first)
     return estimator
 
@@ -66,7 +66,7 @@ class Lookahead:
 
     def _count_from(self, asked: Means) -> None:
         """One pass, for what is asked now and for what will likely be asked next."""
-        guessed = list(self._guesses(asked)) if self.misses < MOST_MISSES else []
+        guessed = list(self._guesses(asked)) if self.misses < MAX_MISSES else []
         wanted = [self._uncounted(means) for means in (asked, *guessed)]
         queries = self._queries + self.samples.count * sum(len(means.sides) for means in wanted)
         found = self._estimator.means(wanted, self.samples.count, queries)
@@ -76,7 +76,7 @@ class Lookahead:
     def _guesses(self, means: Means) -> Iterator[Means]:
         """What the search will likely ask after this, as far as one pass should go."""
         steps = 0
-        while means.sides == (X, Y) and len(means.sets) <= MOST_BUCKETS and steps <= MOST_STEPS:
+        while means.sides == (X, Y) and len(means.sets) <= MAX_BUCKETS_AHEAD and steps <= MAX_STEPS:
             newest = self.inputs - len(means.level)  # the search adds the columns from the last
             steps += len(means.level) + sum(1 + len(bucket) for bucket in means.sets)
             if newest in self._diagram.columns:

@@ -61,6 +61,7 @@ def equation_learner(language: Language, code: ConcatenatedCode, points: Points,
 def _first_solution(
     language: Language, code: ConcatenatedCode, points: Points, labels: Bits, z: Bits
 ) -> Bits | None:
+    """w*, as the first accepted one among the certificates whose codewords agree with the sample."""
     useful = (points[:, : len(z)] == z).all(axis=1)
     indices, places = np.unique(to_numbers(points[useful, len(z) :]), return_index=True)
     solutions = solve(code.generator.T[indices], labels[useful][places])

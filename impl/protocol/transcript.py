@@ -1,4 +1,4 @@
-"""Deciding a real instance by Cor 7.3 with the learner of Claim 6.2, and writing down all that Arthur saw."""
+"""A run of the decider of Cor 7.3 with the learner of Claim 6.2, recorded for `lemmacheck decide`."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -90,11 +90,9 @@ def decide_with_transcript(
     verifier = partial(instance.language.accepts, instance.z)
     rounds: list[Round] = []
     (noise_rng,) = rng.spawn(1)  # so that Arthur's coins are the same with noise and without
-    while len(rounds) < DRAWS and not any(played.draw.accepted for played in rounds):
-        recording, errors = (
-            RecordingCode(code),
-            sorted(noise_rng.choice(code.length, noise, replace=False).tolist()),
-        )
+    while len(rounds) < DRAWS and not any(one_round.draw.accepted for one_round in rounds):
+        recording = RecordingCode(code)
+        errors = sorted(noise_rng.choice(code.length, noise, replace=False).tolist())
         erring = partial(noisy_learner, learner, len(instance.z), errors) if errors else learner
         # This learner ends on any labels, within the limit above, and a clock would slow its search.
         draw = decide(instance.z, verifier, recording, erring, samples, rng, clock=None)

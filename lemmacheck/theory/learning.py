@@ -48,9 +48,8 @@ def learn(
 
     Bad arguments, bad answers from f and work past a limit raise `InputError`, which is a `ValueError`.
     """
-    rng = _check_arguments(
-        f, inputs, method, seed, epsilon=epsilon, delta=delta, norm=1 if norm is None else norm
-    )
+    norm_to_check = 1 if norm is None else norm
+    rng = _check_arguments(f, inputs, method, seed, epsilon=epsilon, delta=delta, norm=norm_to_check)
     _require_counts(jobs=jobs, budget=budget)
     inputs, epsilon, delta = int(inputs), float(epsilon), float(delta)
     if method == "adaptive":
@@ -94,9 +93,8 @@ def prepare(
     """Refuses what `learn` would refuse at once, and then loads its kernels, so that it can be timed."""
     rng = _check_arguments(f, inputs, method, 0, epsilon=epsilon, delta=delta, norm=norm)
     if method == "km":
-        with limited_estimator(
-            f, Samples.drawn(inputs, km.sample_size(inputs, norm, epsilon, delta), rng), jobs
-        ):
+        samples = Samples.drawn(inputs, km.sample_size(inputs, norm, epsilon, delta), rng)
+        with limited_estimator(f, samples, jobs):
             pass
         compiled = Tree.from_nested(1, [0, 0, 1])
         stand_in = compiled if isinstance(f, Tree | Table | Cover) else lambda points: points[:, 0]
@@ -122,6 +120,7 @@ def _checked_oracle(f: Function, progress: Progress | None = None) -> Function:
 def _check_arguments(
     f: Function, inputs: int, method: str, seed: Seed, **reals: float
 ) -> np.random.Generator:
+    """Raises `InputError` for a bad argument, and else returns the generator for the seed."""
     if not callable(f):
         raise InputError(f"f must be a function of an array of points, not {f!r:.40}")
     if method not in ("adaptive", "km"):

@@ -47,11 +47,9 @@ claim = Claim(
 
 @claim.proof(proof_shapes, scope=proof_scope, roles=[concept_on_wires])
 def every_concept_of_a_shape(unknown: Unknowns, n: int, index_bits: int) -> Wire:
-    z, codeword, prefix = (
-        unknown.bits("z", n),
-        unknown.bits("codeword", 1 << index_bits),
-        unknown.bits("x", n),
-    )
+    z = unknown.bits("z", n)
+    codeword = unknown.bits("codeword", 1 << index_bits)
+    prefix = unknown.bits("x", n)
     is_useful = unknown.same(prefix, z)
     return unknown.same(
         lowest_bits(labels_on_wires(z, codeword, prefix)), [is_useful & bit for bit in codeword]
@@ -85,11 +83,9 @@ def strings_that_look_alike(pair: str) -> None:
 
 
 def _large_shapes() -> Iterator[Data]:
-    sizes, widths, batches = (
-        [9, 17, 33, 54, 64, 65, 129, 257],
-        [9, 17],
-        [0, 1, 2, 63, 64, 65, 257, 1025, 4097],
-    )
+    sizes = [9, 17, 33, 54, 64, 65, 129, 257]
+    widths = [9, 17]
+    batches = [0, 1, 2, 63, 64, 65, 257, 1025, 4097]
     longest = []
     if by_profile(quick=False, ci=True, deep=True):
         sizes += [8, 16, 32, 63, 128, 256, 1025, 4097]
@@ -106,7 +102,7 @@ def _large_shapes() -> Iterator[Data]:
 @claim.search(_large_shapes, scope="long instances, codes and batches of points")
 def large_concept(n: int, p: int, index_bits: int | None, batch: int | None) -> None:
     rng = np.random.default_rng([n, p])
-    z, certificate = (rng.integers(2, size=size, dtype=np.uint8) for size in (n, p))
+    z, certificate = (random_bits(rng, size) for size in (n, p))
     code = build_code(p, index_bits)
     variants: list[tuple[Bits, Bits | None]] = [(z, certificate), (z, None)]
     variants += [(np.full(n, bit, np.uint8), np.full(p, bit, np.uint8)) for bit in (0, 1)]

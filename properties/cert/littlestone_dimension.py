@@ -3,22 +3,15 @@
 from typing import Any
 
 from lemmacheck import Claim, Unknowns
-from lemmacheck.impl.verifier.colouring import Graph
-from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire
 from lemmacheck.properties.cert import all_sizes
 from lemmacheck.properties.cert.whole_class import (
-    NEIGHBOURS,
-    check_neighbourhood,
-    check_whole_class,
+    add_dimension_tests,
     proof_scope,
     proof_shapes,
     shatters_two_levels,
-    small_languages,
-    small_scope,
 )
 from lemmacheck.properties.generators.concepts import cert_concept, concept_on_wires
-from lemmacheck.properties.generators.languages import Data, file_instances, instances
 from lemmacheck.spec.cert import class_dimension
 from lemmacheck.spec.dimension import littlestone_dimension
 
@@ -39,15 +32,7 @@ def depth_two_is_not_shattered(unknown: Unknowns, n: int, index_bits: int) -> Wi
     return ~shatters_two_levels(unknown, n, root, seconds) & 1
 
 
-@claim.exhaustive(small_languages, scope=small_scope)
-def whole_class(language: Data, index_bits: int | None) -> None:
-    check_whole_class(littlestone_dimension, language, index_bits)
-
-
-@claim.search({"instance": instances()}, scope=f"drawn instances, {NEIGHBOURS}", draws=(6, 60, 600))
-@claim.search(file_instances, instance=Formula | Graph, scope=f"this instance, {NEIGHBOURS}")
-def neighbourhood(instance: Data) -> None:
-    check_neighbourhood(littlestone_dimension, instance)
+add_dimension_tests(claim, littlestone_dimension)
 
 
 @claim.proof(scope=f"at most 1, from {all_sizes.ALL_SIZES}", roles=[all_sizes.cert_at])

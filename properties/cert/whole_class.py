@@ -5,10 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from lemmacheck import Unknowns, by_profile, expect, tally
+from lemmacheck import Claim, Unknowns, by_profile, expect, tally
 from lemmacheck.impl.bits import Points
 from lemmacheck.impl.cert import useful_points
 from lemmacheck.impl.language import Instance
+from lemmacheck.impl.verifier.colouring import Graph
+from lemmacheck.impl.verifier.sat import Formula
 from lemmacheck.impl.wires import Wire, Wires, lowest_bits, select
 from lemmacheck.properties.generators.bitstrings import all_points, as_bits, as_string
 from lemmacheck.properties.generators.concepts import (
@@ -25,6 +27,8 @@ from lemmacheck.properties.generators.languages import (
     build_instance,
     build_language,
     cached_first_certificate,
+    file_instances,
+    instances,
     observe_instance,
     spec_verifier,
 )
@@ -34,7 +38,7 @@ from lemmacheck.spec.language import first_certificate, strings
 
 Dimension = Callable[[dimension.Class], int]
 
-NEIGHBOURS = "with copies that differ in one bit, and a simple member and non-member of the same shape"
+_NEIGHBOURS = "with copies that differ in one bit, and a simple member and non-member of the same shape"
 
 
 def small_languages() -> Iterator[Data]:
@@ -79,10 +83,8 @@ def _neighbourhood(instance: Data) -> list[CertArguments]:
     zs = [built.z, *(build_instance(data).z for data in _member_and_non_member(instance))]
     zs += [built.z ^ (np.arange(n) == place) for place in flipped]
     code = build_code(language.certificate_bits, None)
-    return [
-        CertArguments(z, cached_first_certificate(Instance(language, z)), code)
-        for z in {z.tobytes(): z for z in zs}.values()
-    ]
+    distinct = {z.tobytes(): z for z in zs}.values()
+    return [CertArguments(z, cached_first_certificate(Instance(language, z)), code) for z in distinct]
 
 
 def _distinguishing_points(concepts: list[CertArguments]) -> Points:
@@ -115,17 +117,21 @@ def shatters_two_levels(unknown: Unknowns, n: int, root: Wires, seconds: Sequenc
     return unknown.all(realised)
 
 
-def check_whole_class(dimension_of: Dimension, language: Data, index_bits: int | None) -> None:
-    """The dimension of a small language's whole class, on all points, is that of Claims 6.2 and 9.4."""
-    concepts = concepts_of(language, index_bits)
-    _expect_dimension(dimension_of, concepts, all_points(concepts[0].inputs))
+def add_dimension_tests(claim: Claim, dimension_of: Dimension) -> None:
+    """Gives Claim 6.2 or 9.4 its tests of the shipped concepts, which differ only in the dimension."""
 
+    @claim.exhaustive(small_languages, scope=small_scope)
+    def whole_class(language: Data, index_bits: int | None) -> None:
+        concepts = concepts_of(language, index_bits)
+        _expect_dimension(dimension_of, concepts, all_points(concepts[0].inputs))
 
-def check_neighbourhood(dimension_of: Dimension, instance: Data) -> None:
-    """The same for the concepts near one instance, whose whole class is too large to list."""
-    concepts = _neighbourhood(instance)
-    _expect_dimension(dimension_of, concepts, _distinguishing_points(concepts))
-    observe_instance(instance)
+    @claim.search({"instance": instances()}, scope=f"drawn instances, {_NEIGHBOURS}", draws=(6, 60, 600))
+    @claim.search(file_instances, instance=Formula | Graph, scope=f"this instance, {_NEIGHBOURS}")
+    def neighbourhood(instance: Data) -> None:
+        """The whole class of this instance's shape is too large to list."""
+        concepts = _neighbourhood(instance)
+        _expect_dimension(dimension_of, concepts, _distinguishing_points(concepts))
+        observe_instance(instance)
 
 
 def _expect_dimension(dimension_of: Dimension, concepts: list[CertArguments], points: Points) -> None:

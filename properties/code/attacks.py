@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Bits, Code, Points, to_bits, to_number, to_numbers, to_rows
+from lemmacheck.properties.generators.bitstrings import random_bits
 
 Positions: TypeAlias = NDArray[np.int64]
 T = TypeVar("T")
@@ -66,7 +67,7 @@ class CodeStructure:
 
     @cached_property
     def _samples(self) -> Points:
-        messages = self.rng.integers(2, size=(_SAMPLES, self.message_bits), dtype=np.uint8)
+        messages = random_bits(self.rng, _SAMPLES, self.message_bits)
         return np.array([self.code.encode(message) ^ self._origin for message in messages])
 
     @cached_property
@@ -78,8 +79,8 @@ class CodeStructure:
             whole = live[: len(live) // size * size]
             interleaved = [whole.reshape(size, -1).T] if len(whole) == len(live) else []
             for positions in (whole.reshape(-1, size), *interleaved):
-                spread = positions[:: max(1, len(positions) // 5)]
-                words = np.unique(to_numbers(self._samples[:, spread].reshape(-1, size)))
+                some_blocks = positions[:: max(1, len(positions) // 5)]
+                words = np.unique(to_numbers(self._samples[:, some_blocks].reshape(-1, size)))
                 if 0 < (rate := len(_gf2_basis(words.tolist())) / size) < lowest_rate:
                     seen = to_rows(words[words > 0], size)
                     weights = seen.sum(axis=1)
@@ -148,9 +149,8 @@ def packed_blindly(target: AttackInput, rng: np.random.Generator) -> Positions:
     """The same number in each block of a guessed size and offset, be its bits adjacent or interleaved."""
     length = len(target.codeword)
     size = 1 + random_below(rng, min(_LONGEST_BLOCK, length))
-    positions = np.roll(np.arange(length), random_choice(rng, 0, random_below(rng, size)))[
-        : length // size * size
-    ]
+    offset = random_choice(rng, 0, random_below(rng, size))
+    positions = np.roll(np.arange(length), offset)[: length // size * size]
     blocks = positions.reshape(-1, size) if rng.integers(3) else positions.reshape(size, -1).T
     return rng.permuted(blocks, axis=1)[:, : rng.integers(size // 2 + 1) + 1].ravel()
 

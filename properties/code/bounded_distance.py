@@ -8,11 +8,16 @@ import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Claim, InputError, by_profile, case_rng, expect, observe, require
-from lemmacheck.impl.bits import Points
+from lemmacheck.impl.bits import Points, to_text
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode
 from lemmacheck.properties.code.builtin import builtin_code, whole_codebook
 from lemmacheck.properties.code.decoding import far_words, run_attacks, varied_messages
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string, random_bits
+from lemmacheck.properties.generators.bitstrings import (
+    as_bits,
+    as_string,
+    as_string_or_none,
+    random_bits,
+)
 from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import strings
@@ -30,7 +35,7 @@ def _expect_bounded_distance(codec: ConcatenatedCode, words: Points) -> None:
     codebook = whole_codebook(codec)
     for word, message, decoded in zip(words, *codec.decode_many(words), strict=True):
         expected = spec.message_within(codebook, codec.radius, as_string(word))
-        expect(f"decoding of {word}", got=as_string(message) if decoded else None, expected=expected)
+        expect(f"decoding of {to_text(word)}", got=as_string(message) if decoded else None, expected=expected)
         require(decoded or not message.any(), "a word that has no message gives ones", got=message)
 
 
@@ -46,7 +51,7 @@ def every_word_decodes_as_defined(p: int) -> None:
 )
 def far_words_decode_as_defined(p: int) -> None:
     codec, rng = builtin_code(p), case_rng()
-    near = codec.encode_many(rng.integers(2, size=(20, p), dtype=np.uint8))
+    near = codec.encode_many(random_bits(rng, 20, p))
     near ^= rng.permuted(np.tile(np.arange(codec.length) < codec.radius, (len(near), 1)), axis=1)
     # The same outer code with no bit of its last symbol left unused.
     full = ConcatenatedCode(codec.terms * codec.symbol_bits, codec.length, codec.symbol_bits)
@@ -90,9 +95,8 @@ def anything_else_is_refused(p: int) -> None:
 )
 def every_field_corrects(symbol_bits: int) -> None:
     p, rng = 5 * symbol_bits - 1, case_rng()
-    run_attacks(
-        ConcatenatedCode(p, 1024, symbol_bits), p, varied_messages(p, rng), by_profile(5, 22, 220), rng
-    )
+    codec = ConcatenatedCode(p, 1024, symbol_bits)
+    run_attacks(codec, p, varied_messages(p, rng), by_profile(5, 22, 220), rng)
 
 
 @claim.search([{"p": 3}, {"p": 65}], scope=ALIASING_SCOPE)
@@ -102,7 +106,5 @@ def shares_no_array(p: int) -> None:
     noisy = codec.encode_many(messages) ^ (np.arange(codec.length) < codec.radius)
     require_no_aliasing(codec.encode, [messages[0]])
     require_no_aliasing(codec.encode_many, [messages])
-    require_no_aliasing(
-        codec.decode, [noisy[0]], lambda message: None if message is None else message.tolist()
-    )
+    require_no_aliasing(codec.decode, [noisy[0]], as_string_or_none)
     require_no_aliasing(lambda words: codec.decode_many(words)[0], [noisy])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, case_rng, observe, require, tally
 from lemmacheck.properties.code.builtin import builtin_code, codebook_of, whole_codebook
-from lemmacheck.properties.generators.bitstrings import as_string
+from lemmacheck.properties.generators.bitstrings import as_string, random_bits
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import strings
 
@@ -53,7 +53,7 @@ def every_sum_is_a_codeword(p: int) -> None:
     scope="drawn sizes: a random pair of messages",
 )
 def sums_are_codewords(p: int) -> None:
-    u, v = case_rng().integers(2, size=(2, p), dtype=np.uint8)
+    u, v = random_bits(case_rng(), 2, p)
     codebook = codebook_of(builtin_code(p), np.array([u, v, u ^ v]))
     require(spec.is_additive(codebook, as_string(u), as_string(v)), "Enc(u + v) is not Enc(u) + Enc(v)")
     observe(largest_p=p)

@@ -27,7 +27,7 @@ from lemmacheck.properties.code.rare_faults import (
 from lemmacheck.properties.generators.bitstrings import as_bits
 from lemmacheck.spec import code as spec
 
-_MOST_BURSTS = 1000
+_MAX_BURSTS = 1000
 
 
 claim = Claim(
@@ -67,9 +67,8 @@ def drawn_messages_survive_attack(message: str) -> None:
     codec, p = code(len(message)), len(message)
     with suppress(NotImplementedError):
         code(p + 9)  # codes of two sizes are often in use at once
-    run_attacks(
-        codec, p, repeat(from_text(message)), affordable_words(codec, by_profile(33, 44, 110)), case_rng()
-    )
+    words = affordable_words(codec, by_profile(33, 44, 110))
+    run_attacks(codec, p, repeat(from_text(message)), words, case_rng())
     observe(largest_p=p)
 
 
@@ -98,7 +97,7 @@ def every_message_survives_attack(message_bits: int) -> None:
 )
 def every_position_survives_a_burst(message_bits: int) -> None:
     codec = code(message_bits)
-    starts = range(0, codec.length, max(1, codec.radius))[:_MOST_BURSTS]
+    starts = range(0, codec.length, max(1, codec.radius))[:_MAX_BURSTS]
     for start, message in zip(starts, varied_messages(message_bits, case_rng()), strict=False):
         errors = np.arange(start, min(start + codec.radius, codec.length))
         require_corrected(codec, message, codec.encode(message), errors)
@@ -125,6 +124,5 @@ def long_messages_survive_attack(message_bits: int) -> None:
 def many_words_of_full_weight(sizes: list[int], turn: int, words: int) -> None:
     rng = case_rng()
     for codec, message in codes_and_messages(sizes, words, rng):
-        require_corrected(
-            codec, message, codec.encode(message), random_errors(codec.length, codec.radius, rng)
-        )
+        errors = random_errors(codec.length, codec.radius, rng)
+        require_corrected(codec, message, codec.encode(message), errors)

@@ -39,8 +39,11 @@ claim = Claim(
 
 
 def _integers(given: Any, most: int) -> tuple[int, ...]:
+    """The first items of a decoder's answer, which may be endless. Arrays and lists are read in bulk."""
     if isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "iu":
         return tuple(given[:most].tolist())
+    if type(given) is list and set(map(type, given)) <= {int, bool}:
+        return tuple(given[:most])
     return tuple(map(plain.integer, islice(given, most)))
 
 
@@ -94,6 +97,5 @@ def many_far_words_get_an_answer(sizes: list[int], turn: int, words: int) -> Non
             _require_an_answer(codec, random_word(codec.length, rng))
         else:
             errors = min(codec.radius + random_choice(rng, 1, 1, 2), codec.length)
-            _require_an_answer(
-                codec, flip_bits(codec.encode(message), random_errors(codec.length, errors, rng))
-            )
+            positions = random_errors(codec.length, errors, rng)
+            _require_an_answer(codec, flip_bits(codec.encode(message), positions))

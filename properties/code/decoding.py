@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import cycle, islice
 from typing import Any
 
@@ -19,7 +20,7 @@ from lemmacheck.properties.code.attacks import (
     random_below,
     random_choice,
 )
-from lemmacheck.properties.generators.bitstrings import as_string, flip_bits
+from lemmacheck.properties.generators.bitstrings import as_string, flip_bits, random_bits
 from lemmacheck.spec import code as spec
 
 _LONGEST_WORD = 1 << 22
@@ -57,6 +58,7 @@ def code(implementation: Implementation, message_bits: int) -> CheckedCode:
 
 
 def messages(longest: int) -> st.SearchStrategy[str]:
+    @cache
     def of_size(p: int) -> st.SearchStrategy[str]:
         return st.integers(0, 2**p - 1).map(lambda number: f"{number:0{p}b}")
 
@@ -66,7 +68,7 @@ def messages(longest: int) -> st.SearchStrategy[str]:
 def varied_messages(p: int, rng: np.random.Generator) -> Iterator[Bits]:
     """Random ones, the two constant ones, and some with a long run of zeros or ones, often at an end."""
     for turn in cycle(range(7)):
-        message = rng.integers(2, size=p, dtype=np.uint8)
+        message = random_bits(rng, p)
         low, high = sorted(rng.integers(p + 1, size=2))
         if turn:
             runs = slice(p), slice(p), slice(high), slice(low, p), slice(low, high), slice(low, high)
@@ -137,6 +139,5 @@ def far_words(codec: Code, p: int, rng: np.random.Generator) -> Iterator[Bits]:
         errors = codec.radius + 1 + random_choice(rng, 0, random_below(rng, codec.length - codec.radius))
         yield next(noise)
         yield flip_bits(codeword, attack(AttackInput(structure, message, codeword, errors), rng)[:errors])
-        yield random_choice(
-            rng, codeword ^ np.uint8(1), np.roll(codeword, 1 + random_below(rng, 32)), codeword[::-1]
-        )
+        rotated = np.roll(codeword, 1 + random_below(rng, 32))
+        yield random_choice(rng, codeword ^ np.uint8(1), rotated, codeword[::-1])

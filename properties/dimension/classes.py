@@ -4,6 +4,7 @@ The large ones have few distinct rows or few distinct columns, so that a plain a
 """
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import combinations, product
 from typing import Any, TypeAlias
 
@@ -46,6 +47,7 @@ def every_class(most_points: int) -> Iterator[Case]:
 def matrices(most_rows: int, most_columns: int) -> st.SearchStrategy[Rows]:
     """Matrices that shrink row by row."""
 
+    @cache
     def of_width(columns: int) -> st.SearchStrategy[Rows]:
         rows = st.lists(st.integers(0, 2**columns - 1), min_size=1, max_size=most_rows)
         return rows.map(lambda numbers: to_rows(numbers, columns).tolist())

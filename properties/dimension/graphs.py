@@ -43,10 +43,8 @@ def graph_has_dimensions_of_its_neighbourhoods(vertices: int, edges: list[list[i
     expect("neighbourhoods", got=matrix.toarray(), expected=concepts)
     sparse = ConceptClass.of(matrix)
     expect("distinct concepts", got=len(sparse.rows), expected=len(set(concepts)))
-    vc, littlestone = (
-        impl.final_bounds(impl.vc_bounds(sparse)),
-        impl.final_bounds(impl.littlestone_bounds(sparse)),
-    )
+    vc = impl.final_bounds(impl.vc_bounds(sparse))
+    littlestone = impl.final_bounds(impl.littlestone_bounds(sparse))
     expect("VC dimension", got=vc.exact, expected=spec.vc_dimension(concepts))
     expect("Littlestone dimension", got=littlestone.exact, expected=spec.littlestone_dimension(concepts))
     observe(most_vertices=vertices)

@@ -44,11 +44,11 @@ def bounds_are_true_and_witnessed(matrix: Rows) -> None:
         (vc_bounds, spec.vc_dimension(concepts), is_shattered_set),
         (littlestone_bounds, spec.littlestone_dimension(concepts), spec.is_shattered_tree),
     ]
-    for bounds, dimension, shows in searches:
+    for bounds, dimension, is_witness in searches:
         for known in bounds(ConceptClass.of(as_array(matrix)), 0):
             got = [known.lower, known.upper]
             require(known.lower <= dimension <= known.upper, "false bounds", expected=dimension, got=got)
-            require(shows(concepts, known.witness, known.lower), "a false witness", got=known.witness)
+            require(is_witness(concepts, known.witness, known.lower), "a false witness", got=known.witness)
         expect("last bounds", got=known.exact, expected=dimension)
     observe_size(matrix)
 
@@ -72,13 +72,13 @@ def require_searches_agree(matrix: Any, steps: int) -> None:
         (is_shattered_set, [sets.search_small, sets.search_dense, sets.search_sparse, sets.search]),
         (spec.is_shattered_tree, [trees.search_small, trees.search_large]),
     ]
-    for shows, searches in rivals:
+    for is_witness, searches in rivals:
         for size in range(1, len(distinct.rows).bit_length()):
             found = {search.__name__: run_to_the_end(search(size)) for search in searches}
             if all(witness is None for witness in found.values()):
                 break
             for name, witness in found.items():
-                shown = witness is not None and shows(concepts, witness, size)
+                shown = witness is not None and is_witness(concepts, witness, size)
                 require(shown, f"{name} gives no witness of size {size}", got=found)
     observe_size(matrix)
 

@@ -8,6 +8,7 @@ from lemmacheck.impl.bits import to_rows
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.language import table_language
 from lemmacheck.impl.lex import first_certificate
+from lemmacheck.properties.generators.bitstrings import all_points
 from lemmacheck.spec import erratum as spec
 
 cert_concept = part(cert.cert_concept)
@@ -31,7 +32,7 @@ def class_of_one_concept(n: int, p: int, members: int) -> None:
 
     def class_of(accepted: list[tuple[int, int]]) -> set[tuple[int, ...]]:
         language = table_language(n, p, accepted)
-        concepts = (cert_concept(z, first_certificate(language, z), code) for z in to_rows(range(2**n), n))
+        concepts = (cert_concept(z, first_certificate(language, z), code) for z in all_points(n))
         return {tuple(concept(points).tolist()) for concept in concepts}
 
     concepts = class_of([(z, w) for z in range(members) for w in (0, 1)])

@@ -9,6 +9,7 @@ from lemmacheck import Claim, Trials, by_profile, expect, observe, part, require
 from lemmacheck.impl import cert, erratum, pac, uniform
 from lemmacheck.impl.bits import Bits, Function, Points, to_bits, to_rows
 from lemmacheck.impl.code import code_for
+from lemmacheck.properties.generators.bitstrings import all_points
 from lemmacheck.spec import erratum as spec
 from lemmacheck.spec.pac import DELTA
 from lemmacheck.spec.uniform import DRAWS, required_error
@@ -31,7 +32,7 @@ claim = Claim(
 def one_run_falls_short(n: int) -> Trials:
     """Every z has the one certificate 1. So the class is one concept, and the learner needs no example."""
     code, no_examples, no_labels = code_for(1), np.zeros((0, n), np.uint8), np.zeros(0, np.uint8)
-    target, xs = uniform.unif_concept(to_bits(1, 1), code), to_rows(range(2**n), n)
+    target, xs = uniform.unif_concept(to_bits(1, 1), code), all_points(n)
     hypotheses = erratum.barely_good_hypotheses(target, code)
     everywhere = pac.uniform_on(to_rows(range(code.length << n), cert.index_bits(code) + n))
     good = [pac.error(h, target, everywhere) <= required_error(code.radius, code.length) for h in hypotheses]

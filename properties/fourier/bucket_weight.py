@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from lemmacheck import Claim, Mean, by_profile, part, require
 from lemmacheck.impl import km
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.restrictions import restriction_cases
 from lemmacheck.properties.generators.targets import (
@@ -76,7 +77,7 @@ def _weight(target: Target, level: Columns, bucket: Columns) -> Fraction:
 
 
 def _random_samples(rng: np.random.Generator, m: int, target: Target) -> NDArray[np.uint8]:
-    return rng.integers(2, size=(m, 3, target["inputs"]), dtype=np.uint8)
+    return random_bits(rng, m, 3, target["inputs"])
 
 
 @claim.exhaustive(

@@ -101,5 +101,6 @@ def rounding_errs_within_the_distance(
 
 
 def any_boolean_function(unknown: Unknowns) -> BooleanFunction:
+    """An uninterpreted function from points to bits."""
     is_one = unknown.mapping("f", bool)
     return lambda x: 1 if is_one(x) else 0

@@ -33,6 +33,5 @@ claim = Claim(
     lambda f: restriction_cases(f, 16, "the norm"), instance=FunctionFile, scope="on up to 16 of its inputs"
 )
 def is_at_least_one(target: Target) -> bool:
-    return spec.norm_at_least_one(
-        check_reported_norm(Table(target["inputs"], from_text(target["table"])), target)
-    )
+    table = Table(target["inputs"], from_text(target["table"]))
+    return spec.norm_at_least_one(check_reported_norm(table, target))

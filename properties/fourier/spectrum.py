@@ -83,7 +83,7 @@ def _table(inputs: int, kind: str, seed: int) -> Bits:
     """Constants and parities make the largest sums, and one point changed makes every coefficient tiny."""
     rng, size = np.random.default_rng(seed), 1 << inputs
     if kind == "random":
-        return rng.integers(2, size=size, dtype=np.uint8)
+        return random_bits(rng, size)
     mask = {"constant": 0, "full parity": size - 1}.get(kind.removesuffix(" but once"), rng.integers(size))
     table: Bits = (np.bitwise_count(np.arange(size, dtype=np.int32) & int(mask)) + seed % 2) % 2
     if kind.endswith("but once"):

@@ -12,6 +12,7 @@ from lemmacheck.impl.targets import Nested, Tree
 from lemmacheck.properties.fourier.any_tree import AnyTree
 from lemmacheck.properties.fourier.norms import check_reported_norm, summarise, wide_trees
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.function_files import subtrees
 from lemmacheck.properties.generators.restrictions import no_usable_part
 from lemmacheck.properties.generators.symbolic_sets import NEW_COLUMN, halves, symbolic_set
@@ -92,7 +93,7 @@ def _subtrees(tree: Tree) -> list[Case]:
 def is_at_most_the_leaves(target: Target) -> bool:
     tree, leaves = targets.build(target), spec.leaf_count(target["tree"])
     expect("number of leaves", got=tree.leaves, expected=leaves)
-    points = np.random.default_rng(0).integers(2, size=(8, tree.inputs), dtype=np.uint8)
+    points = random_bits(np.random.default_rng(0), 8, tree.inputs)
     expect("values", got=tree(points), expected=[spec.tree_value(target["tree"], x) for x in points.tolist()])
     if tree.inputs <= 200:  # the numbered definition takes a call for each column
         defined = numbered.Tree(*(row.tolist().__getitem__ for row in (tree.columns, *tree.children.T)))

@@ -1,7 +1,8 @@
 """Cases, strategies and checks that several topics share.
 
 A case is JSON data, so that a report can store it. Most modules therefore pair a strategy that draws the data
-with a function that builds the objects from it.
+with a function that builds the objects from it. A strategy is slow to build, so one that a `@st.composite`
+draws from should be a constant or come from a `@cache`.
 
     For every topic
         bitstrings        bits as arrays and as tuples

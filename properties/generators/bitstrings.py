@@ -1,13 +1,16 @@
 """Strings of bits in the two forms that claims compare: numpy arrays for `impl`, and tuples for `spec`."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Bits, Points, to_rows
 from lemmacheck.spec.language import String
+
+T = TypeVar("T")
 
 
 def as_string(bits: Bits) -> String:
@@ -41,3 +44,9 @@ def flip_bits(word: Bits, positions: list[int] | NDArray[np.int64]) -> Bits:
     noisy = word.copy()
     noisy[positions] ^= 1
     return noisy
+
+
+def memoise(function: Callable[[Bits], T]) -> Callable[[Bits], T]:
+    """`functools.cache` for a pure function of one array of bits. Callers must not change its results."""
+    on_bytes = cache(lambda bits: function(np.frombuffer(bits, np.uint8)))
+    return lambda bits: on_bytes(np.asarray(bits, np.uint8).tobytes())

@@ -11,7 +11,7 @@ from lemmacheck.properties.generators.targets import Case, Target
 
 FunctionFile: TypeAlias = Tree | Table | Cover
 
-MOST_TERMS = 1 << 13
+MAX_TERMS = 1 << 13
 
 
 def subtrees(tree: Tree, most: int) -> Iterator[Target]:
@@ -31,7 +31,7 @@ def subtrees(tree: Tree, most: int) -> Iterator[Target]:
         return [place, *(nested(child, places) for child in tree.children[node].tolist())]
 
     for node in sorted(range(2, len(sizes)) or [tree.root], key=lambda node: -sizes[node]):
-        if sizes[node] <= most and terms[node] <= MOST_TERMS:
+        if sizes[node] <= most and terms[node] <= MAX_TERMS:
             places: dict[int, int] = {}
             yield {"tree": nested(node, places), "inputs": len(places) or 1}
 

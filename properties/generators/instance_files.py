@@ -72,9 +72,8 @@ def _variant(data: str) -> Variant | None:
         return None
     if solved.is_member:
         return _unsatisfiable_variant(solved.data)  # a graph with an edge already gives a non-member
-    variant = (
-        _satisfiable_variant(solved.data) if solved.data["kind"] == "sat" else _without_loops(solved.data)
-    )
+    make_a_member = _satisfiable_variant if solved.data["kind"] == "sat" else _without_loops
+    variant = make_a_member(solved.data)
     # If w* is all zeros, so is Cert_z, and a learner that does nothing would pass.
     return variant if variant and SolvedInstance(variant.instance).codeword.any() else None
 

@@ -25,6 +25,7 @@ from lemmacheck.impl.universal import RULES_PER_STATE, Machine, universal_instan
 from lemmacheck.impl.verifier.colouring import Graph, colouring_instance
 from lemmacheck.impl.verifier.sat import Formula, sat_instance
 from lemmacheck.impl.wires import TRUE, Wire, Wires, any_of
+from lemmacheck.properties.generators.formulas import literals_of
 from lemmacheck.spec.language import Verifier
 
 Data: TypeAlias = dict[str, Any]
@@ -109,11 +110,11 @@ def symbolic_lookup(number: Wires, rows: Sequence[Wires]) -> list[Wire]:
 
     It is written independently of `wires.select`, so that a proof can compare the two.
     """
-    spells = [TRUE]
+    is_row = [TRUE]
     for bit in number:
         literals = ~bit, bit
-        spells = [prefix & literal for prefix in spells for literal in literals]
-    return [any_of(map(and_, spells, column)) & 1 for column in zip(*rows, strict=True)]
+        is_row = [prefix & literal for prefix in is_row for literal in literals]
+    return [any_of(map(and_, is_row, column)) & 1 for column in zip(*rows, strict=True)]
 
 
 def all_tables(n: int, p: int) -> Iterator[Data]:
@@ -137,7 +138,7 @@ def table_instances(draw: st.DrawFn, max_n: int = 3, max_p: int = 4) -> Data:
 @st.composite
 def sat_instances(draw: st.DrawFn, max_p: int = 4) -> Data:
     variables = draw(st.integers(1, max_p))
-    literals = st.sampled_from([sign * v for v in range(1, variables + 1) for sign in (1, -1)])
+    literals = literals_of(tuple(range(1, variables + 1)))
     clauses = draw(st.lists(st.lists(literals, min_size=1, max_size=3), max_size=2 * variables + 2))
     return {"kind": "sat", "variables": variables, "clauses": clauses}
 

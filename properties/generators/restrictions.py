@@ -14,11 +14,12 @@ from lemmacheck import state_scope
 from lemmacheck.impl.bits import Bits, Points, to_rows, to_text
 from lemmacheck.impl.fourier.summary import columns_in_use
 from lemmacheck.impl.targets import FREE, Cover, Nested, Table, Tree
+from lemmacheck.properties.generators.bitstrings import all_points, random_bits
 from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.targets import Case, Target, table_target
 
 BOUNDARY_POINTS = 8
-MOST_COLUMNS_TRIED = 256
+MAX_COLUMNS_TRIED = 256
 BATCH_BYTES = 1 << 22
 
 
@@ -41,7 +42,7 @@ class Restriction:
     @cached_property
     def table(self) -> Bits:
         width = len(self.columns)
-        return self(to_rows(np.arange(1 << width), width)[:, ::-1])
+        return self(all_points(width)[:, ::-1])
 
     @property
     def target(self) -> Target:
@@ -76,9 +77,9 @@ def restriction_cases(f: FunctionFile, most: int, what: str) -> list[Case]:
     found = restrictions(f, most)
     if not found:
         return no_usable_part("is not a constant")
-    liveliest = max(found, key=_sensitivity)
-    state_scope(f"{what} of {liveliest.description}")
-    return [{"target": liveliest.target}]
+    most_sensitive = max(found, key=_sensitivity)
+    state_scope(f"{what} of {most_sensitive.description}")
+    return [{"target": most_sensitive.target}]
 
 
 def no_usable_part(wanted: str) -> list[Case]:
@@ -106,7 +107,7 @@ def restricted_tree(tree: Tree, restriction: Restriction) -> Target:
 def _sensitivity(restriction: Restriction) -> int:
     """How often one flipped input changes the value, at some random points."""
     width = len(restriction.columns)
-    rows = np.random.default_rng(0).integers(2, size=(256, 1, width), dtype=np.uint8)
+    rows = random_bits(np.random.default_rng(0), 256, 1, width)
     values = restriction((rows ^ _no_flip_and_each_flip(width)).reshape(-1, width)).reshape(256, -1)
     return int(np.count_nonzero(values != values[:, :1]))
 
@@ -119,13 +120,13 @@ def _no_flip_and_each_flip(width: int) -> Points:
 def _boundary_points(f: FunctionFile) -> list[tuple[Bits, list[int]]]:
     """Boundary points of f, each with the columns ranked: those that flip f there, then by influence."""
     rng = np.random.default_rng(0)
-    points = np.concatenate([rng.integers(2, size=(256, f.inputs), dtype=np.uint8), _rare_points(f)])
+    points = np.concatenate([random_bits(rng, 256, f.inputs), _rare_points(f)])
     values = f(points)
     zeros, ones = points[values == 0], points[values == 1]
     if not len(zeros) or not len(ones):
         return []
     edges = [_bisect_to_boundary(f, rng.choice(ones), rng.choice(zeros)) for _ in range(BOUNDARY_POINTS)]
-    tried = sorted({*columns_in_use(f)[:MOST_COLUMNS_TRIED], *(column for _, column in edges)})
+    tried = sorted({*columns_in_use(f)[:MAX_COLUMNS_TRIED], *(column for _, column in edges)})
 
     def changes_at(point: Bits) -> Bits:
         around = Restriction(f, tried, point)(point[tried] ^ _no_flip_and_each_flip(len(tried)))

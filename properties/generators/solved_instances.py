@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from functools import cached_property, lru_cache, partial
+from typing import Self
 
 import numpy as np
 from hypothesis import strategies as st
@@ -11,8 +13,8 @@ from lemmacheck import expect
 from lemmacheck.impl import lex, pac
 from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.cert import cert_concept, useful_points
-from lemmacheck.impl.code import code_for
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string
+from lemmacheck.impl.code import ConcatenatedCode, code_for
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, memoise
 from lemmacheck.properties.generators.common_checks import require_no_aliasing_in_learner
 from lemmacheck.properties.generators.languages import Data, build_instance
 from lemmacheck.spec.language import first_certificate
@@ -21,6 +23,23 @@ _MAX_ENUMERATED_BITS = 6  # up to this p, certificates are tried one by one
 _MAX_SCANNED_BITS = 12  # and up to this p all at once, which is quicker than to start a solver
 
 SEEDS = st.integers(0, 2**16)
+
+
+class _MemoisedCode(ConcatenatedCode):
+    @cached_property
+    def _encode(self) -> Callable[[Bits], Bits]:
+        return memoise(super().encode)
+
+    @cached_property
+    def _decode(self) -> Callable[[Bits], Bits | None]:
+        return memoise(super().decode)
+
+    def encode(self, message: Bits) -> Bits:
+        return self._encode(message).copy()
+
+    def decode(self, word: Bits) -> Bits | None:
+        message = self._decode(word)
+        return None if message is None else message.copy()
 
 
 class SolvedInstance:
@@ -32,6 +51,11 @@ class SolvedInstance:
         self.p = self.language.certificate_bits
         self.code = code_for(self.p)
         self.verifier: Callable[[Bits], bool] = partial(self.language.accepts, self.z)
+
+    def memoised(self) -> Self:
+        """Caches its verifier and its code, for a decider, whose many proofs lead to the same few words."""
+        self.code, self.verifier = _MemoisedCode(*astuple(self.code)), memoise(self.verifier)
+        return self
 
     @cached_property
     def certificate(self) -> Bits | None:
@@ -72,6 +96,10 @@ class SolvedInstance:
         """All 2N numbered points of a short code, or evenly spaced ones of a long code."""
         return self.points(range(0, 2 * self.code.length, self.code.length // 256 | 1))
 
+    @property
+    def labelled_points(self) -> tuple[Points, Bits]:
+        return self.points_to_check, self.target(self.points_to_check)
+
     def sample_with_a_one(self, places: Sequence[int]) -> tuple[Points, Bits]:
         """These numbered points and their labels, with a 1-example in the middle if Cert_z has any."""
         middle = len(places) // 2
@@ -87,11 +115,8 @@ class SolvedInstance:
 
     def expect_target(self, hypothesis: Function) -> None:
         """Refutes unless the hypothesis agrees with Cert_z on `points_to_check`."""
-        expect(
-            "hypothesis: it is not Cert_z",
-            got=hypothesis(self.points_to_check),
-            expected=self.target(self.points_to_check),
-        )
+        points, labels = self.labelled_points
+        expect("hypothesis: it is not Cert_z", got=hypothesis(points), expected=labels)
 
 
 @lru_cache(maxsize=16)

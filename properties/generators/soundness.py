@@ -12,7 +12,7 @@ from lemmacheck import Unknowns, by_profile, part, require, tally
 from lemmacheck.impl import protocol
 from lemmacheck.impl.bits import Bits, Function, to_bits
 from lemmacheck.impl.pac import Learner, sparse_learner
-from lemmacheck.properties.generators.bitstrings import as_bits
+from lemmacheck.properties.generators.bitstrings import as_bits, random_bits
 from lemmacheck.properties.generators.fakes import FAULTS, constant_learner, faulty_learner
 from lemmacheck.properties.generators.solved_instances import NON_MEMBERS, SolvedInstance, non_members
 from lemmacheck.spec.language import strings
@@ -107,9 +107,8 @@ def hostile_learner(
     if behaviour == "learns from the proof":
         return sparse_learner
     if behaviour == "noise":
-        return constant_learner(
-            as_hypothesis(np.random.default_rng(claimed).integers(2, size=solved.code.length, dtype=np.uint8))
-        )
+        noise = random_bits(np.random.default_rng(claimed), solved.code.length)
+        return constant_learner(as_hypothesis(noise))
     codeword = solved.code.encode(to_bits(claimed % (1 << solved.p), solved.p))
     return faulty_learner(behaviour if behaviour in FAULTS else None, as_hypothesis(codeword))
 

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from lemmacheck.impl.bits import Bits, from_text, to_text
 from lemmacheck.impl.targets import Nested, Tree
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.spec import fourier
 from lemmacheck.spec.fourier import BooleanFunction, Coefficients, Columns, Point
 
@@ -145,9 +146,7 @@ def bent_table(columns: int) -> str:
 
 
 def seeded_table(inputs: int, seed: int = 0) -> Target:
-    return table_target(
-        inputs, to_text(np.random.default_rng(seed).integers(2, size=1 << inputs, dtype=np.uint8))
-    )
+    return table_target(inputs, to_text(random_bits(np.random.default_rng(seed), 1 << inputs)))
 
 
 def all_tables(max_inputs: int) -> Iterator[Target]:
@@ -158,6 +157,7 @@ def all_tables(max_inputs: int) -> Iterator[Target]:
 def tables(max_inputs: int, min_inputs: int = 1) -> st.SearchStrategy[Target]:
     """Any function of so many inputs."""
 
+    @cache
     def on(n: int) -> st.SearchStrategy[Target]:
         size = 1 << n
         length = math.ceil(size / 8)

@@ -270,12 +270,12 @@ def lets_the_function_reuse_its_arrays(inputs: int) -> None:
     target = table_target(inputs, MAJORITY, parity=[*range(3, inputs)])
     f, answers = targets.build(target), np.zeros(1 << 20, np.uint8)
 
-    def thrifty(points: Points) -> Bits:
+    def reusing_arrays(points: Points) -> Bits:
         answers[: len(points)] = f(points)
         points ^= 1
         return answers[: len(points)]
 
-    learned = public_learn(thrifty, inputs)
+    learned = public_learn(reusing_arrays, inputs)
     expect("hypothesis", got=learned.hypothesis.coefficients, expected=targets.coefficients(target))
     expect("number of queries", got=learned.queries, expected=public_learn(f, inputs).queries)
 

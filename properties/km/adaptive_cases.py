@@ -8,6 +8,7 @@ import numpy as np
 from lemmacheck import state_scope
 from lemmacheck.impl.bits import Function, Points
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.function_files import FunctionFile, as_data, from_data
 from lemmacheck.properties.generators.restrictions import no_usable_part, restrictions
 from lemmacheck.properties.generators.targets import Case, Target, bent_table, seeded_tree, table_target
@@ -60,7 +61,7 @@ def route_cases() -> list[Case]:
 
 def file_cases(f: FunctionFile) -> list[Case]:
     """The whole function at an ε that no constant meets, or a restriction if it is too near a constant."""
-    ones = float(f(np.random.default_rng(0).integers(2, size=(4096, f.inputs), dtype=np.uint8)).mean())
+    ones = float(f(random_bits(np.random.default_rng(0), 4096, f.inputs)).mean())
     if f.inputs > EXACT_INPUTS and min(ones, 1 - ones) >= LEAST_VISIBLE_SHARE:
         target, description, constants_error = as_data(f), "the whole function", min(ones, 1 - ones)
     else:

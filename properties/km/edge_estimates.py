@@ -43,6 +43,9 @@ class PerturbedEstimates:
         return estimate
 
 
+_ERRORS = st.lists(st.sampled_from([-EDGE, EDGE, Fraction(0)] * 6 + [Fraction(1)]), min_size=1, max_size=3)
+
+
 @st.composite
 def perturbations(draw: st.DrawFn, functions: st.SearchStrategy[Target], scales: list[Fraction]) -> Case:
     """Arguments for `PerturbedEstimates`. θ is the size of a coefficient times one of the scales.
@@ -51,8 +54,7 @@ def perturbations(draw: st.DrawFn, functions: st.SearchStrategy[Target], scales:
     """
     target = draw(functions)
     size = draw(st.sampled_from(sorted(set(map(abs, targets.coefficients(target).values())))))
-    shares = st.sampled_from([-EDGE, EDGE, Fraction(0)] * 6 + [Fraction(1)])
-    errors = draw(st.lists(shares, min_size=1, max_size=3))
+    errors = draw(_ERRORS)
     return {
         "target": target,
         "theta": str(size * draw(st.sampled_from(scales))),

@@ -20,6 +20,7 @@ from lemmacheck.impl.km.estimates import Estimator, Samples
 from lemmacheck.impl.km.lookahead import Lookahead
 from lemmacheck.impl.targets import Cover, Table
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases, lookalike_pair
 from lemmacheck.properties.generators.targets import TOLERANCE, Case, Target, table_target
@@ -79,7 +80,7 @@ def _given_samples(draw: st.DrawFn) -> Case:
 
 
 def _largest_given() -> list[Case]:
-    samples = np.random.default_rng(0).integers(2, size=(7, 3, 4), dtype=np.uint8)
+    samples = random_bits(np.random.default_rng(0), 7, 3, 4)
     return [{"target": targets.seeded_table(4), "samples": samples, "level": [0, 1, 3], "bucket": [0, 3]}]
 
 
@@ -147,9 +148,8 @@ def equals_it_at_larger_sizes(
     level = _some_of(range(n), in_level, rng)
     bucket = _some_of(level, in_bucket, rng)
     distinct = rng.integers(2, size=(min(m, 40), 3, n), dtype=np.uint8)
-    terms = np.array(
-        [int(spec.bucket_estimate(defined, [one], level, bucket)) for one in samples_for_spec(distinct)]
-    )
+    triples = samples_for_spec(distinct)
+    terms = np.array([int(spec.bucket_estimate(defined, [triple], level, bucket)) for triple in triples])
     odds = np.where(terms == lean, 200, 1)
     picks = rng.choice(len(distinct), m, p=odds / odds.sum()) if m > len(distinct) else np.arange(m)
     _require_close(bucket_estimate(f, distinct[picks], level, bucket), Fraction(int(terms[picks].sum()), m))
@@ -164,9 +164,8 @@ def _make_averager(
         listed = samples_for_spec(samples)
         return lambda mean: mean(listed)
     repeats = np.bincount(to_numbers(samples.reshape(m, 3 * n)), minlength=8**n).tolist()
-    distinct = list(
-        zip(samples_for_spec(to_rows(range(8**n), 3 * n).reshape(8**n, 3, n)), repeats, strict=True)
-    )
+    every_triple = samples_for_spec(to_rows(range(8**n), 3 * n).reshape(8**n, 3, n))
+    distinct = list(zip(every_triple, repeats, strict=True))
     return lambda mean: sum((times * mean([sample]) for sample, times in distinct), Fraction(0)) / m
 
 

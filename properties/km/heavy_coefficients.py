@@ -59,7 +59,7 @@ def require_heavy(found: set[Columns], coefficients: Coefficients, theta: float)
 
 
 def boundary_thetas(target: Target, least: float) -> list[float]:
-    """The θ at which one of its coefficients is just required, just allowed or just forbidden."""
+    """The θ ≥ `least` at which a coefficient of the target is just required, allowed or forbidden."""
     sizes = {float(abs(c)) for c in targets.coefficients(target).values()}
     thetas = {
         size * factor
@@ -109,10 +109,8 @@ def _optional_cases() -> list[Case]:
 
 
 def _scope() -> str:
-    n, theta = (
-        max(it["target"]["inputs"] for it in _listed_cases()),
-        min(it["theta"] for it in _listed_cases()),
-    )
+    n = max(it["target"]["inputs"] for it in _listed_cases())
+    theta = min(it["theta"] for it in _listed_cases())
     return (
         f"n ≤ {n}, θ ≥ {theta}, coefficients at θ and θ/2 and just beside them; "
         "for outside code also smaller θ, as far as it can afford"

@@ -81,15 +81,12 @@ def _runs_with_ties() -> Iterator[Case]:
 def is_the_defined_hypothesis(target: Target, theta: str, m: int, seed: int) -> None:
     n, f = target["inputs"], targets.build(target)
     samples = seeded_samples(n, m, seed)
-    defined = spec.hypothesis(
-        targets.definition(target), n, Fraction(theta), samples_for_spec(samples.to_array())
-    )
+    for_spec = targets.definition(target), n, Fraction(theta), samples_for_spec(samples.to_array())
+    defined = spec.hypothesis(*for_spec)
     h = run(as_black_box(f) if seed % 2 else f, samples, Fraction(theta)).hypothesis
     expect("coefficients", got=h.coefficients, expected={s: float(c) for s, c in defined.items()})
     _compare_signs(h, defined, n)
-    signs = _numbered_signs(
-        targets.definition(target), n, Fraction(theta), samples_for_spec(samples.to_array())
-    )
+    signs = _numbered_signs(*for_spec)
     expect("values of the numbered hypothesis", got=h(np.array(fourier.cube(n), np.uint8)), expected=signs)
 
 

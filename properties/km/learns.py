@@ -12,6 +12,7 @@ from lemmacheck.impl import km
 from lemmacheck.impl.bits import to_text
 from lemmacheck.impl.km.estimates import Samples
 from lemmacheck.properties.generators import targets
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.common_checks import SEED_SCOPE
 from lemmacheck.properties.generators.function_files import FunctionFile
 from lemmacheck.properties.generators.targets import Case, Target, bent_table, table_target
@@ -94,7 +95,7 @@ def _optional_cases() -> list[Case]:
     cases += [optional_case(table_target(10, bent_table(10)), 0.01, slack=1.25)]
     # Coefficients of many sizes, where an error in their values and not only in their sets changes a sign.
     for n in by_profile(quick=[6], ci=[5, 6, 7, 8, 10], deep=[5, 6, 7, 8, 9, 10, 11]):
-        table = to_text(np.random.default_rng(n).integers(2, size=1 << n, dtype=np.uint8))
+        table = to_text(random_bits(np.random.default_rng(n), 1 << n))
         cases += [optional_case(table_target(n, table), epsilon) for epsilon in (0.1, 0.01)]
     for n in by_profile(quick=[70], ci=[18, 70], deep=[18, 40, 70, 260]):
         ends, all_columns = [n - 1, 0, n // 2], list(range(n))
@@ -202,7 +203,7 @@ def is_distributed_as_the_definition(target: Target, theta: str, m: int) -> Indi
         return _format_sets(run(f, Samples.drawn(n, m, rng), Fraction(theta)).hypothesis.coefficients)
 
     def by_definition(rng: np.random.Generator) -> str:
-        samples = samples_for_spec(rng.integers(2, size=(m, 3, n), dtype=np.uint8))
+        samples = samples_for_spec(random_bits(rng, m, 3, n))
         return _format_sets(spec.hypothesis(defined, n, Fraction(theta), samples))
 
     return Indistinguishable(compiled, by_definition, runs=by_profile(200, 2000, 30_000))

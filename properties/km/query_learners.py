@@ -15,7 +15,8 @@ from lemmacheck.engine.exceptions import PremiseUnmet
 from lemmacheck.engine.roles import Role
 from lemmacheck.engine.state import active
 from lemmacheck.impl import km
-from lemmacheck.impl.bits import Bits, Function, Points, to_rows
+from lemmacheck.impl.bits import Bits, Function, Points
+from lemmacheck.properties.generators.bitstrings import all_points, random_bits
 from lemmacheck.properties.generators.targets import Case
 from lemmacheck.spec.fourier import Columns
 from lemmacheck.spec.km.learning import learnt
@@ -75,7 +76,8 @@ def _temporary_oracle(f: Function, inputs: int) -> Iterator[Function]:
             return np.zeros(0, np.uint8)
         shaped = points.shape[1:] == (inputs,)
         require(shaped, "a query is not a row of bits a point", expected=["m", inputs], got=points.shape)
-        require(points.max() <= 1, "a query holds a value that is not a bit", got=points.max())
+        largest = points.max()
+        require(largest <= 1, "a query holds a value that is not a bit", got=largest)
         return f(points.astype(np.uint8, copy=False))
 
     try:
@@ -99,9 +101,9 @@ class CountingOracle:
 def error_exceeds(h: Function, f: Function, inputs: int, epsilon: float, rng: np.random.Generator) -> bool:
     """Whether h has error above ε: exactly on a small cube, and else beyond sampling error."""
     if inputs <= EXACT_INPUTS:
-        points, doubt = to_rows(np.arange(1 << inputs), inputs), 0.0
+        points, doubt = all_points(inputs), 0.0
     else:
-        points = rng.integers(2, size=(SAMPLED_POINTS, inputs), dtype=np.uint8)
+        points = random_bits(rng, SAMPLED_POINTS, inputs)
         surprise = -math.log(SAMPLING_DELTA)
         doubt = math.sqrt(2 * epsilon * (1 - epsilon) * len(points) * surprise) + surprise  # by Bernstein
     mistakes = int(np.count_nonzero(h(points) != f(points)))

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -19,8 +20,8 @@ from lemmacheck.spec.km import numbered
 
 Estimate: TypeAlias = Callable[[Columns, Columns], float]
 
-THRESHOLDS = [0.5, 0.125, 0.1, 1.0, 0.0, -0.25, 1.5, 1e-12]
-_MOST_NUMBERED = 70  # columns; past that the numbered search only doubles the time
+THRESHOLDS = (0.5, 0.125, 0.1, 1.0, 0.0, -0.25, 1.5, 1e-12)
+_MAX_NUMBERED = 70  # columns; past that the numbered search only doubles the time
 
 
 @role(builtin=km.bucket_search)
@@ -65,7 +66,7 @@ def _values_below(threshold: float) -> list[float]:
 def _compare(columns: list[int], estimate: Estimate, threshold: float) -> None:
     kept = spec.bucket_search(lambda *at: Fraction(estimate(*at)), Fraction(threshold), columns)
     expect("sets", got=bucket_search(columns, estimate, threshold), expected=kept)
-    if len(columns) <= _MOST_NUMBERED:
+    if len(columns) <= _MAX_NUMBERED:
         expect(
             "sets of the numbered search", got=_numbered_search(columns, estimate, threshold), expected=kept
         )
@@ -92,17 +93,26 @@ def _all_small_searches() -> Iterator[Case]:
             yield {"columns": columns, "threshold": 0.5, "estimates": estimates, "otherwise": 0.5}
 
 
+_COLUMNS = st.lists(st.integers(0, 5) | st.integers(0, 300), max_size=5, unique=True)
+
+
+@cache
+def _special_estimates(columns: int, threshold: float) -> st.SearchStrategy[list[tuple[int, int, float]]]:
+    """For a few buckets: where the level starts in the list, the bucket as a mask, and its estimate."""
+    values = st.sampled_from(_values_below(threshold) + _values_from(threshold))
+    return st.lists(st.tuples(st.integers(0, columns), st.integers(0, 31), values), max_size=6)
+
+
 @st.composite
 def _searches(draw: st.DrawFn) -> Case:
-    columns = draw(st.lists(st.integers(0, 5) | st.integers(0, 300), max_size=5, unique=True))
+    columns = draw(_COLUMNS)
     threshold = draw(st.sampled_from(THRESHOLDS))
-    values = st.sampled_from(_values_below(threshold) + _values_from(threshold))
-    listed = draw(st.lists(st.tuples(st.integers(0, len(columns)), st.integers(0, 31), values), max_size=6))
+    listed = draw(_special_estimates(len(columns), threshold))
     estimates = [
         [sorted(columns[start:]), sorted(c for j, c in enumerate(columns[start:]) if chosen >> j & 1), value]
         for start, chosen, value in listed
     ]
-    otherwise = draw(st.sampled_from(_values_from(threshold)))
+    otherwise = draw(st.sampled_from(tuple(_values_from(threshold))))
     return {"columns": columns, "threshold": threshold, "estimates": estimates, "otherwise": otherwise}
 
 

@@ -11,8 +11,13 @@ from lemmacheck.impl.bits import Bits, from_text, to_text
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula, sat_instance
 from lemmacheck.impl.wires import Wire, at_most
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none
-from lemmacheck.properties.generators.formulas import Clauses, lookalike_clauses, tiny_formulas
+from lemmacheck.properties.generators.bitstrings import (
+    as_bits,
+    as_string,
+    as_string_or_none,
+    random_bits,
+)
+from lemmacheck.properties.generators.formulas import Clauses, literals_of, lookalike_clauses, tiny_formulas
 from lemmacheck.properties.generators.languages import (
     Data,
     build_instance,
@@ -60,7 +65,7 @@ def _free_bits() -> int:
     return by_profile(100, 150, 200)
 
 
-def _too_long_to_scan() -> Iterator[Data]:
+def _instances_too_large_to_scan() -> Iterator[Data]:
     for variables, clauses in by_profile(
         quick=[(24, 50)], ci=[(24, 50), (30, 120), (30, 200)], deep=[(24, 50), (100, 400), (100, 480)]
     ):
@@ -77,7 +82,7 @@ def _too_long_to_scan() -> Iterator[Data]:
 
 
 @claim.proof(
-    _too_long_to_scan,
+    _instances_too_large_to_scan,
     scope="the solver's answers against all certificates",
     roles=[search],
 )
@@ -127,7 +132,7 @@ def small_formulas(draw: st.DrawFn) -> Data:
     """Some variables go unused, at either end or between the others."""
     variables = draw(st.integers(1, 8))
     used = draw(st.lists(st.integers(1, variables), min_size=1, max_size=8))
-    literals = st.sampled_from([sign * variable for variable in used for sign in (1, -1)])
+    literals = literals_of(tuple(used))
     short, long = st.lists(literals, min_size=2, max_size=3), st.lists(literals, min_size=1, max_size=6)
     clauses: Clauses = draw(st.lists(short | long, max_size=12))
     return {"clauses": clauses, "variables": variables}
@@ -200,9 +205,7 @@ def _planted_formulas() -> Iterator[Data]:
 
     sizes = [9, 17, 31, 32, 33, 54, 63, 64, 65, 70, 130]
     for variables in [*by_profile(quick=[9, 66], ci=sizes, deep=sizes), 260]:
-        mixed = (
-            f"1{to_text(np.random.default_rng(variables).integers(2, size=variables - 2, dtype=np.uint8))}1"
-        )
+        mixed = f"1{to_text(random_bits(np.random.default_rng(variables), variables - 2))}1"
         lowest = "1".zfill(variables)
         yield case(mixed, _clauses_that_force(mixed, 2, looks_ahead=True))
         yield case(lowest, _clauses_that_force(lowest, variables))

@@ -74,12 +74,8 @@ def names_the_estimate(seconds: int, spelt: str | None) -> None:
     scope="`decide`, on a long search and on long queries",
 )
 def decide_refuses(p: int, n: int, cause: str) -> None:
-    expect_refusal(
-        cause,
-        lambda: decide_with_transcript(
-            build_instance(table_instance(p, 5, n=n)), np.random.default_rng(0), 60
-        ),
-    )
+    instance = build_instance(table_instance(p, 5, n=n))
+    expect_refusal(cause, lambda: decide_with_transcript(instance, np.random.default_rng(0), 60))
 
 
 @claim.search(
@@ -99,9 +95,8 @@ def decide_refuses(p: int, n: int, cause: str) -> None:
     scope="`tradeoff`, on each side of its three limits",
 )
 def tradeoff_refuses(p: int, n: int, trials: int, cause: str | None) -> None:
-    expect_refusal(
-        cause, lambda: Experiment(build_instance(table_instance(p, 5, n=n)), trials).require_within(60)
-    )
+    instance = build_instance(table_instance(p, 5, n=n))
+    expect_refusal(cause, lambda: Experiment(instance, trials).require_within(60))
 
 
 @claim.search(

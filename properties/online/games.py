@@ -41,10 +41,8 @@ class CertTarget:
         for point, (flip, _) in zip(start, opening, strict=True):
             if flip is not None:
                 point[flip % len(self.z)] ^= 1
-        first, useful = (
-            self.labelled(start),
-            self.labelled(useful_points(self.z, range(self.code.length), self.code)),
-        )
+        first = self.labelled(start)
+        useful = self.labelled(useful_points(self.z, range(self.code.length), self.code))
         return first + useful + useful + first
 
 

@@ -37,6 +37,8 @@ class _Steps:
     taken: int = 0
 
     def counting(self) -> type[Bits]:
+        """An array type whose `tobytes()` gives keys that add their operations to `taken`."""
+
         def charged(operation: Any) -> Any:
             def run(bits: Any, *others: Any) -> Any:
                 self.taken += len(bits)

@@ -7,9 +7,10 @@ import numpy as np
 
 from lemmacheck import Claim, by_profile, count, part, require, tally
 from lemmacheck.impl import online
-from lemmacheck.impl.bits import Bits, to_rows
+from lemmacheck.impl.bits import Bits
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.metered import CountingLanguage
+from lemmacheck.properties.generators.bitstrings import all_points
 from lemmacheck.properties.generators.common_checks import OVERFLOW_SCOPE, OVERFLOW_WIDTHS
 from lemmacheck.properties.generators.languages import Data, all_tables, observe_instance
 from lemmacheck.properties.generators.solved_instances import wide_member
@@ -47,7 +48,7 @@ def _require_one_mistake(target: CertTarget, rounds: Iterable[tuple[Bits, int]])
 def every_opening(instance: Data) -> None:
     target = CertTarget(instance)
     width = len(target.z) + index_bits(target.code)
-    domain = target.labelled(to_rows(range(2**width), width))
+    domain = target.labelled(all_points(width))
     for opening in product(domain, repeat=by_profile(1, 1, 3)):
         _require_one_mistake(target, [*opening, *domain])
         tally(sequences=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import product, takewhile
 from time import monotonic, process_time
 from typing import Any
@@ -12,11 +13,12 @@ from hypothesis import strategies as st
 from lemmacheck import Claim, Implementation, by_profile, case_rng, observe, plain, require, role, tally
 from lemmacheck.impl.bits import Bits, Points, from_text, to_bits, to_rows, to_text
 from lemmacheck.impl.online import SparseOnlineLearner
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.lookalikes import LOOKALIKE_SCOPE, lookalike_cases, lookalike_pair
 from lemmacheck.spec import online as spec
 
-_SECONDS_A_PASS = 5
-_SECONDS_ON_THE_CLOCK = 30  # for a learner in another process, whose CPU time is not ours
+_CPU_SECONDS = 5
+_WALL_SECONDS = 30  # for a learner in another process, whose CPU time is not ours
 
 
 @dataclass(frozen=True)
@@ -115,14 +117,23 @@ def every_short_sequence(inputs: int, table: list[int], length: int) -> None:
         tally(sequences=1)
 
 
+_INPUTS = st.integers(1, 8) | st.integers(1, 80)
+
+
+@cache
+def _flips_and_labels(inputs: int) -> st.SearchStrategy[list[tuple[int, int, int]]]:
+    """For each round, two masks of at most one bit, and a label."""
+    flips = st.sampled_from([0, *(1 << bit for bit in range(inputs))])
+    return st.lists(st.tuples(flips, flips, st.sampled_from([1, 0])), min_size=1)
+
+
 @st.composite
 def _sequences(draw: st.DrawFn) -> dict[str, Any]:
     """Points that differ from one centre in at most two bits, so that they repeat and nearly repeat."""
-    inputs = draw(st.integers(1, 8) | st.integers(1, 80))
+    inputs = draw(_INPUTS)
     centre = draw(st.integers(0, 2**inputs - 1))
-    flips = st.sampled_from([0, *(1 << bit for bit in range(inputs))])
-    points = st.builds(lambda first, second: f"{centre ^ first ^ second:0{inputs}b}", flips, flips)
-    return {"rounds": draw(st.lists(st.tuples(points, st.sampled_from([1, 0])), min_size=1))}
+    rounds = draw(_flips_and_labels(inputs))
+    return {"rounds": [(f"{centre ^ a ^ b:0{inputs}b}", label) for a, b, label in rounds]}
 
 
 @claim.search(_sequences(), draws=(15, 120, 2000), scope="points that nearly repeat")
@@ -144,7 +155,7 @@ def _lookalikes(inputs: int, rng: np.random.Generator) -> Points:
         few = 35 if inputs < 10_000 else 3
         columns = np.concatenate([columns[:few], columns[-few:], rng.choice(columns, few)])
     flips = np.arange(inputs) == np.append(-1, columns)[:, None]
-    centre = rng.integers(2, size=inputs, dtype=np.uint8)
+    centre = random_bits(rng, inputs)
     reordered = [centre[::-1], *(np.roll(centre, shift) for shift in (1, 8, 32, 64))]
     return np.vstack([flips, ~flips, centre ^ flips, *reordered])
 
@@ -185,12 +196,12 @@ def _long_runs() -> list[dict[str, int]]:
 )
 def many_ones(inputs: int, rounds: int) -> None:
     rng = case_rng()
-    points = rng.integers(2, size=(rounds, inputs), dtype=np.uint8)
+    points = random_bits(rng, rounds, inputs)
     _play_twice(inputs, [(point, int(rng.random() < 0.9)) for point in points])
 
 
 def _until_timeout(points: Points) -> Iterator[tuple[Bits, int]]:
-    end, latest = process_time() + _SECONDS_A_PASS, monotonic() + _SECONDS_ON_THE_CLOCK
+    end, latest = process_time() + _CPU_SECONDS, monotonic() + _WALL_SECONDS
     return takewhile(
         lambda _: process_time() < end and monotonic() < latest, ((point, 1) for point in points)
     )
@@ -199,7 +210,7 @@ def _until_timeout(points: Points) -> Iterator[tuple[Bits, int]]:
 @claim.search(
     lambda: [{"ones": by_profile(1100, 66_000, 140_000)}],
     scope=lambda: (
-        f"{by_profile(1100, 66_000, 140_000):,} ones, or as many as take {_SECONDS_A_PASS} CPU seconds, "
+        f"{by_profile(1100, 66_000, 140_000):,} ones, or as many as take {_CPU_SECONDS} CPU seconds, "
         "and then the same again"
     ),
 )
@@ -223,7 +234,7 @@ def _long_games() -> list[dict[str, int]]:
 def ones_outlast_many_zeros(inputs: int, percent_ones: int, rounds: int) -> None:
     """A weight may decay, and a table be pruned, over a long stretch on which the learner is right."""
     rng = case_rng()
-    points = rng.integers(2, size=(rounds, inputs), dtype=np.uint8)
+    points = random_bits(rng, rounds, inputs)
     points[:, 0] = 0  # so the first point does not come up meanwhile
     stretch = [(point, int(rng.integers(100) < percent_ones)) for point in points]
     _play_twice(inputs, [(np.ones(inputs, np.uint8), 1), *stretch])

@@ -92,9 +92,8 @@ def a_round_on_the_certificates_is_polylogarithmic(p: int) -> None:
 )
 def the_one_mistake_takes_exponential_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
-    _play_a_round(
-        one_mistake_learner(EqualityLanguage(p), code), useful_points(z, [code.encode(z).argmax()], code)[0]
-    )
+    (one,) = useful_points(z, [code.encode(z).argmax()], code)
+    _play_a_round(one_mistake_learner(EqualityLanguage(p), code), one)
 
 
 @claim.growth(

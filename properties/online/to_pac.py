@@ -111,10 +111,8 @@ def error_is_rarely_above_epsilon(keep: str, errors: list[int], epsilon: str, de
     scope="drawn M, ε and δ",
 )
 def sample_sizes_are_as_derived(mistake_bound: int, epsilon: float, delta: float) -> None:
-    given, exact = (
-        (partial(_Scripted, []), mistake_bound, epsilon, delta),
-        (mistake_bound, Fraction(epsilon), Fraction(delta)),
-    )
+    given = (partial(_Scripted, []), mistake_bound, epsilon, delta)
+    exact = (mistake_bound, Fraction(epsilon), Fraction(delta))
     running, best = spec.running_samples(*exact), best_hypothesis(*given)
     count("examples to run on", best.running_samples, exactly=running)
     count("examples to keep the best", best.samples, exactly=running + spec.picking_samples(*exact))
@@ -136,10 +134,8 @@ def sample_sizes_are_as_derived(mistake_bound: int, epsilon: float, delta: float
 )
 def the_right_hypothesis_is_kept(tables: list[int], epsilon: float, noisy: bool) -> None:
     rng, bound, delta = case_rng(), len(tables) - 1, 0.25
-    given, exact = (
-        (partial(_Scripted, tables), bound, epsilon, delta),
-        (bound, Fraction(epsilon), Fraction(delta)),
-    )
+    given = (partial(_Scripted, tables), bound, epsilon, delta)
+    exact = (bound, Fraction(epsilon), Fraction(delta))
     hypotheses: list[Concept] = [partial(_value, table) for table in tables]
     best, split = best_hypothesis(*given), spec.running_samples(*exact)
     points, labels = _draw(tables[-1], best.samples, rng)
@@ -172,9 +168,7 @@ def counts_past_a_byte(edge: int) -> None:
     best = best_hypothesis(learner, 1, 0.25, 0.25)
     ones = [0, *range(best.samples - edge, best.samples)]
     expect("best hypothesis", got=_table(best(*sample(best.samples, ones))), expected=tables[1])
-    first, k = (
-        first_survivor(learner, 1, 1 / edge, 0.25),
-        spec.survival_samples(1, Fraction(1, edge), Fraction(1, 4)),
-    )
+    first = first_survivor(learner, 1, 1 / edge, 0.25)
+    k = spec.survival_samples(1, Fraction(1, edge), Fraction(1, 4))
     for right_answers, table in (k - 1, tables[1]), (k, tables[0]):
         expect("survivor", got=_table(first(*sample(k + 1, [right_answers]))), expected=table)

@@ -96,16 +96,13 @@ def one_example_gives_the_concept(instance: Data, places: list[int]) -> None:
     {"instance": members(least_certificate=1), "epsilon": EPSILONS, "delta": DELTAS},
     scope="mass just above ε spread over the ones",
     draws=(2, 12, 60),
-    examples=[
-        {"instance": table_instance(2, 3), "epsilon": "1/10", "delta": "1/3"}
-    ],  # it fails 31 times in 100
+    # On this example it fails 31 times in 100.
+    examples=[{"instance": table_instance(2, 3), "epsilon": "1/10", "delta": "1/3"}],
 )
 def learns_from_few(instance: Data, epsilon: str, delta: str) -> Trials:
     solved = SolvedInstance(instance)
     premise(solved.codeword.any())
-    distribution = distribution_with_mass(
-        solved.points_to_check, solved.target(solved.points_to_check), just_above(Fraction(epsilon))
-    )
+    distribution = distribution_with_mass(*solved.labelled_points, just_above(Fraction(epsilon)))
     learner = partial(_counted_learner, solved)
     bound, risk = Fraction(epsilon), Fraction(delta)
     samples = spec.few_sample_size(bound, risk)

@@ -57,9 +57,7 @@ def _without_the_verifier(solved: SolvedInstance, points: Points, labels: Bits) 
 def learns_from_many(instance: Data, epsilon: str, delta: str) -> Trials:
     """At the mass ε/ln 2, the ones that stay unseen weigh the most."""
     solved, bound, risk = SolvedInstance(instance), Fraction(epsilon), Fraction(delta)
-    distribution = distribution_with_mass(
-        solved.points_to_check, solved.target(solved.points_to_check), bound * Fraction(144, 100)
-    )
+    distribution = distribution_with_mass(*solved.labelled_points, bound * Fraction(144, 100))
     learner = partial(_without_the_verifier, solved)
     samples = spec.sparse_sample_size(solved.code.length, bound, risk)
     expect_sample_size(samples, 1 << solved.code.length, bound, risk)
@@ -88,7 +86,5 @@ def learns_the_file(instance: Data, subject: str) -> Trials:
 )
 def agrees_with_a_wide_sample(n: int, p: int) -> None:
     solved = SolvedInstance(wide_member(n, p))
-    solved.expect_target(
-        _without_the_verifier(solved, solved.points_to_check, solved.target(solved.points_to_check))
-    )
+    solved.expect_target(_without_the_verifier(solved, *solved.labelled_points))
     solved.require_no_aliasing_in(partial(many_sample_learner, solved.language, solved.code))

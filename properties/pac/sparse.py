@@ -1,6 +1,7 @@
 """The role `sparse_learner`, and Claim 6.7: sparse functions are easy to learn."""
 
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -42,17 +43,24 @@ claim = Claim(
 _WORD_EDGES = [7, 8, 9, 16, 17, 25, 32, 33, 54, 63, 64, 65, 129, 257]
 
 
+_INPUTS = st.integers(1, 6) | st.sampled_from(_WORD_EDGES)
+
+
+@cache
+def _flips_and_labels(inputs: int) -> st.SearchStrategy[list[tuple[int, int, int]]]:
+    """For each example, two columns to flip and a label. The column `inputs` stands for none."""
+    columns = st.sampled_from([0, inputs - 1, inputs]) | st.integers(0, inputs)
+    return st.lists(st.tuples(columns, columns, st.integers(0, 1)), min_size=1, max_size=12)
+
+
 @st.composite
 def _close_samples(draw: st.DrawFn) -> dict[str, Any]:
-    """Points that differ in a bit or two, which a careless key confuses. A repeat keeps its label."""
-    inputs = draw(st.integers(1, 6) | st.sampled_from(_WORD_EDGES))
-    centre = draw(st.sampled_from([0, (1 << inputs) - 1, (1 << inputs) // 3]))
-    columns = st.sampled_from([0, inputs - 1, inputs]) | st.integers(0, inputs)
+    """Points that differ in a bit or two, which a weak key confuses. A repeat keeps its label."""
+    inputs = draw(_INPUTS)
+    centre = draw(st.sampled_from((0, (1 << inputs) - 1, (1 << inputs) // 3)))
     labels: dict[str, int] = {}
     sample = []
-    for a, b, label in draw(
-        st.lists(st.tuples(columns, columns, st.integers(0, 1)), min_size=1, max_size=12)
-    ):
+    for a, b, label in draw(_flips_and_labels(inputs)):
         point = f"{(centre ^ 1 << a ^ 1 << b) % (1 << inputs):0{inputs}b}"
         sample.append([point, labels.setdefault(point, label)])
     return {"sample": sample}
@@ -162,7 +170,7 @@ def copes_with_many(size: int) -> None:
 
 @claim.search([{"ones": 300}, {"ones": 3000}], scope="many ones among as many zeros")
 def keeps_many_ones_apart(ones: int) -> None:
-    points = np.random.default_rng(ones).integers(2, size=(2 * ones, 48), dtype=np.uint8)
+    points = random_bits(np.random.default_rng(ones), 2 * ones, 48)
     labels = points[:, 7] ^ points[:, 40]
     hypothesis = sparse_learner(points, labels)
     asked = min(len(points), by_profile(600, 1500, 6000))

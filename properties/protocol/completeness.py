@@ -91,9 +91,8 @@ def accepts_despite_t_errors(
     premise(solved.is_member)
     length = solved.code.length
     word = flip_bits(solved.codeword, list(dict.fromkeys(e % length for e in errors))[: solved.code.radius])
-    accepted = _accepts_true_labels(
-        solved, constant_learner(word_hypothesis(solved.z, word)), [i % length for i in indices]
-    )
+    learner = constant_learner(word_hypothesis(solved.z, word))
+    accepted = _accepts_true_labels(solved, learner, [i % length for i in indices])
     require(accepted, "Arthur rejects a member", expected=True, got=False)
     observe_instance(instance)
 
@@ -221,7 +220,7 @@ def a_hypothesis_with_t_errors_convinces(unknown: Unknowns) -> bool:
     unknown.assume(errors <= radius)
 
     def learner(prefix: String, shown: Sequence[int], labels: String) -> spec.Hypothesis | None:
-        """It owes that hypothesis only on the true sample."""
+        """It has to give that hypothesis only on the true sample."""
         return hypothesis if prefix == z and shown == indices and labels == true_labels else None
 
     def decode(y: String) -> String | None:
@@ -235,9 +234,7 @@ def a_hypothesis_with_t_errors_convinces(unknown: Unknowns) -> bool:
 
 @claim.proof(scope="the shipped steps 5 and 6 answer as those just proved, at every N", roles=[verdict])
 def a_word_with_t_errors_convinces(unknown: Unknowns) -> bool:
-    word, verifier, code = (
-        unknown.value("y", "word"),
-        unknown.mapping("V(z, ·)", bool),
-        CodeOfAnySize(unknown),
-    )
+    word = unknown.value("y", "word")
+    verifier = unknown.mapping("V(z, ·)", bool)
+    code = CodeOfAnySize(unknown)
     return verdict(verifier, code, word) == spec.arthur_accepts(verifier, code.decode(word))

@@ -64,16 +64,16 @@ def stops_a_learner_that_overruns(slow: str, rounds: int) -> None:
     """A round of the loop takes two lines, so 400 fit in the budget and 600 do not."""
     solved, done = SolvedInstance(table_instance(2, 1)), []
 
-    def dawdle(who: str) -> None:
+    def waste_time(who: str) -> None:
         for step in range(rounds if who == slow else 0):
             done.append(step)
 
     def hypothesis(points: Points) -> Bits:
-        dawdle("hypothesis")
+        waste_time("hypothesis")
         return solved.codeword
 
     def learner(points: Points, labels: Bits) -> Function:
-        dawdle("learner")
+        waste_time("learner")
         return hypothesis
 
     accepted = impl.arthur(

@@ -89,7 +89,7 @@ def decides_the_instance(instance: Data, seed: int, subject: str = "") -> None:
     scope="a learner that gives up on labels that fit no concept",
 )
 def seldom_misses_a_member(instance: Data) -> Trials:
-    solved = SolvedInstance(instance)
+    solved = SolvedInstance(instance).memoised()
 
     def learner(points: Points, labels: Bits) -> Function:
         return solved.target if labels.any() and (solved.target(points) == labels).all() else zero

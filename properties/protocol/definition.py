@@ -1,7 +1,7 @@
 """Lemma 7.2: Arthur follows the six steps."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,12 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, by_profile, expect, observe, require
 from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_text
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none
+from lemmacheck.properties.generators.bitstrings import (
+    as_bits,
+    as_string,
+    as_string_or_none,
+    random_bits,
+)
 from lemmacheck.properties.generators.fakes import (
     FAULTS,
     OverrunError,
@@ -33,15 +38,26 @@ claim = Claim(
 )
 
 
+@cache
+def _message_lengths(length: int) -> st.SearchStrategy[int]:
+    return st.just(length) | st.integers(1, length)
+
+
+@cache
+def _samples(length: int) -> st.SearchStrategy[list[tuple[int, int]]]:
+    """Arthur's indices, each with Merlin's label."""
+    return st.lists(st.tuples(st.integers(0, length - 1), st.integers(0, 1)), max_size=6)
+
+
 @st.composite
 def _runs(draw: st.DrawFn) -> dict[str, Any]:
     length = 1 << draw(st.integers(1, 5))
     return {
         "z": draw(st.text("01", min_size=1, max_size=10)),
         "word": f"{draw(st.integers(0, (1 << length) - 1)):0{length}b}",
-        "message_bits": draw(st.just(length) | st.integers(1, length)),
+        "message_bits": draw(_message_lengths(length)),
         "strict": draw(st.booleans()),
-        "sample": draw(st.lists(st.tuples(st.integers(0, length - 1), st.integers(0, 1)), max_size=6)),
+        "sample": draw(_samples(length)),
     }
 
 
@@ -66,7 +82,7 @@ def follows_the_six_steps(
     indices, proof = [i for i, _ in sample], np.array([label for _, label in sample], np.uint8)
     message = code.decode(from_text(word))
     decoded = None if message is None else as_string(message)
-    owed = spec.merlins_sample(as_string(prefix), len(word).bit_length() - 1, indices, as_string(proof))
+    merlins = spec.merlins_sample(as_string(prefix), len(word).bit_length() - 1, indices, as_string(proof))
     for wanted in True, False:
         spy, verifier = Spy(), partial(_accepts_just, decoded, wanted)
         learner = spy.learner(constant_learner(word_hypothesis(prefix, from_text(word))))
@@ -74,7 +90,9 @@ def follows_the_six_steps(
         expect("answer", got=got, expected=_by_definition(prefix, verifier, code, word, indices, proof))
         for points, labels in spy.samples:
             shown = sorted(zip(map(as_string, points), labels.tolist(), strict=True))
-            require(shown == sorted(owed), "wrong sample for the learner", expected=sorted(owed), got=shown)
+            require(
+                shown == sorted(merlins), "wrong sample for the learner", expected=sorted(merlins), got=shown
+            )
     observe(largest_n=len(z), largest_N=len(word), largest_m=len(sample))
 
 
@@ -155,7 +173,7 @@ def _large_sizes() -> list[dict[str, int]]:
 def follows_them_at_large_sizes(n: int, index_bits: int, samples: int) -> None:
     """The code has radius 0, so one bit read wrongly changes the answer."""
     rng, length = np.random.default_rng(n), 1 << index_bits
-    z, word = (to_text(rng.integers(2, size=size, dtype=np.uint8)) for size in (n - 1, length))
+    z, word = (to_text(random_bits(rng, size)) for size in (n - 1, length))
     sample = [[length - 1, 1], *rng.integers([length, 2], size=(samples - 1, 2)).tolist()]
     follows_the_six_steps(z + "1", word, length, True, sample)
 

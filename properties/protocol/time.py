@@ -39,11 +39,9 @@ claim = Claim(
 )
 def arthur_takes_polynomial_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
-    verifier, indices, proof = (
-        partial(EqualityLanguage(p).accepts, z),
-        list(range(code.length)),
-        code.encode(z),
-    )
+    verifier = partial(EqualityLanguage(p).accepts, z)
+    indices = list(range(code.length))
+    proof = code.encode(z)
     with measure():
         accepted = arthur(z, verifier, code, pac.sparse_learner, indices, proof)
     expect("answer", got=accepted, expected=True)

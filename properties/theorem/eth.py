@@ -41,7 +41,7 @@ def _three_sat(clauses: int, planted: bool, seed: int) -> SolvedInstance:
     literals = variables * rng.choice([-1, 1], (clauses, 3))
     if planted:
         literals[:, 0] = variables[:, 0] * rng.choice([-1, 1], 13)[variables[:, 0]]
-    return SolvedInstance({"kind": "sat", "variables": 12, "clauses": literals.tolist()})
+    return SolvedInstance({"kind": "sat", "variables": 12, "clauses": literals.tolist()}).memoised()
 
 
 @claim.search(

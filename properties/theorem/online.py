@@ -1,11 +1,14 @@
 """Thm 4: a fast online learner with few mistakes would decide NTIME(p)."""
 
 from functools import partial
+from types import SimpleNamespace
+from typing import Any
 
 from lemmacheck import Claim, Trials
 from lemmacheck.impl.online import FirstSurvivor, OneMistakeLearner
 from lemmacheck.impl.pac import Learner
 from lemmacheck.impl.protocol import tolerated_error
+from lemmacheck.properties.generators.bitstrings import memoise
 from lemmacheck.properties.generators.deciders import decide
 from lemmacheck.properties.generators.solved_instances import SolvedInstance
 from lemmacheck.properties.theorem.reduction import (
@@ -23,8 +26,10 @@ from lemmacheck.spec.universal import Rules
 
 def _from_online(solved: SolvedInstance) -> tuple[Learner, int]:
     """Up to its one mistake it says 0, so it fails just when the learner of Claim 6.2 does."""
-    fresh, samples = partial(OneMistakeLearner, solved.language, solved.code), fewest_examples(solved)
-    return FirstSurvivor(fresh, MISTAKE_BOUND, float(tolerated_error(solved.code)), float(DELTA)), samples
+    # Every proof with a 1 sends the learner on the same search, so that is made once.
+    language: Any = SimpleNamespace(instance_bits=len(solved.z), scan=memoise(solved.language.scan))
+    fresh, epsilon = partial(OneMistakeLearner, language, solved.code), float(tolerated_error(solved.code))
+    return FirstSurvivor(fresh, MISTAKE_BOUND, epsilon, float(DELTA)), fewest_examples(solved)
 
 
 claim = Claim(

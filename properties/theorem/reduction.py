@@ -9,7 +9,7 @@ default of each check is the clock of that release.
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,11 +17,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from lemmacheck import Trials, expect, observe, require, tally
-from lemmacheck.impl.bits import Bits, Function, Points, from_text, to_text
+from lemmacheck.impl.bits import Bits, Function, Points
 from lemmacheck.impl.pac import Learner, searching_learner, zero
 from lemmacheck.impl.pac.equations import equation_learner
 from lemmacheck.impl.protocol import tolerated_error
 from lemmacheck.impl.universal import BLANK, Machine, padded_instance
+from lemmacheck.properties.generators.bitstrings import memoise
 from lemmacheck.properties.generators.deciders import Decision, check_decision, decision_trials
 from lemmacheck.properties.generators.languages import Data, machines
 from lemmacheck.properties.generators.solved_instances import SEEDS, TAPE_GUESSER, SolvedInstance
@@ -48,14 +49,16 @@ class Reduction(NamedTuple):
 
     def check(self, rules: Rules, x: list[int], steps: int, seed: int) -> None:
         """Checks a single run of the decider."""
-        self.decider(*self._players(rules, x, steps), np.random.default_rng(seed))
+        self.decider(*self._decider_arguments(rules, x, steps), np.random.default_rng(seed))
 
     def trials(self, rules: Rules, x: list[int], steps: int) -> Trials:
         """Trials that the decider misses this member at most one time in three."""
-        return decision_trials(self.decider, *self._players(rules, x, steps), miss_allowed())
+        return decision_trials(self.decider, *self._decider_arguments(rules, x, steps), miss_allowed())
 
-    def _players(self, rules: Rules, x: list[int], steps: int) -> tuple[SolvedInstance, Learner, int]:
-        """The learner gives up on false labels, so completeness hangs on the true ones, and on the coins."""
+    def _decider_arguments(
+        self, rules: Rules, x: list[int], steps: int
+    ) -> tuple[SolvedInstance, Learner, int]:
+        """The learner gives up on false labels, so that only the true ones can make Arthur accept."""
         solved = _image_in_l_star(rules, x, steps)
         learner, samples = self.learning(solved)
         record_sizes(samples, solved, self.draws)
@@ -67,10 +70,7 @@ def _image_in_l_star(rules: Rules, x: list[int], steps: int) -> SolvedInstance:
     solved = SolvedInstance({"kind": "universal", "rules": rules, "tape": [*x, *[BLANK] * (steps - len(x))]})
     expect("image in L*", got=padded_instance(Machine(rules), x, steps).z, expected=solved.z)
     expect("membership of the image", got=solved.is_member, expected=accepts_within(rules, x, steps))
-    # Most proofs decode to the same few certificates, and a run of the machine's circuit is slow.
-    accepts = cache(lambda w: solved.language.accepts(solved.z, from_text(w)))
-    solved.verifier = lambda w: accepts(to_text(w))
-    return solved
+    return solved.memoised()
 
 
 def only_if_consistent(learner: Learner, points: Points, labels: Bits) -> Function:
@@ -102,10 +102,8 @@ def either_side_of_the_clock(steps: int) -> list[Data]:
 
 def fewest_examples(solved: SolvedInstance) -> int:
     """The least m at which the learner of Claim 6.2 fails at most 1/3 of the time on any distribution."""
-    epsilon, worst_mass = (
-        tolerated_error(solved.code),
-        Fraction(solved.code.radius + 1, solved.code.length),
-    )
+    epsilon = tolerated_error(solved.code)
+    worst_mass = Fraction(solved.code.radius + 1, solved.code.length)
     return next(m for m in count() if few_sample_failure(worst_mass, epsilon, m) <= DELTA)
 
 
@@ -121,8 +119,8 @@ def record_sizes(samples: int, solved: SolvedInstance, draws: int = 1) -> None:
 
 def memoised_learner(solved: SolvedInstance) -> Learner:
     """The learner of Claim 6.2. Every proof with a 1 sends it on the same search, so it makes that once."""
-    search = cache(lambda z: solved.language.scan(from_text(z)).certificate)
-    return partial(searching_learner, lambda z: search(to_text(z)), solved.code)
+    search = memoise(lambda z: solved.language.scan(z).certificate)
+    return partial(searching_learner, search, solved.code)
 
 
 def linear_sample_learner(delta: Fraction, solved: SolvedInstance) -> tuple[Learner, int]:

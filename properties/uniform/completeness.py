@@ -82,8 +82,8 @@ def honest_merlin_convinces(p: int, runs: int) -> Trials:
     observe(examples=samples)
 
     def learner(points: Points, labels: Bits) -> Function:
-        junta, spoilt = impl.junta_learner(code, points, labels), [0, *to_numbers(points[:1, width:])]
-        return lambda queries: junta(queries) ^ np.isin(to_numbers(queries[:, width:]), spoilt)
+        junta, wrong_at = impl.junta_learner(code, points, labels), [0, *to_numbers(points[:1, width:])]
+        return lambda queries: junta(queries) ^ np.isin(to_numbers(queries[:, width:]), wrong_at)
 
     def accepts(rng: np.random.Generator) -> bool:
         if rng.random() < _GIVES_UP:

@@ -9,11 +9,11 @@ import numpy as np
 from lemmacheck import by_profile, part
 from lemmacheck.impl import lex
 from lemmacheck.impl import uniform as impl
-from lemmacheck.impl.bits import Bits, Code, Function, to_rows
+from lemmacheck.impl.bits import Bits, Code, Function
 from lemmacheck.impl.cert import index_bits
 from lemmacheck.impl.code import code_for
 from lemmacheck.impl.language import Language
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string
+from lemmacheck.properties.generators.bitstrings import all_points, as_bits, as_string, random_bits
 from lemmacheck.properties.generators.languages import Data, all_tables
 from lemmacheck.spec import uniform as spec
 from lemmacheck.spec.language import String, strings
@@ -28,7 +28,7 @@ def defined_labels(certificate: String | None, code: Code) -> String:
 
 
 def random_xs(count: int, n: int, seed: int) -> Bits:
-    return np.random.default_rng(seed).integers(2, size=(count, n), dtype=np.uint8)
+    return random_bits(np.random.default_rng(seed), count, n)
 
 
 def small_tables() -> Iterator[dict[str, Data]]:
@@ -50,5 +50,5 @@ def concepts_of(language: Language) -> list[Function]:
 
 def truth_tables(language: Language) -> set[String]:
     n, code = language.instance_bits, code_for(language.certificate_bits)
-    domain = impl.points_at(to_rows(np.arange(1 << n), n), code)
+    domain = impl.points_at(all_points(n), code)
     return {as_string(concept(domain)) for concept in concepts_of(language)}

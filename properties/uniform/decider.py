@@ -66,14 +66,14 @@ def rejects_a_non_member(instance: Data) -> None:
     scope="members, learnt by ERM",
 )
 def seldom_misses_a_member(instance: Data) -> Trials:
-    solved = SolvedInstance(instance)
+    solved = SolvedInstance(instance).memoised()
     observe_instance(instance)
     return decision_trials(check_uniform_decision, solved, *erm_over_codewords(solved), 1 - completeness())
 
 
 @claim.statistical(scope="n = 40; a learner that fails on a third of its samples, so 1 member in 9 is missed")
 def two_draws_make_up_for_a_poor_learner() -> Trials:
-    solved = SolvedInstance(table_instance(1, 1, n=40))
+    solved = SolvedInstance(table_instance(1, 1, n=40)).memoised()
     target = uniform.unif_concept(solved.certificate, solved.code)
 
     def learner(points: Points, labels: Bits) -> Function:

@@ -69,10 +69,8 @@ def most_words_decode(n: int, p: int, errors: list[int]) -> None:
 @claim.search([{"p": 65}], scope="words with t, t + 1 and just 256 errors, N = 1,024")
 def counts_many_errors(p: int) -> None:
     code = code_for(p)
-    errors_at, target = (
-        [code.radius, code.radius + 1, 256, 512],
-        impl.unif_concept(np.ones(p, np.uint8), code),
-    )
+    errors_at = [code.radius, code.radius + 1, 256, 512]
+    target = impl.unif_concept(np.ones(p, np.uint8), code)
     share = decodable_share(with_errors(target, errors_at, code), target, all_points(2), code)
     expect("share of decodable words", got=share, expected=spec.decodable_share(errors_at, code.radius))
 

@@ -37,10 +37,8 @@ claim = Claim(
 
 @claim.proof(proof_shapes, scope=proof_scope)
 def never_accepts(unknown: Unknowns, n: int, p: int, length: int, m: int) -> Any:
-    verifier, proof = (
-        verifier_of_a_non_member(unknown, unknown.bits("z", n)),
-        as_wire_array(unknown.bits("proof", m)),
-    )
+    verifier = verifier_of_a_non_member(unknown, unknown.bits("z", n))
+    proof = as_wire_array(unknown.bits("proof", m))
     examples = as_wire_array(unknown.bits("examples", m * (length.bit_length() - 1 + n))).reshape(m, -1)
     coins = impl.Coins(examples, as_wire_array(unknown.bits("x", n)))
     players = product(codes_with_any_decoder(unknown, length, p), every_learner(length))

@@ -47,11 +47,9 @@ def learns_the_junta_in_linear_time(p: int) -> None:
 def arthur_takes_polynomial_time(p: int) -> None:
     z, code = last_certificate(p), code_for(p)
     coins = uniform.Coins(uniform.points_at(random_bits(case_rng(), 1, p), code), random_bits(case_rng(), p))
-    verifier, learner, proof = (
-        partial(EqualityLanguage(p).accepts, z),
-        partial(uniform.junta_learner, code),
-        code.encode(z),
-    )
+    verifier = partial(EqualityLanguage(p).accepts, z)
+    learner = partial(uniform.junta_learner, code)
+    proof = code.encode(z)
     with measure():
         accepted = uniform_arthur(verifier, code, learner, coins, proof)
     expect("answer", got=accepted, expected=True)

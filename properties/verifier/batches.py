@@ -9,7 +9,12 @@ from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_bits, to_rows
 from lemmacheck.impl.language import Language, table_language
 from lemmacheck.impl.metered import CountingLanguage
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none, random_bits
+from lemmacheck.properties.generators.bitstrings import (
+    as_bits,
+    as_string,
+    as_string_or_none,
+    random_bits,
+)
 from lemmacheck.properties.generators.common_checks import (
     ALIASING_SCOPE,
     OVERFLOW_SCOPE,
@@ -92,10 +97,8 @@ def drawn_instance(instance: Data, rows: list[int]) -> None:
 def planted_in_a_space(dimension: int, places: list[int], seed: int) -> None:
     """The verifier accepts only the candidates at these places, which lie in several blocks of the scan."""
     rng, p = np.random.default_rng(seed), 70
-    origin, basis = (
-        rng.integers(2, size=p, dtype=np.uint8),
-        rng.integers(2, size=(dimension, p), dtype=np.uint8),
-    )
+    origin = random_bits(rng, p)
+    basis = random_bits(rng, dimension, p)
     basis[:, :dimension] = np.eye(dimension)
     planted = [
         as_string((origin + to_bits(place, dimension) @ basis) % np.uint8(2)) for place in sorted(places)

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 from hypothesis import strategies as st
@@ -11,10 +12,11 @@ from lemmacheck.impl.bits import Bits, to_text
 from lemmacheck.impl.verifier import sat
 from lemmacheck.impl.verifier.sat import Formula, SatLanguage, sat_instance
 from lemmacheck.impl.wires import Wire, all_of, any_of, width_for
-from lemmacheck.properties.generators.bitstrings import as_bits, as_string
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, random_bits
 from lemmacheck.properties.generators.formulas import (
     Clauses,
     formulas_on_every_variable,
+    literals_of,
     long_scope,
     lookalike_clauses,
     many_clauses_on_few_variables,
@@ -116,13 +118,15 @@ def lengths(variables: int, literals: int) -> None:
     expect("certificates shown", got=shown, expected=[None, "1" * variables])
 
 
+_GAPS = st.lists(st.sampled_from([1, 1, 1, 2, 7, 8, 16, 32, 64, 128, 256]), max_size=5)
+
+
 @st.composite
 def formulas_on_few_variables(draw: st.DrawFn) -> Data:
     """A few variables out of many, often a word or a byte apart, and an assignment that sets some of them."""
     first = draw(st.integers(1, 4))
-    steps = draw(st.lists(st.sampled_from([1, 1, 1, 2, 7, 8, 16, 32, 64, 128, 256]), max_size=5))
-    used = np.cumsum([first, *steps]).tolist()
-    literals = st.sampled_from([sign * variable for variable in used for sign in (1, -1)])
+    used = tuple(accumulate(draw(_GAPS), initial=first))
+    literals = literals_of(used)
     return {
         "clauses": draw(st.lists(st.lists(literals, min_size=1, max_size=6), max_size=5)),
         "variables": used[-1] + draw(st.integers(0, 2)),
@@ -174,7 +178,7 @@ def _large_shapes() -> Iterator[Data]:
 def barely_satisfied(variables: int, clauses: int, width: int, true_literals: int) -> None:
     """Each clause has just so many true literals. Then one clause, or a byte's count of them, has none."""
     rng = np.random.default_rng([variables, clauses, width, true_literals])
-    assignment = rng.integers(2, size=variables, dtype=np.uint8)
+    assignment = random_bits(rng, variables)
     chosen = rng.integers(variables, size=(clauses, width))
     chosen[::2] = variables - 1 - chosen[::2] % 4
     false = (chosen + 1) * (1 - 2 * assignment[chosen].astype(np.int64))
@@ -182,16 +186,16 @@ def barely_satisfied(variables: int, clauses: int, width: int, true_literals: in
     is_true[-1].sort()
     formula = np.where(is_true, -false, false)
     _expect_verdict(formula.tolist(), assignment)
-    spoilt: list[int | slice] = [-1]
+    falsified: list[int | slice] = [-1]
     if formula.size < 5000:
         _expect_verdict((-formula).tolist(), 1 - assignment)
         _expect_verdict([*formula.tolist(), []], assignment)
-        spoilt += [0, slice(256)]
+        falsified += [0, slice(256)]
     if clauses == by_profile(257, 1025, 4097):
         # Code that works in batches loses a clause at their edge.
         edges = [*(1 << power for power in range(1, 13)), 10, 100, 1000]
-        spoilt += [row for edge in edges if edge < clauses for row in (edge - 1, edge)]
-    for rows in spoilt:
+        falsified += [row for edge in edges if edge < clauses for row in (edge - 1, edge)]
+    for rows in falsified:
         unsatisfied = formula.copy()
         unsatisfied[rows] = false[rows]
         _expect_verdict(unsatisfied.tolist(), assignment)

@@ -89,6 +89,6 @@ def drawn_run(rules: list[list[int]], tape: list[int], choices: list[int]) -> No
 )
 def long_run(size: int) -> None:
     tape = random_bits(np.random.default_rng(size), size).tolist()
-    rules, spelt = timed_tape_guesser(size), int("".join(map(str, tape)), 2)
-    drawn_run(rules, tape, [spelt, spelt ^ 1, spelt ^ 1 << size // 2])
+    rules, choices = timed_tape_guesser(size), int("".join(map(str, tape)), 2)
+    drawn_run(rules, tape, [choices, choices ^ 1, choices ^ 1 << size // 2])
     require(spec.universal_verifier(rules, tape, tuple(tape)), "the machine should accept")

@@ -1,7 +1,7 @@
 """Code that gives the right answers, and takes too long over them."""
 
 import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -12,7 +12,7 @@ import numpy as np
 
 from lemmacheck import mistake
 from lemmacheck.impl import km, online, pac, protocol, uniform
-from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits, to_rows
+from lemmacheck.impl.bits import Bits, Code, Function, Points, to_bits, to_number
 from lemmacheck.impl.cert import cert_concept, index_bits, tree
 from lemmacheck.impl.code import ConcatenatedCode, code_for
 from lemmacheck.impl.km.estimates import Samples
@@ -23,6 +23,7 @@ from lemmacheck.impl.targets import Expansion, Tree
 from lemmacheck.impl.wires import Wire, Wires, any_of, equal
 from lemmacheck.properties.cert import time as cert_time
 from lemmacheck.properties.code.builtin import builtin_code
+from lemmacheck.properties.generators.bitstrings import all_points
 from lemmacheck.properties.km import time as km_time
 from lemmacheck.properties.lex import time as lex_time
 from lemmacheck.properties.online import time as online_time
@@ -45,16 +46,26 @@ def _search_by_counting(language: Language, z: Bits) -> Bits | None:
     return next((w for rank in range(2**p) if language.accepts(z, w := _string_of_rank(rank, p))), None)
 
 
+def _all_codewords(code: ConcatenatedCode) -> Iterator[tuple[Points, Points]]:
+    """All messages with their codewords, in batches."""
+    messages = product((0, 1), repeat=code.message_bits)
+    while len(batch := np.array(list(islice(messages, 512)), np.uint8)):
+        yield batch, code.encode_many(batch)
+
+
 class _TabulatedCode(ConcatenatedCode):
     def encode(self, message: Bits) -> Bits:
-        codebook = {it.tobytes(): ConcatenatedCode.encode(self, it) for it in _strings(self.message_bits)}
-        return codebook[message.tobytes()]
+        codebook = np.vstack([codewords for _, codewords in _all_codewords(self)])
+        codeword: Bits = codebook[to_number(message)]
+        return codeword
 
 
 class _NearestCodeword(ConcatenatedCode):
     def decode(self, word: Bits) -> Bits | None:
-        near = (it for it in _strings(self.message_bits) if (self.encode(it) != word).sum() <= self.radius)
-        return next(near, None)
+        for messages, codewords in _all_codewords(self):
+            for message in messages[(codewords != word).sum(axis=1) <= self.radius]:
+                return np.asarray(message)
+        return None
 
 
 @mistake(builtin_code, caught_by="code.time")
@@ -72,8 +83,9 @@ def decodes_by_trying_every_message(p: int) -> ConcatenatedCode:
 @mistake(cert_time.cert_tree, caught_by="cert.time")
 def visits_every_prefix(z: Bits, certificate: Bits | None, code: Code) -> Tree:
     """Goes through all 2^n prefixes, to find the one below which the tree is not all zeros."""
-    (prefix,) = (it for it in _strings(len(z)) if np.array_equal(it, z))
-    return tree.cert_tree(prefix, certificate, code)
+    wanted = tuple(z.tolist())
+    (prefix,) = (it for it in product((0, 1), repeat=len(z)) if it == wanted)
+    return tree.cert_tree(np.array(prefix, np.uint8), certificate, code)
 
 
 @mistake(cert_time.binary_search, caught_by="cert.time")
@@ -293,7 +305,7 @@ def recounts_the_running_mean(f: Function, samples: Points, level: km.Columns, b
 def tabulates_the_target_first(f: Function, samples: Samples, theta: Fraction) -> km.Learned:
     """Checks the target on all 2^n points before it starts."""
     low = min(samples.inputs, 12)
-    block = to_rows(np.arange(2**low), low)
+    block = all_points(low)
     for high in _strings(samples.inputs - low):
         if f(np.hstack([np.tile(high, (len(block), 1)), block])).max() > 1:
             raise ValueError("the target is not Boolean")

@@ -10,6 +10,7 @@ from lemmacheck.impl.bits import Bits, Code
 from lemmacheck.impl.pac import Learner
 from lemmacheck.impl.protocol import Verifier, decider
 from lemmacheck.impl.protocol.decider import Draw
+from lemmacheck.properties.generators.bitstrings import random_bits
 from lemmacheck.properties.generators.deciders import decide, uniform_decide
 
 
@@ -39,7 +40,7 @@ def guesses_the_proof(
     z: Bits, verifier: Verifier, code: Code, learner: Learner, samples: int, rng: np.random.Generator
 ) -> Draw[list[int]]:
     """Tosses coins for Merlin's labels too, and so is right one time in 2^m."""
-    return _on_one_proof(rng.integers(2, size=samples, dtype=np.uint8), z, verifier, code, learner, rng)
+    return _on_one_proof(random_bits(rng, samples), z, verifier, code, learner, rng)
 
 
 @mistake(decide, caught_by="theorem.exponential")

@@ -45,7 +45,7 @@ def passes(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize("limits", [{}, {"MOST_BUCKETS": 4}, {"MOST_STEPS": 30}, {"MOST_MISSES": 99}])
+@pytest.mark.parametrize("limits", [{}, {"MAX_BUCKETS_AHEAD": 4}, {"MAX_STEPS": 30}, {"MAX_MISSES": 99}])
 def test_the_result_is_that_of_going_level_by_level(monkeypatch, limits):
     for name, value in limits.items():
         monkeypatch.setattr(lookahead, name, value)
@@ -114,7 +114,7 @@ def test_a_miss_counts_only_what_is_missing(passes, monkeypatch):
 
 
 def test_a_wide_target_is_counted_ahead_in_several_passes(passes, monkeypatch):
-    monkeypatch.setattr(lookahead, "MOST_STEPS", 4000)
+    monkeypatch.setattr(lookahead, "MAX_STEPS", 4000)
     parity = targets.build(targets.table_target(100, "0", [], list(range(0, 100, 2))))
     _, guessing = ahead(parity, Samples.drawn(100, 4096, np.random.default_rng(0)), Fraction(1))
     assert km.found_sets(guessing, Fraction(1)) == [frozenset(range(0, 100, 2))]

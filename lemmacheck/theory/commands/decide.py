@@ -33,12 +33,12 @@ def decide(
     with progress("Trying every proof"):
         transcript = decide_with_transcript(instance, np.random.default_rng(seed), limit, noise)
     found = instance.language.describe(transcript.certificate)
-    draws = [_draw(played, transcript) for played in transcript.rounds]
+    draws = [_draw_as_json(one_round, transcript) for one_round in transcript.rounds]
     last = draws[-1]["proofs"][-1]
     answer = {
         "accepted": transcript.certificate is not None,
         "samples": transcript.samples,
-        "proofs_tried": sum(played.draw.proofs_tried for played in transcript.rounds),
+        "proofs_tried": sum(one_round.draw.proofs_tried for one_round in transcript.rounds),
         **found,
         "learner": "few-samples",
         "learner_verifier_calls": transcript.learner_calls,
@@ -55,12 +55,12 @@ def decide(
         print_json(answer)
     else:
         _print_transcript(answer)
-        print_table((name, _spelt(value)) for name, value in found.items() if value is not None)
+        print_table((name, _as_text(value)) for name, value in found.items() if value is not None)
 
 
-def _draw(played: "Round", transcript: "Transcript") -> dict[str, Any]:
+def _draw_as_json(one_round: "Round", transcript: "Transcript") -> dict[str, Any]:
     """Consecutive proofs that came to the same are put together."""
-    draw, decodings, errors = played
+    draw, decodings, errors = one_round
     samples = transcript.samples
     outcomes = (
         (decoding, draw.accepted and tried == draw.proofs_tried)
@@ -122,5 +122,5 @@ def _conclusion(answer: dict[str, Any]) -> Iterator[str]:
         yield "Arthur accepted on false labels. That is sound: he trusts the verifier, and not Merlin."
 
 
-def _spelt(value: str | list[int]) -> str:
+def _as_text(value: str | list[int]) -> str:
     return value if isinstance(value, str) else " ".join(map(str, value))

@@ -113,15 +113,15 @@ def _as_json(source: ClassFile, distinct: int, known: dict[Dimension, Bounds[Any
         "littlestone": littlestone and littlestone.exact,
         "bounds": {name: [bounds.lower, bounds.upper] for name, bounds in known.items()},
         "shattered": vc and sorted(source.points[column] for column in vc.witness),
-        "tree": littlestone and _named(littlestone.witness, source),
+        "tree": littlestone and _tree_as_json(littlestone.witness, source),
     }
 
 
-def _named(tree: MistakeTree, source: ClassFile) -> Any:
+def _tree_as_json(tree: MistakeTree, source: ClassFile) -> Any:
     if isinstance(tree, int):
         return source.points[tree] if source.is_graph else tree
     column, if_zero, if_one = tree
-    return [source.points[column], _named(if_zero, source), _named(if_one, source)]
+    return [source.points[column], _tree_as_json(if_zero, source), _tree_as_json(if_one, source)]
 
 
 def _print_answer(source: ClassFile, distinct: int, known: dict[Dimension, Bounds[Any]]) -> None:
@@ -130,23 +130,20 @@ def _print_answer(source: ClassFile, distinct: int, known: dict[Dimension, Bound
     rows += [(TITLES[name], _in_words(bounds)) for name, bounds in known.items()]
     if vc := known.get(Dimension.VC):
         columns = sorted(vc.witness, key=source.points.__getitem__)
-        rows.append(("Shattered set", ", ".join(_point(column, source) for column in columns) or "empty"))
+        names = ", ".join(_point_name(column, source) for column in columns)
+        rows.append(("Shattered set", names or "empty"))
     littlestone = known.get(Dimension.LITTLESTONE)
     shown = littlestone is not None and littlestone.lower <= DEEPEST_TREE_SHOWN
     if littlestone:
-        rows.append(
-            (
-                "Shattered tree",
-                "one path a line:" if shown else f"{1 << littlestone.lower:,} paths, in --json",
-            )
-        )
+        paths = "one path a line:" if shown else f"{1 << littlestone.lower:,} paths, in --json"
+        rows.append(("Shattered tree", paths))
     print_table(rows)
     if littlestone and shown:
         for path in _paths(littlestone.witness, source):
             print(" ", printable(path))
 
 
-def _point(column: int, source: ClassFile) -> str:
+def _point_name(column: int, source: ClassFile) -> str:
     if source.is_graph:
         return f"vertex {source.points[column]}"
     return source.headings[column] if source.headings else f"column {column}"
@@ -157,7 +154,7 @@ def _paths(tree: MistakeTree, source: ClassFile) -> list[str]:
         return [f"→ around vertex {source.points[tree]}" if source.is_graph else f"→ concept {tree}"]
     column, *subtrees = tree
     return [
-        f"{_point(column, source)} = {label}  {path}"
+        f"{_point_name(column, source)} = {label}  {path}"
         for label, subtree in enumerate(subtrees)
         for path in _paths(subtree, source)
     ]

@@ -84,7 +84,7 @@ def learn(
             if isinstance(f, Tree | Table | Cover):
                 measured = measured_error(learned.hypothesis, f, inputs, measuring_rng)
                 queries = learned.queries
-            else:  # the user's code may be dear to call
+            else:  # the user's code may be slow to call
                 measured = measured_error(learned.hypothesis, f, inputs, measuring_rng, learned.queries)
                 queries = learned.queries + measured.points
     coefficients = learned.hypothesis.coefficients
@@ -98,15 +98,12 @@ def learn(
         )
     else:
         bound = f", L = {norm:g}" if method is Method.KM else ""
-        cost = f"{learned.queries:,} in {seconds:.2g} s"
-        if queries > learned.queries:
-            cost = f"{queries:,}: {cost} to learn, and {measured.points:,} to measure the error"
         print_table(
             [
                 ("Method", f"{method}, ε = {epsilon:g}, δ = {delta:g}{bound}"),
                 ("Samples", f"{learned.samples:,}"),
-                ("Queries", cost),
-                ("Error", _in_words(measured, delta)),
+                ("Queries", _cost_in_words(learned.queries, seconds, queries - learned.queries)),
+                ("Error", _error_in_words(measured, delta)),
                 ("Hypothesis", f"the sign of {len(coefficients):,} terms on {inputs:,} inputs"),
             ]
         )
@@ -116,7 +113,14 @@ def learn(
         print(f"The measured error, {measured.error:.4g}, is above epsilon.{hint}", file=sys.stderr)
 
 
-def _in_words(measured: Measurement, delta: float) -> str:
+def _cost_in_words(learning: int, seconds: float, measuring: int) -> str:
+    cost = f"{learning:,} in {seconds:.2g} s"
+    if not measuring:
+        return cost
+    return f"{learning + measuring:,}: {cost} to learn, and {measuring:,} to measure the error"
+
+
+def _error_in_words(measured: Measurement, delta: float) -> str:
     if measured.exact:
         return f"{measured.error:.4g} on all {measured.points:,} points"
     bound = f"at most {measured.upper_bound(delta):.2g} with confidence 1 − δ"

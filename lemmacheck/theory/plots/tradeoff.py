@@ -50,10 +50,8 @@ def tradeoff_figure(name: str, experiment: Experiment, curve: Curve) -> Figure:
 
 
 def _plot_measured(axes: Axes, field: str, curve: Curve) -> None:
-    sizes, values = (
-        [point.samples for point in curve.points],
-        [getattr(point, field) for point in curve.points],
-    )
+    sizes = [point.samples for point in curve.points]
+    values = [getattr(point, field) for point in curve.points]
     axes.plot(sizes, values, "o-", color=_MEASURED, markersize=3, label="each example as an equation")
     for name, (label, colour, marker) in _PAPER.items():
         if point := curve.paper.get(name):

@@ -1,4 +1,4 @@
-"""What a cell of a table says, and whether a row or a column of cells holds names."""
+"""Parses the cells of a table, and tells names from labels."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 
 class Cell(IntEnum):
-    """Those that mean 1 are odd."""
+    """The label that a cell holds. The values that mean 1 are odd, so `& 1` gives the bit."""
 
     ZERO = 0
     ONE = 1
@@ -28,7 +28,7 @@ _MISSING = re.compile(r"n\.?/?a\.?|<na>|nan|null|none|nil|missing|unknown|\\n|#n
 
 
 @lru_cache(maxsize=256)
-def meaning(cell: str) -> Cell:
+def parse_cell(cell: str) -> Cell:
     if not (number := _NUMBER.fullmatch(cell.lower())):
         return _WORDS.get(cell.lower(), Cell.OTHER)
     if number[2] == "0":
@@ -37,12 +37,12 @@ def meaning(cell: str) -> Cell:
 
 
 def is_label(cell: str) -> bool:
-    return meaning(cell) != Cell.OTHER
+    return parse_cell(cell) != Cell.OTHER
 
 
 def is_word_label(cell: str) -> bool:
     """Such as `y` or `no`, which could as well be a name."""
-    return meaning(cell) in (Cell.NO, Cell.YES)
+    return parse_cell(cell) in (Cell.NO, Cell.YES)
 
 
 def is_missing(cell: str) -> bool:
@@ -53,13 +53,14 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-−+]?[.,]?[0-9][0-9.,]*(e[-+]?[0-9]+)?", cell.lower()))
 
 
-def count_up(cells: Sequence[str]) -> bool:
+def are_consecutive(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2, … or 1, 2, 3, …."""
     return any(all(cell == str(number) for number, cell in enumerate(cells, start)) for start in (0, 1))
 
 
 def are_names(cells: Sequence[str]) -> bool:
     """Whether they are names, and not labels among which some are missing or mistyped."""
-    if len(cells) > 2 and count_up(cells):
+    if len(cells) > 2 and are_consecutive(cells):
         return True
     labels = [cell for cell in cells if is_label(cell)]
     if not labels:

@@ -72,7 +72,7 @@ def _lines(path: Path) -> Iterator[_Line]:
         yield _Line(path, number, _REMARK.split(match[1], maxsplit=1)[0])
 
 
-def _parts(path: Path, form: str, *kinds: str) -> tuple[_Line, str, str, Iterator[_Line]]:
+def _split_at_header(path: Path, form: str, *kinds: str) -> tuple[_Line, str, str, Iterator[_Line]]:
     """The header, its two counts, and the lines below it. Text above the header is a title."""
     lines = _lines(path)
     for line in islice(lines, MAX_TITLE_LINES):
@@ -109,7 +109,7 @@ def _up_to_percent(lines: Iterator[_Line]) -> Iterator[_Line]:
 
 
 def read_formula(path: Path) -> Formula:
-    header, first, second, lines = _parts(path, "p cnf VARIABLES CLAUSES", "cnf")
+    header, first, second, lines = _split_at_header(path, "p cnf VARIABLES CLAUSES", "cnf")
     variables = header.declared(first, "variables", MAX_VARIABLES)
     declared = header.declared(second, "clauses", MAX_CLAUSES)
     clauses: list[list[int]] = []
@@ -160,7 +160,7 @@ def read_graph(path: Path) -> Graph:
 
 
 def read_dimacs_graph(path: Path, max_vertices: int, max_edges: int) -> Graph:
-    header, first, second, lines = _parts(path, "p edge VERTICES EDGES", *_GRAPH_KINDS)
+    header, first, second, lines = _split_at_header(path, "p edge VERTICES EDGES", *_GRAPH_KINDS)
     vertices = header.declared(first, "vertices", max_vertices)
     declared = header.declared(second, "edges", max_edges)
     kind = header.text.lower().split()[1]

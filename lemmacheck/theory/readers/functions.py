@@ -51,7 +51,7 @@ def open_function(source: str, inputs: int | None, output: int = 0) -> tuple[Fun
     require_output(output, 1, path)
     function = import_target(source)
 
-    def blamed(points: Points) -> Bits:
+    def naming_the_source(points: Points) -> Bits:
         try:
             return ask(function, points)
         except InputError as error:
@@ -60,7 +60,7 @@ def open_function(source: str, inputs: int | None, output: int = 0) -> tuple[Fun
             cause = f"failed on an array of shape {points.shape}: {type(error).__name__}: {error}"
             raise InputError(cause, source) from None
 
-    return blamed, inputs
+    return naming_the_source, inputs
 
 
 def _truth_rows(path: Path) -> Iterator[tuple[int, str, bool]]:

@@ -1,4 +1,8 @@
-"""A class as a table of labels, with titles, a header and row names.
+"""A concept class as a table of labels, with optional titles, header, row names and columns of notes.
+
+Nothing marks these parts, so they are inferred from the cells. The first rows decide where the titles end.
+Every cell below is then parsed to a `Cell`, and a column that holds other text is either skipped as names or
+notes, or refused. A header that is just `0,1` cannot be told from a concept.
 
 docs/sources/dimension.md gives the grammar.
 """
@@ -16,13 +20,13 @@ from lemmacheck.files import read_text
 from lemmacheck.impl.bits import Points
 from lemmacheck.theory.readers.cells import (
     Cell,
+    are_consecutive,
     are_names,
-    count_up,
     is_label,
     is_missing,
     is_number,
     is_word_label,
-    meaning,
+    parse_cell,
 )
 from lemmacheck.theory.readers.delimited import COMMENT, MARKS, MAX_CONCEPTS, MAX_TITLE_LINES, Row, read_rows
 from lemmacheck.theory.readers.edge_lists import end_columns
@@ -58,13 +62,13 @@ def read_table(path: Path) -> tuple[Points, Sequence[str]]:
     text = read_text(path)
     rows = _rows(text, path)
     head = list(islice(rows, MAX_TITLE_LINES + 2))
-    titles = _titles(head, path)
+    titles = _title_rows(head, path)
     body, first = _Body(text, path, len(titles)), head[len(titles)]
     width, margin = len(first.cells), next(i for i, cell in enumerate(first.cells) if cell)
     for title in titles[:-1]:
         if sum(map(bool, title.cells)) >= max(width - margin, 3):
             raise InputError("a second row of names: only one may head the table", path, title.line)
-    meanings, leading = _meanings(chain(head[len(titles) :], rows), first, margin, path)
+    parsed, leading = _parse_cells(chain(head[len(titles) :], rows), first, margin, path)
 
     header = titles[-1].cells if titles else []
     corner = header[margin] if len(header) == width else None
@@ -73,30 +77,16 @@ def read_table(path: Path) -> tuple[Points, Sequence[str]]:
         header = ["", *header]
     has_header = len(header) == width
     headings = header if has_header else [""] * width
-    unlabelled = (meanings == Cell.OTHER).all(axis=0)
+    unlabelled = (parsed == Cell.OTHER).all(axis=0)
     if (ends := end_columns(headings)) and unlabelled[list(ends)].any():
         raise InputError("looks like a list of edges, not a 0/1 table: name it .edges", path, titles[-1].line)
 
-    note_columns = {margin: leading} if named else {}
-    for column in np.flatnonzero((meanings == Cell.OTHER).any(axis=0)).tolist():
-        if column not in note_columns and _may_hold_notes(headings[column], first.cells[column]):
-            cells = body.column(column)
-            if not _holds_notes(headings[column], cells):
-                break  # the table is refused below
-            note_columns[column] = cells
-    for column, cells in note_columns.items():
-        if _could_be_a_point(cells) and not _NOTE_HEADING.fullmatch(headings[column]):
-            raise body.error(0, column, "it could be a point. Write 0 and 1, or head it `name` or `note`")
+    note_columns = _find_note_columns(body, first, headings, parsed, {margin: leading} if named else {})
     points = [column for column in range(width) if column not in note_columns] or [margin]
-    matrix = _labels(meanings[:, points], points, body)
+    matrix = _label_matrix(parsed[:, points], points, body)
 
-    _report(
-        body,
-        titles,
-        has_header,
-        {column: cells for column, cells in note_columns.items() if any(cells)},
-        margin,
-    )
+    filled = {column: cells for column, cells in note_columns.items() if any(cells)}
+    _notice_what_was_skipped(body, titles, has_header, filled, margin)
     shown = [headings[column] for column in points]
     return matrix, shown if all(shown) else ()
 
@@ -115,39 +105,42 @@ def _is_comment(cells: list[str]) -> bool:
     return not any(is_label(cell) or is_number(cell) for cell in rest)
 
 
-def _titles(head: list[Row], path: Path) -> list[Row]:
+def _title_rows(head: list[Row], path: Path) -> list[Row]:
     """The rows above the first concept. The last row at hand shows which columns hold labels."""
-    model = next((row.cells for row in reversed(head) if any(map(is_label, row.cells))), None)
+    reference_row = next((row.cells for row in reversed(head) if any(map(is_label, row.cells))), None)
     for count, row in enumerate(head[: MAX_TITLE_LINES + 1]):
-        if model and not _is_title(row.cells, model):
+        if reference_row and not _is_title(row.cells, reference_row):
             return head[:count]
     found = f", only cells such as {head[-1].cells[-1][:30]!r}" if head else ""
     raise InputError(f"has no row of 0 and 1{found}", path, head[-1].line if head else None)
 
 
-def _is_title(cells: list[str], model: list[str]) -> bool:
+def _is_title(cells: list[str], reference_row: list[str]) -> bool:
+    """Whether a row is a title or header, judged by its cells above the labels of the reference row."""
     corner, *rest = cells
-    if corner.startswith(MARKS) and len(cells) != len(model):
+    if corner.startswith(MARKS) and len(cells) != len(reference_row):
         return True
     heads_names = not corner or _NOTE_HEADING.fullmatch(corner)
-    if rest and count_up(rest) and not is_label(corner) and (heads_names or not is_label(rest[-1])):
+    if rest and are_consecutive(rest) and not is_label(corner) and (heads_names or not is_label(rest[-1])):
         return True
-    if len(cells) > 2 and count_up(cells):
+    if len(cells) > 2 and are_consecutive(cells):
         return True
-    judged = [_as_heading(cell, below) for cell, below in zip(cells, model, strict=False) if is_label(below)]
-    if len(cells) != len(model) and not any(map(is_label, judged)):
+    judged = [
+        _as_heading(cell, below) for cell, below in zip(cells, reference_row, strict=False) if is_label(below)
+    ]
+    if len(cells) != len(reference_row) and not any(map(is_label, judged)):
         return not all(map(is_missing, cells))
     return are_names(judged)
 
 
 def _as_heading(cell: str, below: str) -> str:
-    """Above labels of another kind, `y` and `no` are names like any other."""
+    """The cell, disguised if it is a word such as `y` above labels of another kind, where it is a name."""
     return f"column {cell}" if is_word_label(cell) and not is_word_label(below) else cell
 
 
-def _meanings(rows: Iterator[Row], first: Row, margin: int, path: Path) -> tuple[Points, list[str]]:
+def _parse_cells(rows: Iterator[Row], first: Row, margin: int, path: Path) -> tuple[Points, list[str]]:
     """A `Cell` for each cell, and the text of the first column that is not a blank margin."""
-    width, meanings, leading = len(first.cells), bytearray(), list[str]()
+    width, parsed, leading = len(first.cells), bytearray(), list[str]()
     for line, cells in rows:
         if len(cells) != width:
             hint = "; a comment needs a space after its mark" if cells[0].startswith(MARKS) else ""
@@ -155,22 +148,40 @@ def _meanings(rows: Iterator[Row], first: Row, margin: int, path: Path) -> tuple
             raise InputError(cause, path, line)
         if len(leading) == MAX_CONCEPTS:
             raise InputError(f"past the limit of {MAX_CONCEPTS:,} concepts", path, line)
-        meanings.extend(map(meaning, cells))
+        parsed.extend(map(parse_cell, cells))
         leading.append(cells[margin])
-    return np.frombuffer(meanings, np.uint8).reshape(-1, width), leading
+    return np.frombuffer(parsed, np.uint8).reshape(-1, width), leading
 
 
 def _are_row_names(cells: list[str], heading: str | None) -> bool:
+    """Whether the first column holds row names. `heading` is None if there is no header above it."""
     if heading is not None:
         says_so = bool(_NOTE_HEADING.fullmatch(heading))
         # Only the header tells one or two numbered rows from labels.
-        if count_up(cells) and (says_so or not heading or cells[-1] == "2"):
+        if are_consecutive(cells) and (says_so or not heading or cells[-1] == "2"):
             return True
         if says_so and not all(map(is_label, cells)):
             return True
         if (says_so or not heading) and len(set(cells)) == len(cells) and any(map(is_word_label, cells)):
             return True
     return are_names(cells)
+
+
+def _find_note_columns(
+    body: _Body, first: Row, headings: list[str], parsed: Points, known: dict[int, list[str]]
+) -> dict[int, list[str]]:
+    """The cells of each column of names or notes, with the `known`. Refuses one that could be a point."""
+    note_columns = dict(known)
+    for column in np.flatnonzero((parsed == Cell.OTHER).any(axis=0)).tolist():
+        if column not in note_columns and _may_hold_notes(headings[column], first.cells[column]):
+            cells = body.column(column)
+            if not _holds_notes(headings[column], cells):
+                break  # the table is refused below
+            note_columns[column] = cells
+    for column, cells in note_columns.items():
+        if _could_be_a_point(cells) and not _NOTE_HEADING.fullmatch(headings[column]):
+            raise body.error(0, column, "it could be a point. Write 0 and 1, or head it `name` or `note`")
+    return note_columns
 
 
 def _may_hold_notes(heading: str, first_cell: str) -> bool:
@@ -197,30 +208,30 @@ def _could_be_a_point(cells: list[str]) -> bool:
     return len(values) == 2 or (len(values) > 2 and all(map(is_number, values)))
 
 
-def _labels(meanings: Points, points: list[int], body: _Body) -> Points:
+def _label_matrix(parsed: Points, points: list[int], body: _Body) -> Points:
     """Refuses the first cell that is no label, and a column with three values."""
-    if (strays := meanings == Cell.OTHER).any():
+    if (strays := parsed == Cell.OTHER).any():
         row, point = divmod(int(strays.argmax()), len(points))
         raise body.error(row, points[point], "expected 0 or 1, ±1, yes or no, or true or false")
-    if (minus := meanings == Cell.MINUS_ONE).any():
-        minus &= np.isin(meanings, [Cell.ZERO, Cell.NO]).any(axis=0)
+    if (minus := parsed == Cell.MINUS_ONE).any():
+        minus &= np.isin(parsed, [Cell.ZERO, Cell.NO]).any(axis=0)
         if minus.any():
             row, point = divmod(int(minus.argmax()), len(points))
             raise body.error(row, points[point], "it also holds 0, and a point has just two labels")
-    return meanings & np.uint8(1)
+    return parsed & np.uint8(1)
 
 
-def _report(
+def _notice_what_was_skipped(
     body: _Body, titles: list[Row], has_header: bool, note_columns: dict[int, list[str]], margin: int
 ) -> None:
-    """Tells of all that was left out, but for a header and row names that are plainly words."""
+    """Gives a notice for each skipped row and column, except a header or row names in plain words."""
     for title in titles:
         if title is not titles[-1] or not has_header:
             notice("read as a title, not as a concept", body.path, title.line)
-        elif not _plainly_names([cell for cell in title.cells if cell]):
+        elif not _are_clearly_names([cell for cell in title.cells if cell]):
             notice("read as the header, not as a concept", body.path, title.line)
     for column, cells in note_columns.items():
-        if column != margin or not _plainly_names(cells):
+        if column != margin or not _are_clearly_names(cells):
             notice(f"column {column + 1} is read as names or notes, not as a point", body.path)
     for comment in COMMENT.finditer(body.text):
         _, *rest = re.split(r"[,;|\t]", comment[0])
@@ -230,6 +241,6 @@ def _report(
             break
 
 
-def _plainly_names(cells: list[str]) -> bool:
+def _are_clearly_names(cells: list[str]) -> bool:
     distinct = len(set(cells)) == len(cells)
     return distinct and not any(is_number(cell) or is_missing(cell) or is_label(cell) for cell in cells)
