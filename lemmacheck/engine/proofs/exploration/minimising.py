@@ -79,9 +79,11 @@ class _Query:
 
     def lower(self, total: Any) -> int:
         """Holds an int that is never negative to its least value, and gives that."""
-        low, form, tried = 0, int_form(total), None
+        low, form, tried, stepped = 0, int_form(total), None, False
         while low < (high := integers.value_in(self.model, form)):
-            if low > _LARGE and high != tried:  # z3's values often lie on the boundary already
+            # z3's values often lie on the boundary already, but two such steps in a row could become 2^512.
+            stepped = low > _LARGE and high != tried and not stepped
+            if stepped:
                 middle, tried = high - 1, high
             else:
                 middle = min((low + high) // 2, 2 * low + 1)  # the least is usually small
