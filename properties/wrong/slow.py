@@ -36,6 +36,13 @@ def _strings(bits: int) -> Iterable[Bits]:
     return (np.array(string, np.uint8) for string in product((0, 1), repeat=bits))
 
 
+def _batches_of_strings(bits: int) -> Iterator[Points]:
+    """`_strings` in arrays. Their steps are counted in bulk, so a growth check stops the work sooner."""
+    low = all_points(min(bits, 12))
+    for high in _strings(bits - low.shape[1]):
+        yield np.hstack([np.tile(high, (len(low), 1)), low])
+
+
 def _string_of_rank(rank: int, bits: int) -> Bits:
     """By counting up to it."""
     return np.array(next(islice(product((0, 1), repeat=bits), rank, None)), np.uint8)
@@ -46,24 +53,17 @@ def _search_by_counting(language: Language, z: Bits) -> Bits | None:
     return next((w for rank in range(2**p) if language.accepts(z, w := _string_of_rank(rank, p))), None)
 
 
-def _all_codewords(code: ConcatenatedCode) -> Iterator[tuple[Points, Points]]:
-    """All messages with their codewords, in batches."""
-    messages = product((0, 1), repeat=code.message_bits)
-    while len(batch := np.array(list(islice(messages, 512)), np.uint8)):
-        yield batch, code.encode_many(batch)
-
-
 class _TabulatedCode(ConcatenatedCode):
     def encode(self, message: Bits) -> Bits:
-        codebook = np.vstack([codewords for _, codewords in _all_codewords(self)])
+        codebook = np.vstack(list(map(self.encode_many, _batches_of_strings(self.message_bits))))
         codeword: Bits = codebook[to_number(message)]
         return codeword
 
 
 class _NearestCodeword(ConcatenatedCode):
     def decode(self, word: Bits) -> Bits | None:
-        for messages, codewords in _all_codewords(self):
-            for message in messages[(codewords != word).sum(axis=1) <= self.radius]:
+        for messages in _batches_of_strings(self.message_bits):
+            for message in messages[(self.encode_many(messages) != word).sum(axis=1) <= self.radius]:
                 return np.asarray(message)
         return None
 
@@ -83,9 +83,8 @@ def decodes_by_trying_every_message(p: int) -> ConcatenatedCode:
 @mistake(cert_time.cert_tree, caught_by="cert.time")
 def visits_every_prefix(z: Bits, certificate: Bits | None, code: Code) -> Tree:
     """Goes through all 2^n prefixes, to find the one below which the tree is not all zeros."""
-    wanted = tuple(z.tolist())
-    (prefix,) = (it for it in product((0, 1), repeat=len(z)) if it == wanted)
-    return tree.cert_tree(np.array(prefix, np.uint8), certificate, code)
+    (prefix,) = (it for batch in _batches_of_strings(len(z)) for it in batch[(batch == z).all(axis=1)])
+    return tree.cert_tree(prefix, certificate, code)
 
 
 @mistake(cert_time.binary_search, caught_by="cert.time")
@@ -304,9 +303,7 @@ def recounts_the_running_mean(f: Function, samples: Points, level: km.Columns, b
 @mistake(km_time.run, caught_by="km.time")
 def tabulates_the_target_first(f: Function, samples: Samples, theta: Fraction) -> km.Learned:
     """Checks the target on all 2^n points before it starts."""
-    low = min(samples.inputs, 12)
-    block = all_points(low)
-    for high in _strings(samples.inputs - low):
-        if f(np.hstack([np.tile(high, (len(block), 1)), block])).max() > 1:
+    for points in _batches_of_strings(samples.inputs):
+        if f(points).max() > 1:
             raise ValueError("the target is not Boolean")
     return km.run(f, samples, theta)
