@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from lemmacheck.engine.strategies.internals import (
     ITEM_LABEL,
@@ -26,7 +26,7 @@ _DOMAINS_KEPT = 4096
 class Span(list[Any]):
     """The choices that one strategy made, and the spans of those that it called.
 
-    A choice is a pair of its value and its `Domain`, which is None if the strategy forced the value. In a
+    A choice is a pair of its value and its domain, which is None if the strategy forced the value. In a
     tree that is to be drawn again, None stands for "choose afresh".
     Each item of a collection is a span labelled `ITEM`: the choice to go on, then the item itself. A last
     such span holds only the choice to stop.
@@ -166,8 +166,6 @@ class BytesDomain:
     def simplest(self) -> bytes:
         return bytes(self.shortest)
 
-
-Domain: TypeAlias = BooleanDomain | IntegerDomain | FloatDomain | TextDomain | BytesDomain
 
 # The same bounds give the same object, so a choice that is drawn again need not be checked again.
 booleans = lru_cache(_DOMAINS_KEPT)(BooleanDomain)
