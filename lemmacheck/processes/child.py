@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 from lemmacheck.processes.messages import HEADER_BYTES, frame
 
 _CHUNK = 1 << 16
-_PIPE_BYTES = 1 << 18  # a batch of queries then takes few switches between the processes
 _NO_JSON_OBJECT = re.compile(rb"\s*[^{\s]|\s{4096}")
 
 
@@ -92,10 +91,6 @@ class ChildProcess:
         _children.add(self)  # before the start, since the keeper may be a fork
         with closing(Pipes(its_input, its_output, its_lifeline, its_status)) as its_pipes:
             self._keeper.pid = start_keeper(its_pipes)
-        if sys.platform == "linux":
-            with suppress(PermissionError):  # the user's share of large pipes is used up
-                for pipe in (input_, output):
-                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         os.set_blocking(input_, False)
 
     # Its input

@@ -164,11 +164,11 @@ class RunningCase(NamedTuple):
     """The case that a worker was running, as it noted it beforehand."""
 
     case: StoredCase
-    story: dict[str, list[str]]  # its steps, draws and notes, if it was asked for them
+    details: dict[str, list[str]]  # its steps, draws and notes, if it was asked for them
     evidence: Evidence  # of its check, so far
 
     def counterexample(self, failure: dict[str, Any]) -> Counterexample:
-        return cast(Counterexample, {**self.case, **self.story, **failure})
+        return cast(Counterexample, {**self.case, **self.details, **failure})
 
 
 @dataclass

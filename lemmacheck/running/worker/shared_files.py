@@ -59,10 +59,10 @@ class SharedFiles:
         if not values:
             return None
         (fields, evidence), *later = values
-        note, stories = CaseNote(*fields), [it for it in later if type(it) is dict]
+        note, details = CaseNote(*fields), [it for it in later if type(it) is dict]
         if note.choices is not None:
             note.choices.extend(it for it in later if type(it) is not dict)
-        return RunningCase(note.stored(), stories[-1] if stories else {}, evidence)
+        return RunningCase(note.stored(), details[-1] if details else {}, evidence)
 
     # Its output
 

@@ -16,10 +16,6 @@ def subjects(subjects):
     return lambda name: ["check", "--profile=quick", *subjects(name)[1:]]
 
 
-def by_id(report):
-    return {result["id"]: result for result in report["claims"]}
-
-
 def timeless(report):
     return report | {"claims": [result | {"seconds": 0} for result in report["claims"]]}
 
@@ -52,7 +48,8 @@ def hung(tmp_path):
 
 
 def test_a_hang_is_inconclusive_and_names_its_input(lemmacheck, subjects, tmp_path):
-    result = by_id(lemmacheck(*subjects("hangs"), "--timeout", 1.5, "--json", status=3))["double.value"]
+    results = lemmacheck(*subjects("hangs"), "--timeout", 1.5, "--json", status=3)["claims"]
+    (result,) = [it for it in results if it["id"] == "double.value"]
     assert result["stopped_on"]["x"] >= 1000
     assert result["evidence"][0]["unfinished"]
     wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
