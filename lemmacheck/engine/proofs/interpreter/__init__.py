@@ -21,8 +21,10 @@ Where to read, from the top down.
 Each imports only those below it, but for the two steps back up that make an interpreter: to call a function
 is to run its `syntax`, and to call `operator.add` is to apply one of the `operators`.
 
-Limits. It must do just what CPython 3.11 to 3.15 do, or refuse. It differs in the wording of some errors, in
-some `__context__` chains, and in that a function defined during a proof has no annotations.
+Limits. It must do just what CPython 3.11 to 3.15 do, or refuse. It is known to differ in the wording of some
+errors and in some `__context__` chains. A function that a proof defines has no annotations, and a class that
+one branch defines stays in `__subclasses__()` for the others. `list(x)` does not ask `x.__len__` for a hint,
+and `[*x, (yield)]` reads `x` after the `yield`.
 
 Reference. Feeley and Lapalme, "Using Closures for Code Generation", Computer Languages, 1987.
 """
