@@ -227,9 +227,9 @@ class ClaimTest(pytest.Item):
     def _run_here(self, failed: Result) -> tuple[Result, BaseException | None]:
         from lemmacheck.running.debugging import run_here
 
-        result, keeper = run_here(self._runner.run.tasks[self.claim_id], failed)
+        result, last = run_here(self._runner.run.tasks[self.claim_id], failed)
         result.pop("code", None)
-        return result, keeper.error
+        return result, last.error
 
     def _raise_from_the_users_frame(self, failed: Result) -> None:
         """pytest's debugger stops in the last frame of what the test raises."""

@@ -1,6 +1,6 @@
 """Runs claims: from the options of a command, through worker processes, to a report.
 
-The command's own process never imports the user's code. It makes a task of each claim, and a pool hands the
+The process of `check` never imports the user's code. It makes a task of each claim, and a pool hands the
 tasks to workers. So a crash or a hang of that code gets a verdict too. Read in this order:
 
     plan.py          what a run and each of its tasks consist of

@@ -19,7 +19,7 @@ from lemmacheck.running.worker.loading import CallerObjects
 from lemmacheck.running.worker.runner import InProcessRunner
 
 
-class FailureKeeper(Watcher):
+class LastFailure(Watcher):
     """Keeps the last case that failed, with its error and so with its frames."""
 
     def __init__(self) -> None:
@@ -35,13 +35,13 @@ class FailureKeeper(Watcher):
         return judgement
 
 
-def run_here(task: Task, failed: Result) -> tuple[Result, FailureKeeper]:
+def run_here(task: Task, failed: Result) -> tuple[Result, LastFailure]:
     """Its stored case or, if that alone does not show the fault, the whole claim."""
-    keeper, stored = FailureKeeper(), failed["counterexample"]
-    with closing(InProcessRunner(CallerObjects(), keeper)) as runner:
+    last, stored = LastFailure(), failed["counterexample"]
+    with closing(InProcessRunner(CallerObjects(), last)) as runner:
         if stored and repeats_alone(stored):
-            return runner.ask(ReplayCase(task, hash_seed=0, stored=stored, once=True)), keeper
-        return runner.ask(CheckClaim(replace(task, surveys=False, remembered=[]), hash_seed=0)), keeper
+            return runner.ask(ReplayCase(task, hash_seed=0, stored=stored, once=True)), last
+        return runner.ask(CheckClaim(replace(task, surveys=False, remembered=[]), hash_seed=0)), last
 
 
 def users_frames(error: BaseException) -> TracebackType | None:
@@ -66,10 +66,10 @@ def restart_with_hash_seed(failures: Sequence[Result]) -> None:
 
 
 def debug(task: Task, failed: Result) -> Result:
-    result, keeper = run_here(task, failed)
-    if keeper.error and keeper.case and result["counterexample"]:
+    result, last = run_here(task, failed)
+    if last.error and last.case and result["counterexample"]:
         print(f"{result['id']}: {result['counterexample']['message']}")
-        if frames := users_frames(keeper.error):
+        if frames := users_frames(last.error):
             debugger = pdb.Pdb()
             debugger.reset()
             debugger.interaction(None, frames)
@@ -77,16 +77,17 @@ def debug(task: Task, failed: Result) -> Result:
                 raise SystemExit(1)
         else:
             print("The code has returned, so this stops where its last call begins.")
-            _stop_in_last_call(keeper.case, keeper.implementations, list(task.plan.filled))
+            _stop_in_last_call(last.case, last.implementations, list(task.plan.filled))
     return result
 
 
 def _stop_in_last_call(
     case: CaseRun, implementations: dict[str, Callable[..., Any]], filled: list[str]
 ) -> None:
+    """Runs the case once to count its calls of the code under test, and again to stop in the last."""
     calls = 0
 
-    def judge_stopping_at(last: int | None) -> None:
+    def judge_stopping_at(call_number: int | None) -> None:
         nonlocal calls
         calls = 0
 
@@ -94,7 +95,7 @@ def _stop_in_last_call(
             def call(*arguments: Any, **keywords: Any) -> Any:
                 nonlocal calls
                 calls += 1
-                if calls == last:
+                if calls == call_number:
                     return pdb.runcall(function, *arguments, **keywords)
                 return function(*arguments, **keywords)
 

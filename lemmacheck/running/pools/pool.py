@@ -217,7 +217,7 @@ class Pool:
 
 
 def _fork_this_process(objects: "CallerObjects", files: SharedFiles) -> ChildProcess:
-    # Imported here, since the command's own process never loads the engine.
+    # Imported here, since the process of `check` never loads the engine.
     from lemmacheck.processes.starting import keep_fork
     from lemmacheck.running.worker.main import serve
 
