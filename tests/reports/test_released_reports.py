@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -86,3 +87,13 @@ def test_a_report_of_0_3_0_serves_as_a_baseline(lemmacheck):
     )
     refuted = [name for name, verdict in verdicts(stored).items() if verdict == "refuted"]
     assert {it["id"]: it["change"] for it in report["changes"]} == dict.fromkeys(refuted, "known")
+
+
+def test_the_counterexamples_that_0_3_0_remembered_still_run_first(lemmacheck, tmp_path):
+    shutil.copytree(STORED / "0.3.0-regressions", tmp_path / "regressions")
+    stored = [json.loads(file.read_text()) for file in tmp_path.glob("regressions/*/*.json")]
+    options = ["--claims", STORED / "claims_of_0_3_0.py", "--regressions=regressions", "--profile=quick"]
+    results = lemmacheck("check", *options, "--jobs=1", "--json", status=1)["claims"]
+    remembered = {it["id"]: it["counterexample"]["input"] for it in results if it.get("remembered")}
+    assert len(stored) == 7
+    assert remembered == {it["claim"]: it["input"] for it in stored}
