@@ -1,5 +1,6 @@
 """Where an error came from, in the user's own frames. No local variable is shown."""
 
+import re
 import signal
 import sysconfig
 import traceback
@@ -9,6 +10,7 @@ _PACKAGE = Path(__file__).parents[1]
 _ENGINE = f"{_PACKAGE / 'engine'}/"
 _WIRE = f"{_PACKAGE / 'wire'}/"
 _LIBRARIES = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), "<")
+_ASSERTING = re.compile(r"/(_pytest|unittest|numpy/testing)/")  # as `pytest.raises` and `assertEqual`
 _CHARACTERS_KEPT = 8000
 _CAUSES_KEPT = 4
 
@@ -29,12 +31,13 @@ def is_installed(file: str) -> bool:
 
 
 def describe_error(error: BaseException) -> str:
-    """The error in one line, with the last place outside the engine."""
+    """The error in one line, with the last place that is in neither the engine nor a helper for asserting."""
     frames = traceback.extract_tb(error.__traceback__)
     what = "".join(traceback.format_exception_only(error)).strip()
     if frames and frames[-1].filename.startswith(_WIRE):  # another process raised it
         return what
-    if not (places := [it for it in frames if not is_in_engine(it.filename)] or frames):
+    telling = [it for it in frames if not is_in_engine(it.filename) and not _ASSERTING.search(it.filename)]
+    if not (places := telling or frames):
         return what
     return f"{what} ({Path(places[-1].filename).name}, line {places[-1].lineno})"
 

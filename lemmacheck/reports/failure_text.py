@@ -110,9 +110,9 @@ def _join_lines(lines: Sequence[str]) -> str:
 
 
 def _operand(source: str, value: Any) -> str:
-    """One part of a failed assert, as `len(items) = 3`."""
+    """One part of a failed assert, as `len(items) = 3`. A literal is shown only once."""
     shown = _as_literal(value)
-    return _shorten(shown if source == shown else f"{source} = {shown}")
+    return _shorten(shown if source in (shown, repr(value)) else f"{source} = {shown}")
 
 
 def _as_literal(value: Any) -> str:

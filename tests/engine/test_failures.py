@@ -2,6 +2,7 @@
 
 import errno
 import json
+from unittest import TestCase
 
 import numpy as np
 import pytest
@@ -104,3 +105,17 @@ def test_a_strategy_that_cannot_draw_is_the_claims_mistake(claim, strategy, advi
     claim.search({"x": strategy})(lambda x: None)
     with pytest.raises(MisusedClaim, match=advice):
         checked(claim)
+
+
+def does_not_raise():
+    with pytest.raises(ValueError):
+        pass
+
+
+@pytest.mark.parametrize(
+    "check",
+    [does_not_raise, lambda: TestCase().assertEqual(1, 2), lambda: np.testing.assert_array_equal([1], [2])],
+)
+def test_a_helper_that_asserts_is_not_named_as_the_place(claim, check):
+    claim.exhaustive()(check)
+    assert "(test_failures.py, line " in checked(claim)["counterexample"]["message"]

@@ -89,6 +89,11 @@ def test_a_failed_assert_shows_its_values_and_evaluates_nothing_twice(found):
     }
 
 
+def test_a_failed_call_shows_its_object_and_arguments_but_no_module_or_literal(found):
+    assert found("assert str(len(items)).endswith('x')")["values"] == {"str(len(items))": "1"}
+    assert found("import math; assert math.isclose(len(items), 5)")["values"] == {"len(items)": 1}
+
+
 def test_a_value_that_json_lacks_is_shown_as_python_writes_it(found):
     values = found("x, y = float('nan'), {1}; assert x == y")["values"]
     assert values == {"x": {"$repr": "nan"}, "y": {"$repr": "{1}"}}

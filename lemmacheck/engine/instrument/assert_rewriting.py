@@ -9,7 +9,7 @@ import ast
 import inspect
 import re
 from collections.abc import Callable, Iterable
-from types import BuiltinMethodType, CoroutineType, GeneratorType
+from types import BuiltinMethodType, CoroutineType, GeneratorType, ModuleType
 from typing import Any
 
 from lemmacheck.engine.assertions import raise_misuse
@@ -53,8 +53,10 @@ def failed_assert_operands(error: AssertionError) -> dict[str, Any]:
     while last and last.tb_next:
         last = last.tb_next
     kept = last.tb_frame.f_locals.items() if last else ()
+    # pytest marks its own names alike.
     ours = [(name, value) for name, value in kept if name.startswith(_MARK) and not name.startswith("@py_")]
-    return {name[1:]: value for name, value in ours if value is not ...}  # pytest marks its names alike
+    # A module is only the first half of a name, as in `math.isclose(a, b)`.
+    return {name[1:]: value for name, value in ours if value is not ... and type(value) is not ModuleType}
 
 
 class _AssertRewriter(ast.NodeTransformer):
@@ -94,7 +96,9 @@ class _AssertRewriter(ast.NodeTransformer):
             case ast.Compare():
                 test.left, *test.comparators = map(self._keep, [test.left, *test.comparators])
             case ast.Call():
-                test.args = list(map(self._keep, test.args))
+                if isinstance(test.func, ast.Attribute):
+                    test.func.value = self._keep(test.func.value)
+                test.args = [it if isinstance(it, ast.Constant) else self._keep(it) for it in test.args]
             case ast.UnaryOp(op=ast.Not()):
                 self._keep_within(test.operand)
             case ast.BoolOp():

@@ -116,7 +116,9 @@ class Kind:
         cases, declined = entry["cases"], entry.get("declined", 0)
         figures = [plural(cases, "case")]
         if entry.get("premise_met", cases) + declined < cases:
-            figures.append(f"the lemma applied to {entry['premise_met']:,}")
+            # A check that fell short may also have cases that it could not decide.
+            outcome = "decided" if entry.get("falls_short") else "met the premise"
+            figures.append(f"{entry['premise_met']:,} {outcome}")
         if declined:
             figures.append(f"the code declined {declined:,}")
         if entry.get("failed"):
@@ -148,7 +150,7 @@ class Kind:
 
     # Comparing with a baseline.
     def weaker(self, old: Evidence, new: Evidence) -> str:
-        """How the same check now establishes less, apart from its numbers of cases and its terms."""
+        """How the same check now establishes less. Fewer cases and looser limits are noticed without it."""
         return ""
 
     def worse(self, old: Evidence, new: Evidence) -> str:
@@ -156,7 +158,7 @@ class Kind:
         return ""
 
     def is_same_fault(self, old: Counterexample, new: Counterexample) -> bool:
-        """Whether one input fails now as it did then, given that the origin is the same."""
+        """Whether one input fails now as it did then. The error's type and line are known to be the same."""
         return True
 
 

@@ -57,6 +57,8 @@ class Proof(Kind):
 
     def describe(self, entry: Evidence) -> str:
         text = super().describe(entry)
+        if entry.get("failed") or entry.get("falls_short"):
+            return f"not proved for {text}"
         if "left_to_reader" in entry:
             left = entry["left_to_reader"]
             return f"{text}; one step" + (f"; left to the reader: {left}" if left else "")

@@ -73,7 +73,8 @@ def prove(
     if smaller.counterexample is not None or (not smaller.refusal and smaller.up_to is None):
         return smaller
     if not smaller.refusal:
-        found.refusal = TooMuchWork(f"{found.refusal}; it is proved only for a size of {smaller.up_to}")
+        proved = f"it is proved only where each collection has a length of at most {smaller.up_to}"
+        found.refusal = TooMuchWork(f"{found.refusal}; {proved}")
     return found
 
 

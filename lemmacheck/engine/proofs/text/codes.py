@@ -159,7 +159,7 @@ def are_equal(this: Code, that: Code) -> Formula:
         if isinstance(other, int):
             return is_in(one, ((other, other),))
     for one, other in ((this, that), (that, this)):
-        # Two choices are left to z3, unless one hides a table that it might be spared.
+        # Comparing each side of a choice keeps tables away from z3. Two choices with no table go to z3 whole.
         if isinstance(one, CodeChoice) and (
             one.has_table or not isinstance(other, CodeChoice) or other.has_table
         ):

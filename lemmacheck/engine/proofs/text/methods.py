@@ -16,7 +16,8 @@ Write a function of the method's name and parameters under `@method`, in one of 
   use Python's operators on symbolic ints. An `if` on a symbolic value, `decide` and `Row.codes` fork the
   path, which is always right but can be slow.
 - Return a `Row` for a string of the same type, a formula for a bool, a list or a tuple of rows, or a number.
-  Return `NO_MODEL` for what the model does not cover.
+  For a string of another type, return `make_string(kind, row)`.
+- Return `NO_MODEL` for what the model does not cover.
 - Add a call of it to `EXPRESSIONS` in `tests/engine/proofs/text/test_text_models.py`, which compares the
   model with Python on awkward strings, and add its name to the table in `docs/prove-from-strategies.md`.
 
@@ -59,11 +60,16 @@ def _as_value(kind: type, result: Any) -> Any:
         return heap.note_new([make_string(kind, it) for it in result])
     if type(result) is tuple:
         return tuple(make_string(kind, it) for it in result)
-    return make_string(kind, result) if type(result) is Row else boolean(result)
+    if type(result) is Row:
+        return make_string(kind, result)
+    return boolean(result)  # a formula becomes a symbolic bool, and anything else stays as it is
 
 
 def type_checked(*functions: Callable[..., Any]) -> Callable[[F], F]:
-    """For a model of a compiled function of strings and numbers. It is called as one under `method` is."""
+    """Registers the model of compiled functions that take strings and numbers, such as `binascii.hexlify`.
+
+    The model is called only if an argument is symbolic, and Python accepts the types of all of them.
+    """
 
     def register(model: F) -> F:
         @models_each(*functions)

@@ -174,7 +174,7 @@ class Row:
 
     def equals(self, other: "Row") -> Formula:
         these, those, conditions = list(self), list(other), []
-        for end in (-1, 0):  # slots with one guard stay in step, from either end
+        for end in (-1, 0):  # at either end, two slots with the same guard can be compared directly
             while these and those and these[end].guard is those[end].guard:
                 (guard, this), (_, that) = these.pop(end), those.pop(end)
                 conditions.append(any_of(not_(guard), are_equal(this, that)))

@@ -5,6 +5,7 @@ import math
 from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from fractions import Fraction
 
 import pytest
@@ -108,7 +109,7 @@ def test_every_size_up_to_the_one_that_is_named_is_covered():
 
 def test_a_max_size_that_does_not_fit_is_inconclusive():
     result = proof_of(lambda s: len(set(s)) <= len(s), s=st.binary(max_size=40))[1]
-    assert result["verdict"] == "inconclusive" and "proved only for a size of" in result["reason"]
+    assert result["verdict"] == "inconclusive" and "has a length of at most" in result["reason"]
 
 
 @pytest.mark.parametrize(
@@ -242,3 +243,9 @@ def test_a_copy_does_not_stand_for_an_object_that_is_known_by_identity():
 
     found = equivalence(check, {"x": st.integers()}, unless_missing, lambda value, x: x, 10**7)
     assert "a copy of a Missing" in found.reason
+
+
+def test_a_proof_that_is_refused_says_so_and_blames_no_line_of_the_harness():
+    _, result = proof_of(lambda span: None, span=st.builds(timedelta, hours=st.integers(0, 10**6)))
+    assert result["reason"].endswith("there are too many to try")
+    assert kind_named("proof").describe(result["evidence"][0]).startswith("not proved for all that")

@@ -203,6 +203,8 @@ EXPRESSIONS = [
     lambda s: re.subn("b", s, "abcb"),
     lambda s, n: ("%05d|%-05d|%#06x|% d|%c" % (n, n, n, n, n % 99), "%(a)5s%%" % {"a": s}),
     lambda n: struct.Struct("<i").unpack(struct.Struct(">i").pack(n)),
+    lambda e: (e.hex(":"), e.hex(b"-", 2), e.hex(sep=" ", bytes_per_sep=-3), e.hex(":", 0)),
+    lambda b, ss: (b.replace(b"a", b"").hex(":"), binascii.hexlify(b, ":", 2), b"xyz".hex(ss)),
 ]
 
 

@@ -20,8 +20,11 @@ from lemmacheck.engine.proofs.text.models import (  # noqa: F401
     encodings,
     formatting,
     int_bytes,
+    numerals,
     os_path,
+    padding,
     regex,
+    searching,
     splitting,
     templates,
 )

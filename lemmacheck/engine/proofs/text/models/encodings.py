@@ -131,7 +131,7 @@ def _decode(data: Any, /, encoding: Any = "utf-8", errors: Any = "strict") -> An
 
 
 def _first_character(codes: list[Code], codec: str) -> tuple[Code | None, int]:
-    """It and its number of bytes. If it is faulty: None, and the number of bytes that were still right."""
+    """Its code point and its length in bytes, or None and the number of valid bytes before the fault."""
     first = codes[0]
     if decide(is_in(first, _ASCII)):
         return first, 1
@@ -150,13 +150,23 @@ def _first_character(codes: list[Code], codec: str) -> tuple[Code | None, int]:
     return None, 1
 
 
-def _to_hex(kind: type, data: Any, *separator: Any, **named: Any) -> Any:
-    if separator or named:
+def _to_hex(kind: type, data: Any, sep: Any = None, bytes_per_sep: Any = 1) -> Any:
+    """Groups are counted from the right, or from the left if `bytes_per_sep` is negative."""
+    row, separator = row_of(data), [] if sep is None else row_of(sep).codes()
+    if is_symbolic(bytes_per_sep) or abs(bytes_per_sep) >= 2**31:
         return NO_MODEL
-    halves = ((guard, digits_of(with_bounds(code, 0, 255), 16, 2)) for guard, code in row_of(data))
-    return make_string(
-        kind, Row(Slot(guard, map_code(it, HEX_DIGITS)) for guard, both in halves for it in both)
-    )
+    if sep is not None and (len(separator) != 1 or not decide(is_in(separator[0], _ASCII))):
+        return NO_MODEL
+    is_grouped = bool(separator and bytes_per_sep)
+    if is_grouped and abs(bytes_per_sep) > 1:
+        row = Row.of(row.codes())  # where the groups begin depends on the length
+    slots = []
+    for place, ((guard, code), is_later) in enumerate(zip(row, row.from_index(1), strict=True)):
+        distance = len(row.slots) - place if bytes_per_sep > 0 else place
+        if is_grouped and distance % bytes_per_sep == 0:
+            slots.append(Slot(all_of(guard, is_later), separator[0]))
+        slots += [Slot(guard, map_code(it, HEX_DIGITS)) for it in digits_of(with_bounds(code, 0, 255), 16, 2)]
+    return make_string(kind, Row(slots))
 
 
 method(partial(_to_hex, str), "hex")
