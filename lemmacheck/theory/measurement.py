@@ -15,7 +15,7 @@ MAX_CUBE_POINTS = 1 << 20
 MAX_STEPS = 1 << 29  # points times terms
 
 
-class Measurement(NamedTuple):
+class ErrorEstimate(NamedTuple):
     error: float
     points: int
     exact: bool  # the points are the whole cube
@@ -40,7 +40,7 @@ def _relative_entropy(seen: float, true: float) -> float:
 
 def measured_error(
     hypothesis: Expansion, f: Function, inputs: int, rng: np.random.Generator, queries: int = MAX_CUBE_POINTS
-) -> Measurement:
+) -> ErrorEstimate:
     """The share of mistakes, from at most so many queries: on all points if it can, else on fresh ones."""
     quick = max(256, MAX_STEPS // max(len(hypothesis.coefficients), inputs, 128))
     count = min(queries, quick, MAX_CUBE_POINTS)
@@ -53,4 +53,4 @@ def measured_error(
     else:
         batches = oracle.uniform_batches(min(count, MAX_FRESH_POINTS))
     mistakes = sum(int(np.count_nonzero(hypothesis(points) != oracle.ask(points))) for points in batches)
-    return Measurement(mistakes / oracle.queries, oracle.queries, exact)
+    return ErrorEstimate(mistakes / oracle.queries, oracle.queries, exact)

@@ -12,12 +12,7 @@ from lemmacheck.impl.bits import Points, to_text
 from lemmacheck.impl.code import MAX_MESSAGE_BITS, ConcatenatedCode
 from lemmacheck.properties.code.builtin import builtin_code, whole_codebook
 from lemmacheck.properties.code.decoding import far_words, run_attacks, varied_messages
-from lemmacheck.properties.generators.bitstrings import (
-    as_bits,
-    as_string,
-    as_string_or_none,
-    random_bits,
-)
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none, random_bits
 from lemmacheck.properties.generators.common_checks import ALIASING_SCOPE, require_no_aliasing
 from lemmacheck.spec import code as spec
 from lemmacheck.spec.language import strings

@@ -110,11 +110,9 @@ def faulty_learner(fault: str | None, hypothesis: Function) -> Learner:
     if fault in _MALFORMED_ANSWERS:
         return constant_learner(lambda points: _MALFORMED_ANSWERS[fault](hypothesis(points), points))
     who, _, error = fault.split()
-    return (
-        (lambda points, labels: _raise(error))
-        if who == "learner"
-        else constant_learner(lambda points: _raise(error))
-    )
+    if who == "learner":
+        return lambda points, labels: _raise(error)
+    return constant_learner(lambda points: _raise(error))
 
 
 @dataclass

@@ -11,12 +11,7 @@ from lemmacheck.impl.bits import Bits, from_text, to_text
 from lemmacheck.impl.verifier.colouring import Graph
 from lemmacheck.impl.verifier.sat import Formula, sat_instance
 from lemmacheck.impl.wires import Wire, at_most
-from lemmacheck.properties.generators.bitstrings import (
-    as_bits,
-    as_string,
-    as_string_or_none,
-    random_bits,
-)
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none, random_bits
 from lemmacheck.properties.generators.formulas import Clauses, literals_of, lookalike_clauses, tiny_formulas
 from lemmacheck.properties.generators.languages import (
     Data,

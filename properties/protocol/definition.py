@@ -9,12 +9,7 @@ from hypothesis import strategies as st
 
 from lemmacheck import Claim, by_profile, expect, observe, require
 from lemmacheck.impl.bits import Bits, Code, Function, Points, from_text, to_text
-from lemmacheck.properties.generators.bitstrings import (
-    as_bits,
-    as_string,
-    as_string_or_none,
-    random_bits,
-)
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none, random_bits
 from lemmacheck.properties.generators.fakes import (
     FAULTS,
     OverrunError,

@@ -9,12 +9,7 @@ from lemmacheck import Claim, expect, part
 from lemmacheck.impl.bits import to_bits, to_rows
 from lemmacheck.impl.language import Language, table_language
 from lemmacheck.impl.metered import CountingLanguage
-from lemmacheck.properties.generators.bitstrings import (
-    as_bits,
-    as_string,
-    as_string_or_none,
-    random_bits,
-)
+from lemmacheck.properties.generators.bitstrings import as_bits, as_string, as_string_or_none, random_bits
 from lemmacheck.properties.generators.common_checks import (
     ALIASING_SCOPE,
     OVERFLOW_SCOPE,

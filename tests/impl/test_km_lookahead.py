@@ -40,7 +40,7 @@ def passes(monkeypatch):
     """The plan of each pass, over the first samples or over all."""
     made = []
     monkeypatch.setattr(
-        estimates, "plan_of", lambda *what: made.append(plans.compile_plan(*what)) or made[-1]
+        estimates, "compile_plan", lambda *what: made.append(plans.compile_plan(*what)) or made[-1]
     )
     return made
 

@@ -40,8 +40,8 @@ def test_a_verifier_that_skips_the_last_clause_on_one_assignment_is_refuted_with
 
 def test_a_verifier_that_needs_a_plain_array_holds_and_the_report_says_why_it_has_no_proof():
     def verifier(clauses, assignment):
-        return by_loops(clauses, np.unpackbits(np.packbits(assignment)))
+        return by_loops(clauses, np.convolve(assignment, [1]))
 
     result = checked(impl={"sat_verifier": verifier})
     assert (result["verdict"], proofs(result)) == ("holds", [])
-    assert ["packbits()" in it["reason"] for it in result["dropped"]] == [True] * 3
+    assert ["convolve" in it["reason"] for it in result["dropped"]] == [True] * 3

@@ -14,7 +14,7 @@ from lemmacheck.terminal import AsJson, Jobs, Seed, cores, print_json, print_tab
 from lemmacheck.theory.commands.spectrum import Output, Top, listed, print_coefficients
 
 if TYPE_CHECKING:
-    from lemmacheck.theory.measurement import Measurement
+    from lemmacheck.theory.measurement import ErrorEstimate
 
 
 class Method(StrEnum):
@@ -120,7 +120,7 @@ def _cost_in_words(learning: int, seconds: float, measuring: int) -> str:
     return f"{learning + measuring:,}: {cost} to learn, and {measuring:,} to measure the error"
 
 
-def _error_in_words(measured: Measurement, delta: float) -> str:
+def _error_in_words(measured: ErrorEstimate, delta: float) -> str:
     if measured.exact:
         return f"{measured.error:.4g} on all {measured.points:,} points"
     bound = f"at most {measured.upper_bound(delta):.2g} with confidence 1 − δ"

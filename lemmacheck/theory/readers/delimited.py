@@ -23,12 +23,12 @@ _MARKED = re.compile(r"^[ \t]*+[#%].*[,;|\t].*", re.MULTILINE)
 _NOT_A_SEPARATOR = re.compile(r'"[^"]*"|\{.*|(?<=[;|,])\s+|\s+(?=[;|,])')
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-def read_rows(text: str, path: Path) -> Iterator[Row]:
+def read_rows(text: str, path: Path) -> Iterator[CsvRow]:
     """The rows that hold something, without comments, space around cells, or empty cells at their end."""
     if text.count("\n") > MAX_LINES:
         raise InputError(f"has more than the limit of {MAX_LINES:,} lines", path)
@@ -48,7 +48,7 @@ def read_rows(text: str, path: Path) -> Iterator[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Row(line, cells)
+                yield CsvRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{error}; is a quotation mark left open?", path, line) from None

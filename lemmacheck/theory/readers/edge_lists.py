@@ -17,7 +17,7 @@ from pathlib import Path
 
 from lemmacheck.errors import InputError
 from lemmacheck.theory.readers.cells import are_consecutive
-from lemmacheck.theory.readers.delimited import MARKS, MAX_CONCEPTS, MAX_TITLE_LINES, Row, read_rows
+from lemmacheck.theory.readers.delimited import MARKS, MAX_CONCEPTS, MAX_TITLE_LINES, CsvRow, read_rows
 from lemmacheck.theory.readers.notices import notice
 
 MAX_FIELDS = 4  # without a header: two vertices, a weight and a time
@@ -50,7 +50,7 @@ class _EdgeList:
     """The edges read so far. `ends` has two vertex numbers for each."""
 
     path: Path
-    first: Row
+    first: CsvRow
     columns: tuple[int, int]
     numbered: bool
     has_header: bool
@@ -58,7 +58,7 @@ class _EdgeList:
     spellings: dict[str, int] = field(default_factory=dict)
     ends: "array[int]" = field(default_factory=lambda: array("i"))
 
-    def add(self, row: Row) -> None:
+    def add(self, row: CsvRow) -> None:
         line, cells = row
         fields = len(self.first.cells)
         if (
@@ -96,7 +96,7 @@ def read_edge_list(text: str, path: Path) -> tuple[list[int | str], Sequence[int
     """The names of the vertices, and both ends of each edge as places among those."""
     text = _TUPLE.sub(lambda name: name[0].translate(_HIDE), _REMARK.sub("", text))
     text = _ATTRIBUTES.sub("{}", text)
-    marked: list[Row] = []
+    marked: list[CsvRow] = []
     rows = _unmarked_rows(text, path, marked)
     head = list(islice(rows, 2 * MAX_TITLE_LINES))
     if not head:  # every name may begin with a mark
@@ -125,23 +125,23 @@ def read_edge_list(text: str, path: Path) -> tuple[list[int | str], Sequence[int
     return list(edges.vertices), edges.ends
 
 
-def _unmarked_rows(text: str, path: Path, marked: list[Row]) -> Iterator[Row]:
+def _unmarked_rows(text: str, path: Path, marked: list[CsvRow]) -> Iterator[CsvRow]:
     """The rows without NetworkX's attributes. Those that are marked go to `marked` instead."""
     for row in read_rows(text, path):
         cells = row.cells[0].split() if len(row.cells) == 1 else row.cells
         if len(cells) > 2 and cells[2].startswith("{"):
             cells = cells[:2]
         if cells[0].startswith(MARKS) and cells[0] not in MARKS:
-            marked.append(Row(row.line, cells))
+            marked.append(CsvRow(row.line, cells))
         else:
-            yield row if cells is row.cells else Row(row.line, cells)
+            yield row if cells is row.cells else CsvRow(row.line, cells)
 
 
-def _both_are_marked(row: Row) -> bool:
+def _both_are_marked(row: CsvRow) -> bool:
     return len(row.cells) > 1 and row.cells[1].startswith(MARKS)
 
 
-def _resolve_marked_rows(marked: list[Row], edges: _EdgeList) -> None:
+def _resolve_marked_rows(marked: list[CsvRow], edges: _EdgeList) -> None:
     """A line such as `#a b` is an edge if other names begin so. Else it is a comment, or unclear."""
     edge_shaped = [
         row for row in marked if len(row.cells) == len(edges.first.cells) and not end_columns(row.cells)
@@ -159,7 +159,7 @@ def _resolve_marked_rows(marked: list[Row], edges: _EdgeList) -> None:
         notice(f"read as {reading}, as is every such line", edges.path, edge_shaped[0].line)
 
 
-def _count_titles(head: list[Row], path: Path) -> tuple[int, bool]:
+def _count_titles(head: list[CsvRow], path: Path) -> tuple[int, bool]:
     """How many of the first lines are no edges, and whether the vertices are numbers."""
     numbers = [sum(bool(_INTEGER.fullmatch(cell)) for cell in row.cells[:2]) for row in head]
     if 2 in numbers[: MAX_TITLE_LINES + 1]:
@@ -183,7 +183,7 @@ def _count_titles(head: list[Row], path: Path) -> tuple[int, bool]:
     return 0, False
 
 
-def _heads_weights(row: Row, below: list[Row]) -> bool:
+def _heads_weights(row: CsvRow, below: list[CsvRow]) -> bool:
     """Such as `u v weight`, above numbers."""
     if len(row.cells) < 3 or not below or _WEIGHT_OR_TIME.fullmatch(row.cells[2]):
         return False
@@ -192,7 +192,7 @@ def _heads_weights(row: Row, below: list[Row]) -> bool:
     )
 
 
-def _start_edge_list(titles: list[Row], first_rows: list[Row], numbered: bool, path: Path) -> _EdgeList:
+def _start_edge_list(titles: list[CsvRow], first_rows: list[CsvRow], numbered: bool, path: Path) -> _EdgeList:
     """An empty list of edges, with the columns of the two ends taken from the header."""
     first, header = first_rows[0], titles[-1].cells if titles else []
     fields, named = len(first.cells), end_columns(header)

@@ -28,7 +28,14 @@ from lemmacheck.theory.readers.cells import (
     is_word_label,
     parse_cell,
 )
-from lemmacheck.theory.readers.delimited import COMMENT, MARKS, MAX_CONCEPTS, MAX_TITLE_LINES, Row, read_rows
+from lemmacheck.theory.readers.delimited import (
+    COMMENT,
+    MARKS,
+    MAX_CONCEPTS,
+    MAX_TITLE_LINES,
+    CsvRow,
+    read_rows,
+)
 from lemmacheck.theory.readers.edge_lists import end_columns
 from lemmacheck.theory.readers.notices import notice
 
@@ -45,7 +52,7 @@ class _Body:
     path: Path
     titles: int
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[CsvRow]:
         return islice(_rows(self.text, self.path), self.titles, None)
 
     def column(self, column: int) -> list[str]:
@@ -91,7 +98,7 @@ def read_table(path: Path) -> tuple[Points, Sequence[str]]:
     return matrix, shown if all(shown) else ()
 
 
-def _rows(text: str, path: Path) -> Iterator[Row]:
+def _rows(text: str, path: Path) -> Iterator[CsvRow]:
     return (row for row in read_rows(text, path) if not _is_comment(row.cells))
 
 
@@ -105,7 +112,7 @@ def _is_comment(cells: list[str]) -> bool:
     return not any(is_label(cell) or is_number(cell) for cell in rest)
 
 
-def _title_rows(head: list[Row], path: Path) -> list[Row]:
+def _title_rows(head: list[CsvRow], path: Path) -> list[CsvRow]:
     """The rows above the first concept. The last row at hand shows which columns hold labels."""
     reference_row = next((row.cells for row in reversed(head) if any(map(is_label, row.cells))), None)
     for count, row in enumerate(head[: MAX_TITLE_LINES + 1]):
@@ -138,7 +145,7 @@ def _as_heading(cell: str, below: str) -> str:
     return f"column {cell}" if is_word_label(cell) and not is_word_label(below) else cell
 
 
-def _parse_cells(rows: Iterator[Row], first: Row, margin: int, path: Path) -> tuple[Points, list[str]]:
+def _parse_cells(rows: Iterator[CsvRow], first: CsvRow, margin: int, path: Path) -> tuple[Points, list[str]]:
     """A `Cell` for each cell, and the text of the first column that is not a blank margin."""
     width, parsed, leading = len(first.cells), bytearray(), list[str]()
     for line, cells in rows:
@@ -168,7 +175,7 @@ def _are_row_names(cells: list[str], heading: str | None) -> bool:
 
 
 def _find_note_columns(
-    body: _Body, first: Row, headings: list[str], parsed: Points, known: dict[int, list[str]]
+    body: _Body, first: CsvRow, headings: list[str], parsed: Points, known: dict[int, list[str]]
 ) -> dict[int, list[str]]:
     """The cells of each column of names or notes, with the `known`. Refuses one that could be a point."""
     note_columns = dict(known)
@@ -222,7 +229,7 @@ def _label_matrix(parsed: Points, points: list[int], body: _Body) -> Points:
 
 
 def _notice_what_was_skipped(
-    body: _Body, titles: list[Row], has_header: bool, note_columns: dict[int, list[str]], margin: int
+    body: _Body, titles: list[CsvRow], has_header: bool, note_columns: dict[int, list[str]], margin: int
 ) -> None:
     """Gives a notice for each skipped row and column, except a header or row names in plain words."""
     for title in titles:

@@ -10,7 +10,7 @@ from lemmacheck.errors import InputError
 from lemmacheck.impl.targets import Expansion
 from lemmacheck.properties.generators import targets
 from lemmacheck.theory.learning import heavy_coefficients, learn
-from lemmacheck.theory.measurement import Measurement, measured_error
+from lemmacheck.theory.measurement import ErrorEstimate, measured_error
 from lemmacheck.theory.readers.functions import open_function, read_function
 
 
@@ -64,11 +64,11 @@ def test_the_error_is_measured(inputs, exact):
 
 
 def test_the_bound_on_the_error_is_that_of_the_binomial_tail():
-    assert Measurement(0, 500, False).upper_bound(0.01) == pytest.approx(1 - 0.01 ** (1 / 500))
-    bound = Measurement(0.1, 500, False).upper_bound(0.01)
+    assert ErrorEstimate(0, 500, False).upper_bound(0.01) == pytest.approx(1 - 0.01 ** (1 / 500))
+    bound = ErrorEstimate(0.1, 500, False).upper_bound(0.01)
     assert 0.001 < binom.cdf(50, 500, bound) <= 0.01
-    assert Measurement(1, 500, False).upper_bound(0.01) == 1
-    assert Measurement(0.25, 4, True).upper_bound(0.01) == 0.25
+    assert ErrorEstimate(1, 500, False).upper_bound(0.01) == 1
+    assert ErrorEstimate(0.25, 4, True).upper_bound(0.01) == 0.25
 
 
 @pytest.mark.parametrize("options", ["--inputs 24", "--inputs 3 --method km --norm 2 --epsilon 0.9"])
