@@ -4,7 +4,6 @@ import sys
 import traceback
 from typing import Protocol
 
-from lemmacheck.engine.case_run import CaseRun
 from lemmacheck.engine.tracebacks import is_in_engine, is_installed, is_ours
 
 
@@ -45,7 +44,7 @@ def here(position: FramePosition | None) -> str:
 def _place_without_the_interpreter() -> str:
     """That of a built-in circuit. There is none if no code of the check is running, as in a strategy."""
     for frame, line in traceback.walk_stack(sys._getframe()):
-        if frame.f_code is CaseRun.judge.__code__:
+        if frame.f_globals["__name__"] == "lemmacheck.engine.case_run":  # it called the check
             break
         if not is_in_engine(frame.f_code.co_filename):
             return place(frame.f_code.co_filename, line)
