@@ -108,21 +108,17 @@ class Curve:
         return last.is_stopped and last.ratio >= _EXPLOSION * before.ratio
 
     @property
-    def _last_rise(self) -> float:
-        """The exponent of the last span, from the highest ratio before it, which a sawtooth does not pass."""
-        if len(self.tail) < 2:
-            return 0
-        *earlier, last = self.tail
-        return math.log(last.ratio / max(it.ratio for it in earlier)) / math.log(last.size / earlier[-1].size)
-
-    @property
     def is_rising(self) -> bool:
-        """Too steeply to pass, whether or not for long enough to refute."""
-        return self._last_rise >= _TOO_STEEP
+        """Too steeply to pass. The rise is from the highest earlier ratio, which a sawtooth does not pass."""
+        if len(self.tail) < 2:
+            return False
+        *earlier, last = self.tail
+        rise = last.ratio / max(it.ratio for it in earlier)
+        return math.log(rise) >= _TOO_STEEP * math.log(last.size / earlier[-1].size)
 
     @property
     def is_level(self) -> bool:
-        return self.is_wide_enough and self._last_rise < _SUSPICIOUS
+        return self.is_wide_enough and self._exponents[-1] < _SUSPICIOUS
 
     @property
     def is_settled(self) -> bool:

@@ -205,20 +205,15 @@ class SizeLadder:
         is_steep = last and stopped.measurement.point.ratio >= 8 * self._worst[last].measurement.point.ratio
         if is_steep and stop - last > max(stop / 8, 1) and not curve.explodes:
             return (last + stop) // 2
-        finished = Curve(curve.points[:-1])
-        is_open = not finished.outgrows and (
-            curve.is_rising or finished.is_rising or not finished.is_wide_enough
-        )
-        if is_open and self._limit == USUAL_LIMIT:
+        if self._limit == USUAL_LIMIT and not Curve(curve.points[:-1]).outgrows:
             self._limit = RAISED_LIMIT
             del self._worst[stop]
             return stop
         if not last:
             return None
-        if curve.is_rising:
-            return self._next_past_a_switch(stop, stopped)
-        del self._worst[stop]  # it was stopped too soon to tell anything
-        return self._next_past_a_switch(stop, stopped) if finished.outgrows else None
+        if not curve.is_rising:  # it was stopped too soon to tell anything
+            del self._worst[stop]
+        return self._next_past_a_switch(stop, stopped)
 
     def _next_past_a_switch(self, size: float, slow: Specimen) -> float | None:
         """A much larger size, if the slow family is cheap again there."""
