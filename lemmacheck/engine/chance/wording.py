@@ -43,7 +43,11 @@ def _format_caught(power: Power) -> tuple[str, str]:
         rounded = float(Context(digits, rounding).create_decimal(nudged))
         if abs(rounded - catches) <= abs(gap) / 10:
             break
-    return _format(rounded, digits), format_apart(catches, promised, 2)[1]
+    # A short promise, such as 499.5, is shown as it was written.
+    is_short = float(f"{promised:.6g}") == promised
+    return _format(rounded, digits), _format(promised, 6) if is_short else format_apart(catches, promised, 2)[
+        1
+    ]
 
 
 # What was promised, and what came.

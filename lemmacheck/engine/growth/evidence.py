@@ -5,6 +5,7 @@ from typing import Any
 
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.display import stable_repr
+from lemmacheck.engine.growth.counting.regex_costs import BACKREFERENCES
 from lemmacheck.engine.growth.measuring import Measurer, WorstCases
 from lemmacheck.engine.results import UNITS, CostAt, Growth
 
@@ -79,6 +80,8 @@ def why_no_pass(found: WorstCases, growth: Growth) -> str:
             f"the {resource} jumped at size {last['size']:,}, and no larger size could run{because} "
             "to tell a change of algorithm from growth"
         )
+    if resource == "steps" and BACKREFERENCES in growth["unseen"]:
+        return f"it cannot count {BACKREFERENCES}"
     is_flat = last["cost"] < 2 * first["cost"] + 20 and last["bound"] > 8 * first["bound"]
     if resource == "steps" and growth["unseen"] and is_flat:
         return f"all the work is in code whose steps cannot be counted: {', '.join(growth['unseen'])}"

@@ -201,6 +201,7 @@ def use(sound, damaged):
         (0.5 + 0.05, 0.5, "0.55"),
         (-0.124, 0, "-0.13"),
         (1, 1, "1"),
+        (566.2, 499.5, "570"),
     ],
 )
 def test_what_a_pass_catches_is_never_rounded_toward_the_promise(catches, promised, shown):

@@ -17,5 +17,6 @@ Read the rest in this order:
 | `functions` | which functions are rewritten just now |
 | `rewriting` | the transformer |
 | `calls`, `operators` | the hooks |
-| `costs`, `array_costs` | what the operations of Python and of numpy cost |
+| `costs` | what Python's built-in operations cost |
+| `nested_costs`, `regex_costs`, `array_costs` | the same for comparing and hashing, for `re`, and for numpy |
 """

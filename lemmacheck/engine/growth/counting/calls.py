@@ -38,13 +38,14 @@ from lemmacheck.engine.growth.counting.operators import (
     is_in,
     tick_each,
 )
+from lemmacheck.engine.growth.counting.regex_costs import charge_backtracking
 
 Function = Callable[..., Any]
 
-FREE_METHODS = frozenset(
-    "append appendleft popleft add get setdefault discard popitem move_to_end items keys values".split()  # noqa: SIM905
-)
-_COMMON_RECEIVERS = frozenset({list, dict, set, deque, defaultdict, OrderedDict, Counter})
+FREE_METHODS = frozenset({"append", "appendleft", "popleft", "popitem", "items", "keys", "values"})
+KEYED_METHODS = frozenset({"add", "get", "setdefault", "discard", "move_to_end", "pop", "remove"})
+_HASHED_RECEIVERS = frozenset({dict, set, defaultdict, OrderedDict, Counter})
+_COMMON_RECEIVERS = _HASHED_RECEIVERS | {list, deque}
 _WORD = 8  # the methods of a string this short are one step
 _READ_THEIR_ARGUMENTS = frozenset({"join", "format", "format_map", "center", "ljust", "rjust", "zfill"})
 # What `costs` does not list of these modules is free.
@@ -97,6 +98,13 @@ def free_method(method: Any) -> Any:
     """A quicker `callee`, for a name that costs nothing on Python's own containers."""
     if type(method) is BuiltinFunctionType and type(method.__self__) in _COMMON_RECEIVERS:
         return method
+    return callee(method)
+
+
+def keyed_method(method: Any) -> Any:
+    """Likewise, for a name that costs a dict or a set only the hashing of a key."""
+    if type(method) is BuiltinFunctionType and type(method.__self__) in _HASHED_RECEIVERS:
+        return partial(_call_with_key, method)
     return callee(method)
 
 
@@ -195,10 +203,9 @@ def _wrap_compiled_method(method: Any, receiver: Any) -> Function:
     for kinds, by_name, default in costs.METHODS:
         if isinstance(receiver, kinds):
             cost = by_name.get(name, default)
-            if isinstance(receiver, re.Pattern):  # its rule is the least that it can cost
-                meter.functions.reached.uncounted.add("the backtracking of re")
-                meter.functions.reached.patterns[receiver.pattern] = None
-            elif type(receiver).__module__ in ("builtins", "collections"):
+            if cost and isinstance(receiver, re.Pattern):
+                return partial(_call_pattern, method, cost)
+            if type(receiver).__module__ in ("builtins", "collections"):
                 _method_costs[type(receiver), name] = cost
             return partial(_call, method, cost, (receiver,)) if cost else method
     home = next((it for it in type(receiver).__mro__ if name in vars(it)), type(receiver)).__module__
@@ -253,6 +260,20 @@ def _call_higher_order(function: Function, name: str, cost: Cost | None, /, *giv
     if (place := _SKIP_ITEMS.get(name, len(arguments))) < len(arguments):
         arguments[place] = tick_each(arguments[place])
     return _call(function, cost, (), *arguments, **named) if cost else function(*arguments, **named)
+
+
+def _call_with_key(method: Function, /, *arguments: Any, **named: Any) -> Any:
+    if arguments and type(arguments[0]) not in operators.QUICK_KEYS:
+        operators.charge_key(arguments[0])
+    return method(*arguments, **named)
+
+
+def _call_pattern(method: Any, cost: Cost, /, *arguments: Any, **named: Any) -> Any:
+    """`cost` is for the characters that it passes over."""
+    pattern = method.__self__
+    meter.functions.reached.patterns[pattern.pattern] = None
+    charge_backtracking(method.__name__, pattern, arguments, named)
+    return _call(method, cost, (pattern,), *arguments, **named)
 
 
 def _call_uncounted(function: Function, name: str, /, *arguments: Any, **named: Any) -> Any:

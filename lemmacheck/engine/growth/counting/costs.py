@@ -1,7 +1,7 @@
 """What Python's built-in operations cost: a step for each item, character or 64-bit word that they touch.
 
-The rules follow CPython. A look-up in a dict or a set costs nothing beyond its statement, and neither does
-the amortised resizing of a container. To give a function or a method a cost, add it to a table at the end.
+The rules follow CPython. A look-up in a dict or a set costs only the hashing of its key, and the amortised
+resizing of a container is free. To give a function or a method a cost, add it to a table at the end.
 """
 
 import bisect
@@ -10,11 +10,12 @@ from array import array
 from collections import deque
 from collections.abc import Callable
 from io import IOBase
-from itertools import compress, count
-from operator import ne
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from lemmacheck.engine.growth.counting.nested_costs import of_comparing, of_hashing, of_looking_for
 
 Cost: TypeAlias = Callable[..., int]  # takes a call's result, which is None if it raised, and its arguments
 
@@ -27,7 +28,6 @@ _IMMUTABLE = (str, bytes, tuple, frozenset)
 _HASHED: tuple[type[Any], ...] = (*SETS, dict)
 COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 _KARATSUBA = 0.585  # log2(3) − 1
-SHORT = 16  # sequences up to this length are compared in one step
 
 
 def size(value: Any) -> int:
@@ -54,6 +54,8 @@ def _of_multiplying(words: int, other_words: int) -> int:
 
 def of_operator(name: str, left: Any, right: Any, *, in_place: bool) -> int:
     """`name` is the operator's in the module `operator`. Arrays have their own rule."""
+    if name in COMPARISONS and not isinstance(left, (int, *SETS)):
+        return of_comparing(left, right, is_equality=name in ("eq", "ne"))
     if isinstance(left, SEQUENCES):
         return _of_sequences(name, left, right, in_place and not isinstance(left, _IMMUTABLE))
     if isinstance(left, _HASHED) and isinstance(right, _HASHED):
@@ -91,20 +93,7 @@ def _of_sequences(name: str, left: Any, right: Any, in_place: bool) -> int:
         return len(left) * max(int(right), 0)
     if name == "mod":
         return len(left) + (sum(map(size, right)) if isinstance(right, tuple) else size(right))
-    if name in COMPARISONS and isinstance(right, SEQUENCES) and left is not right:
-        is_told_by_length = name in ("eq", "ne") and len(left) != len(right)
-        return 0 if is_told_by_length else _common_prefix(left, right)
     return 0
-
-
-def _common_prefix(left: Any, right: Any) -> int:
-    shorter = min(len(left), len(right))
-    if shorter <= SHORT:
-        return 0
-    try:
-        return shorter if left == right else next(compress(count(), map(ne, left, right)), shorter)
-    except Exception:  # the operator itself will raise it, if it gets that far
-        return 0
 
 
 def _of_sets(name: str, items: int, other_items: int, in_place: bool) -> int:
@@ -147,7 +136,16 @@ def _conversion(result: Any, *operands: Any, **_: Any) -> int:
 
 def _search(result: Any, sequence: Any, wanted: Any, start: Any = None, stop: Any = None) -> int:
     first, last, _ = slice(start, stop).indices(len(sequence))
-    return max(0, (last if result is None or result < 0 else result + 1) - first)
+    tried = max(0, (last if result is None or result < 0 else result + 1) - first)
+    if isinstance(sequence, TEXTS):
+        return tried
+    return tried + of_looking_for(wanted, islice(sequence, first, None), tried)
+
+
+def _hashing_all(result: Any, keys: Any = (), *_: Any) -> int:
+    """Such as `set(keys)`. A set or a dict has the hashes of its keys already."""
+    has_tuples = isinstance(keys, list | tuple) and keys and isinstance(keys[0], tuple)
+    return _conversion(result, keys) + (sum(map(of_hashing, keys)) if has_tuples else 0)
 
 
 def _search_backwards(result: Any, text: Any, wanted: Any, start: Any = None, stop: Any = None) -> int:
@@ -205,7 +203,9 @@ def _by_name(costs: dict[str, Cost | None]) -> dict[str, Cost | None]:
 # By the function's name, which is qualified outside `builtins`. What is not listed is free.
 FUNCTIONS = _by_name(
     {
-        "list tuple set frozenset dict bytes bytearray str repr ascii format int float bin hex oct"
+        "set frozenset dict.fromkeys": _hashing_all,
+        "hash": lambda result, key: of_hashing(key),
+        "list tuple dict bytes bytearray str repr ascii format int float bin hex oct"
         " collections.deque collections.OrderedDict collections.defaultdict array.array": _conversion,
         "_heapq.heapify math.fsum": of_scan,
         "_collections._count_elements _functools.reduce": _arguments,
@@ -219,7 +219,7 @@ FUNCTIONS = _by_name(
         "_operator.indexOf": _search,
         "_bisect.bisect_left _bisect.bisect_right": _logarithm,
         "_bisect.insort_left _bisect.insort_right": _insort,
-        "dict.fromkeys int.from_bytes bytes.fromhex": _operands,
+        "int.from_bytes bytes.fromhex": _operands,
     }
 )
 # The compiled modules of Python's library whose functions read all that they are given, and write the result.

@@ -19,6 +19,7 @@ from lemmacheck.engine.growth.counting.array_costs import of_array_operator, of_
 from lemmacheck.engine.growth.counting.costs import SEQUENCES, TEXTS, size
 from lemmacheck.engine.growth.counting.functions import HEAP_TYPE
 from lemmacheck.engine.growth.counting.meter import meter
+from lemmacheck.engine.growth.counting.nested_costs import SHORT, of_hashing, of_looking_for
 
 Binary = Callable[[Any, Any], Any]
 
@@ -26,6 +27,7 @@ ARITHMETIC = "add sub mul truediv floordiv mod pow lshift rshift and_ or_ xor ma
 _SCALARS = frozenset({float, bool, complex, type(None), *np.sctypeDict.values()} - {np.str_, np.bytes_})
 _NUMBERS = _SCALARS | {int}
 INDEXED_IN_ONE_STEP = frozenset({list, dict, str, tuple, bytes, bytearray, range})
+QUICK_KEYS = frozenset({int, str})
 _INDEX_MATTERS = (np.ndarray, deque)
 _SCANNED: tuple[type[Any], ...] = (list, tuple, deque, type({}.values()))
 _BITS_OF_A_STEP = 128
@@ -50,6 +52,13 @@ def charge_result(value: Any) -> Any:
     return value
 
 
+def charge_key(key: Any) -> Any:
+    """Returns the key, which is about to be hashed."""
+    if type(key) not in QUICK_KEYS:
+        meter.charge(of_hashing(follow(key)))
+    return key
+
+
 def tick_each(items: Any) -> Iterator[Any]:
     """The same items, at a step each."""
     return compress(follow(items), meter.ticks)
@@ -64,7 +73,7 @@ def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
     kind, other_kind = type(left), type(right)
     if kind is other_kind is str and name == "add":
         meter.charge(len(left) + len(right))
-    elif kind is str and len(left) <= costs.SHORT and name in costs.COMPARISONS:
+    elif kind is str and len(left) <= SHORT and name in costs.COMPARISONS:
         return
     elif issubclass(kind, np.ndarray) or issubclass(other_kind, np.ndarray):
         meter.array_calls += 1
@@ -72,6 +81,8 @@ def _charge_operator(name: str, left: Any, right: Any, in_place: bool) -> None:
     else:
         if kind not in meter.functions.classes or other_kind not in meter.functions.classes:
             follow(left), follow(right)
+        if (kind is list or kind is tuple) and left and type(left[0]) not in meter.functions.classes:
+            follow(left[0])  # its items may be compared
         meter.charge(costs.of_operator(name, left, right, in_place=in_place))
 
 
@@ -112,10 +123,8 @@ def charge_addition(left: Any, right: Any) -> Any:
 def is_in(item: Any, container: Any) -> bool:
     kind = type(container)
     if kind is dict or kind is set or kind is frozenset:
-        if type(item) not in meter.functions.classes:
-            follow(item)
-        return item in container
-    if kind is str and len(container) <= costs.SHORT:
+        return (item if type(item) in QUICK_KEYS else charge_key(item)) in container
+    if kind is str and len(container) <= SHORT:
         return item in container
     if type(getattr(kind, "__contains__", None)) is FunctionType:  # it counts its own steps
         return item in follow(container)
@@ -125,12 +134,15 @@ def is_in(item: Any, container: Any) -> bool:
         return place >= 0
     if isinstance(container, _SCANNED) and type(getattr(kind, "__iter__", None)) is not FunctionType:
         found = follow(item) in (rest := iter(container))
-        meter.charge(len(container) - operator.length_hint(rest))
+        tried = len(container) - operator.length_hint(rest)
+        meter.charge(tried + (0 if type(item) in _NUMBERS else of_looking_for(item, container, tried)))
         return found
     if isinstance(container, Iterator):
         return item in tick_each(container)
     if isinstance(container, (*SEQUENCES, np.ndarray)):
         meter.charge(size(container))
+    elif isinstance(container, (dict, *costs.SETS)):
+        charge_key(item)
     return item in follow(container)
 
 

@@ -15,7 +15,13 @@ from collections.abc import Hashable
 from typing import Any, cast
 
 from lemmacheck.engine.growth.counting import operators
-from lemmacheck.engine.growth.counting.calls import FREE_METHODS, callee, free_method
+from lemmacheck.engine.growth.counting.calls import (
+    FREE_METHODS,
+    KEYED_METHODS,
+    callee,
+    free_method,
+    keyed_method,
+)
 from lemmacheck.engine.growth.counting.meter import meter
 from lemmacheck.engine.instrument import embed
 
@@ -92,6 +98,21 @@ def _unless_small_ints(node: ast.expr, operands: list[ast.expr], counted: ast.ex
     return ast.copy_location(ast.IfExp(ast.BoolOp(ast.And(), tests), node, counted), node)
 
 
+def _as_key(node: ast.expr) -> ast.expr:
+    """Charges for hashing it."""
+    if isinstance(node, ast.Tuple):
+        node.elts = list(map(_as_key, node.elts))
+    if isinstance(node, ast.Tuple | ast.Slice | ast.Starred | ast.Constant) or _is_literal(node):
+        return node
+    if isinstance(node, ast.IfExp) and isinstance(node.body, ast.BinOp):  # from `_unless_small_ints`
+        return node
+    charged = _hook(operators.charge_key, node, at=node)
+    if not isinstance(node, ast.Name):
+        return charged
+    is_quick = ast.Compare(_type_of(node), [ast.In()], [embed(operators.QUICK_KEYS)])
+    return ast.copy_location(ast.IfExp(is_quick, node, charged), node)
+
+
 class _CountSteps(ast.NodeTransformer):
     """Each method rewrites the children of its node first."""
 
@@ -139,7 +160,8 @@ class _CountSteps(ast.NodeTransformer):
         if isinstance(method := node.func, ast.Attribute):
             method.value = self.visit(method.value)  # `callee` follows its class
             is_free = method.attr in FREE_METHODS or (method.attr == "pop" and not node.args)
-            node.func = _hook(free_method if is_free else callee, method, at=method)
+            hook = free_method if is_free else keyed_method if method.attr in KEYED_METHODS else callee
+            node.func = _hook(hook, method, at=method)
         elif not (isinstance(node.func, ast.Name) and node.func.id in _FREE_CALLS):
             node.func = _hook(callee, self.visit(node.func), at=node.func)
         return node
@@ -175,6 +197,7 @@ class _CountSteps(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
+        node.slice = _as_key(node.slice)
         is_one_item = not isinstance(node.slice, ast.Slice) and not isinstance(node.ctx, ast.Del)
         if is_one_item and isinstance(name := node.value, ast.Name):  # spares a call in inner loops
             is_cheap = ast.Compare(_type_of(name), [ast.In()], [embed(operators.INDEXED_IN_ONE_STEP)])
@@ -203,8 +226,19 @@ class _CountSteps(ast.NodeTransformer):
             node.value = _hook(operators.charge_unpacking, node.value, at=node)
         return node
 
+    def visit_SetComp(self, node: ast.SetComp) -> ast.AST:
+        self.generic_visit(node)
+        node.elt = _as_key(node.elt)
+        return node
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
+        self.generic_visit(node)
+        node.key = _as_key(node.key)
+        return node
+
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         self.generic_visit(node)
+        node.keys = [key and _as_key(key) for key in node.keys]
         node.values = [
             value if key else _hook(operators.charge_unpacking, value, at=value)
             for key, value in zip(node.keys, node.values, strict=True)

@@ -9,6 +9,7 @@ import sys
 import threading
 from array import array
 from collections import Counter, deque
+from dataclasses import dataclass
 from functools import cache, partial, reduce
 from operator import add
 
@@ -78,8 +79,19 @@ class Bag:
         return sum(self._items)
 
 
+@dataclass(frozen=True)
+class Box:
+    content: object
+
+
+class Same:
+    def __eq__(self, other):
+        return True
+
+
 LIST, TEXT, BIG, ARRAY = list(range(N)), "a" * N, 1 << 64 * N, np.arange(N)
-PATTERN = re.compile("b")
+TUPLE, PATTERN = tuple(LIST), re.compile("b")
+SAME = [Same() for _ in LIST]
 # Each touches about N items.
 LINEAR = [
     (lambda it: -1 in it, LIST),
@@ -96,6 +108,18 @@ LINEAR = [
     (lambda it: {**it}, dict.fromkeys(LIST)),
     (lambda it: it | {-1}, set(LIST)),
     (lambda it: it == LIST, LIST),
+    (lambda it: {"key": it} == {"key": LIST}, LIST),
+    (lambda it: Box(it) == Box(LIST), LIST),
+    (lambda it: (0, [it]) < (0, [LIST]), LIST),
+    (lambda it: it in [0, LIST], LIST),
+    (lambda it: [0, LIST].index(it), LIST),
+    (lambda it: it == SAME, [Same() for _ in LIST]),
+    (lambda it: set().add(it), TUPLE),
+    (lambda it: {}.get(Box(it)), TUPLE),
+    (lambda it: Counter()[0, it], TUPLE),
+    (lambda it: it in {0}, TUPLE),
+    (lambda it: {key for key in [it]}, TUPLE),  # noqa: C416
+    (lambda it: frozenset([it]), TUPLE),
     (lambda it: [0] * it, N),
     (lambda it: sum(it), LIST),
     (lambda it: max(map(abs, it)), LIST),
@@ -130,6 +154,8 @@ LINEAR = [
 ]
 CONSTANT = [
     (lambda it: 0 in it, LIST),
+    (lambda it: ([it] == [it], (0, it) == (1, LIST), Box(it) == Box([]), it == TUPLE), LIST),
+    (lambda it: (set().add(it), {it: 0}[it]), TEXT),
     (lambda it: -1 in it, set(LIST)),
     (lambda it: it.get(3), dict.fromkeys(LIST)),
     (lambda it: (it.pop(), it.append(1), it[5], len(it)), LIST),
