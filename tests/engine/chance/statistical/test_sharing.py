@@ -106,14 +106,7 @@ def test_a_cluster_gives_the_report_of_one_worker(lemmacheck, claims, monkeypatc
     from distributed import LocalCluster
 
     arguments = "check", "long", "--claims", claims, "--json", "--no-remember"
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        processes=False,
-        protocol="tcp",
-        host="127.0.0.1",
-        dashboard_address=None,
-    ) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         shared = lemmacheck(*arguments, "--cluster", cluster.scheduler_address, status=1)
     monkeypatch.setenv("NO_HELP_COMES", "1")
     alone = lemmacheck(*arguments, "--jobs", 1, status=1)
