@@ -39,6 +39,8 @@ def get_attribute(value: Any, name: str) -> Any:
     hook_class(kind)
     if issubclass(kind, type) or kind is super:
         hook_class(value.__self_class__ if kind is super else value)
+        if kind is super:
+            before_caching(value.__self__, name)
     elif name in _SHOW_THE_INTERPRETER:
         current.path.refuse(f".{name} would show the interpreter's own frames")
     elif isinstance(found := class_attribute(kind, name), cached_property):
@@ -48,6 +50,12 @@ def get_attribute(value: Any, name: str) -> Any:
     return getattr(value, name)
 
 
+def before_caching(value: Any, name: str) -> None:
+    """If any base has a `cached_property` of that name, reading the attribute may store it."""
+    if any(isinstance(vars(it).get(name), cached_property) for it in type(value).__mro__):
+        before_attribute_write(value)
+
+
 def _attribute_of_symbolic(value: Any, name: str) -> Any:
     if name == "__class__":
         return value.kind
@@ -55,6 +63,8 @@ def _attribute_of_symbolic(value: Any, name: str) -> Any:
         return getattr(value.sample(), name)  # it raises
     if name in value.modelled:
         return getattr(value, name)
+    if name in value.refused:
+        value.refuse(f".{name}")
     if id(method := class_attribute(value.kind, name)) in MODELS:
         return MethodType(method, value.kind if type(method) is ClassMethodDescriptorType else value)
     return getattr(value.concretise(f".{name}"), name)

@@ -79,7 +79,10 @@ def contains(container: Any, item: Any) -> Any:
         return container.contains(item)
     if (method := class_attribute(type(container), "__contains__")) is not MISSING:
         return boolean(truth_of(call_method(method, container, item)))
-    return any(current.path.decide(is_same_or_equal(member, item)) for member in iterate(container))
+    for member in iterate(container):  # noqa: SIM110 (a StopIteration must get out)
+        if current.path.decide(is_same_or_equal(member, item)):
+            return True
+    return False
 
 
 def get_item(container: Any, key: Any) -> Any:

@@ -34,6 +34,7 @@ from lemmacheck.engine.proofs.symbolic.values import (
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _METHODS = {name: f"__{name.rstrip('_')}__" for name in SIGNS}
 _REFLECTED = {name: f"__{_MIRRORED.get(name) or 'r' + name.rstrip('_')}__" for name in SIGNS}
+_NUMPY_TYPES = (np.generic, np.ndarray)
 # The compiled operators of these look at other objects only through those objects' operators.
 _USE_ONLY_OPERATORS = frozenset(
     {object, list, tuple, deque, dict, set, frozenset, int, float, bool, type(None)}
@@ -95,6 +96,8 @@ def binary(name: str, a: Any, b: Any) -> Any:
     are_numbers = (this is Number or this is int) and (that is Number or that is int)
     if are_numbers and (result := exact_operators.binary(name, a, b)) is not NotImplemented:
         return result
+    if _numpy_converts_an_operand(name, a, b):
+        return _in_compiled_code(name, *concretise_all((a, b), f"numpy's {SIGNS[name]}"))
     if not calls.interpreted_method(b, _REFLECTED[name]):
         result = try_models(class_attribute(this, _METHODS[name]), a, b)
         if result is not NO_MODEL and result is not NotImplemented:
@@ -106,6 +109,19 @@ def binary(name: str, a: Any, b: Any) -> Any:
     if name in ("eq", "ne") and _are_never_equal(a, b):
         return name == "ne"
     return _in_compiled_code(name, a, b)
+
+
+def _numpy_converts_an_operand(name: str, a: Any, b: Any) -> bool:
+    """So `np.uint8(1) == [1]` is true, though `1 == [1]` is not. No model follows such a conversion."""
+    a_is_numpys, b_is_numpys = issubclass(kind_of(a), _NUMPY_TYPES), issubclass(kind_of(b), _NUMPY_TYPES)
+    if a_is_numpys == b_is_numpys or not (is_symbolic(a) or is_symbolic(b)):
+        return False
+    own, other, method = (a, b, _REFLECTED[name]) if a_is_numpys else (b, a, _METHODS[name])
+    if kind_of(other) in (int, bool, float, type(None)) or calls.interpreted_method(other, method):
+        return False
+    if kind_of(own) is np.ndarray:  # `SymbolicArray` takes lists, and an array of objects takes any number
+        return kind_of(other) is not Fraction and type(other) not in (list, tuple)
+    return name not in ("mul", "mod")  # these repeat or format a sequence, as for any int
 
 
 def _ask(value: Any, name: str, other: Any) -> Any:

@@ -5,7 +5,7 @@ says how those are kept). A lookup merges the values that it may find. Storing a
 there already, since the table's length is a plain int.
 
 Limits. `==` finds what Python's hashing finds only if equal keys have equal hashes. That is known of numbers,
-text, and tuples, frozensets and dataclasses of those. Any other key that holds an unknown is concretised.
+text, and tuples, frozensets and frozen dataclasses of those. Any other key with an unknown is concretised.
 """
 
 import dataclasses
@@ -121,7 +121,8 @@ def _parts(key: Any) -> Iterable[Any] | None:
         return keys.members(key)
     if is_made_by_dataclass(kind.__hash__) and is_made_by_dataclass(kind.__eq__):
         fields = dataclasses.fields(key)
-        if all(it.hash is None for it in fields):
+        # A table finds a key by the hash that it had when it was stored, so the key must not change.
+        if kind.__dataclass_params__.frozen and all(it.hash is None for it in fields):
             return [operations.get_attribute(key, it.name) for it in fields if it.compare]
     return None
 

@@ -67,7 +67,7 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
     if comprehension := comprehension_of(items):
         total = comprehension.fold(total, add, lambda _: True)
     else:
-        for item in operations.iterate(_in_one_order(items)):
+        for item in operations.iterate(_in_one_order(items) if kind_of(start) in TOTALLY_ORDERED else items):
             total = add(total, item)
     if not rest:
         return total

@@ -36,8 +36,11 @@ def _call_cached(cached: Any, /, *arguments: Any, **keywords: Any) -> Any:
     table, key = _table_of(cached), _key(arguments, keywords, is_typed=settings["typed"])
     if (result := tables.value_at(table, key)) is not tables.ABSENT:
         return result
+    size_before = len(table)
     if not earlier_entries or (result := _earlier_entry(cached, arguments, keywords)) is MISSING:
         result = operations.apply(function, arguments, keywords)
+    if settings["maxsize"] and len(table) > size_before and path.decide(tables.has(table, key)):
+        return result  # a recursive call has stored the same key, and a cache with a size keeps that entry
     if settings["maxsize"] is None or len(table) < settings["maxsize"]:
         tables.store(table, key, result)
     elif settings["maxsize"]:

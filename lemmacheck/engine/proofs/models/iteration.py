@@ -33,8 +33,8 @@ _FILTERS = named(itertools, "dropwhile filterfalse takewhile")
 # Which of its positional arguments are iterables.
 _ITERABLES = {
     **dict.fromkeys([zip, *named(itertools, "compress product zip_longest")], slice(None)),
-    **dict.fromkeys([*_SEQUENCES, enumerate, math.prod], slice(1)),
-    **dict.fromkeys(named(itertools, "accumulate batched cycle islice pairwise tee"), slice(1)),
+    **dict.fromkeys([*_SEQUENCES, enumerate], slice(1)),
+    **dict.fromkeys(named(itertools, "batched cycle islice pairwise tee"), slice(1)),
     **dict.fromkeys(named(itertools, "combinations combinations_with_replacement permutations"), slice(1)),
     **dict.fromkeys([it for it in _FILLERS if it is not object.__init__] + _FILTERS, slice(1, 2)),
     **dict.fromkeys(
@@ -42,9 +42,6 @@ _ITERABLES = {
     ),
 }
 _ITERABLE_KEYWORDS = ("data", "iterable", "selectors")
-# Which of its positional arguments is a function.
-_FUNCTIONS = {itertools.accumulate: 1, **dict.fromkeys(_FILTERS, 0)}
-_FUNCTION_KEYWORDS = ("func", "key")
 
 
 @models_each(*_ITERABLES)
@@ -59,10 +56,11 @@ def _with_prepared_arguments(function: Any, /, *arguments: Any, **keywords: Any)
 
     given, places = list(arguments), _ITERABLES[function]
     given[places] = [as_iterable(it) for it in given[places]]
-    if (place := _FUNCTIONS.get(function, len(given))) < len(given):
-        given[place] = _as_function(given[place])
+    if given and function in _FILTERS:
+        given[0] = _as_function(given[0])
     keywords |= {name: as_iterable(it) for name, it in keywords.items() if name in _ITERABLE_KEYWORDS}
-    keywords |= {name: _as_function(it) for name, it in keywords.items() if name in _FUNCTION_KEYWORDS}
+    if "key" in keywords:
+        keywords["key"] = _as_function(keywords["key"])
     result = call_native(function, treatment, tuple(given), keywords)
     for made in result if function is itertools.tee else [result]:
         if is_iterator(made):
@@ -137,6 +135,17 @@ def _starmap(function: Any, iterable: Any) -> Any:
 @models(functools.reduce)
 def _reduce(function: Any, iterable: Any, /, *initial: Any, **keywords: Any) -> Any:
     return functools.reduce(functools.partial(call, function), iterate(iterable), *initial, **keywords)
+
+
+@models(math.prod)
+def _product(iterable: Any, /, *, start: Any = 1) -> Any:
+    return _reduce(operator.mul, iterable, start)
+
+
+@models(itertools.accumulate)
+def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
+    items, combine = iterate(iterable), functools.partial(call, operator.add if func is None else func)
+    return heap.note_derived(itertools.accumulate(items, combine, initial=initial), [items])
 
 
 @models(vars(itertools.chain)["from_iterable"], arguments=2)

@@ -56,6 +56,12 @@ def _pop(table: Any, key: Any, default: Any = ABSENT) -> Any:
     return value
 
 
+@models(dict.pop, first=True)
+def _pop_from_an_empty_dict(table: Any, key: Any, /, *default: Any) -> Any:
+    """Python does not hash the key then."""
+    return NO_MODEL if dict.__len__(table) else dict.pop(table, key, *default)
+
+
 @models(*own_methods(_DICTS, "__delitem__"), arguments=2)
 def _delete(table: Any, key: Any) -> None:
     _pop(table, key)

@@ -1,29 +1,37 @@
 """Built-in functions that look at an object itself, and so could tell a symbolic value from a plain one."""
 
 import abc
+import builtins
 import copy
 import operator
 import sys
 import typing
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from types import GetSetDescriptorType, MemberDescriptorType, UnionType
+from types import GetSetDescriptorType, MemberDescriptorType, SimpleNamespace, UnionType
 from typing import Any
 
 import numpy as np
 
 from lemmacheck.engine.proofs.interpreter import operations
-from lemmacheck.engine.proofs.interpreter.attributes import delete_attribute
+from lemmacheck.engine.proofs.interpreter.attributes import before_caching, delete_attribute
 from lemmacheck.engine.proofs.interpreter.calls import instantiate, interpreted_method, note_new_instance
 from lemmacheck.engine.proofs.interpreter.native.callbacks import hook_class
 from lemmacheck.engine.proofs.interpreter.native.effects import before_attribute_write
 from lemmacheck.engine.proofs.interpreter.native.reach import expose
 from lemmacheck.engine.proofs.symbolic import heap
-from lemmacheck.engine.proofs.symbolic.classes import MISSING, class_attribute, is_written_in_python
+from lemmacheck.engine.proofs.symbolic.classes import (
+    MISSING,
+    class_attribute,
+    is_written_in_python,
+    own_methods,
+)
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, models_each
 from lemmacheck.engine.proofs.symbolic.values import concretise, is_symbolic, kind_of
 
+_ERRORS = [it for it in vars(builtins).values() if isinstance(it, type) and issubclass(it, BaseException)]
+_WITH_COMPILED_FIELDS = (*_ERRORS, defaultdict, deque, property, SimpleNamespace)
 # What Python demands of the special method behind each function.
 _RESULT_TYPES = {str: str, repr: str, format: str, int: int, float: float, operator.index: int}
 
@@ -89,7 +97,8 @@ def _get_stored_attribute(value: Any, name: Any) -> Any:
     if is_symbolic(value):
         return _getattr(value, name)
     hook_class(type(value))
-    return object.__getattribute__(value, concretise(name, "getattr()"))
+    before_caching(value, name := concretise(name, "getattr()"))
+    return object.__getattribute__(value, name)
 
 
 @models_each(setattr, object.__setattr__, type.__setattr__, arguments=3)
@@ -107,6 +116,11 @@ def _set_by_descriptor(field: Any, target: Any, value: Any) -> None:
     operations.set_attribute(target, field.__name__, value, lambda _, __, it: field.__set__(target, it))
 
 
+@models(MemberDescriptorType.__delete__, GetSetDescriptorType.__delete__, arguments=2)
+def _delete_by_descriptor(field: Any, target: Any) -> None:
+    delete_attribute(target, field.__name__, lambda _, __: field.__delete__(target))
+
+
 @models(BaseException.add_note, arguments=2)
 def _before_add_note(error: Any, note: Any) -> Any:
     before_attribute_write(error)
@@ -115,10 +129,15 @@ def _before_add_note(error: Any, note: Any) -> Any:
     return NO_MODEL
 
 
-@models(np.ndarray.setflags, np.ndarray.resize, deque.__init__, first=True)
-def _before_reshaping(container: Any, /, *_: Any, **__: Any) -> Any:
+@models(np.ndarray.resize)
+def _resize(*_: Any, **__: Any) -> Any:
+    current.path.refuse("resize() of an array cannot be undone")
+
+
+@models(np.ndarray.setflags, *own_methods(_WITH_COMPILED_FIELDS, "__init__", "__setstate__"), first=True)
+def _before_changing_fields(value: Any, /, *_: Any, **__: Any) -> Any:
     """These change more than the items, which are all that the heap saves."""
-    heap.stop_merging_since(container)
+    heap.stop_merging_since(value)
     return NO_MODEL
 
 

@@ -130,7 +130,7 @@ def _ordering(method: Any, this: Any, that: Any) -> Any:
     if not all(issubclass(type(it), method.__objclass__) for it in (this, that)):
         return NO_MODEL
     these, those, smt = _items(method, this), _items(method, that), current.path.smt
-    if not set(map(kind_of, these + those)) <= TOTALLY_ORDERED:
+    if not set(map(kind_of, these + those)) <= {int, bool, Fraction}:  # numpy's ints give numpy's bools
         return NO_MODEL
     compare = getattr(operator, method.__name__)
     result = compare(len(these), len(those))
@@ -150,4 +150,5 @@ def _contains(method: Any, sequence: Any, value: Any) -> Any:
 
 @models_each(*_methods("count"), arguments=2)
 def _count(method: Any, sequence: Any, value: Any) -> Any:
-    return sum(boolean(operations.is_same_or_equal(item, value)) for item in _items(method, sequence))
+    matches = [operations.is_same_or_equal(item, value) for item in _items(method, sequence)]
+    return sum(map(boolean, matches))

@@ -11,7 +11,7 @@ from lemmacheck.engine.proofs.symbolic import heap, keys
 from lemmacheck.engine.proofs.symbolic.classes import own_methods
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.registry import NO_MODEL, models, models_each
-from lemmacheck.engine.proofs.symbolic.values import KEY_VIEWS, is_flat, is_symbolic
+from lemmacheck.engine.proofs.symbolic.values import KEY_VIEWS, is_flat, is_symbolic, kind_of
 
 _SETS = (set, frozenset)
 
@@ -201,6 +201,8 @@ def _pop(table: Any) -> Any:
 
 
 def _is_lazy(iterable: Any) -> bool:
+    if type(iterable) in (list, tuple):  # an item with no hash raises halfway
+        return any(kind_of(it).__hash__ is None for it in iterable)
     return not _is_set(iterable) and not is_container(iterable)
 
 

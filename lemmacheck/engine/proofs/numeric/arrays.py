@@ -38,6 +38,7 @@ _LONGEST_CONCRETISED = 10
 class SymbolicArray(Symbolic):
     __slots__ = ("dtype", "items")
     modelled = frozenset({"all", "any", "astype", "copy", "dtype", "ndim", "shape", "size", "sum", "tolist"})
+    refused = frozenset({"base", "ctypes", "data", "flags", "strides"})
     kind = np.ndarray
     __hash__ = None  # type: ignore[assignment]
     ndim = 1
@@ -55,6 +56,8 @@ class SymbolicArray(Symbolic):
             )
         array = np.array([concretise(item, operation) for item in self.items], self.dtype)
         array.flags.writeable = False  # a change to this copy would be lost
+        current.path.has_copied_an_array = True
+        current.path.merged_objects[id(array)] = array
         return array
 
     def value_in(self, model: Model) -> Any:
@@ -83,6 +86,8 @@ class SymbolicArray(Symbolic):
         if type(index) is slice:
             return SymbolicArray(self.dtype, self.items[index])
         if kind_of(index) in INT_TYPES - BOOLS:
+            if (index >= 2**63) & (index < 2**64):
+                return self.sample()[2**63]  # it raises OverflowError, and no other index does
             return item_at(self.items, index)
         if type(index) in (list, np.ndarray) and (at := np.array(index)).ndim == 1 and at.dtype.kind in "iu":
             return SymbolicArray(self.dtype, [self.items[place] for place in at])
@@ -102,9 +107,10 @@ class SymbolicArray(Symbolic):
 
     def astype(self, dtype: Any) -> Any:
         kind = np.dtype(dtype).type
-        if kind is np.bool_ or (
-            kind in NUMPY_INTS and all(is_within(int_form(it), 0, np.iinfo(kind).max) for it in self.items)
-        ):
+        keeps_the_values = kind in NUMPY_INTS and all(
+            is_within(int_form(it), 0, np.iinfo(kind).max) for it in self.items
+        )
+        if kind is np.bool_ or (keeps_the_values and np.dtype(dtype).isnative):
             return SymbolicArray(kind, [convert_int(item, kind) for item in self.items])
         return self.concretise("astype()").astype(dtype)
 
@@ -133,7 +139,7 @@ class SymbolicArray(Symbolic):
 
 def _item_by_item(name: str, a: Any, b: Any) -> Any:
     function = getattr(operator, name)
-    a, b = (np.array(it) if type(it) in (list, tuple) else it for it in (a, b))
+    a, b = (_plain_array(it) if isinstance(it, list | tuple) else it for it in (a, b))
     shape = (a if type(a) is SymbolicArray else b).shape
     if all(kind_of(it) in INT_TYPES or _is_a_row_of_ints(it, shape) for it in (a, b)):
         samples = (kind_of(it)(1) if kind_of(it) in INT_TYPES else np.ones(1, it.dtype) for it in (a, b))
@@ -146,10 +152,17 @@ def _item_by_item(name: str, a: Any, b: Any) -> Any:
     return function(concretise(a, "numpy"), concretise(b, "numpy"))
 
 
+def _plain_array(items: Any) -> Any:
+    """Of a list or a tuple, with the type that numpy picks for its plain values."""
+    rows = (_plain_array(it) if isinstance(it, list | tuple) else concretise(it, "numpy") for it in items)
+    return np.array(list(rows))
+
+
 def _is_a_row_of_ints(value: Any, shape: tuple[int]) -> bool:
     return kind_of(value) is np.ndarray and value.shape == shape and value.dtype.type in INT_TYPES
 
 
-define_operators(SymbolicArray, SIGNS.keys() - {"matmul"}, _item_by_item)
+# For `**`, the exponent's value decides the type of the result.
+define_operators(SymbolicArray, SIGNS.keys() - {"matmul", "pow"}, _item_by_item)
 for _name in BINARY_OPERATORS:
     setattr(SymbolicArray, f"__i{_name.rstrip('_')}__", SymbolicArray.__setitem__)

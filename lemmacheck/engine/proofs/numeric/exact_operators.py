@@ -91,7 +91,7 @@ def _without_a_rule(name: str, a: Any, b: Any) -> Any:
 
 
 def _numpy_takes_for_an_array(name: str, kind: type) -> bool:
-    """So `np.uint8(1) == [1]` is true, though `1 == [1]` is not. But `*` repeats a list as usual."""
+    """As in `np.uint8(1) == [1]`. The interpreter concretises such operands, but `list.index` does not."""
     if issubclass(kind, np.ndarray | np.generic | int) or (name == "mul" and kind in (list, tuple)):
         return False
     protocols = ("__len__", "__buffer__", "__array__", "__array_interface__", "__array_struct__")
@@ -205,6 +205,8 @@ def _on_reals(name: str, a: Any, b: Any) -> Any:
 def _compare(name: str, a: Any, b: Any, kinds: set[Any]) -> Any:
     if float in kinds and kinds <= {*_EXACT, float} and (_is_not_finite(a) or _is_not_finite(b)):
         return getattr(operator, name)(*(0 if is_symbolic(it) else it for it in (a, b)))  # as any number does
+    if kinds == {np.bool_, int} and not _fits_in_64_bits(a if kind_of(a) is int else b):
+        return getattr(operator, name)(np.True_, 2**64)  # it raises
     if name in ("eq", "ne"):
         formula = _equal(a, b, kinds)
     else:  # with no NaN, a < b is the opposite of b <= a
@@ -213,6 +215,10 @@ def _compare(name: str, a: Any, b: Any, kinds: set[Any]) -> Any:
         return None
     holds = current.path.smt.not_(formula) if name in ("ne", "lt", "gt") else formula
     return number(np.bool_ if kinds & _NUMPY_SCALARS else bool, Bit(holds))
+
+
+def _fits_in_64_bits(value: Any) -> bool:
+    return current.path.decide(integers.between(int_form(value), -(2**63), 2**63 - 1))
 
 
 def _is_not_finite(value: Any) -> bool:

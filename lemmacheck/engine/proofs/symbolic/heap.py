@@ -172,6 +172,7 @@ def _contents(value: Any) -> tuple[Any, Iterable[Any]]:
     if base in (bytearray, array.array):
         return bytes(value), ()
     if base is np.ndarray:
+        value = np.asarray(value)
         return (None, value.flat) if value.dtype == object else (value.tobytes(), ())
     if issubclass(base, type):
         return tuple(vars(value)), vars(value).values()
@@ -206,7 +207,7 @@ def _restore_contents(value: Any, shape: Any, items: tuple[Any, ...]) -> None:
     elif base is array.array:
         value[:] = array.array(value.typecode, shape)
     elif base is np.ndarray:
-        _restore_array(value, shape, items)
+        _restore_array(np.asarray(value), shape, items)
     elif issubclass(base, type):
         _restore_class(value, dict(zip(shape, items, strict=True)))
     elif issubclass(type(value), random.Random):
@@ -255,6 +256,7 @@ class _Field(Symbolic):
 
     def __init__(self, owner: Any, descriptor: Any) -> None:
         self._owner, self._descriptor = owner, descriptor
+        self.kind = type(owner)  # for messages
 
     def state(self) -> ObjectState:
         value = _read_slot(self._descriptor, self._owner)

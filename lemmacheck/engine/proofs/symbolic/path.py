@@ -115,6 +115,7 @@ class Path:
         self._start(pending)
         self.has_unknowns = False  # until then, the check is setting its case up
         self.is_abstract = False  # whether a loop or a call was cut, so that no plain values need take it
+        self.has_copied_an_array = False  # whether the code has got a read-only copy of a symbolic array
         self.notes: dict[Any, Any] = {}  # what a model keeps during one run, under a key of its own
 
         # Objects, each by its id.

@@ -57,6 +57,7 @@ class Symbolic:
     __slots__ = ()
     kind: Any
     modelled: frozenset[str] = frozenset()  # the attributes and methods that the code may get from it
+    refused: frozenset[str] = frozenset()  # those that its concretised copy would get wrong
     is_mutable = False  # if so, it has `state` and `restore`, and a change calls `heap.before_write` first
     __array_ufunc__ = None  # so numpy leaves `array + symbolic` to `__radd__`
 

@@ -22,7 +22,13 @@ from lemmacheck.engine.proofs.interpreter.native.callbacks import hook_class
 from lemmacheck.engine.proofs.interpreter.native.policy import Treatment, named
 from lemmacheck.engine.proofs.refusals import Unclear
 from lemmacheck.engine.proofs.symbolic import heap, keys
-from lemmacheck.engine.proofs.symbolic.classes import attributes_of, built_in_base, is_iterator, slots_of
+from lemmacheck.engine.proofs.symbolic.classes import (
+    attributes_of,
+    built_in_base,
+    is_iterator,
+    is_written_in_python,
+    slots_of,
+)
 from lemmacheck.engine.proofs.symbolic.path import current
 from lemmacheck.engine.proofs.symbolic.values import ATOMS, VIEWS, is_symbolic
 
@@ -72,8 +78,17 @@ def has_hidden_state(value: Any) -> bool:
 
 def before_compiled_write(value: Any) -> None:
     """Call it before compiled code gets an object that it may change."""
+    if type(value).__module__.startswith("numpy") and (attributes := attributes_of(value)):
+        heap.before_write(attributes)  # as of a masked array, whose Python code is not entered
+        for part in attributes.values():
+            if isinstance(part, np.ndarray):
+                before_compiled_write(part)
     if isinstance(value, set):
         keys.before_set_write(value)
+    elif isinstance(value, type) and is_written_in_python(value):
+        heap.before_write(value)
+    elif isinstance(value, np.void):  # a row of a structured array
+        before_compiled_write(value.base)
     elif isinstance(value, COPYABLE):
         if not isinstance(value, np.ndarray) or value.flags.writeable:
             heap.before_write(value)
@@ -94,6 +109,8 @@ def before_attribute_write(value: Any) -> None:
     if is_symbolic(value):
         path.refuse("an attribute of an unknown cannot be changed")
     hook_class(kind)
+    if isinstance(value, np.ndarray | np.void):  # the attribute may be its items, as in a record array
+        before_compiled_write(value)
     if (attributes := attributes_of(value)) is not None:
         heap.before_write(attributes)
     elif is_opaque(value):

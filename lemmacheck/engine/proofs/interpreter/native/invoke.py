@@ -62,8 +62,9 @@ def _call_on_symbolic_values(
     if type(function) is FunctionType and name == "__init__":
         _expose_default_factories(function)
         effects.before_attribute_write(arguments[0])
-    elif arguments and policy.may_change_first_argument(function):
-        effects.before_compiled_write(arguments[0])
+    elif policy.may_change_first_argument(function):
+        for value in arguments[:1] or keywords.values():
+            effects.before_compiled_write(value)
     result = function(*arguments, **keywords)
     is_new = isinstance(function, type) or name in _RETURN_A_NEW_OBJECT
     return heap.note_new(result) if is_new and type(result) is not tuple else result
@@ -99,6 +100,10 @@ def call_on_plain_values(function: Any, /, *arguments: Any, **keywords: Any) -> 
     before, path.callbacks_are_concretised = path.callbacks_are_concretised, True
     try:
         return function(*arguments, **keywords)
+    except ValueError:  # which is how numpy objects to a change to a read-only array
+        if path.has_copied_an_array:
+            path.refuse(f"{name_of(function)}() fails, perhaps because an unknown array cannot be changed")
+        raise
     finally:
         path.callbacks_are_concretised = before
 

@@ -11,7 +11,6 @@ import functools
 import heapq
 import inspect
 import itertools
-import math
 import operator
 import sys
 import types
@@ -74,11 +73,10 @@ _FUNCTIONS = {
     ],
     Treatment.OPERATES: [
         *(it for kind in _SEQUENCES for it in named(kind, _SEQUENCE_OPERATIONS)),
-        *named(itertools, "accumulate compress dropwhile filterfalse takewhile"),
+        *named(itertools, "compress dropwhile filterfalse takewhile"),
         *named(bisect, "bisect_left bisect_right"),
         *_HEAP_AND_INSORT,
         divmod,
-        math.prod,
     ],
     Treatment.PURE: [
         *named(inspect, "getfullargspec signature"),
@@ -125,7 +123,7 @@ _PURE_MODULES = frozenset(
     math math.integer operator re types unicodedata weakref zlib
     """.split()  # noqa: SIM905
 )
-_ENTERED_IN_DATACLASSES = ("asdict", "astuple", "replace")
+_ENTERED_IN_DATACLASSES = ("asdict", "astuple", "fields", "is_dataclass", "replace")
 _CHANCE_AND_CLOCKS = ("getpid", "getrandom", "now", "times", "today", "urandom", "utcnow")
 # Also with underscores, as in `__import__`.
 _REACH_ANYTHING = ("builtins", "eval", "exec", "getattr", "globals", "import", "input", "open")

@@ -5,6 +5,7 @@ import gc
 import operator
 import random
 import types
+from collections import defaultdict
 from fractions import Fraction
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
@@ -139,6 +140,9 @@ class _Exposer:
         kind = type(value)
         if kind in (list, set, frozenset) and ATOMS.issuperset(map(type, value)):
             return
+        if issubclass(kind, defaultdict):  # even a lookup changes it, and calls its factory
+            heap.before_write(value)
+            expose_callable(value.default_factory)
         shape, items = heap.state_of(value)
         visited = tuple([self.visit(it, is_held=True) for it in items])
         if not heap.are_identical(visited, items):
@@ -196,10 +200,9 @@ class SavingConcretiser(Concretiser):
         if isinstance(value, random.Random) or (is_module and policy.is_unsafe_name(value.__name__)):
             current.path.refuse(f"{self.operation} may depend on chance, time or the world outside")
         effects.before_compiled_write(value)
-        is_python_class = isinstance(value, type) and is_written_in_python(value)
-        if is_python_class or type(value) is types.CellType or slots_of(type(value)):
+        if type(value) is types.CellType or slots_of(type(value)):
             heap.before_write(value)
-        if is_python_class and policy.is_entered(value):
+        if isinstance(value, type) and is_written_in_python(value) and policy.is_entered(value):
             self.visit([it for name, it in vars(value).items() if not name.startswith("_abc")])
         elif isinstance(value, type):
             expose_callable(value)

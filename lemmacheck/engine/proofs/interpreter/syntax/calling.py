@@ -8,7 +8,7 @@ from lemmacheck.engine.proofs.interpreter import rounds, tables
 from lemmacheck.engine.proofs.interpreter.comprehensions import Clause, Comprehension
 from lemmacheck.engine.proofs.interpreter.errors import Carried
 from lemmacheck.engine.proofs.interpreter.frames import Evaluate, Frame
-from lemmacheck.engine.proofs.interpreter.operations import apply
+from lemmacheck.engine.proofs.interpreter.operations import apply, iterate
 from lemmacheck.engine.proofs.interpreter.rounds import LoopSource
 from lemmacheck.engine.proofs.interpreter.scopes import COMPREHENSIONS, Scope
 from lemmacheck.engine.proofs.interpreter.syntax.displays import compile_items
@@ -50,7 +50,17 @@ def _compile_parts(node: ast.Call, scope: Scope) -> Callable[[Frame], _CallParts
         frame.line = line
         return parts
 
-    return run
+    if not (keywords and len(node.args) == 1 and isinstance(starred := node.args[0], ast.Starred)):
+        return run
+    iterable = compile_expression(starred.value, scope)
+
+    def run_and_unpack_last(frame: Frame) -> _CallParts:
+        """In `f(*items, key=g())`, Python reads the items after it has called `g`."""
+        callee, items, named = function(frame), iterable(frame), keywords(frame)
+        frame.line = line
+        return callee, tuple(iterate(items)), named
+
+    return run_and_unpack_last
 
 
 @compile_expression.register
