@@ -30,6 +30,7 @@ from lemmacheck.engine.growth.counting.array_costs import of_array_call
 from lemmacheck.engine.growth.counting.costs import Cost
 from lemmacheck.engine.growth.counting.functions import HEAP_TYPE, is_opaque
 from lemmacheck.engine.growth.counting.meter import meter
+from lemmacheck.engine.growth.counting.nested_costs import of_comparing, of_finding
 from lemmacheck.engine.growth.counting.operators import (
     BINARY,
     IN_PLACE,
@@ -200,6 +201,8 @@ def _wrap_compiled_method(method: Any, receiver: Any) -> Function:
     name = method.__name__
     if name == "__contains__" and not isinstance(receiver, dict) and type(receiver).__module__ == "builtins":
         return lambda item: is_in(item, receiver)
+    if name == "remove" and isinstance(receiver, costs.SEQUENCES):
+        return partial(_remove, method)
     for kinds, by_name, default in costs.METHODS:
         if isinstance(receiver, kinds):
             cost = by_name.get(name, default)
@@ -334,15 +337,23 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
 
 def _min_or_max(choose: Function, /, *arguments: Any, **named: Any) -> Any:
     """They are mostly given two numbers."""
-    if len(arguments) > 1 and not named:
+    if len(arguments) > 1 and not named and type(arguments[0]) in (int, float):
         return choose(arguments)
-    return _call(choose, costs.of_scan, (), *arguments, **named)
+    return _call(choose, costs.of_choosing, (), *arguments, **named)
 
 
 def _on_heap(operate: Function, heap: Any, /, *item: Any) -> Any:
+    """Only one comparison is charged in full: of a new item with its parent, or of the root's children."""
+    first = (heap[(len(heap) - 1) // 2], *item) if operate is heappush and heap else heap[1:3]
+    compared = of_comparing(*first, is_equality=False) if len(first) == 2 else 0
     result = operate(heap, *item)
-    meter.charge(len(heap).bit_length())
+    meter.charge(len(heap).bit_length() + compared)
     return result
+
+
+def _remove(method: Any, item: Any, /) -> Any:
+    meter.charge(of_finding(item, method.__self__))
+    return _call(method, costs.of_removing, (method.__self__,), item)
 
 
 def _any_or_all(decide: Function, items: Any) -> Any:

@@ -10,12 +10,17 @@ from array import array
 from collections import deque
 from collections.abc import Callable
 from io import IOBase
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from lemmacheck.engine.growth.counting.nested_costs import of_comparing, of_hashing, of_looking_for
+from lemmacheck.engine.growth.counting.nested_costs import (
+    of_comparing,
+    of_hashing,
+    of_looking_for,
+    of_ordering,
+)
 
 Cost: TypeAlias = Callable[..., int]  # takes a call's result, which is None if it raised, and its arguments
 
@@ -157,6 +162,19 @@ def _count(result: Any, sequence: Any, *arguments: Any) -> int:
     return _search(None, sequence, *arguments)
 
 
+def _sort(items: Any, key: Any) -> int:
+    """`items` are in order now, and every sort must compare the neighbours in that order."""
+    return of_sorting(len(items)) + (0 if key else of_ordering(items, islice(items, 1, None)))
+
+
+def of_choosing(result: Any, *operands: Any, key: Any = None, **_: Any) -> int:
+    """`min` or `max`. Comparing an item with the result costs no more than with the item that beat it."""
+    items = operands[0] if len(operands) == 1 else operands
+    if key or not isinstance(items, list | tuple | deque | set | frozenset):
+        return size(items)
+    return len(items) + of_ordering(items, repeat(result))
+
+
 def items_moved(sequence: Any, place: Any) -> int:
     """The items that move when one goes in or out at this place."""
     length = len(sequence)
@@ -165,7 +183,7 @@ def items_moved(sequence: Any, place: Any) -> int:
     return min(length - after, after) if type(sequence) is deque else after
 
 
-def _remove(result: Any, sequence: Any, item: Any) -> int:
+def of_removing(result: Any, sequence: Any, item: Any) -> int:
     return len(sequence)  # those before it are compared, and those after it move
 
 
@@ -209,7 +227,7 @@ FUNCTIONS = _by_name(
         " collections.deque collections.OrderedDict collections.defaultdict array.array": _conversion,
         "_heapq.heapify math.fsum": of_scan,
         "_collections._count_elements _functools.reduce": _arguments,
-        "sorted": lambda result, *_, **__: of_sorting(size(result)),
+        "sorted": lambda result, *_, key=None, **__: _sort(result, key),
         "divmod": lambda result, left, right: of_operator("mod", left, right, in_place=False),
         "pow": _power,
         "math.prod math.factorial math.comb math.perm math.isqrt math.lcm": _product,
@@ -239,9 +257,8 @@ _OF_SEQUENCES = _by_name(
         "count": _count,
         "pop": lambda result, items, place=None: 0 if place is None else items_moved(items, place),
         "insert": lambda result, items, place, item: items_moved(items, place),
-        "remove": _remove,
         "extend extendleft": _arguments,
-        "sort": lambda result, items, **_: of_sorting(len(items)),
+        "sort": lambda result, items, key=None, **_: _sort(items, key),
         "rotate": lambda result, items, places=1: items_moved(items, places % max(len(items), 1)),
         "__getitem__ __setitem__ __len__ __iter__ __reversed__ __hash__": None,
     }

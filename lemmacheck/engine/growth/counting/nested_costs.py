@@ -6,7 +6,8 @@ not, since that method counts its own steps, and must not run twice.
 
 from array import array
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from itertools import compress, count, islice
 from operator import ne
 from types import FunctionType
@@ -70,6 +71,28 @@ def of_comparing(left: Any, right: Any, *, is_equality: bool = True) -> int:
 def of_looking_for(wanted: Any, items: Iterable[Any], tried: int) -> int:
     """Beyond a step for each of the items that were tried."""
     return 0 if is_small(wanted) else sum(of_comparing(wanted, it) for it in islice(items, tried))
+
+
+def of_finding(wanted: Any, items: Iterable[Any]) -> int:
+    """Likewise, up to the first item that is equal. Call it before the items change."""
+    if is_small(wanted):
+        return 0
+    total = 0
+    with suppress(Exception):  # as in `of_comparing`
+        for item in items:
+            touched, is_equal = _compare(wanted, item, True)
+            total += touched
+            if is_equal:
+                break
+    return total
+
+
+def of_ordering(items: Collection[Any], others: Iterable[Any]) -> int:
+    """Of `<` between each item and the other in its place, beyond a step for each."""
+    kinds = set(map(type, items))
+    if kinds <= _NUMBERS or (kinds <= {str, bytes} and max(map(len, items)) <= SHORT):
+        return 0
+    return sum(of_comparing(*pair, is_equality=False) for pair in zip(items, others, strict=False))
 
 
 def _compare(left: Any, right: Any, is_equality: bool) -> tuple[int, bool]:
