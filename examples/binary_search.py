@@ -1,4 +1,4 @@
-"""A binary search, proved as it is written for short lists and then for all, and its off-by-one."""
+"""A binary search, proved as it is written, and its off-by-one."""
 
 from itertools import pairwise
 
@@ -33,25 +33,5 @@ finds = Claim("search.finds", "The result splits the list at the target", roles=
 def splits_the_list(unknown, n):
     items, target = unknown.integers("items", n), unknown.integer("target")
     unknown.assume(*(a <= b for a, b in pairwise(items)))
-    place = search(items, target)
-    return all(x < target for x in items[:place]) and all(x >= target for x in items[place:])
-
-
-always_finds = Claim("search.any-length", "The same, for a list of any length", roles=[search])
-
-
-@always_finds.proof()
-def splits_any_list(unknown):
-    items, target = unknown.integers("items"), unknown.integer("target")
-    unknown.assume(all(items[i] <= items[j] for j in range(len(items)) for i in range(j)))
-    unknown.invariant(
-        search,
-        lambda items, target, low, high: (
-            0 <= low <= high <= len(items)
-            and all(x < target for x in items[:low])
-            and all(x >= target for x in items[high:])
-        ),
-        decreases=lambda low, high: high - low,
-    )
     place = search(items, target)
     return all(x < target for x in items[:place]) and all(x >= target for x in items[place:])

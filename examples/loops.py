@@ -1,6 +1,54 @@
-"""Four functions, proved as they are written, for inputs of every size."""
+"""Five functions, proved as they are written, for inputs of every size."""
 
-from lemmacheck import Claim
+from lemmacheck import Claim, role
+
+
+def binary_search(items, target):
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if items[middle] < target:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+def skips_an_item(items, target):
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if items[middle] < target:
+            low = middle + 1
+        else:
+            high = middle - 1
+    return low
+
+
+@role(builtin=binary_search)
+def search(implementation, items, target):
+    """`(items, target) -> the first place whose item is at least the target`."""
+    return implementation(items, target)
+
+
+finds = Claim("loops.search", "The result splits the list at the target", roles=[search])
+
+
+@finds.proof()
+def splits_the_list(unknown):
+    items, target = unknown.integers("items"), unknown.integer("target")
+    unknown.assume(all(items[i] <= items[j] for j in range(len(items)) for i in range(j)))
+    unknown.invariant(
+        search,
+        lambda items, target, low, high: (
+            0 <= low <= high <= len(items)
+            and all(x < target for x in items[:low])
+            and all(x >= target for x in items[high:])
+        ),
+        decreases=lambda low, high: high - low,
+    )
+    place = search(items, target)
+    return all(x < target for x in items[:place]) and all(x >= target for x in items[place:])
 
 
 def insertion_sort(items):
