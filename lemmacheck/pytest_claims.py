@@ -60,6 +60,10 @@ class PytestRun:
             rests_on = self.run.tasks[name].claim.get("rests_on", [])
             needed += [it for it in rests_on if it in selected and it in self.run.tasks and it not in needed]
 
+    def release_fixtures(self) -> None:
+        """Before a test runs again in this process, for the debugger."""
+        self._pool.release_fixtures()
+
     def _finish(self, claim_id: str) -> None:
         while claim_id not in self.run.finished:
             if next(self._results or iter(()), None) is None:  # it was not started with the others
@@ -227,6 +231,7 @@ class ClaimTest(pytest.Item):
     def _run_here(self, failed: Result) -> tuple[Result, BaseException | None]:
         from lemmacheck.running.debugging import run_here
 
+        self._runner.release_fixtures()
         result, last = run_here(self._runner.run.tasks[self.claim_id], failed)
         result.pop("code", None)
         return result, last.error

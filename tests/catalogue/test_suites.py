@@ -312,6 +312,38 @@ def test_a_fixture_lasts_as_long_as_its_scope_and_no_plugin_leaves_a_folder(lemm
     assert not (tmp_path / ".benchmarks").exists()
 
 
+EXCLUSIVE = """
+import pathlib, pytest
+from hypothesis import given, strategies as st
+
+@pytest.fixture(scope="session")
+def lock():
+    pathlib.Path("lock").mkdir()
+    yield
+    pathlib.Path("lock").rmdir()
+
+@given(x=st.integers(0, 20))
+def test_first(lock, x):
+    assert x < 10
+
+@given(x=st.integers(0, 20))
+def test_second(lock, x):
+    assert x < 5
+"""
+
+
+def test_with_one_job_only_one_worker_at_a_time_holds_a_shared_fixture(lemmacheck, tmp_path):
+    (tmp_path / "test_it.py").write_text(EXCLUSIVE)
+    # On the second seed, the remembered counterexamples need a worker with the first hash seed.
+    for seed in (0, 1):
+        options = "--tests=.", "--jobs=1", "--profile=quick", f"--seed={seed}", "--report=found.json"
+        lemmacheck("check", *options, status=1)
+        claims = json.loads((tmp_path / "found.json").read_text())["claims"]
+        assert [claim["verdict"] for claim in claims] == ["refuted", "refuted"]
+        assert all(claim["counterexample"].get("repeats_alone", True) for claim in claims)
+        assert not (tmp_path / "lock").exists()
+
+
 CHANGING = """
 from hypothesis import given, strategies as st
 

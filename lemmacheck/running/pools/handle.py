@@ -49,20 +49,24 @@ class WorkerProcess:
         self.child = start(self.files)
         self.pid: int | None = None  # known once it has started
         self.lines_covered = b""
-        self._plan: Plan | None = None  # of its last request, if it has answered that
+        self._plan: Plan | None = None  # of its last request, if it has answered that and not torn down
 
     def ask(self, request: Request, share: Share | None = None, seconds_idle: float | None = None) -> Any:
         """The answer, or `WorkerLost`. A claim is given up after `seconds_idle` without processor time."""
         self.child.send(request)
         self._plan = None
         answer = _OpenRequest(self, request, share, seconds_idle).wait()
-        self._plan = request.plan
+        self._plan = None if isinstance(request, TearDown) else request.plan
         self.lines_covered = answer.lines_covered
         return answer.value
 
+    @property
+    def may_hold_fixtures(self) -> bool:
+        return bool(self._plan and self._plan.tests)
+
     def tear_down(self) -> None:
         """Ends the fixtures that its pytest tests share. Raises `InputError` if that fails."""
-        if self._plan and self._plan.tests:
+        if self._plan and self.may_hold_fixtures:
             try:
                 self.ask(TearDown(self._plan))
             except WorkerLost as lost:

@@ -128,6 +128,7 @@ class Pool:
         return self._ask_once(request, is_last_try=True)
 
     def _ask_once(self, request: Request, *, is_last_try: bool) -> Any:
+        self.release_fixtures(except_hash_seed=None if request.fresh else request.hash_seed)
         worker, is_reusable = self._take_worker(request), False
         try:
             answer = worker.ask(request, partial(self._share, request), self.seconds_idle)
@@ -167,12 +168,29 @@ class Pool:
                 self._busy.add(worker := self._idle.pop(0))  # those of other hash seeds must not pile up
         self._retire(worker)
 
-    def _retire(self, worker: WorkerProcess) -> None:
+    def release_fixtures(self, except_hash_seed: int | None = None) -> None:
+        """Idle workers tear down their shared fixtures, since another process may need the same port or file."""
+        with self._lock:
+            holders = [it for it in self._idle if it.may_hold_fixtures and it.hash_seed != except_hash_seed]
+            for worker in holders:
+                self._idle.remove(worker)
+                self._busy.add(worker)
+        for worker in holders:
+            self._give_back(worker, is_reusable=self._tear_down(worker))
+
+    def _tear_down(self, worker: WorkerProcess) -> bool:
+        """Whether that succeeded."""
         try:
             worker.tear_down()
         except InputError as error:
             if not (self._is_closed and worker in self._busy):  # or else `close` has killed it
                 self.teardown_error = self.teardown_error or error
+            return False
+        return True
+
+    def _retire(self, worker: WorkerProcess) -> None:
+        try:
+            self._tear_down(worker)
         finally:
             with self._lock:
                 self._busy.discard(worker)

@@ -4,6 +4,8 @@ import inspect
 import os
 import random
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -80,12 +82,35 @@ class InProcessRunner(RequestRunner):
         try:
             if isinstance(request, ListClaims):
                 return self.load(request.plan).listing()
-            return self.result(request, self._watcher)
+            with _event_loop_set_aside():
+                return self.result(request, self._watcher)
         finally:
             active.has_terminal = False
             random.setstate(callers_state)
             if numpy:
                 numpy.random.set_state(callers_numpy_state)
+
+
+@contextmanager
+def _event_loop_set_aside() -> Iterator[None]:
+    """A notebook calls us from a running loop, inside which an async check could not start its own.
+
+    That loop is blocked until we return. Reference: "Extending" in the documentation of `asyncio`.
+    """
+    asyncio = sys.modules.get("asyncio")
+    if not asyncio or not (loop := asyncio._get_running_loop()):
+        yield
+        return
+    if task := asyncio.current_task():
+        asyncio._leave_task(loop, task)
+    asyncio._set_running_loop(None)
+    try:
+        yield
+    finally:
+        asyncio.set_event_loop(loop)  # `asyncio.run` leaves the thread with none
+        asyncio._set_running_loop(loop)
+        if task:
+            asyncio._enter_task(loop, task)
 
 
 def _run(request: CheckClaim | ReplayCase, claim: Claim, loaded: LoadedPlan, watcher: Watcher) -> Result:

@@ -1,5 +1,6 @@
 """`lemmacheck.check` in a process that has threads, which its forks lack."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lemmacheck import check
+from lemmacheck import Claim, check
 from lemmacheck.running.pools import from_python
 
 
@@ -58,3 +59,24 @@ def test_it_leaves_no_thread_of_its_own(claim):
     claim.exhaustive()(lambda: True)
     before = set(threading.enumerate())
     assert check(claim, jobs=2) and set(threading.enumerate()) <= before
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(2, "holds"), (1, "refuted")])
+def test_an_async_check_runs_in_a_caller_whose_event_loop_is_running(limit, verdict):
+    waits = Claim("waits", "x is under the limit")
+
+    @waits.exhaustive([{"x": 1}])
+    async def is_under(x):
+        await asyncio.sleep(0)
+        assert x < limit
+
+    async def notebook_cell():
+        task = asyncio.current_task()
+        (result,) = check(waits, isolate=False, remember=False).data["claims"]
+        assert asyncio.current_task() is task
+        await asyncio.sleep(0)
+        return result
+
+    result = asyncio.run(notebook_cell())
+    assert result["verdict"] == verdict
+    assert verdict == "holds" or result["counterexample"]["got"] == "AssertionError"
