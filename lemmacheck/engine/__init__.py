@@ -10,6 +10,7 @@ The files here are its core. Read them in this order.
 | `state` | `active`, the state of the process, to which those calls write |
 | `case_run` | one check run on one case, and the judgement of it |
 | `failures` | what an error means for the case, and how a report describes it |
+| `origins` | how one fault is told from another, also across releases |
 | `results` | the verdict, the evidence and the counterexample, as reports store them |
 | `copies`, `display`, `seeds`, `tracebacks` | helpers |
 

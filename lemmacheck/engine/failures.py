@@ -18,6 +18,7 @@ from lemmacheck.engine.exceptions import (
     WantsDebugger,
 )
 from lemmacheck.engine.instrument.assert_rewriting import failed_assert_operands
+from lemmacheck.engine.origins import make_origin
 from lemmacheck.engine.results import Failure
 from lemmacheck.engine.state import active
 from lemmacheck.engine.tracebacks import describe_error, is_in_engine, is_installed, is_ours, users_traceback
@@ -99,7 +100,7 @@ def origin_of(error: BaseException) -> str:
     if not places or isinstance(error, RecursionError):  # which ends wherever the stack happens to
         return name
     file, line, function = places[-1]
-    return f"{name} in {function}: {linecache.getline(file, line or 0).strip()}"
+    return make_origin(name, function, linecache.getline(file, line or 0).strip(), is_our_line=is_ours(file))
 
 
 def users_line(error: BaseException) -> tuple[str, int] | None:

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from lemmacheck.engine.baselines.comparison import evidence_lost, new_failure, new_shortfall, worse_cost
+from lemmacheck.engine.origins import of_another_release
 from lemmacheck.engine.results import FAILURES, PASSES, Profile, Result
 from lemmacheck.errors import InputError
 from lemmacheck.reports.reading import read_report
-from lemmacheck.reports.report import Change, Report, apply_rests_on, matches
+from lemmacheck.reports.report import Change, Report, apply_rests_on, matches, this_release
 
 
 def read_baseline(path: Path, shard: str | None = None) -> Report:
@@ -19,7 +20,19 @@ def read_baseline(path: Path, shard: str | None = None) -> Report:
         raise InputError("is not the report of a check, and cannot be a baseline", path)
     if report.get("shard", "1/1") not in ("1/1", shard):
         raise InputError(f"is only shard {report['shard']}; merge the shards to make a baseline", path)
+    if report.get("release") != this_release():
+        for result in report["claims"]:
+            _mark_origins(result)
     return report
+
+
+def _mark_origins(result: Result) -> None:
+    """As those of another release, whose own lines were not today's."""
+    if (found := result["counterexample"]) and "origin" in found:
+        found["origin"] = of_another_release(found["origin"])
+    for entry in result["evidence"]:
+        for fault in entry.get("record", {}).get("faults", []):
+            fault["origin"] = of_another_release(fault["origin"])
 
 
 def ran_under(result: Result, report: Report) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Literal, NotRequired, TypedDict
 
 from lemmacheck.engine.results import PASSES, Profile, Result
@@ -30,6 +31,7 @@ class Report(TypedDict):
     instances: list[str]
     planned: list[str]  # the claims of the whole run, in all its shards
     partial: bool  # the run was cut short
+    release: NotRequired[str]  # of lemmacheck; 0.3.0 and earlier do not say
     directory: NotRequired[str]  # where file names start from, relative to the report's own folder
     shard: NotRequired[str]
     replayed: NotRequired[bool]  # only stored counterexamples ran
@@ -44,6 +46,13 @@ class Report(TypedDict):
     code: NotRequired[dict[str, str]]  # digests of the files that the run loaded
     packages: NotRequired[dict[str, str]]  # the same for installed packages, in a shard
     from_python: NotRequired[bool]  # `lemmacheck.check` made it, so no command need be able to repeat it
+
+
+@cache
+def this_release() -> str:
+    from importlib.metadata import version  # slow to import
+
+    return version("lemmacheck")
 
 
 def matches(claim_id: str, patterns: Sequence[str]) -> bool:

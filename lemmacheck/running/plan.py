@@ -14,7 +14,7 @@ from lemmacheck.engine.results import (
     Result,
 )
 from lemmacheck.engine.search.saved_corpus import Turn
-from lemmacheck.reports.report import FORMAT, Report, apply_rests_on
+from lemmacheck.reports.report import FORMAT, Report, apply_rests_on, this_release
 
 DEFAULT_TIMEOUTS: dict[Profile, float] = {"quick": 120, "ci": 300, "deep": 3600}
 
@@ -62,6 +62,7 @@ class Plan:
         tested = {role for result in results for role in result.get("under_test", result["roles"])}
         report: Report = {
             "format": FORMAT,
+            "release": this_release(),
             "seed": self.seed,
             "profile": self.profile,
             "false_alarm_bound": FALSE_ALARM_BOUND,

@@ -10,6 +10,7 @@ import pytest
 
 from lemmacheck.reports.formats import FORMATS
 from lemmacheck.reports.reading import read_report
+from lemmacheck.reports.report import this_release
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -87,6 +88,20 @@ def test_a_report_of_0_3_0_serves_as_a_baseline(lemmacheck):
     )
     refuted = [name for name, verdict in verdicts(stored).items() if verdict == "refuted"]
     assert {it["id"]: it["change"] for it in report["changes"]} == dict.fromkeys(refuted, "known")
+
+
+@pytest.mark.parametrize(
+    ("fields", "change"), [({}, "known"), ({"release": this_release()}, "refuted")], ids=["then", "today"]
+)
+def test_a_built_in_line_is_compared_only_within_one_release(lemmacheck, tmp_path, fields, change):
+    """The line of this claim that refutes the code has been reworded since 0.3.0."""
+    stored = read_report(STORED / "0.3.0-built-in.json")
+    (tmp_path / "baseline.json").write_text(json.dumps(stored | fields))
+    options = [f"--impl=arthur={stored['implementations']['arthur']}", "--baseline=baseline.json"]
+    options += ["--profile=quick", "--no-remember", "--jobs=1", "--json"]
+    report = lemmacheck("check", *stored["planned"], *options, status=0 if change == "known" else 1)
+    assert [it["change"] for it in report["changes"]] == [change]
+    assert "another release" not in json.dumps(report)
 
 
 def test_the_counterexamples_that_0_3_0_remembered_still_run_first(lemmacheck, tmp_path):

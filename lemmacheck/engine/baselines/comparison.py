@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from lemmacheck.engine.baselines.pairing import CheckKey, check_entries, match_checks
 from lemmacheck.engine.baselines.terms import looser_in_case, looser_in_total
 from lemmacheck.engine.kinds import kind_named
+from lemmacheck.engine.origins import is_same_origin
 from lemmacheck.engine.results import CheckRecord, Counterexample, Evidence, Result, repeats_alone
 
 _ANSWERS = ("wrong_value", "requirement", "crash")  # the faults whose `got` is what the code did
@@ -31,7 +32,9 @@ def is_same_fault(baseline: Result, new: Counterexample) -> bool:
     old = baseline["counterexample"]
     if not old or old.get("flattened") or not repeats_alone(old):
         return True
-    if old.get("origin") != new.get("origin") or (old["fault"] in _ANSWERS and old["got"] != new["got"]):
+    if not is_same_origin(old.get("origin", ""), new.get("origin", "")):
+        return False
+    if old["fault"] in _ANSWERS and old["got"] != new["got"]:
         return False
     kinds = {entry["kind"] for entry in baseline["evidence"] if entry["check"] == old["check"]}
     return all(kind_named(kind).is_same_fault(old, new) for kind in kinds)
@@ -66,9 +69,10 @@ def _new_failure_in_check(old: Evidence | None, new: Evidence, baseline: Result)
         return "passed in the baseline, and now fails"
     if not now:
         return ""
-    origins = {fault["origin"] for fault in then["faults"]}
-    if any(fault.get("is_new") or fault["origin"] not in origins for fault in now.get("faults", [])):
-        return "has a fault that the baseline does not have"
+    for fault in now.get("faults", []):
+        is_known_origin = any(is_same_origin(it["origin"], fault["origin"]) for it in then["faults"])
+        if fault.get("is_new") or not is_known_origin:
+            return "has a fault that the baseline does not have"
     stored = baseline["counterexample"]
     if stored and not repeats_alone(stored):  # flaky code fails on other cases in every run
         return ""

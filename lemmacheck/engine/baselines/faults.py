@@ -11,7 +11,7 @@ Limits. Compiled code has no blocks. There, only a case that passed in the basel
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
 from typing import cast
@@ -21,6 +21,7 @@ from lemmacheck.engine.case_run import CaseRun, Judgement
 from lemmacheck.engine.cases.encoding import abbreviate
 from lemmacheck.engine.cases.listed import AnyCase
 from lemmacheck.engine.failures import origin_of
+from lemmacheck.engine.origins import is_same_origin
 from lemmacheck.engine.results import CheckRecord, Counterexample, KnownFault, Phase, StoredCase
 from lemmacheck.engine.search.feedback.coverage import Coverage
 
@@ -116,7 +117,7 @@ class FaultTriage:
         record["failing"] = " ".join(self._digests.failing)
         record["passing"] = " ".join(self._digests.passing)
         origins = {first.get("origin", ""), *(failure.origin for failure in self._failures.values())}
-        faults = [it for it in map(_as_fault, self.known or [_as_fault(first)]) if it["origin"] in origins]
+        faults = _still_there(map(_as_fault, self.known or [_as_fault(first)]), origins)
         with self._coverage:
             for fault in faults if self._coverage.is_measured else ():
                 if "choices" in fault and (run := find(fault)):
@@ -221,6 +222,16 @@ def _origin(judgement: Judgement) -> str:
         return judgement.crash.get("origin", "")
     assert judgement.error
     return origin_of(judgement.error)
+
+
+def _still_there(known: Iterable[KnownFault], origins: set[str]) -> list[KnownFault]:
+    """The known faults that have one of today's origins, each under today's name for it."""
+    return [
+        fault | {"origin": origin}
+        for fault in known
+        for origin in sorted(origins)
+        if is_same_origin(fault["origin"], origin)
+    ]
 
 
 def _has_origin(faults: list[KnownFault], origin: str) -> bool:

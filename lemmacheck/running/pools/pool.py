@@ -169,7 +169,7 @@ class Pool:
         self._retire(worker)
 
     def release_fixtures(self, except_hash_seed: int | None = None) -> None:
-        """Idle workers tear down their shared fixtures, since another process may need the same port or file."""
+        """Idle workers tear down their shared fixtures, since another process may need the same port."""
         with self._lock:
             holders = [it for it in self._idle if it.may_hold_fixtures and it.hash_seed != except_hash_seed]
             for worker in holders:
