@@ -18,7 +18,7 @@ class Finished(PathStop):
 
 
 class Restart(PathStop):
-    """The proof must start again, because a setting of its `Theory` has changed."""
+    """The proof must start again, because a setting of its `ProofState` has changed."""
 
 
 class Refusal(PathStop, Undecided):
@@ -34,7 +34,7 @@ class Unconfirmed(Refusal):
 
 
 class Unclear(Refusal):
-    """What the proof states is unclear, so a failure on plain values would refute nothing."""
+    """The statement, or the state that it starts from, is unclear. So no plain run could refute it."""
 
 
 class SolverGaveUp(PathStop):

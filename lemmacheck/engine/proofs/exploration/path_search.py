@@ -54,7 +54,7 @@ class PathSearch:
         self._followed = self._steps = 0
         self._own_limit: int | None = None  # on paths, from `unknown.limit`
         self._stop_after = math.inf  # so many paths, once the verdict is known
-        self._inputs: float = 1  # the most that any path has
+        self._inputs: float = 1  # how many values the unknowns have, on the path with the most
         self._share_done = 0.0  # of the tree of paths, were it balanced
         self._coverage = all_sizes.SizeCoverage()
         self._size = UNMEASURED  # of the counterexample
@@ -106,7 +106,7 @@ class PathSearch:
 
     def _refuse(self, refusal: Refusal) -> None:
         if not isinstance(refusal, TooMuchWork):
-            self._inputs = math.inf  # running each input may not overrule it
+            self._inputs = math.inf  # so the inputs are not run in turn, which could hide this refusal
         self.found.refusal = self.found.refusal or refusal
 
     def _follow(self, pending: PendingPath) -> None:

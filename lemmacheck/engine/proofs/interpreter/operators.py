@@ -121,7 +121,8 @@ def _numpy_converts_an_operand(name: str, a: Any, b: Any) -> bool:
         return False
     if kind_of(own) is np.ndarray:  # `SymbolicArray` takes lists, and an array of objects takes any number
         return kind_of(other) is not Fraction and type(other) not in (list, tuple)
-    return name not in ("mul", "mod")  # these repeat or format a sequence, as for any int
+    is_formatted = name == "mod" and kind_of(a) in (str, bytes)
+    return name != "mul" and not is_formatted  # `*` repeats a sequence, as with any int
 
 
 def _ask(value: Any, name: str, other: Any) -> Any:
@@ -133,7 +134,7 @@ def _ask(value: Any, name: str, other: Any) -> Any:
 
 
 def _within_one_class(name: str, a: Any, b: Any) -> Any:
-    """If its method is interpreted, compiled code need not see the operands. Or else `NO_MODEL`."""
+    """For two operands of one class: what its own method gives if that is interpreted, or else `NO_MODEL`."""
     if name == "ne" and class_attribute(type(a), "__ne__") is object.__ne__:
         return NO_MODEL if (equal := _ask(a, "__eq__", b)) is NotImplemented else negate(equal)
     if not calls.interpreted_method(a, _METHODS[name]):
@@ -158,7 +159,7 @@ def _with_a_symbolic_operand(name: str, a: Any, b: Any) -> Any:
 
 
 def _as_int(value: Any, method: str) -> Any:
-    """Such as a member of an `IntEnum`, where its class leaves the operation to `int`."""
+    """The int in a subclass's value, such as an `IntEnum`'s, if the class inherits the method from `int`."""
     kind = type(value)
     if kind in ATOMS or not issubclass(kind, int):
         return value

@@ -21,6 +21,7 @@ from lemmacheck.engine.proofs.interpreter import operations
 from lemmacheck.engine.proofs.interpreter.native.callbacks import hook_class
 from lemmacheck.engine.proofs.interpreter.native.policy import is_made_by_dataclass
 from lemmacheck.engine.proofs.interpreter.native.reach import concretise_all, expose
+from lemmacheck.engine.proofs.numeric.arithmetic import convert_int
 from lemmacheck.engine.proofs.smt.terms import Formula
 from lemmacheck.engine.proofs.symbolic import heap, keys
 from lemmacheck.engine.proofs.symbolic.exits import merge_values
@@ -168,17 +169,21 @@ def _matches(table: Any, key: Any) -> _Options:
 
 def _equal_keys(table: Any, key: Any) -> _Options:
     """Each stored key that may equal the key, with the condition under which it does."""
-    found = []
+    found, key = [], _without_numpy(key)
     for stored in keys.stored_keys(table):
-        other = keys.unwrap(stored)
-        if issubclass(kind_of(other), tuple) != issubclass(kind_of(key), tuple):  # numpy would broadcast
-            continue
-        is_it = operations.is_same_or_equal(other, key)
+        is_it = operations.is_same_or_equal(_without_numpy(keys.unwrap(stored)), key)
         if (known := current.path.known.get(is_it)) is True:
             return [(True, stored)]
         if known is None:
             found.append((is_it, stored))
     return found
+
+
+def _without_numpy(key: Any) -> Any:
+    """With Python's ints for numpy's, whose `==` may broadcast or raise on a key that has another hash."""
+    if type(key) is tuple:
+        return tuple(map(_without_numpy, key))
+    return convert_int(key, int) if issubclass(kind_of(key), np.integer | np.bool_) else key
 
 
 def _any_of(options: _Options) -> Formula:

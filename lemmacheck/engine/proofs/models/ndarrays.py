@@ -80,6 +80,15 @@ def _dot(this: Any, that: Any) -> Any:
         return sum(products.items, products.dtype.type(0))
 
 
+@models(divmod, arguments=2)
+def _divmod(this: Any, that: Any) -> Any:
+    """numpy turns a list into an array, whose type depends on the plain items."""
+    kinds = {kind_of(this), kind_of(that)}
+    if kinds & {list, tuple} and any(issubclass(it, np.generic | np.ndarray) for it in kinds):
+        return divmod(*concretise_all((this, that), "divmod()"))
+    return NO_MODEL
+
+
 @models(np.ndarray.__getitem__, arguments=2)
 def _get_item(array: Any, index: Any) -> Any:
     """An array of objects may hold symbolic ones, which are only moved."""

@@ -73,7 +73,7 @@ def _set_item(items: Any, index: Any, value: Any) -> Any:
 
 @models(list.append, arguments=2)
 def _append(items: Any, value: Any) -> Any:
-    """It is only a quicker way to what happens without a model."""
+    """A fast path: the call would give the same without this model."""
     if type(items) is not list:
         return NO_MODEL
     heap.before_write(items)

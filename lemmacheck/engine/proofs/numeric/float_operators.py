@@ -58,7 +58,7 @@ def _apply(name: str, a: Any, b: Any) -> Any:
 
 def _is_no_number(kind: type) -> bool:
     is_built_in = kind in (str, bytes, list, tuple, dict, set, type(None))
-    return is_built_in or (built_in_base(kind) is object and kind is not Fraction)
+    return is_built_in or (built_in_base(kind) is object and not issubclass(kind, Fraction))
 
 
 def _compute(name: str, a: Any, b: Any) -> Any:

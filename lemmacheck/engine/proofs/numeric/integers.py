@@ -157,7 +157,7 @@ def _note_nonlinear(a: IntForm, b: IntForm) -> None:
             current.path.need_bit_vectors()
 
 
-# The binary operations are named as in `operator`, and `arithmetic` looks them up by those names.
+# The binary operations are named as in `operator`, and `exact_operators` looks them up by those names.
 
 
 def add(a: IntForm, b: IntForm) -> IntForm:

@@ -19,7 +19,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from lemmacheck.engine.proofs.refusals import KEEPS_STATE
+from lemmacheck.engine.proofs.refusals import KEEPS_STATE, Unclear
 from lemmacheck.engine.proofs.symbolic.classes import MISSING, built_in_base, is_iterator, slots_of
 from lemmacheck.engine.proofs.symbolic.path import Region, current
 from lemmacheck.engine.proofs.symbolic.values import ObjectState, Symbolic
@@ -59,7 +59,7 @@ def birth_of(value: object) -> int:
 
 
 def note_stand_in(iterator: T) -> T:
-    """Records that it gives the items of one of Python's own iterators, but has another type."""
+    """Marks an iterator of the prover's that replaces one of Python's, so that `type` on it is refused."""
     current.path.stand_in_iterators[id(iterator)] = iterator
     return iterator
 
@@ -92,12 +92,13 @@ def before_lasting_write(value: object) -> None:
     """Call it before a change that cannot be undone, such as taking an item from an iterator."""
     path = current.path
     if path.has_unknowns and birth_of(value) == OLDER_THAN_THE_RUN:
-        path.refuse(f"{KEEPS_STATE}: this {type(value).__name__} is older than the run, and cannot be reset")
+        what = f"this {type(value).__name__} is older than the run, and cannot be reset"
+        path.refuse(f"{KEEPS_STATE}: {what}", Unclear)  # a run on plain values would use it up for the next
     stop_merging_since(value)
 
 
 def stop_merging_since(value: object) -> None:
-    """No open region that is younger than the object is undone. Its other paths make the object again."""
+    """Gives up merging each region that began after the object was made, since it cannot be undone."""
     current.path.cannot_undo(max(birth_of(value), 0))
 
 

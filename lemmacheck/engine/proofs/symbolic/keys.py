@@ -6,7 +6,8 @@ The table stays Python's own, so that its aliases see every change. A symbolic k
 The order of a set depends on the hashes of its members. So a loop over a set with symbolic members is tried
 in every order, each on a path of its own.
 
-Limits. A set that has lost all its symbolic members has one order again, which need not be Python's.
+Limits. A set that has lost all its symbolic members, or is computed from one that has some, has one order
+again, which need not be Python's.
 """
 
 import gc

@@ -23,7 +23,7 @@ from lemmacheck.engine.proofs.symbolic import heap
 from lemmacheck.engine.proofs.symbolic.exits import DROPPED, RegionExit, merge_exits
 from lemmacheck.engine.proofs.symbolic.path import Answer, Merged, Path, PendingPath, Region, current
 
-_HOPELESS = 5  # exits of which no two can be merged
+_HOPELESS = 5  # with this many exits, of which no two merge, the regions around it give up too
 _LOWEST_SCORE = -2  # below it, a site is no longer tried
 
 _KeptGroups = dict[int, tuple[Merged, RegionExit]]  # by the id of the group's entry in a trace
@@ -139,7 +139,7 @@ def exits_of(run: Callable[[], Any], frame: Variables | None = None) -> list[Reg
 
 
 def raise_again(error: BaseException) -> NoReturn:
-    """Without making the error that is being handled its context."""
+    """Raises the error, and leaves its `__context__` as it was."""
     context = error.__context__
     try:
         raise error

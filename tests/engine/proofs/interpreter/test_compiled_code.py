@@ -171,6 +171,11 @@ def described(value):
         lambda bits, n: operator.gt(Fraction(1, 3), bits[0]),
         lambda bits, n: operator.le(bytearray(b"a"), bits),
         lambda bits, n: (bits[0] == 1) < 2**63 - n,
+        lambda bits, n: bits[0] % [2 + n],
+        lambda bits, n: divmod(bits, [1 + n, 1])[0],
+        lambda bits, n: len({bits[0], range(3)}),
+        lambda bits, n: len({(bits[0] == 1, n), (2**64, 1)}),
+        lambda bits, n: n.to_bytes(bits[0] + 1),
     ],
     ids=by_line,
 )
@@ -239,6 +244,27 @@ def adds_a_set_in_the_order_of_its_display(unknown):
 def test_a_false_statement_is_refuted_or_refused(falsehood):
     found = explore(falsehood)
     assert found.refusal or found.counterexample is not None
+
+
+def test_a_float_equals_a_subclass_of_fraction():
+    class Half(Fraction):
+        pass
+
+    found = explore(lambda unknown: unknown.value("x", float) * 1.0 != Half(1, 2))
+    assert found.refusal or found.counterexample is not None
+
+
+def test_an_old_iterator_is_left_alone_and_refutes_nothing():
+    tickets = itertools.count()
+
+    def gets_the_first_ticket(unknown):
+        if unknown.integer("n") > 0:
+            return next(tickets) == 0
+        return next(tickets) < 1
+
+    found = explore(gets_the_first_ticket)
+    assert (found.counterexample, next(tickets)) == (None, 0)
+    assert "cannot be reset" in str(found.refusal)
 
 
 def test_resizing_an_array_is_refused():

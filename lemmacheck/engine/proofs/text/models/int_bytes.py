@@ -1,5 +1,6 @@
 """Models of ints as bytes: `int.to_bytes`, `int.from_bytes` and `struct`."""
 
+import operator
 import re
 import struct
 from collections.abc import Sequence
@@ -50,7 +51,8 @@ class _IntField(NamedTuple):
 
 @type_checked(int.to_bytes)
 def _to_bytes(value: Any, length: Any = 1, byteorder: Any = "big", *, signed: Any = False) -> Any:
-    field = _IntField(concretise(length, "a length"), concretise(byteorder, "a byte order"), bool(signed))
+    size = operator.index(concretise(length, "a length"))
+    field = _IntField(size, concretise(byteorder, "a byte order"), bool(signed))
     (0).to_bytes(field.size, field.order)  # raises if either is wrong
     if field.size > _MOST_BYTES or (field.is_signed and not field.size):
         return NO_MODEL
