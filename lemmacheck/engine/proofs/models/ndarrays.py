@@ -85,7 +85,7 @@ def _divmod(this: Any, that: Any) -> Any:
     """numpy turns a list into an array, whose type depends on the plain items."""
     kinds = {kind_of(this), kind_of(that)}
     if kinds & {list, tuple} and any(issubclass(it, np.generic | np.ndarray) for it in kinds):
-        return divmod(*concretise_all((this, that), "divmod()"))
+        return divmod(concretise_all(this, "divmod()"), concretise_all(that, "divmod()"))
     return NO_MODEL
 
 

@@ -53,7 +53,7 @@ class AliasFinder:
         return self._count_references(values) == 1
 
     def _may_be_held_unseen(self, values: Any) -> bool:
-        """Whether something that is no variable may hold it: a caller's operand, or an enclosing statement."""
+        """Whether it may be held outside any variable: as a caller's operand, or by an outer statement."""
         maker, _ = current.path.list_sites.get(id(values), (None, None))
         if maker is not self.frame or (routine := self.frame.routine).suspends:
             return True
