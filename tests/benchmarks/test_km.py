@@ -132,8 +132,10 @@ def test_distance_from_the_machines_limit(timed, monkeypatch, by):
     if by == "lemmacheck":
         timed(work, lambda: at_full_size(tree), rounds=3)
         return
-    plan_of = km_estimates.plan_of
-    monkeypatch.setattr(km_estimates, "compile_plan", lambda *what: made.append(plan_of(*what)) or made[-1])
+    compile_plan = km_estimates.compile_plan
+    monkeypatch.setattr(
+        km_estimates, "compile_plan", lambda *what: made.append(compile_plan(*what)) or made[-1]
+    )
     blocks = at_full_size(tree).samples / (64 * 2 * LANES)
     # The last pass is over all the samples. A row is two values, which Threefry makes in 44 operations.
     cost = {plans.DRAW: 44, plans.XOR_DRAWS: 90, plans.SELECT: 2, plans.XOR: 2, plans.COUNT: 6}
