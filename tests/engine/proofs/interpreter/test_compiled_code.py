@@ -8,7 +8,7 @@ import itertools
 import math
 import operator
 import types
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from fractions import Fraction
 
 import numpy as np
@@ -61,6 +61,13 @@ def with_a_factory():
     return source, defaultdict(source.pop)
 
 
+def with_a_made_class():
+    source = [1]
+    return source, dataclasses.make_dataclass(
+        "Made", [("x", int, dataclasses.field(default_factory=source.pop))]
+    )
+
+
 # Each makes an object, changes it, and looks at it.
 CHANGES = [
     (lambda: np.zeros(1, [("x", int)]), lambda it: operator.setitem(it[0], "x", 4), np.ndarray.tolist),
@@ -71,6 +78,7 @@ CHANGES = [
     (lambda: np.ma.array([1, 2]), lambda it: operator.setitem(it, 0, np.ma.masked), total),
     (lambda: defaultdict(int), lambda it: operator.mod("%(key)s", it), len),
     (with_a_factory, lambda it: operator.mod("%(key)s", it[1]), lambda it: len(it[0])),
+    (with_a_made_class, lambda it: it[1](), lambda it: len(it[0])),
     (lambda: defaultdict(int), lambda it: it.__init__(str), lambda it: it[0]),
     (lambda: StopIteration(1), lambda it: it.__init__(2), lambda it: it.value),
     (ValueError, lambda it: it.__setstate__({"x": 1}), vars),
@@ -142,6 +150,7 @@ def caches_the_inner_call(a, b):
         lambda a, b: math.prod([np.array([1, 2]), [a, b]]).dtype.kind,
         lambda a, b: list(itertools.accumulate([np.array([1, 2]), [a, b]]))[1].dtype.kind,
         lambda a, b: list(itertools.accumulate([a, b], func=max, initial=0)),
+        lambda a, b: namedtuple("Pair", "a b")(a, b).__module__,
         adds_until_it_fails,
         unpacks_after_the_keywords,
         caches_the_inner_call,

@@ -113,6 +113,10 @@ def _note_result(result: Any, given: tuple[Any, ...]) -> Any:
     path = current.path
     if type(result) is memoryview:
         path.refuse("a memoryview could change an object unseen")
+    if isinstance(result, type) and result.__module__ == __name__:
+        # `namedtuple` and `make_dataclass` take their caller's module. A class of ours would be trusted.
+        frame: Any = path.position
+        result.__module__ = frame.globals.get("__name__", "__main__") if frame else "__main__"
     is_known_to_be_older = id(result) in path.births or type(result) is decimal.Context
     if effects.has_hidden_state(result) and not is_known_to_be_older:
         heap.note_derived(result, filter(is_iterator, given))
