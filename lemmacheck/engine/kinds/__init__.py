@@ -82,7 +82,7 @@ class Kind:
         # A generator or a list would be true whatever the code does.
         if not isinstance(returned, (int, *numpy_types("integer", "bool_"))) or returned not in (0, 1):
             what = type(returned).__name__
-            raise MisusedClaim(f"a {self.name} check returns True, False or nothing, not this {what}")
+            raise MisusedClaim(f"this check must return True, False or nothing, not this {what}")
         if not returned:
             raise Refutation("the check returned False", True, returned, fault="false")
 
