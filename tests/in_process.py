@@ -6,12 +6,13 @@ import json
 from lemmacheck.engine.case_run import Watcher
 from lemmacheck.engine.checking.claim_run import RunConfig, check_claim
 from lemmacheck.engine.checking.replay import replay_claim
+from lemmacheck.engine.instrument import freeze_heap
 
 
-def freeze_heap():
+def freeze_if_large():
     """As a worker does after its imports. Else each search would scan all that the test session holds."""
     if len(gc.get_objects()) > 30_000:
-        gc.freeze()
+        freeze_heap()
 
 
 def checked(claim, seed=0, **implementations):
@@ -19,7 +20,7 @@ def checked(claim, seed=0, **implementations):
 
 
 def checked_under(profile, claim, implementations=None, seed=0, false_alarm=1e-9):
-    freeze_heap()
+    freeze_if_large()
     return check_claim(claim, RunConfig(seed, profile, implementations or {}, {}, false_alarm), Watcher())
 
 

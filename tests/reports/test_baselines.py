@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from in_process import freeze_heap
+from in_process import freeze_if_large
 
 from lemmacheck import Claim, Trials, by_profile, case_rng, count, expect, premise, role
 from lemmacheck.reports.output import save
@@ -57,7 +57,7 @@ class Gate:
         self.baseline = folder / "base.json"
 
     def __call__(self, claim, code=None, *, may_crash=False, **options):
-        freeze_heap()
+        freeze_if_large()
         given = CallerObjects([claim], {"double": code} if code else {})
         earlier = str(self.baseline) if self.baseline.exists() else None
         impl = ["double=x:x"] if code else []

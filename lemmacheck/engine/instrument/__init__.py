@@ -20,7 +20,7 @@ Read `definitions`, then `patches`. `assert_rewriting` is a small transformer, a
 from lemmacheck.engine.instrument.calls import call_profiled, functions_called, is_under_test
 from lemmacheck.engine.instrument.definitions import Definition, definition_of, definitions_of
 from lemmacheck.engine.instrument.embedding import embed
-from lemmacheck.engine.instrument.patches import Patch, live_functions
+from lemmacheck.engine.instrument.patches import Patch, freeze_heap, live_functions
 
 __all__ = [
     "Definition",
@@ -29,6 +29,7 @@ __all__ = [
     "definition_of",
     "definitions_of",
     "embed",
+    "freeze_heap",
     "functions_called",
     "is_under_test",
     "live_functions",

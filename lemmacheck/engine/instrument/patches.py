@@ -62,6 +62,15 @@ def live_functions(files: Collection[str]) -> set[FunctionType]:
     return {function for function in candidates if function.__code__.co_filename in files}
 
 
+def freeze_heap() -> None:
+    """As `gc.freeze`, but it spares `live_functions` another scan of all that was frozen before."""
+    unfrozen = _unfrozen_functions()
+    if _frozen.marker in unfrozen:
+        _frozen.freeze(unfrozen)
+    else:
+        gc.freeze()
+
+
 def _unfrozen_functions() -> list[FunctionType]:
     return [it for it in gc.get_objects() if type(it) is FunctionType]
 
@@ -73,16 +82,19 @@ class _FrozenFunctions:
     """
 
     def __init__(self) -> None:
-        self.by_file: dict[str, list[FunctionType]] = {}
+        self.by_file: dict[str, set[FunctionType]] = {}
         self.marker: object = None
 
     def scan(self) -> None:
-        self.by_file = {}
+        self.by_file, self.marker = {}, lambda: None
         if gc.get_freeze_count():
             gc.unfreeze()
-            for function in _unfrozen_functions():
-                self.by_file.setdefault(function.__code__.co_filename, []).append(function)
-            gc.freeze()
+            self.freeze(_unfrozen_functions())
+
+    def freeze(self, unfrozen: list[FunctionType]) -> None:
+        for function in unfrozen:
+            self.by_file.setdefault(function.__code__.co_filename, set()).add(function)
+        gc.freeze()
         self.marker = lambda: None
 
 

@@ -11,6 +11,7 @@ import sys
 from typing import Any, NoReturn
 
 from lemmacheck.engine.exceptions import WantsDebugger
+from lemmacheck.engine.instrument import freeze_heap
 from lemmacheck.engine.state import active
 from lemmacheck.errors import StartError
 from lemmacheck.processes.messages import Channel, portable_error
@@ -102,7 +103,7 @@ class _Worker:
         self._coverage.start(plan.coverage)
         loaded = self._runner.load(plan)
         if not gc.isenabled():  # a worker starts with the collector off
-            gc.freeze()  # what is loaded stays, so no collection need look at it
+            freeze_heap()  # what is loaded stays, so no collection need look at it
             gc.enable()
         self._channel.send(Loaded())
         if isinstance(request, ListClaims):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
-from in_process import freeze_heap
+from in_process import freeze_if_large
 
 from lemmacheck import Claim
 from lemmacheck.engine.baselines.comparison import evidence_lost
@@ -46,7 +46,7 @@ NARROW_AND_WIDE = [
 
 
 def losses(before, after, seed=0):
-    freeze_heap()
+    freeze_if_large()
     old = check_claim(before, RunConfig(0, "ci", {}, {}, 1e-8), Watcher(), Survey(is_guided=False))
     new = check_claim(
         after, RunConfig(seed, "ci", {}, {}, 1e-8), Watcher(), Survey(old["evidence"], is_guided=False)

@@ -8,6 +8,7 @@ from lemmacheck.engine.instrument import (
     definition_of,
     definitions_of,
     embed,
+    freeze_heap,
     functions_called,
     live_functions,
 )
@@ -88,7 +89,9 @@ def test_asserts_that_pytest_has_rewritten_keep_their_explanation():
 
 
 def test_functions_are_found_after_each_further_freeze(module):
-    for made in range(1, 4):
-        kept = [module.adder(n) for n in range(made)]
-        gc.freeze()
+    kept = []
+    for freezes in ([gc.freeze], [freeze_heap], [freeze_heap, freeze_heap], [gc.freeze, freeze_heap]):
+        for freeze in freezes:
+            kept.append(module.adder(len(kept)))
+            freeze()
         assert live_functions([module.__file__]) >= {module.adder, *kept}
