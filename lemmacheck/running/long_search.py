@@ -51,7 +51,8 @@ class LongSearch:
                 while len(running) < self._pool.jobs and (turn := self._next_turn()):
                     claim, task = turn
                     running[threads.submit(self._pool.result, task)] = claim
-                if not running:
+                # A turn that goes on with a claim that another has refuted is not waited for.
+                if all(claim.result["counterexample"] for claim in running.values()):
                     return
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     self._take(claim := running.pop(future), future.result())

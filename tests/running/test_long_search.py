@@ -1,5 +1,7 @@
 """`--for` searches for the time given, and keeps its corpus."""
 
+import json
+
 import pytest
 
 CLAIMS = """
@@ -40,6 +42,17 @@ def test_a_long_search_adds_cases_keeps_its_corpus_and_refutes(lemmacheck, tmp_p
     report = lemmacheck("check", "parses", "--claims", "long.py", "--for", "1h", "--json", status=1)
     assert report["claims"][0]["counterexample"]["input"] == {"text": "GET /admin"}
     lemmacheck("check", "parses", "--claims", "long.py", status=1)
+
+
+def test_a_saved_case_runs_although_it_is_longer_than_all_that_a_turn_draws(lemmacheck, tmp_path):
+    (tmp_path / "long.py").write_text(CLAIMS.replace("    parse(text)\n", "    assert len(text) < 200\n"))
+    corpus, search = tmp_path / ".lemmacheck" / "corpus", ["check", "parses", "--claims=long.py", "--jobs=1"]
+    for seconds in (1, 4, 16):  # as above
+        if not any(corpus.rglob("*.json")):
+            lemmacheck(*search, f"--for={seconds}s")
+    next(corpus.rglob("*.json")).write_text(json.dumps(["a" * 200]))
+    found = lemmacheck(*search, "--for=20s", "--json", status=1)["claims"][0]["counterexample"]
+    assert len(found["input"]["text"]) == 200
 
 
 @pytest.mark.parametrize("duration", ["0", "soon", "-5s", "1d"])

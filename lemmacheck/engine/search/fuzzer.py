@@ -15,6 +15,7 @@ from lemmacheck.engine.seeds import derive_seed
 from lemmacheck.engine.strategies.choices import SIMPLEST
 
 _ATTEMPTS_FOR_A_DRAW = 10
+_SPARE_CHOICES = 100  # a guided case may make so many more than twice the most of any other case
 _CASES_REMEMBERED = 300_000  # so as not to count them again
 
 
@@ -37,7 +38,7 @@ class Fuzzer:
         self.works_on_each_item = False  # such code builds up state, and some faults need a long run of it
         self.check_draws = False  # as with `st.data()`; then equal arguments do not make equal cases
         self._tried: set[int] = set()
-        self._most_choices = 0  # in a case that was not guided
+        self._choices_allowed = _SPARE_CHOICES  # in a guided case
         self._unmet = 0  # cases outside the premise
 
     def draw_at_random(self, *, replaces_unmet: bool) -> int:
@@ -63,10 +64,15 @@ class Fuzzer:
         self.length_allowed = self.longest
         return rejected
 
+    def allow_size_of(self, case: DrawnCase) -> None:
+        """Guided cases may now be as large as this one."""
+        self.length_allowed = max(self.length_allowed, case.drawing.longest)
+        self._choices_allowed = max(self._choices_allowed, len(case.drawing.made))
+
     def run(self, case: DrawnCase, phase: Phase, seed: int, *, even_if_known: bool = False) -> bool:
         """Gives whether the case counted. It does not if it is rejected, too large, or has run before."""
         drawing, choices_before = case.drawing, len(case.drawing.made)
-        is_too_large = drawing.longest > self.length_allowed or choices_before > 2 * self._most_choices + 100
+        is_too_large = drawing.longest > self.length_allowed or choices_before > self._choices_allowed
         if case.is_rejected or (is_too_large and phase == "guided"):
             self.effort.spend(drawing, 0)
             return False
@@ -89,7 +95,7 @@ class Fuzzer:
         if judgement.status == "passed" and drawing.longest > self.longest:
             self.longest = drawing.longest
         if phase != "guided":
-            self._most_choices = max(self._most_choices, len(drawing.made))
+            self._choices_allowed = max(self._choices_allowed, 2 * len(drawing.made) + _SPARE_CHOICES)
         elif reached.steps > MOST_STEPS_OF_AN_ENTRY and drawing.longest > 8:
             self.length_allowed = min(self.length_allowed, drawing.longest)
         self.effort.spend(drawing, reached.steps)

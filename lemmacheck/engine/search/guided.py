@@ -67,7 +67,10 @@ class GuidedStage:
         self._effort.start(seconds)
         waiting = saved.cases()[::-1]
         while waiting and not self._effort.is_over(has_work=True):
-            self._try(waiting.pop())
+            case = DrawnCase(self._fuzzer.strategies, waiting.pop(), RandomChooser(self._random, Style()))
+            self._fuzzer.allow_size_of(case)  # or a case that is larger than this turn's own would be lost
+            self._fuzzer.run(case, "guided", self._random.getrandbits(48))
+        self._mutator.longest = self._fuzzer.length_allowed
         self._effort.progress = 0
         self._random.shuffle(self._corpus.unsolved)  # each turn starts elsewhere
         self._run_activities()

@@ -105,12 +105,15 @@ class Shrinker:
         """With the first failure's seed, so that code which uses chance goes on failing."""
         return replace(self._first, case=case, is_fast=False)
 
+    def _give_up_if_spent(self) -> None:
+        if self._runs_left < 0 or time.process_time() > self._deadline:
+            raise _GaveUp
+
     def _judge_if_it_fails(self, case: DrawnCase) -> Judgement | None:
         if case.is_rejected or (case.error and not self._first.check.is_a_test):
             return None
         self._runs_left -= 1
-        if self._runs_left < 0 or time.process_time() > self._deadline:
-            raise _GaveUp
+        self._give_up_if_spent()
         judgement = self._judge(self._run_of(case))
         is_another = self._origin and judgement.error and origin_of(judgement.error) != self._origin
         return judgement if judgement.status == "refuted" and not is_another else None
@@ -212,7 +215,7 @@ class Shrinker:
             return True
 
         try:
-            return shrink_choices(self._best.choices, fails)
+            return shrink_choices(self._best.choices, fails, self._give_up_if_spent)
         finally:
             if not self._best.drawing.tree and self._best.choices:
                 self._rebuild_tree()

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, settings
@@ -19,10 +20,13 @@ from lemmacheck.engine.strategies.internals import (
 _ANY_FAILURE = InterestingOrigin.from_exception(AssertionError())
 
 
-def shrink_choices(choices: Sequence[Any], fails: Callable[[ConjectureData], bool]) -> bool:
+def shrink_choices(
+    choices: Sequence[Any], fails: Callable[[ConjectureData], bool], before_step: Callable[[], None]
+) -> bool:
     """Calls `fails` on smaller and smaller cases. False if it could not finish.
 
     Hypothesis takes only some thousand choices, and stops if the same choices lead to other draws.
+    On a long text it can take minutes without calling `fails`, so `before_step` may raise to end it.
     """
 
     def test(data: ConjectureData) -> None:
@@ -43,7 +47,16 @@ def shrink_choices(choices: Sequence[Any], fails: Callable[[ConjectureData], boo
     try:
         first: Any = runner.cached_test_function(choices)
         if first.status is Status.INTERESTING:
-            runner.shrink(first, lambda result: result.status is Status.INTERESTING)
+            shrinker: Any = runner.new_shrinker(first, lambda result: result.status is Status.INTERESTING)
+            shrinker.step = partial(_step_after, before_step, shrinker.step)
+            shrinker.shrink()
     except (RunIsComplete, Flaky):
         return False
     return first.status is not Status.OVERRUN
+
+
+def _step_after(
+    before_step: Callable[[], None], step: Callable[..., bool], *given: Any, **named: Any
+) -> bool:
+    before_step()
+    return step(*given, **named)

@@ -27,3 +27,11 @@ def test_shrinking_ends_on_a_number_whose_simplest_value_is_not_zero(claim):
 
     found = checked(claim)["counterexample"]
     assert found.get("shrunk", True) and "date(2000, 2, 1)" in str(found["input"])
+
+
+def test_the_time_limit_also_ends_steps_of_hypothesis_that_run_no_case(claim, monkeypatch):
+    """It would try for minutes to delete characters that the failure needs."""
+    monkeypatch.setattr("lemmacheck.engine.search.shrinking._SECONDS", 0.5)
+    claim.search({"text": st.text(min_size=4999, max_size=5000)})(lambda text: len(text) < 5000)
+    found = checked(claim)["counterexample"]
+    assert (len(found["input"]["text"]), found["shrunk"]) == (5000, False)
