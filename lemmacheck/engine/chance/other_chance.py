@@ -6,6 +6,7 @@ its generators are found on the heap instead, and their states are compared befo
 Limits. It does not see the clock, files, other processes, or generators inside compiled code.
 """
 
+import _random
 import gc
 import os
 import pickle
@@ -126,5 +127,6 @@ def _name(generator: Any) -> str:
 
 def _state(generator: Any) -> Any:
     if isinstance(generator, random.Random):
-        return random.Random.getstate(generator)
+        # Python's own `getstate` fails on one whose `__init__` never ran, and any may lie on the heap.
+        return _random.Random.getstate(generator), vars(generator).get("gauss_next")
     return pickle.dumps((generator.state, getattr(generator.seed_seq, "n_children_spawned", 0)))

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from lemmacheck.engine.chance.other_chance import live_generators
+from lemmacheck.engine.chance.other_chance import OtherChance, live_generators
 
 
 @pytest.mark.parametrize("generation", [None, 0, 1, 2])
@@ -30,3 +30,14 @@ def test_a_frozen_generator_is_found_and_stays_frozen():
     finally:
         if not was_frozen:
             gc.unfreeze()
+
+
+def test_a_generator_that_was_never_initialised_is_watched_like_any_other():
+    class Own(random.Random):
+        def __init__(self):
+            self.calls = 0
+
+    generator, watcher = Own(), OtherChance()
+    assert generator not in watcher.moved()
+    generator.seed(1)
+    assert generator in watcher.moved()

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import strategies as st
 from in_process import checked
 
+from lemmacheck.engine.strategies.shrinker import shrink_choices
+
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
@@ -29,9 +31,18 @@ def test_shrinking_ends_on_a_number_whose_simplest_value_is_not_zero(claim):
     assert found.get("shrunk", True) and "date(2000, 2, 1)" in str(found["input"])
 
 
-def test_the_time_limit_also_ends_steps_of_hypothesis_that_run_no_case(claim, monkeypatch):
-    """It would try for minutes to delete characters that the failure needs."""
-    monkeypatch.setattr("lemmacheck.engine.search.shrinking._SECONDS", 0.5)
-    claim.search({"text": st.text(min_size=4999, max_size=5000)})(lambda text: len(text) < 5000)
-    found = checked(claim)["counterexample"]
-    assert (len(found["input"]["text"]), found["shrunk"]) == (5000, False)
+def test_hypothesis_can_be_stopped_during_steps_that_run_no_case():
+    cases = []
+
+    def fails(data):
+        cases.append(data.draw(st.text(min_size=20)))
+        return len(cases[-1]) > 20
+
+    def before_step():
+        runs_before.append(len(cases))
+        if runs_before[-5:] == [len(cases)] * 5:
+            raise TimeoutError
+
+    runs_before = []
+    with pytest.raises(TimeoutError):
+        shrink_choices(["a" * 21], fails, before_step)
