@@ -64,7 +64,7 @@ def live_functions(files: Collection[str]) -> set[FunctionType]:
 
 def freeze_heap() -> None:
     """As `gc.freeze`, but it spares `live_functions` another scan of all that was frozen before."""
-    unfrozen = _unfrozen_functions()
+    unfrozen = _unfrozen_functions() if _frozen.marker else []  # a process that never patches need not scan
     if _frozen.marker in unfrozen:
         _frozen.freeze(unfrozen)
     else:
