@@ -45,7 +45,7 @@ def test_each_fault_gets_its_code():
     assert len(set(faults.values())) == 9
 
 
-@pytest.mark.parametrize("name", ["0.1.0.json", "0.2.0.json", "0.3.0.json"])
+@pytest.mark.parametrize("name", ["0.1.0.json", "0.2.0.json", "0.3.0.json", "0.4.0.json"])
 def test_it_replays(lemmacheck, name):
     refuted = {
         it: verdict for it, verdict in verdicts(read_report(STORED / name)).items() if verdict != "holds"
