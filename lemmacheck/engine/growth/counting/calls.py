@@ -352,8 +352,9 @@ def _on_heap(operate: Function, heap: Any, /, *item: Any) -> Any:
 
 
 def _remove(method: Any, item: Any, /) -> Any:
+    """It touches every item: those before this one are compared, and those after it move."""
     meter.charge(of_finding(item, method.__self__))
-    return _call(method, costs.of_removing, (method.__self__,), item)
+    return _call(method, costs.of_scan, (method.__self__,), item)
 
 
 def _any_or_all(decide: Function, items: Any) -> Any:

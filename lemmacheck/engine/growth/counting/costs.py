@@ -183,10 +183,6 @@ def items_moved(sequence: Any, place: Any) -> int:
     return min(length - after, after) if type(sequence) is deque else after
 
 
-def of_removing(result: Any, sequence: Any, item: Any) -> int:
-    return len(sequence)  # those before it are compared, and those after it move
-
-
 def _insort(result: Any, items: Any, item: Any, *_: Any, key: Any = None, **__: Any) -> int:
     return len(items) - bisect.bisect_right(items, key(item) if key else item, key=key)
 
