@@ -7,7 +7,6 @@ the command
   └ a fork for each mutant that runs on import
 """
 
-import gc
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +16,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from lemmacheck.engine.instrument import freeze_heap
 from lemmacheck.engine.kinds import all_kinds
 from lemmacheck.errors import InputError
 from lemmacheck.processes.forks import Fork, Item, Work, run_in_forks
@@ -83,7 +83,7 @@ class MutationRun:
         with tracer.tracing():
             claims = LoadedClaims(self._plan)
         seconds_to_load, run_on_import = os.times().user, tracer.take_lines()
-        gc.freeze()  # or each fork's first collection would copy every page
+        freeze_heap()  # or each fork's first collection would copy every page
         reaches = self._trace_claims(claims, tracer)
         files = self.files or scope.files_under_test({file for reach in reaches for file, _ in reach.lines})
         if not files:
@@ -171,7 +171,7 @@ def _prepare_for_forks(*, has_tests: bool) -> None:
     st.text(st.characters(exclude_categories=["Cs"])).validate()  # Hypothesis's Unicode tables
     for stream in (1, 2):  # what mutants print is of no use
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    gc.freeze()
+    freeze_heap()
 
 
 def _finding_of(fork: Fork[MutantPlan]) -> Finding | None:
